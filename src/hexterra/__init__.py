@@ -1,0 +1,23 @@
+"""Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hexterra.errors import HexterraError as HexterraError
+
+# Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
+_MODULES = {
+    "HexterraError": "errors",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hexterra' has no attribute {name!r}")
+    return getattr(import_module(f"hexterra.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

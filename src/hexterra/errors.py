@@ -1,0 +1,65 @@
+"""The errors that a user can cause. Each names the file or value, the cause, and what to do."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+
+class HexterraError(Exception):
+    """The root of every error that a user can cause."""
+
+
+class InputError(HexterraError, ValueError):
+    """A file or a value that cannot be used."""
+
+
+class OutputError(HexterraError):
+    """A result that cannot be written."""
+
+
+class DeviceError(HexterraError):
+    """OpenGL is missing, too old, or used from the wrong thread or process."""
+
+
+def check_number(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, above: float | None = None
+) -> float:
+    """Return `value` as a float if it is finite, from `low` to `high`, and more than `above`."""
+    if (
+        isinstance(value, Real)
+        and math.isfinite(value)
+        and low <= float(value) <= high
+        and (above is None or float(value) > above)
+    ):
+        return float(value)
+    limits = [f"above {above:g}"] if above is not None else []
+    limits += [f"at least {low:g}"] if low > -math.inf else []
+    limits += [f"at most {high:g}"] if high < math.inf else []
+    raise InputError(f"{name} is {value!r}; give a finite number {' and '.join(limits)}".rstrip() + ".")
+
+
+def check_integer(name: str, value: Any, low: int, high: int) -> int:
+    """Return `value` as an int if it is a whole number from `low` to `high`."""
+    if isinstance(value, Integral) and low <= int(value) <= high:
+        return int(value)
+    raise InputError(f"{name} is {value!r}; give a whole number from {low} to {high}.")
+
+
+def check_numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
+    """Return `values` as a tuple if they are `count` finite numbers."""
+    items = tuple(values) if isinstance(values, Iterable) else ()
+    if len(items) != count or not all(isinstance(v, Real) and math.isfinite(v) for v in items):
+        raise InputError(f"{name} is {values!r}; give {count} finite numbers.")
+    return tuple(float(item) for item in items)
+
+
+def check_choice(name: str, value: Any, choices: Iterable[str]) -> str:
+    """Return `value` if it is one of `choices`; the error suggests the nearest."""
+    options = list(choices)
+    if isinstance(value, str) and value in options:
+        return value
+    nearest = difflib.get_close_matches(str(value).lower(), options, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise InputError(f"{name} is {value!r}; choose from {', '.join(options)}.{hint}")

@@ -1,0 +1,1 @@
+"""Texture sets: read, generated and prepared with NumPy."""

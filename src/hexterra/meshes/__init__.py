@@ -1,0 +1,1 @@
+"""Triangle meshes: read, prepared and smoothed with NumPy."""

@@ -1,0 +1,1 @@
+"""Immutable descriptions of what to draw."""

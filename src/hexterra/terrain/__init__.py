@@ -1,0 +1,1 @@
+"""Elevation: read, generated and prepared with NumPy."""

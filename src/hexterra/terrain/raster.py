@@ -1,0 +1,31 @@
+"""What a reader hands to a terrain: heights in metres on a north-up grid, read by window."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hexterra.terrain.georeference import Georeference
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Raster:
+    """A grid of posts whose row 0 is north.
+
+    Attributes:
+        shape: Rows and columns.
+        cell_size: Ground metres between columns and between rows.
+        read_rows: Gives rows `start` to `stop` as float32 metres, with NaN for no data.
+        georeference: Where the grid lies, if that is known.
+        fingerprint: Changes whenever the heights would. None for heights that are not from files.
+        name: What to call the source in messages.
+        notes: What had to be assumed, a sentence each.
+    """
+
+    shape: tuple[int, int]
+    cell_size: tuple[float, float]
+    read_rows: Callable[[int, int], np.ndarray]
+    georeference: Georeference | None = None
+    fingerprint: str | None = None
+    name: str = "the height array"
+    notes: tuple[str, ...] = ()
