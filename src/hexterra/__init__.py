@@ -5,10 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
+    from hexterra.materials.material import Material as Material
+    from hexterra.materials.material import Tiling as Tiling
 
 # Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
 _MODULES = {
     "HexterraError": "errors",
+    "Material": "materials.material",
+    "Tiling": "materials.material",
 }
 __all__ = list(_MODULES)
 

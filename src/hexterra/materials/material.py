@@ -1,0 +1,128 @@
+"""A material and the way it is tiled, as immutable values."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_integer, check_number, check_numbers
+from hexterra.materials.maps import MAX_SIDE, normals_from_height, resize
+
+# Every map that a material can hold, and its channels.
+MAP_CHANNELS = {"color": 3, "normal": 3, "roughness": 1, "occlusion": 1, "height": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Tiling:
+    """How hexagonal cells hide a texture's repeat (Mikkelsen 2022, "Practical Real-Time Hex-Tiling").
+
+    Attributes:
+        rotation: How far a cell may turn, from 0 (offsets only: bricks, planks) to 1 (any angle).
+        exponent: The power of the blend weights. Higher gives narrower borders.
+        contrast: How far the blend leans toward the brighter cell, from 0 to 1.
+        keep_variance: Restore the contrast that blending loses at cell borders.
+        period: How many times the pattern repeats (across, up) one tile. Each cell's offset snaps to
+            whole repeats, so that courses line up. 0 leaves that axis free.
+    """
+
+    rotation: float = 1.0
+    exponent: float = 7
+    contrast: float = 0.6
+    keep_variance: bool = True
+    period: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        for name, low, high in (("rotation", 0, 1), ("exponent", 1, 32), ("contrast", 0, 1)):
+            object.__setattr__(self, name, check_number(f"Tiling {name}", getattr(self, name), low, high))
+        if not isinstance(self.keep_variance, bool):
+            raise InputError(f"Tiling keep_variance is {self.keep_variance!r}; give True or False.")
+        if self.period is not None:
+            check_numbers("Tiling period", self.period, 2)
+            period = tuple(check_integer("Tiling period", count, 0, MAX_SIDE) for count in self.period)
+            object.__setattr__(self, "period", period)
+
+
+HEX_TILING = Tiling()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Material:
+    """A set of tileable maps, held as read-only uint8 arrays of one size, with row 0 at the top.
+
+    Attributes:
+        color: (H, W, 3), sRGB. Grey is widened and alpha is dropped.
+        normal: (H, W, 3), green up. Derived from `height` if only that is given.
+        tile_size: Metres across the image's width. Texels are square.
+        tiling: None tiles plainly.
+        roughness: (H, W), linear; so are `occlusion` and `height`.
+        relief: How strongly large-scale crags bump and mottle the material from afar, from 0 to 1.
+    """
+
+    color: np.ndarray
+    normal: np.ndarray | None = None
+    tile_size: float = 3.0
+    tiling: Tiling | None = HEX_TILING
+    _: KW_ONLY
+    roughness: np.ndarray | None = None
+    occlusion: np.ndarray | None = None
+    height: np.ndarray | None = None
+    relief: float = 0.0
+    name: str = "material"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.tiling, Tiling | None):
+            raise InputError(f"Material tiling is {self.tiling!r}; give a Tiling, or None to tile plainly.")
+        values: dict[str, Any] = {
+            "tile_size": check_number("Material tile_size", self.tile_size, above=0.0),
+            "relief": check_number("Material relief", self.relief, 0.0, 1.0),
+        }
+        maps = {kind: _checked(kind, texels) for kind, texels in ({"color": None} | self.maps).items()}
+        rows, columns = max((texels.shape[:2] for texels in maps.values()), key=lambda s: s[0] * s[1])
+        if "height" in maps and "normal" not in maps:
+            maps["normal"] = normals_from_height(maps["height"] / np.float32(255))
+        values |= {kind: _frozen(resize(texels, (rows, columns))) for kind, texels in maps.items()}
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        rows, columns = self.color.shape[:2]
+        return f"<Material {self.name!r}: {columns}×{rows} {', '.join(self.maps)}; {self.tile_size:g} m>"
+
+    @property
+    def maps(self) -> dict[str, np.ndarray]:
+        """The maps that the material has, by attribute name."""
+        return {kind: texels for kind in MAP_CHANNELS if (texels := getattr(self, kind)) is not None}
+
+    @staticmethod
+    def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | None = HEX_TILING) -> "Material":
+        """A procedural material: grass, rock, snow, soil or sand. Calls share their arrays."""
+        from hexterra.materials.builtin import builtin_material
+
+        return replace(builtin_material(name), tile_size=tile_size, tiling=tiling)
+
+
+def _checked(kind: str, value: Any) -> np.ndarray:
+    """`value` with the channels that a map of this kind has."""
+    texels = np.asarray(value)
+    channels = texels.shape[2] if texels.ndim == 3 else 1
+    allowed = {"color": (1, 3, 4), "normal": (3, 4)}.get(kind, (1,))
+    if texels.dtype != np.uint8 or texels.ndim not in (2, 3) or channels not in allowed:
+        shape = "(H, W, 3)" if MAP_CHANNELS[kind] == 3 else "(H, W)"
+        given = f"{texels.dtype} of shape {texels.shape}" if texels.ndim else repr(value)
+        raise InputError(
+            f"Material {kind} is {given}; give a uint8 array of shape {shape}, or use Material.open for files."
+        )
+    rows, columns = texels.shape[:2]
+    if not 0 < min(rows, columns) <= max(rows, columns) <= MAX_SIDE:
+        raise InputError(f"Material {kind} is {columns}×{rows}; give 1 to {MAX_SIDE} texels a side.")
+    if channels == MAP_CHANNELS[kind] and texels.shape[2:] != (1,):
+        return texels
+    texels = np.atleast_3d(texels)[..., :3]
+    return np.broadcast_to(texels, (rows, columns, 3)) if MAP_CHANNELS[kind] == 3 else texels[..., 0]
+
+
+def _frozen(texels: np.ndarray) -> np.ndarray:
+    """An array over `bytes`, which nobody can write to, so materials share it without a copy."""
+    if isinstance(texels.base, bytes) and texels.flags.c_contiguous:
+        return texels
+    return np.ndarray(texels.shape, np.uint8, texels.tobytes())
