@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
+    from hexterra.terrain.generation.landscape import generate as generate
 
 # Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
 _MODULES = {
     "HexterraError": "errors",
     "Material": "materials.material",
     "Tiling": "materials.material",
+    "generate": "terrain.generation.landscape",
 }
 __all__ = list(_MODULES)
 

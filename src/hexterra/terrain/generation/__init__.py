@@ -1,0 +1,1 @@
+"""A seeded alpine landscape, made by erosion."""

@@ -1,0 +1,71 @@
+"""Smoothing, resampling and noise on square grids of posts."""
+
+import numpy as np
+
+
+def _cubic_weights(t: np.ndarray) -> tuple[np.ndarray, ...]:
+    return (
+        t * (t * (2 - t) - 1) / 2,
+        (t * t * (3 * t - 5) + 2) / 2,
+        t * (t * (4 - 3 * t) + 1) / 2,
+        t * t * (t - 1) / 2,
+    )
+
+
+def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
+    """A Catmull-Rom resampling to `posts` a side, which leaves out `margin` cells at each border."""
+    last = len(grid) - 1
+    at = np.linspace(margin, last - margin, posts)
+    below = np.floor(at).astype(np.intp)
+    t = (at - below).astype(np.float32)[:, None]
+    for _ in range(2):
+        rows = np.ascontiguousarray(grid.T)
+        grid = np.zeros((posts, rows.shape[1]), np.float32)
+        for step, weight in enumerate(_cubic_weights(t), start=-1):
+            grid += weight * rows[np.clip(below + step, 0, last)]
+    return grid
+
+
+def bend(grid: np.ndarray, rng: np.random.Generator, cells: float | np.ndarray, period: int) -> np.ndarray:
+    """Push the grid sideways by about `cells`, another way every `period` cells, so no line stays straight."""
+    side = len(grid)
+    south, east = (cells * noise(rng, side, side // period) for _ in range(2))
+    index = np.arange(side, dtype=np.float32)
+    down, row = np.modf(np.clip(index[:, None] + south, 0, side - 1))
+    across, column = np.modf(np.clip(index + east, 0, side - 1))
+    padded = np.pad(grid, (1, 2), mode="edge").ravel()
+    corner = row.astype(np.intp) * (side + 3) + column.astype(np.intp)
+    column_weights = _cubic_weights(across)
+    warped = np.zeros_like(grid)
+    for i, row_weight in enumerate(_cubic_weights(down)):
+        for j, column_weight in enumerate(column_weights):
+            warped += row_weight * column_weight * padded[i * (side + 3) + j :].take(corner)
+    return warped
+
+
+def blur(grid: np.ndarray, passes: int = 1) -> np.ndarray:
+    """A binomial blur whose variance is `passes` / 2 cells². It leaves a plane as it is."""
+    grid = grid.astype(np.float32)
+    for _ in range(passes):
+        grid[1:-1] = (grid[:-2] + grid[2:]) * 0.25 + grid[1:-1] * 0.5
+        grid[:, 1:-1] = (grid[:, :-2] + grid[:, 2:]) * 0.25 + grid[:, 1:-1] * 0.5
+    return grid
+
+
+def noise(rng: np.random.Generator, posts: int, features: int) -> np.ndarray:
+    """Smooth noise with a deviation of about 1, and about `features` bumps and hollows across."""
+    # Blurring the lattice first hides its rows and columns.
+    lattice = blur(rng.standard_normal((2 * features + 5,) * 2, np.float32), 2)
+    return resample(lattice * 3.7, posts, margin=2)
+
+
+def gradient(heights_m: np.ndarray, cell_m: float) -> np.ndarray:
+    """Rise over run, in the steepest direction."""
+    south, east = np.gradient(heights_m, cell_m)
+    return np.sqrt(south * south + east * east)
+
+
+def smoothstep(low: float, high: float, value: np.ndarray) -> np.ndarray:
+    """0 at `low`, 1 at `high`, and level at both."""
+    t = np.clip((value - low) / (high - low), 0, 1)
+    return t * t * (3 - 2 * t)

@@ -1,0 +1,89 @@
+"""The large forms: a river network in balance with uplift, its valleys widened, and one main peak."""
+
+import numpy as np
+
+from hexterra.terrain.generation.drainage import Drainage, fill_pits
+from hexterra.terrain.generation.grids import bend, blur, noise, resample, smoothstep
+
+WIDTH_M = 15360.0
+CELL_M = 60.0
+MARGIN = 32  # Cells beyond each border, so that rivers and ridges run on out of the picture.
+_POSTS = round(WIDTH_M / CELL_M) + 2 * MARGIN + 1
+_HALF_SPAN_M = CELL_M * (_POSTS - 1) / 2
+_INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+_LOWEST_M, _RELIEF_M = 900.0, 2400.0
+_JUMPS = 10  # No river is 2**10 cells long.
+
+
+def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
+    """Heights in metres, `CELL_M` apart, over `WIDTH_M` and `MARGIN` more cells on every side."""
+    axis_m = np.linspace(-_HALF_SPAN_M, _HALF_SPAN_M, _POSTS, dtype=np.float32)
+    x_m, y_m = np.meshgrid(axis_m, -axis_m)
+    from_massif_m = np.hypot(x_m, y_m - 1200)
+
+    # A slight tilt toward a winding line in the south decides where the main river runs.
+    bearing = rng.uniform(-0.5, 0.5)
+    along_m = x_m * rng.choice([-1, 1]).item()
+    across_m = y_m + bearing * x_m + 3800 - x_m**2 / 30000 + 500 * noise(rng, _POSTS, 5)
+    first_m = 0.04 * np.minimum(abs(across_m), 5000) + 0.01 * along_m + 500 * np.exp(-from_massif_m / 2500)
+    first_m += 25 * noise(rng, _POSTS, 12)
+
+    steepness = 0.8 + 0.1 * np.tanh(y_m / 5000) + 0.3 * np.exp(-((from_massif_m / 2500) ** 2))
+    for features, deviation in ((5, 0.08), (16, 0.17), (40, 0.15)):  # Harder and softer rock.
+        steepness *= np.exp(deviation * noise(rng, _POSTS, features))
+
+    floor_m, above_m = _widen_valleys(_balance_uplift(first_m, steepness, rng), rng)
+
+    # The same mean height above the rivers for every seed gives them all much the same slopes.
+    above_m *= 270 / above_m[_INSIDE].mean()
+    heights_m = floor_m + above_m
+    summit = np.argmax(heights_m - 0.3 * from_massif_m)
+    from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
+    horn = np.exp(-from_summit_m / 1900) * above_m / (above_m + 250)
+    lowest_m = heights_m[_INSIDE].min()
+    lift_m = max(lowest_m + _RELIEF_M - heights_m.flat[summit], 500)
+    heights_m += horn * (lift_m / horn.flat[summit]) - lowest_m
+    heights_m *= _RELIEF_M / heights_m[_INSIDE].max()
+    return bend(heights_m + _LOWEST_M, rng, cells=1.6, period=22)
+
+
+def _balance_uplift(first_m: np.ndarray, steepness: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Erode until the slope at each post is the one that its catchment can hold against uplift.
+
+    That is the steady state of the stream-power law. Summing those slopes upstream gives heights, which give
+    new catchments, and so on. Coarse grids settle the large valleys, and finer ones their branches.
+    """
+    heights_m = first_m[::8, ::8]
+    for stride, rounds in ((8, 12), (4, 16), (2, 16), (1, 8)):
+        cell_m = CELL_M * stride
+        rock = steepness[::stride, ::stride]
+        heights_m = bend(resample(heights_m, len(rock)), rng, cells=0.9, period=7)
+        for index in range(rounds):
+            if index % 4 == 0:
+                heights_m = fill_pits(heights_m, cell_m, rng)
+            drainage = Drainage.of(heights_m, rng)
+            area_km2 = drainage.area(_JUMPS) * (cell_m / 1000) ** 2
+            # Nearly straight faces up to about 1 km², then a quick flattening, as below a cirque.
+            slope = rock / (1 + area_km2 / 0.02) ** 0.07 / (1 + area_km2 / 0.9) ** 0.85 + 0.012
+            rise_m = slope * drainage.length * cell_m
+            balanced_m = drainage.solve(rise_m, np.ones_like(rise_m), heights_m, _JUMPS)
+            heights_m += 0.3 * (balanced_m - heights_m)
+    return fill_pits(heights_m, CELL_M, rng)
+
+
+def _widen_valleys(heights_m: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Turn V-shaped valleys into troughs. Gives a smooth surface through the rivers and the height above it."""
+    area_km2 = Drainage.of(heights_m, rng).area(_JUMPS) * (CELL_M / 1000) ** 2
+    river = smoothstep(1, 8, area_km2) + 1e-9
+
+    def spread(grid: np.ndarray, *reaches: tuple[int, float]) -> np.ndarray:
+        coarse = blur(grid, 8)[::4, ::4]
+        return np.sum([weight * blur(coarse, passes) for passes, weight in reaches], axis=0)
+
+    near_first = (3, 1.0), (30, 0.1), (300, 0.01)
+    floor_m = resample(spread(river * heights_m, *near_first) / spread(river, *near_first), _POSTS)
+    # Larger rivers have cut further into the slopes beside them.
+    trough = resample(spread(river * np.minimum(area_km2, 60) ** 0.5, (5, 1.0)), _POSTS)
+    above_m = 0.4 * heights_m + 0.6 * blur(heights_m, 2) - floor_m - 40 - 230 * np.tanh(trough / 0.3)
+    above_m = np.maximum(above_m, 0)
+    return 0.8 * floor_m, above_m**2 / (above_m + 70)
