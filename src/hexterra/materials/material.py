@@ -110,7 +110,7 @@ def _checked(kind: str, value: Any) -> np.ndarray:
         shape = "(H, W, 3)" if MAP_CHANNELS[kind] == 3 else "(H, W)"
         given = f"{texels.dtype} of shape {texels.shape}" if texels.ndim else repr(value)
         raise InputError(
-            f"Material {kind} is {given}; give a uint8 array of shape {shape}, or use Material.open for files."
+            f"Material {kind} is {given}; give a uint8 array of shape {shape}, or use Material.open."
         )
     rows, columns = texels.shape[:2]
     if not 0 < min(rows, columns) <= max(rows, columns) <= MAX_SIDE:
