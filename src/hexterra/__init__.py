@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.terrain.generation.landscape import generate as generate
+    from hexterra.terrain.terrain import Terrain as Terrain
 
 # Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
 _MODULES = {
@@ -15,6 +16,7 @@ _MODULES = {
     "Material": "materials.material",
     "Tiling": "materials.material",
     "generate": "terrain.generation.landscape",
+    "Terrain": "terrain.terrain",
 }
 __all__ = list(_MODULES)
 

@@ -1,0 +1,3 @@
+from hexterra.cli.main import main
+
+main()

@@ -1,0 +1,56 @@
+"""Options that commands share, each declared once."""
+
+import dataclasses
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+from hexterra.errors import InputError
+
+
+def option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Expand each parameter whose type is a dataclass into one option for each of its fields."""
+    signature = inspect.signature(command)
+    groups = {
+        name: parameter.annotation
+        for name, parameter in signature.parameters.items()
+        if dataclasses.is_dataclass(parameter.annotation)
+    }
+    parameters = [
+        member.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in signature.parameters.items()
+        for member in (inspect.signature(groups[name]).parameters.values() if name in groups else [parameter])
+    ]
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(
+                **{field.name: values.pop(field.name) for field in dataclasses.fields(group)}
+            )
+        command(**values)
+
+    expanded.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded
+
+
+def parse_numbers(option: str, text: str, *forms: str) -> tuple[float, ...]:
+    """The numbers in `text`, which must be as many as in one of `forms`, such as "X,Y,Z"."""
+    try:
+        numbers = tuple(float(part) for part in text.replace("−", "-").strip(" ()[]").split(","))
+    except ValueError:
+        numbers = ()
+    if len(numbers) not in [form.count(",") + 1 for form in forms]:
+        raise InputError(f"{option} is {text!r}; give {' or '.join(forms)}, as numbers with commas between.")
+    return numbers
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """Width and height from text such as 1280x720."""
+    found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", text)
+    if found is None:
+        raise InputError(f"--size is {text!r}; give the width and height in pixels, such as 1280x720.")
+    return int(found[1]), int(found[2])

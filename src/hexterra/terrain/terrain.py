@@ -1,0 +1,130 @@
+"""A terrain: a smooth surface through a grid of posts."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hexterra.errors import InputError, check_number
+from hexterra.terrain.georeference import Coordinates
+from hexterra.terrain.pyramid import build_pyramid
+from hexterra.terrain.raster import Raster
+from hexterra.terrain.reading import array_raster, open_raster
+from hexterra.terrain.surface import interpolate
+from hexterra.terrain.survey import Survey, build_survey
+
+_POINTS_AT_ONCE = 8192
+
+
+class Terrain:
+    """Heights on a grid, centred on x = y = 0, with x east and y north in metres.
+
+    Args:
+        heights: Metres, (rows, columns), with row 0 north and NaN for no data. It is copied.
+        cell_size: Metres between posts, or (dx, dy).
+        exaggeration: World z is the elevation times this.
+        fill_voids: Fill holes smoothly instead of leaving them open.
+    """
+
+    def __init__(
+        self, heights: Any, cell_size: Any = None, *, exaggeration: float = 1.0, fill_voids: bool = False
+    ) -> None:
+        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size)
+        if min(raster.shape) < 2:
+            rows, columns = raster.shape
+            raise InputError(f"{raster.name} has {columns} × {rows} posts; a terrain needs 2 × 2 or more.")
+        self.exaggeration = check_number("exaggeration", exaggeration, high=1e6, above=0)
+        self.shape = raster.shape
+        self.cell_size = raster.cell_size
+        self.georeference = raster.georeference
+        self.name = raster.name
+        self.notes = raster.notes
+        self.pyramid = build_pyramid(raster, fill_voids=fill_voids)
+
+    @classmethod
+    def open(
+        cls, source: Any, *, exaggeration: float = 1.0, fill_voids: bool = False, **options: Any
+    ) -> "Terrain":
+        """Read an elevation file."""
+        return cls(open_raster(source, **options), exaggeration=exaggeration, fill_voids=fill_voids)
+
+    def __repr__(self) -> str:
+        (rows, columns), (width, depth), (low, high) = self.shape, self.size, self.height_range
+        return (
+            f"<Terrain: {columns} × {rows} posts, {width:.0f} × {depth:.0f} m, z {low:.0f} to {high:.0f} m>"
+        )
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Width and depth in metres, from the first post to the last."""
+        return (self.shape[1] - 1) * self.cell_size[0], (self.shape[0] - 1) * self.cell_size[1]
+
+    @property
+    def height_range(self) -> tuple[float, float]:
+        """World z of the lowest and the highest post."""
+        low, high = self.pyramid.height_range
+        return low * self.exaggeration, high * self.exaggeration
+
+    @property
+    def heights(self) -> np.ndarray:
+        """The posts' true elevations, read-only, with NaN in holes."""
+        heights = self.pyramid.known(0, (0, self.shape[0]), (0, self.shape[1])).view()
+        heights.flags.writeable = False
+        return heights
+
+    @cached_property
+    def survey(self) -> Survey:
+        """The bounds and errors that choose the level of detail."""
+        return build_survey(self.pyramid)
+
+    def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The fractional column and row of world x and y."""
+        column = np.asarray(x, np.float64) / self.cell_size[0] + (self.shape[1] - 1) / 2
+        return column, (self.shape[0] - 1) / 2 - np.asarray(y, np.float64) / self.cell_size[1]
+
+    def place_of(self, column: ArrayLike, row: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """World x and y of a fractional column and row."""
+        x = (np.asarray(column) - (self.shape[1] - 1) / 2) * self.cell_size[0]
+        return x, ((self.shape[0] - 1) / 2 - np.asarray(row)) * self.cell_size[1]
+
+    def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """World z of the surface, for scalars or arrays. NaN in holes and outside."""
+        column, row = np.broadcast_arrays(*self.post_at(x, y))
+        places = np.stack([row.ravel(), column.ravel()])
+        z = np.empty(places.shape[1])
+        for start in range(0, len(z), _POINTS_AT_ONCE):
+            z[start : start + _POINTS_AT_ONCE] = self._elevations(places[:, start : start + _POINTS_AT_ONCE])
+        z = z.reshape(row.shape) * self.exaggeration
+        return z if z.ndim else float(z)
+
+    def locate(self, lon: ArrayLike, lat: ArrayLike) -> Coordinates:
+        """World x and y of a longitude and latitude in degrees."""
+        if self.georeference is None:
+            raise InputError(f"{self.name} has no coordinate system; give places as x and y in metres.")
+        return self.georeference.locate(lon, lat)
+
+    def _elevations(self, places: np.ndarray) -> np.ndarray:
+        """True elevations at (2, N) fractional rows and columns."""
+        last = np.array(self.shape)[:, None] - 1
+        places = np.clip(np.nan_to_num(places, nan=-1), -1, last + 1)
+        # A point within rounding of a cell's edge belongs to the cells on both sides of it.
+        nearest = np.round(places)
+        places = np.where(np.abs(places - nearest) < 1e-7, nearest, places)
+        cells = np.floor(places).astype(int)
+        z = self._in_cells(places, cells)
+        for back in np.array([[0, 1], [1, 0], [1, 1]])[..., None]:
+            again = np.isnan(z) & (places - cells + back <= 1).all(axis=0)
+            if again.any():
+                z[again] = self._in_cells(places[:, again], cells[:, again] - back)
+        return z
+
+    def _in_cells(self, places: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        steps = np.arange(-1, 3)[:, None]
+        rows, columns = (cells[0] + steps)[:, None], (cells[1] + steps)[None]
+        at = np.clip(rows, 0, self.shape[0] - 1), np.clip(columns, 0, self.shape[1] - 1)
+        unknown = (rows != at[0]) | (columns != at[1])
+        if self.pyramid.missing:
+            unknown |= self.pyramid.missing[0][at]
+        windows = np.where(unknown, np.nan, self.pyramid.heights[0][at].astype(np.float64))
+        return interpolate(windows, places[1] - cells[1], places[0] - cells[0])
