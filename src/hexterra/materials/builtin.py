@@ -2,6 +2,7 @@
 
 import zlib
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,15 @@ import numpy as np
 
 from hexterra.errors import check_choice
 from hexterra.files.cache import cached_arrays
-from hexterra.materials.material import Material
-from hexterra.materials.procedural import grass, rock, sand, snow, soil
+from hexterra.materials.material import Material, Tiling
 
-# Generator, seed, mean albedo and relief.
+# Mean albedo, relief and rotation. Each is made by the function of its name in the module of its name.
 _RECIPES = {
-    "grass": (grass.grass, 1, 0.10, 0.35),
-    "rock": (rock.rock, 1, 0.17, 1.0),
-    "snow": (snow.snow, 1, 0.82, 0.15),
-    "soil": (soil.soil, 1, 0.12, 0.0),
-    "sand": (sand.sand, 1, 0.35, 0.0),
+    "grass": (0.10, 0.35, 1.0),
+    "rock": (0.17, 1.0, 1.0),
+    "snow": (0.82, 0.15, 0.1),
+    "soil": (0.12, 0.0, 1.0),
+    "sand": (0.35, 0.0, 0.04),
 }
 BUILTIN_NAMES = tuple(_RECIPES)
 
@@ -30,12 +30,14 @@ def builtin_material(name: str) -> Material:
 
 @cache
 def _load(name: str) -> Material:
-    generate, seed, mean_albedo, relief = _RECIPES[name]
-    maps: dict[str, Any] = cached_arrays(
-        f"materials/{name}-{_source_checksum():08x}",
-        lambda: generate(np.random.default_rng(seed)).maps(mean_albedo),
-    )
-    return Material(**maps, relief=relief, name=name)
+    mean_albedo, relief, rotation = _RECIPES[name]
+
+    def generate() -> dict[str, np.ndarray]:
+        make_surface = getattr(import_module(f"hexterra.materials.procedural.{name}"), name)
+        return make_surface(np.random.default_rng(1)).maps(mean_albedo)
+
+    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{_source_checksum():08x}", generate)
+    return Material(**maps, tiling=Tiling(rotation), relief=relief, name=name)
 
 
 @cache

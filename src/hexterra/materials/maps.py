@@ -5,10 +5,11 @@ import math
 import numpy as np
 from PIL import Image
 
-MAX_SIDE = 16384  # Texels. The largest download of ambientCG and Poly Haven.
+MAX_SIDE = 32768  # Texels.
+NORMAL_CONVENTIONS = ("opengl", "directx")  # Green up, and green down.
 
 # A height map carries no scale, so black to white is taken as this share of the image's width.
-HEIGHT_SPAN = 0.03
+HEIGHT_SPAN = 0.02
 
 
 def quantize(values: np.ndarray) -> np.ndarray:
@@ -35,7 +36,30 @@ def slopes(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def normals_from_height(height: np.ndarray, span: float = HEIGHT_SPAN) -> np.ndarray:
-    """A uint8 normal map, green up, of float heights whose unit is `span` of the image's width."""
-    right, up = slopes(height * np.float32(span * height.shape[1]))
-    half_z = 0.5 / np.sqrt(1.0 + right * right + up * up)
-    return np.dstack([quantize(0.5 + part) for part in (-right * half_z, -up * half_z, half_z)])
+    """A uint8 normal map, green up, of heights whose unit (255 in uint8) is `span` of the image's width."""
+    rows, columns = height.shape
+    scale = np.float32(span * columns / (255 if height.dtype == np.uint8 else 1))
+    normals = np.empty((rows, columns, 3), np.uint8)
+    for top in range(0, rows, 64):  # In bands, so that a huge map needs no huge floats.
+        band = height[np.arange(top - 1, min(top + 64, rows) + 1) % rows] * scale
+        right, up = (slope[1:-1] for slope in slopes(band))
+        half_z = 0.5 / np.sqrt(1.0 + right * right + up * up)
+        normals[top : top + 64] = quantize(0.5 + np.dstack([-right * half_z, -up * half_z, half_z]))
+    return normals
+
+
+def flip_green(normal: np.ndarray) -> np.ndarray:
+    """A normal map in the other convention."""
+    flipped = normal.copy()
+    flipped[..., 1] ^= 255
+    return flipped
+
+
+def is_green_down(normal: np.ndarray) -> bool:
+    """Whether a normal map is plainly DirectX.
+
+    The slopes of a surface have no curl: red changes up the image as green changes across it, if green is up.
+    """
+    reduced = np.asarray(Image.fromarray(normal).reduce(max(1, max(normal.shape) // 512)), np.float64)
+    red_up, green_right = slopes(reduced[..., 0])[1], slopes(reduced[..., 1])[0]
+    return bool((red_up * green_right).sum() < -0.1 * np.sqrt((red_up**2).sum() * (green_right**2).sum()))

@@ -1,12 +1,15 @@
 """A material and the way it is tiled, as immutable values."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_integer, check_number, check_numbers
-from hexterra.materials.maps import MAX_SIDE, normals_from_height, resize
+from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
+from hexterra.files.atomic import StrPath
+from hexterra.materials.maps import MAX_SIDE, NORMAL_CONVENTIONS, normals_from_height, resize
 
 # Every map that a material can hold, and its channels.
 MAP_CHANNELS = {"color": 3, "normal": 3, "roughness": 1, "occlusion": 1, "height": 1}
@@ -79,7 +82,7 @@ class Material:
         maps = {kind: _checked(kind, texels) for kind, texels in ({"color": None} | self.maps).items()}
         rows, columns = max((texels.shape[:2] for texels in maps.values()), key=lambda s: s[0] * s[1])
         if "height" in maps and "normal" not in maps:
-            maps["normal"] = normals_from_height(maps["height"] / np.float32(255))
+            maps["normal"] = normals_from_height(maps["height"])
         values |= {kind: _frozen(resize(texels, (rows, columns))) for kind, texels in maps.items()}
         for name, value in values.items():
             object.__setattr__(self, name, value)
@@ -94,11 +97,57 @@ class Material:
         return {kind: texels for kind in MAP_CHANNELS if (texels := getattr(self, kind)) is not None}
 
     @staticmethod
-    def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | None = HEX_TILING) -> "Material":
-        """A procedural material: grass, rock, snow, soil or sand. Calls share their arrays."""
+    def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | EllipsisType | None = ...) -> "Material":
+        """A procedural material: grass, rock, snow, soil or sand. Calls share their arrays.
+
+        Unless `tiling` is given, each has its own: sand and snow turn little, to keep the wind's direction.
+        """
         from hexterra.materials.builtin import builtin_material
 
-        return replace(builtin_material(name), tile_size=tile_size, tiling=tiling)
+        material = builtin_material(name)
+        return replace(material, tile_size=tile_size, tiling=material.tiling if tiling is ... else tiling)
+
+    @staticmethod
+    def open(
+        path: StrPath | None = None,
+        tile_size: float = 3.0,
+        tiling: Tiling | None = HEX_TILING,
+        *,
+        color: StrPath | None = None,
+        normal: StrPath | None = None,
+        roughness: StrPath | None = None,
+        occlusion: StrPath | None = None,
+        height: StrPath | None = None,
+        normal_convention: str | None = None,
+        relief: float = 0.0,
+    ) -> "Material":
+        """Read a folder or a zip, finding each map by its name, or one image as the colour.
+
+        A map named outright is a file of the set, or any path. `normal_convention` is "opengl" or "directx";
+        by default the file's name says which, or else its content. With a rotation of 0 and no period, the
+        tiling takes the period found in the maps.
+        """
+        from hexterra.materials.period import find_period
+        from hexterra.materials.reading import read_maps
+
+        if normal_convention is not None:
+            check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
+        given = zip(MAP_CHANNELS, (color, normal, roughness, occlusion, height), strict=True)
+        name, maps = read_maps(
+            path, {kind: file for kind, file in given if file is not None}, normal_convention
+        )
+        material = Material(**maps, tile_size=tile_size, tiling=tiling, relief=relief, name=name)
+        if tiling is None or tiling.rotation > 0 or tiling.period is not None:
+            return material
+        periods = (find_period(maps[kind]) for kind in ("color", "height") if kind in maps)
+        return replace(material, tiling=replace(tiling, period=next(filter(None, periods), None)))
+
+    def save(self, folder: StrPath, normal_convention: str = "opengl") -> list[Path]:
+        """Write each map as a PNG that `open` reads back unchanged, and return the paths."""
+        from hexterra.materials.writing import write_maps
+
+        check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
+        return write_maps(folder, self.name, self.maps, normal_convention)
 
 
 def _checked(kind: str, value: Any) -> np.ndarray:
