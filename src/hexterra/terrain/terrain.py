@@ -22,15 +22,23 @@ class Terrain:
 
     Args:
         heights: Metres, (rows, columns), with row 0 north and NaN for no data. It is copied.
+            A masked array, an open rasterio dataset or an xarray DataArray serves too.
         cell_size: Metres between posts, or (dx, dy).
         exaggeration: World z is the elevation times this.
         fill_voids: Fill holes smoothly instead of leaving them open.
+        options: Those of `open`, such as `nodata`, `z_unit` and `bounds`.
     """
 
     def __init__(
-        self, heights: Any, cell_size: Any = None, *, exaggeration: float = 1.0, fill_voids: bool = False
+        self,
+        heights: Any,
+        cell_size: Any = None,
+        *,
+        exaggeration: float = 1.0,
+        fill_voids: bool = False,
+        **options: Any,
     ) -> None:
-        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size)
+        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **options)
         if min(raster.shape) < 2:
             rows, columns = raster.shape
             raise InputError(f"{raster.name} has {columns} × {rows} posts; a terrain needs 2 × 2 or more.")
@@ -46,7 +54,22 @@ class Terrain:
     def open(
         cls, source: Any, *, exaggeration: float = 1.0, fill_voids: bool = False, **options: Any
     ) -> "Terrain":
-        """Read an elevation file."""
+        """Read an elevation file, a folder or zip of tiles, or a list of those.
+
+        Each option beats what the file says; `notes` tells what had to be assumed.
+
+        Args:
+            cell_size: Metres between posts, or (dx, dy).
+            height_range: Metres of a heightmap's black and white; of other grids, lowest and highest.
+            z_unit: The heights' unit, such as "ft", or the metres in one.
+            nodata: A stored value that marks a hole, besides the file's own. NaN sets that one aside.
+            encoding: "grey", "terrain-rgb" or "terrarium"; for RAW, "uint8", "uint16", "int16" or "float32".
+            bounds: Crop to (west, south, east, north), in degrees or in the file's coordinates.
+            crs: The file's coordinate system, such as "EPSG:32633".
+            band: The number or name of the band, variable or channel that holds the heights.
+            shape: A RAW file's (rows, columns).
+            byte_order: A RAW file's, "little" or "big".
+        """
         return cls(open_raster(source, **options), exaggeration=exaggeration, fill_voids=fill_voids)
 
     def __repr__(self) -> str:

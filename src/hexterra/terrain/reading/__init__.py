@@ -1,76 +1,35 @@
-"""Elevation files and arrays, turned into a `Raster`: metres on a north-up grid."""
+"""Elevation files and arrays, turned into a `Raster`: metres on a north-up grid.
 
-import hashlib
-import warnings
-from pathlib import Path
+Each format gives a `Grid`, which reads nothing until a window is asked of it. `pipeline` lists the
+stages that wrap it in turn, so a raster of any size streams through them a strip at a time.
+"""
+
+from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
-import numpy as np
-
-from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
-from hexterra.terrain.georeference import Georeference, is_geographic
 from hexterra.terrain.raster import Raster
+from hexterra.terrain.reading.arrays import object_grid
+from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.memo import remembered
+from hexterra.terrain.reading.options import ReadOptions
+from hexterra.terrain.reading.pipeline import finish, read_tiles
+from hexterra.terrain.reading.sources import find_tiles, source_paths
 
 
-def _pair(cell_size: Any) -> tuple[float, float]:
-    dx, dy = np.broadcast_to(cell_size, 2)
-    return float(dx), float(dy)
+def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> Raster:
+    """An elevation file, a folder or zip of tiles, or a list of those. `options` are `ReadOptions`."""
+    paths = source_paths(source)
+    name = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1} more"
+    job = Job(name, ReadOptions(**options))
+    tiles = list(dict.fromkeys(tile for path in paths for tile in find_tiles(path)))
+    return remembered(tiles, job, lambda: read_tiles(tiles, job))
 
 
-def array_raster(heights: Any, cell_size: Any = None) -> Raster:
-    """Heights in metres, row 0 north."""
-    grid = np.ma.filled(np.ma.array(heights, np.float32, copy=True), np.nan)
-    return Raster(shape=grid.shape, cell_size=_pair(cell_size or 30.0), read_rows=lambda a, b: grid[a:b])
-
-
-def open_raster(
-    source: StrPath,
-    *,
-    cell_size: Any = None,
-    height_range: tuple[float, float] | None = None,
-    nodata: float | None = None,
-    encoding: str | None = None,
-) -> Raster:
-    """An elevation file."""
-    import rasterio
-
-    def dataset() -> Any:
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                return rasterio.open(source)
-            except OSError as error:
-                raise InputError(f"Cannot read {source}: {error}") from error
-
-    with dataset() as file:
-        shape, transform, crs = file.shape, file.transform, file.crs
-    place, gain, low = None, 1.0, 0.0
-    if crs:
-        centre = transform * (shape[1] / 2, shape[0] / 2)
-        units = (1.0, 1.0)
-        if is_geographic(crs.wkt):
-            units = (1 / (111_400 * float(np.cos(np.radians(centre[1])))), 1 / 110_850)
-        place = Georeference(crs=crs.wkt, centre=centre, units_per_m=units)
-        cell_size = cell_size or (transform.a / units[0], -transform.e / units[1])
-    else:
-        cell_size = cell_size or 20_000 / max(shape)
-        low, high = height_range or (0.0, 2500.0)
-        gain = (high - low) / 65535
-
-    def read_rows(start: int, stop: int) -> np.ndarray:
-        with rasterio.Env(GDAL_CACHEMAX=64), dataset() as file:
-            rows = file.read(1, window=((start, stop), (0, shape[1])), masked=True, out_dtype="float32")
-        rows = rows.filled(np.nan)
-        rows[rows == nodata] = np.nan
-        return rows * np.float32(gain) + np.float32(low)
-
-    stat = Path(source).stat()
-    key = (Path(source).resolve(), stat.st_size, stat.st_mtime_ns, cell_size, height_range, nodata, encoding)
-    return Raster(
-        shape=shape,
-        cell_size=_pair(cell_size),
-        read_rows=read_rows,
-        georeference=place,
-        fingerprint=hashlib.sha256(repr(key).encode()).hexdigest()[:32],
-        name=str(source),
-    )
+def array_raster(heights: Any, cell_size: Any = None, **options: Any) -> Raster:
+    """An array or masked array with north in row 0, an open rasterio dataset, or an xarray DataArray."""
+    is_dataset = hasattr(heights, "read_masks")
+    job = Job(heights.name if is_dataset else "the height array", ReadOptions(cell_size=cell_size, **options))
+    with closing(job):
+        return finish([object_grid(heights, job)], job, from_file=is_dataset)

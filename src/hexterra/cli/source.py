@@ -1,0 +1,82 @@
+"""The options that say how to read an elevation SOURCE, shared by every command that takes one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hexterra.cli.options import parse_numbers
+
+if TYPE_CHECKING:
+    from hexterra.terrain.terrain import Terrain
+
+BOUNDS_FORM = "WEST,SOUTH,EAST,NORTH"
+
+
+def _option(text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading elevation")
+
+
+@dataclass(frozen=True, slots=True)
+class SourceOptions:
+    """The options of `Terrain.open`, as typed."""
+
+    exaggeration: Annotated[float, _option("Multiply the heights by this.", "FACTOR")] = 1.0
+    bounds: Annotated[str | None, _option("Crop: degrees, or the file's coordinates.", "W,S,E,N")] = None
+    fill_voids: Annotated[bool, _option("Fill holes smoothly.", None, "--fill-voids")] = False
+    cell_size: Annotated[str | None, _option("Metres between posts.", "DX[,DY]")] = None
+    height_range: Annotated[str | None, _option("Metres of a heightmap's black and white.", "LOW,HIGH")] = (
+        None
+    )
+    z_unit: Annotated[str | None, _option("m, ft, us-ft, km, dm, cm, mm, or metres in one.", "UNIT")] = None
+    nodata: Annotated[float | None, _option("A stored value that marks a hole.", "VALUE")] = None
+    encoding: Annotated[
+        str | None,
+        _option("grey, terrain-rgb or terrarium; for RAW, uint8, uint16, int16 or float32.", "NAME"),
+    ] = None
+    crs: Annotated[str | None, _option("The file's coordinate system, such as EPSG:32633.", "CODE")] = None
+    band: Annotated[str | None, _option("The band, variable or channel of heights.", "N|NAME")] = None
+    shape: Annotated[str | None, _option("The posts in a RAW file.", "ROWS,COLUMNS")] = None
+    byte_order: Annotated[str | None, _option("A RAW file's: little or big.", "ORDER")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The keyword arguments for `Terrain.open`, of those options that were given."""
+        cell_size = _numbers("--cell-size", self.cell_size, "DX", "DX,DY")
+        shape = _numbers("--shape", self.shape, "ROWS,COLUMNS")
+        keywords = {
+            "exaggeration": None if self.exaggeration == 1 else self.exaggeration,
+            "bounds": _numbers("--bounds", self.bounds, BOUNDS_FORM),
+            "fill_voids": self.fill_voids or None,
+            "cell_size": cell_size and (cell_size[0], cell_size[-1]),
+            "height_range": _numbers("--height-range", self.height_range, "LOW,HIGH"),
+            "z_unit": _number_or_name(self.z_unit, float),
+            "nodata": self.nodata,
+            "encoding": self.encoding,
+            "crs": self.crs,
+            "band": _number_or_name(self.band, int),
+            "shape": shape and tuple(int(count) if count.is_integer() else count for count in shape),
+            "byte_order": self.byte_order,
+        }
+        return {name: value for name, value in keywords.items() if value is not None}
+
+    def open(self, paths: Sequence[Path]) -> "Terrain":
+        """The terrain in `paths`. What had to be assumed is printed to standard error."""
+        from hexterra.terrain.terrain import Terrain
+
+        terrain = Terrain.open(paths, **self.keywords())
+        for note in terrain.notes:
+            typer.echo(f"{terrain.name}: {note}", err=True)
+        return terrain
+
+
+def _numbers(option: str, text: str | None, *forms: str) -> tuple[float, ...] | None:
+    return None if text is None else parse_numbers(option, text, *forms)
+
+
+def _number_or_name(text: str | None, number: type) -> Any:
+    try:
+        return text and number(text)
+    except ValueError:
+        return text

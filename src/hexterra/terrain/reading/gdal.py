@@ -1,0 +1,186 @@
+"""Everything that GDAL reads, through rasterio."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from affine import Affine
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import RasterioError
+
+from hexterra.errors import HexterraError, InputError
+from hexterra.terrain.reading.colour import decode_colour
+from hexterra.terrain.reading.damage import check_whole
+from hexterra.terrain.reading.grid import Grid
+from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.stored import in_metres, unit_of_map, without_voids
+
+_SETTINGS = {
+    "GDAL_NUM_THREADS": "ALL_CPUS",
+    "GDAL_ERROR_ON_LIBJPEG_WARNING": True,  # Or a JPEG that was cut short ends in grey.
+    "GDAL_PNG_WHOLE_IMAGE_OPTIM": False,  # That path does not notice a PNG that was cut short.
+    "CPL_VSIL_GZIP_WRITE_PROPERTIES": False,  # Never write beside the user's file.
+}
+_SEQUENTIAL_DRIVERS = ("PNG", "JPEG", "XYZ", "AAIGrid")
+_HEIGHT_VARIABLES = ("elevation", "z", "height", "dem", "topo", "topography", "altitude", "band1")
+
+
+def open_with_gdal(path: str, name: str, job: Job) -> Grid:
+    """The heights in the file that GDAL knows as `path`, and the user as `name`."""
+
+    def dataset() -> Any:
+        return job.handle(path, lambda: rasterio.open(path))
+
+    with _gdal(name):
+        job.files.update(dataset().files)
+        if dataset().count == 0:
+            return open_with_gdal(_variable(dataset().subdatasets, name, job), name, job)
+        check_whole(dataset(), name)
+    return dataset_grid(dataset, name, job)
+
+
+def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
+    """The heights in a rasterio dataset, which `dataset` gives, open, whenever it is called."""
+    with _gdal(name):
+        file = dataset()
+        bands = _bands(file, name, job)
+        first = bands[0] - 1
+        grid = _stored_grid(dataset, bands, name, job)
+        nodata, unit = file.nodatavals[first], file.units[first]
+        scale, offset = file.scales[first], file.offsets[first]
+        if file.tags(bands[0]).get("positive") == "down":  # The CF convention for depths.
+            scale, offset = -scale, -offset
+        is_palette = file.colorinterp[first] == ColorInterp.palette
+        palette = file.colormap(bands[0]) if is_palette else None
+    if palette:
+        grid = _through_palette(grid, palette)
+    if palette or len(bands) == 3:
+        grid, nodata = decode_colour(grid, job, name), None
+    elif job.options.encoding not in (None, "grey"):
+        raise InputError(
+            f"{name} is not {job.options.encoding}: it has a header and one band. Leave out --encoding."
+        )
+    grid = in_metres(without_voids(grid, job, nodata), job, unit, scale, offset)
+    return grid if unit else unit_of_map(grid, job)
+
+
+@contextmanager
+def _gdal(name: str, cache_bytes: int = 2**25) -> Iterator[None]:
+    """GDAL with a bounded cache, and its failures as one line."""
+    try:
+        with rasterio.Env(GDAL_CACHEMAX=cache_bytes, **_SETTINGS), warnings.catch_warnings(action="ignore"):
+            yield
+    except HexterraError:
+        raise
+    except (RasterioError, CPLE_BaseError, ValueError) as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        reason = " ".join(str(cause).split()).rstrip(".")
+        if "not recognized as" not in reason:
+            raise InputError(
+                f"{name} is damaged or cut short ({reason}). Fetch or export it again."
+            ) from error
+        hint = {
+            ".hgt": "An HGT tile has a name like N27E086.hgt, and 1201² or 3601² posts of two bytes.",
+            ".xyz": "An XYZ file needs lines of x, y and z on a regular grid.",
+        }.get(Path(name).suffix.lower(), "Give a GeoTIFF or a heightmap; without a header, name it .raw.")
+        raise InputError(f"{name} is damaged, or in no elevation format that can be read. {hint}") from error
+
+
+def _variable(subdatasets: list[str], name: str, job: Job) -> str:
+    """Which of a container's grids holds the heights."""
+    variables = {path.rpartition(":")[2].rpartition("/")[2]: path for path in subdatasets}
+    likely = [variable for variable in variables if variable.lower() in _HEIGHT_VARIABLES]
+    if job.options.band in variables:
+        return variables[str(job.options.band)]
+    if job.options.band is None and len(likely) == 1:
+        job.note(f"Of the variables {', '.join(variables)}, {likely[0]} was taken as the heights (--band).")
+        return variables[likely[0]]
+    if not variables:
+        raise InputError(f"{name} holds no grid. Give an elevation file.")
+    raise InputError(f"{name} holds the variables {', '.join(variables)}; name the heights with --band.")
+
+
+def _bands(file: Any, name: str, job: Job) -> list[int]:
+    """The band that holds the heights, or the three that hold a picture."""
+    band, count = job.options.band, file.count - (ColorInterp.alpha in file.colorinterp)
+    if file.dtypes[0].startswith("complex"):
+        raise InputError(f"{name} holds complex numbers, and not heights. Give an elevation file.")
+    if band is not None:
+        labels = [file.descriptions[i - 1] or file.tags(i).get("NETCDF_VARNAME") for i in file.indexes]
+        if band in file.indexes or band in labels:
+            return [band if isinstance(band, int) else labels.index(band) + 1]
+        raise InputError(f"{name} has no band {band!r}; give a number from 1 to {file.count}.")
+    if count >= 3 and (file.colorinterp[0] == ColorInterp.red or file.dtypes[0] in ("uint8", "uint16")):
+        return [1, 2, 3]
+    if count > 1:
+        job.note(f"The first of {count} bands was taken as the heights (--band).")
+    return [1]
+
+
+def _stored_grid(dataset: Callable[[], Any], bands: list[int], name: str, job: Job) -> Grid:
+    file = dataset()
+    dtype = np.dtype(file.dtypes[bands[0] - 1])
+    flags = file.mask_flag_enums[bands[0] - 1]
+    # A single band's no-data value is quicker to find in the values than through GDAL's mask.
+    masked = MaskFlags.per_dataset in flags or (len(bands) == 3 and MaskFlags.nodata in flags)
+    # Strips cut across blocks, so the cache must hold a row of blocks, or each is decoded many times.
+    block_row_bytes = file.block_shapes[0][0] * file.width * file.count * dtype.itemsize
+    cache_bytes = min(block_row_bytes * 9 // 8, 2**27 + 2**24) + 2**25
+
+    def read(rows: slice, columns: slice) -> np.ndarray:
+        window = ((rows.start, rows.stop), (columns.start, columns.stop))
+        with _gdal(name, cache_bytes):
+            values = dataset().read(bands, window=window, out_dtype=np.float32)
+            if masked:
+                values[:, ~dataset().read_masks(bands, window=window).any(axis=0)] = np.nan
+        return values if len(bands) == 3 else values[0]
+
+    bits = int(file.tags(bands[0], "IMAGE_STRUCTURE").get("NBITS", 8 * dtype.itemsize))
+    return Grid(
+        shape=file.shape,
+        read=read,
+        transform=_transform(file, name),
+        crs=job.options.crs or _crs(file),
+        white=2**bits - 1 if dtype.kind == "u" and bits <= 16 else None,
+        lossy=file.driver == "JPEG" or "JPEG" in file.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", ""),
+        sequential=file.driver in _SEQUENTIAL_DRIVERS or file.name.startswith(("/vsizip", "/vsigzip")),
+    )
+
+
+def _transform(file: Any, name: str) -> Affine | None:
+    transform = file.transform
+    if transform.is_identity:
+        return None
+    if transform.is_degenerate or not all(map(math.isfinite, transform)):
+        raise InputError(f"{name} is damaged: its cells have no size. Fetch or export it again.")
+    if file.driver == "Terragen":  # GDAL gives the northern row first, but a transform that says southern.
+        return transform @ Affine(1, 0, 0, 0, -1, file.height)
+    return transform
+
+
+def _crs(file: Any) -> str | None:
+    if file.crs:
+        return str(file.crs.wkt)
+    # netCDF files seldom name a CRS, but their axes have units.
+    in_degrees = any(
+        key.endswith("#units") and unit.startswith("degrees_n") for key, unit in file.tags().items()
+    )
+    return str(rasterio.CRS.from_epsg(4326).wkt) if in_degrees else None
+
+
+def _through_palette(grid: Grid, palette: dict[int, tuple[int, ...]]) -> Grid:
+    colours = np.full((4, 2**16), np.nan, np.float32)
+    colours[:, list(palette)] = np.transpose(list(palette.values()))
+    colours[:, colours[3] == 0] = np.nan
+    return replace(
+        grid.map(lambda indices: colours[:3, np.nan_to_num(indices, nan=-1).astype(int)]), white=255
+    )

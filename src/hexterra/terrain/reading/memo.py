@@ -1,0 +1,85 @@
+"""Remember what opening a source found, so that one whose pyramid is cached need not be opened again."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+
+from hexterra.errors import OutputError
+from hexterra.files.atomic import atomic_write
+from hexterra.files.cache import cache_folder
+from hexterra.terrain.georeference import Georeference
+from hexterra.terrain.raster import Raster
+from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.sources import Tile
+
+
+def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raster:
+    """The raster that `read` gives, with a fingerprint. If it is known, `read` waits until rows are wanted."""
+    names = [(os.path.abspath(tile.path), tile.member) for tile in tiles]  # noqa: PTH100 (links keep their names)
+    key = _digest(names, job.options, _stamps(_with_sidecars(tile.path for tile in tiles)), _code_stamps())
+    path = cache_folder() / "sources" / f"{key}.json"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        known = json.loads(path.read_bytes())
+        if known["fingerprint"] == _digest(key, _stamps(known["files"])):
+            return _recalled(known, job, cache(read))
+    raster = read()
+    files = sorted(job.files)  # Those that only GDAL knows of, such as the tiles behind a VRT.
+    raster = replace(raster, fingerprint=_digest(key, _stamps(files)))
+    known = {name: getattr(raster, name) for name in ("shape", "cell_size", "fingerprint", "notes")}
+    known |= {"files": files, "place": raster.georeference and asdict(raster.georeference)}
+    with suppress(OutputError), atomic_write(path) as partial:
+        partial.write_text(json.dumps(known))
+    return raster
+
+
+def _recalled(known: dict, job: Job, read: Callable[[], Raster]) -> Raster:
+    place = known["place"]
+    return Raster(
+        shape=tuple(known["shape"]),
+        cell_size=tuple(known["cell_size"]),
+        read_rows=lambda start, stop: read().read_rows(start, stop),
+        georeference=place
+        and Georeference(
+            crs=place["crs"], centre=tuple(place["centre"]), units_per_m=tuple(place["units_per_m"])
+        ),
+        fingerprint=known["fingerprint"],
+        name=job.name,
+        notes=tuple(known["notes"]),
+    )
+
+
+def _with_sidecars(paths: Iterable[Path]) -> list[str]:
+    """The files, and those of each one's sidecars that exist: one that appears later changes the meaning."""
+    found = []
+    for path in (path.absolute() for path in paths):
+        end = path.suffix.lower()
+        world_files = (f"{end[:2]}{end[-1:]}w", f"{end}w", ".wld") if end else ()
+        suffixes = (*world_files, ".prj", ".hdr", ".tab", ".aux", ".lbl")
+        beside = [path.with_suffix(case) for suffix in suffixes for case in (suffix, suffix.upper())]
+        found += [str(path), f"{path}.aux.xml", f"{path}.msk", f"{path}.hdr", *map(str, beside)]
+    return found
+
+
+def _stamps(paths: Iterable[str]) -> list[tuple[str, int, int, int]]:
+    stamps = []
+    for path in paths:
+        with suppress(OSError):
+            status = Path(path).stat()
+            # The change time too, since copying and unpacking can keep the modification time.
+            stamps.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return stamps
+
+
+@cache
+def _code_stamps() -> list[tuple[str, int, int, int]]:
+    """Another version of this package may read the same file differently."""
+    return _stamps(sorted(map(str, Path(__file__).parent.glob("*.py"))))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,152 @@
+"""A grid's heights on another lattice, in the same coordinate system or another."""
+
+import tempfile
+from dataclasses import replace
+from typing import IO
+
+import numpy as np
+from affine import Affine
+
+from hexterra.errors import OutputError
+from hexterra.files.cache import cache_folder
+from hexterra.terrain.georeference import is_geographic, reproject_points, wrap_degrees
+from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, spans
+from hexterra.terrain.reading.job import Job
+
+_BLOCK_ROWS, _BLOCK_COLUMNS = 256, 1024
+_CHUNK_POSTS = 2**14  # Sixteen taps of this many stay in the processor's cache.
+_TOLERANCE_CELLS = 0.01
+_MEMORY_POSTS = 2**24
+
+
+def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
+    """The source's surface at new posts. A new post has data where the nearest old one has."""
+    source = with_random_access(source, job)
+
+    def source_positions(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        x, y = transform @ tuple(np.meshgrid(columns + 0.5, rows + 0.5))
+        if crs and source.crs and crs != source.crs:
+            x, y = reproject_points(crs, source.crs, x, y)
+        if source.crs and is_geographic(source.crs):
+            middle, _ = source.affine @ (source.shape[1] / 2, source.shape[0] / 2)
+            x = middle + wrap_degrees(x - middle)
+        return np.array((~source.affine @ (x, y))[::-1]) - 0.5
+
+    def block(rows: slice, columns: slice) -> np.ndarray:
+        # Projecting is slow, so do it on the coarsest lattice between whose nodes the mapping is straight.
+        for step in (32, 8, 1):
+            nodes = source_positions(*(np.arange(s.start, s.stop + 2 * step, step) for s in (rows, columns)))
+            bend = max(np.abs(np.diff(nodes, 2, axis)).max() for axis in (1, 2))
+            if bend / 8 < _TOLERANCE_CELLS:
+                break
+        return _sample(source, *_between(nodes, step)[:, : length(rows), : length(columns)])
+
+    def read(rows: slice, columns: slice) -> np.ndarray:
+        heights = np.empty((length(rows), length(columns)), np.float32)
+        for r in spans(length(rows), _BLOCK_ROWS):
+            for c in spans(length(columns), _BLOCK_COLUMNS):
+                heights[r, c] = block(shifted(r, rows.start), shifted(c, columns.start))
+        return heights
+
+    return Grid(shape=shape, read=read, transform=transform, crs=crs, sequential=True)
+
+
+def with_random_access(grid: Grid, job: Job) -> Grid:
+    """The grid, copied in one pass when it is first read, so that windows are cheap in any order."""
+    key = object()
+
+    def copy() -> IO[bytes]:
+        try:
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            file = tempfile.SpooledTemporaryFile(4 * _MEMORY_POSTS, dir=cache_folder())  # noqa: SIM115
+            for strip in grid.strips():
+                file.write(np.ascontiguousarray(strip).data)
+        except OSError as error:
+            raise OutputError(
+                f"Cannot keep a working copy of {job.name} in {cache_folder()}: {error.strerror}. "
+                "Make room there, or set HEXTERRA_CACHE."
+            ) from error
+        return file
+
+    def read(rows: slice, columns: slice) -> np.ndarray:
+        file = job.scratch(key, copy)
+        values = np.empty((length(rows), length(columns)), np.float32)
+        for index, row in enumerate(values, rows.start):
+            file.seek(4 * (index * grid.shape[1] + columns.start))
+            file.readinto(row)
+        return values
+
+    return replace(grid, read=read, sequential=False)
+
+
+def _between(nodes: np.ndarray, step: int) -> np.ndarray:
+    """Pairs of values at every post, interpolated from those at every `step`th."""
+    if step == 1:
+        return nodes
+    shares = np.arange(step) / step
+    across = (nodes[..., :-1, None] + np.diff(nodes)[..., None] * shares).reshape(2, nodes.shape[1], -1)
+    down = across[:, :-1, None] + np.diff(across, axis=1)[:, :, None] * shares[:, None]
+    return down.reshape(2, -1, across.shape[2])
+
+
+def _sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Heights at fractional rows and columns."""
+    heights = np.full(rows.shape, np.nan, np.float32)
+    inside = (
+        (rows >= -0.5)
+        & (rows < source.shape[0] - 0.5)
+        & (columns >= -0.5)
+        & (columns < source.shape[1] - 0.5)
+    )
+    if not inside.any():
+        return heights
+    rows, columns = rows[inside], columns[inside]
+    window = [slice(int(at.min() + 0.5), int(at.max() + 0.5) + 1) for at in (rows, columns)]
+    margin = 3
+    posts, missing = source.around(window[0], window[1], margin)
+    posts = np.pad(posts, missing, constant_values=np.nan)
+    rows -= window[0].start - margin
+    columns -= window[1].start - margin
+    voids = np.isnan(posts)
+    extended = _extended(posts) if voids.any() else posts
+    values = np.concatenate(
+        [_cubic(extended, rows[at], columns[at]) for at in spans(len(rows), _CHUNK_POSTS)]
+    )
+    if voids.any():
+        values = np.clip(values, *extremes(posts))
+        values[voids[(rows + 0.5).astype(int), (columns + 0.5).astype(int)]] = np.nan
+    heights[inside] = values
+    return heights
+
+
+def _extended(posts: np.ndarray) -> np.ndarray:
+    """The ground carried on for two posts into each void, in straight lines, so that edges keep their slope."""
+    posts = posts.copy()
+    for view in (posts, posts[::-1], posts.T, posts.T[::-1]):
+        for _ in range(2):
+            voids = np.isnan(view)
+            rows, columns = np.nonzero(voids[:-2] & ~voids[1:-1])
+            near, far = view[rows + 1, columns], view[rows + 2, columns]
+            view[rows, columns] = np.where(np.isnan(far), near, 2 * near - far)
+    return posts
+
+
+def _cubic(posts: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Catmull-Rom, kept between the four nearest posts so that it does not ring at a cliff."""
+    row, column = rows.astype(np.intp), columns.astype(np.intp)
+    corner, flat, width = (row - 1) * posts.shape[1] + column - 1, posts.ravel(), posts.shape[1]
+    taps = [[flat[i * width + j :].take(corner) for j in range(4)] for i in range(4)]
+    across, down = _weights(columns - column), _weights(rows - row)
+    heights = sum(
+        w * sum(v * tap for v, tap in zip(across, line, strict=True))
+        for w, line in zip(down, taps, strict=True)
+    )
+    nearest = np.array(taps[1][1:3] + taps[2][1:3])
+    return np.clip(heights, nearest.min(axis=0), nearest.max(axis=0))
+
+
+def _weights(share: np.ndarray) -> tuple[np.ndarray, ...]:
+    t = share.astype(np.float32)
+    s = 1 - t
+    half = 0.5 * s * t
+    return -half * s, s + half * (2 - 3 * t), t + half * (2 - 3 * s), -half * t
