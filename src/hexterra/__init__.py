@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
+    from hexterra.meshes.shapes import icosahedron as icosahedron
+    from hexterra.meshes.smoothing import smooth as smooth
     from hexterra.terrain.generation.landscape import generate as generate
     from hexterra.terrain.terrain import Terrain as Terrain
 
@@ -17,6 +19,8 @@ _MODULES = {
     "Tiling": "materials.material",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
+    "smooth": "meshes.smoothing",
+    "icosahedron": "meshes.shapes",
 }
 __all__ = list(_MODULES)
 

@@ -6,6 +6,7 @@ import typer
 
 from hexterra.cli.generate import generate
 from hexterra.cli.options import option_groups
+from hexterra.cli.smooth import smooth
 from hexterra.errors import HexterraError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -16,7 +17,7 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (generate,):
+for _command in (generate, smooth):
     app.command()(option_groups(_command))
 
 

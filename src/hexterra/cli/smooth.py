@@ -1,0 +1,28 @@
+"""`hexterra smooth`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def smooth(
+    model: Annotated[Path, typer.Argument(help="An OBJ, glTF, GLB, PLY or STL file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The model to write, in any of those formats.")
+    ],
+    level: Annotated[int, typer.Option(help="Segments along each edge.")] = 8,
+    crease: Annotated[
+        float, typer.Option(help="Edges that bend by more degrees than this stay sharp.")
+    ] = 60.0,
+    texture: Annotated[Path | None, typer.Option(help="An image to use in place of the materials.")] = None,
+) -> None:
+    """Round off a low-poly model with curved PN-triangles."""
+    from hexterra.meshes.reading import read_model
+    from hexterra.meshes.smoothing import smooth_parts
+    from hexterra.meshes.writing import check_model_name, write_model
+
+    check_model_name(output)
+    parts = smooth_parts(read_model(model, texture=texture), level, crease)
+    write_model(output, parts)
+    typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")

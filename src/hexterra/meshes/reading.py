@@ -1,0 +1,109 @@
+"""Read OBJ, glTF, PLY and STL files."""
+
+import io
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+import trimesh
+from PIL import Image
+from trimesh.resolvers import FilePathResolver
+from trimesh.visual.material import SimpleMaterial
+
+from hexterra.errors import InputError
+from hexterra.files.atomic import StrPath
+from hexterra.meshes.formats import SUFFIXES
+from hexterra.meshes.obj_text import tidy_obj
+from hexterra.meshes.parts import Part, parts_of
+
+_Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.
+_Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
+_WHITE, _GREY = (255, 255, 255, 255), (204, 204, 204, 255)
+
+
+def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = False) -> list[Part]:
+    """The parts of a model file, placed by their nodes.
+
+    Args:
+        path: The file.
+        texture: An image for the model's UVs, in place of its own materials.
+        z_up: Turn glTF and OBJ models, whose y is up, to stand in hexterra's world.
+    """
+    file = Path(path).expanduser()
+    suffix = file.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot read {path} as a model; give a file that ends in {', '.join(SUFFIXES)}.")
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if suffix == ".obj":
+        content = tidy_obj(content.decode("utf-8-sig", errors="replace")).encode()
+    # trimesh's mending of PLY UVs reorders the vertices without their normals and colours.
+    corner_uvs = suffix == ".ply" and b"texcoord" in content.partition(b"end_header")[0]
+    beside = _SideFiles(file)
+    try:
+        scene = trimesh.load_scene(
+            io.BytesIO(content), suffix[1:], resolver=beside, process=False, fix_texture=corner_uvs
+        )
+    except Exception as error:  # trimesh's parsers raise whatever the damage leads to.
+        cause = f"{beside.missing[0]} is missing" if beside.missing else " ".join(str(error).split())[:120]
+        raise InputError(f"Cannot read {path} as {suffix[1:].upper()} ({cause}); export it again.") from error
+    if z_up and suffix in _Y_UP:
+        scene.apply_transform(_Z_UP_FROM_Y_UP)
+    parts = parts_of(scene, str(path))
+    if corner_uvs:
+        parts = [replace(part, normals=None, colors=None) for part in parts]
+    if texture is not None:
+        return _with_texture(parts, path, texture)
+    for name in dict.fromkeys(beside.missing):
+        warnings.warn(f"{path} names {name}, which is not beside it, so that is left out.", stacklevel=2)
+    for part in parts:
+        if isinstance(part.material, SimpleMaterial):
+            _mend_defaults(part.material)
+    return parts
+
+
+class _SideFiles(FilePathResolver):
+    """Finds the materials, images and buffers that a model names, and lists those that are missing."""
+
+    def __init__(self, model: Path) -> None:
+        super().__init__(str(model))
+        self.missing: list[str] = []
+
+    def get(self, name: str) -> bytes:
+        name = name.strip().replace("\\", "/")
+        # Textures often lie in a sibling folder. Nothing else may come from outside the model's own.
+        self.allow_anywhere = Path(name).suffix.lower() in (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp")
+        # A name may be a URI, or follow options such as "-s 1 1 1".
+        for spelling in (name, unquote(name), name.rpartition(" ")[2]):
+            try:
+                content = super().get(spelling)
+            except (OSError, ValueError):
+                continue
+            is_text = name.lower().endswith(".mtl")
+            return content.decode("utf-8-sig", errors="replace").encode() if is_text else content
+        self.missing.append(name)
+        raise FileNotFoundError(name)
+
+
+def _mend_defaults(material: SimpleMaterial) -> None:
+    """Where a file is silent trimesh supplies a grey texture, or a grey that would darken the real one."""
+    if material.image is not None and material.image.format is None:
+        material.image = None
+    if "kd" not in material.kwargs:
+        material.diffuse = np.array(_GREY if material.image is None else _WHITE, np.uint8)
+
+
+def _with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Part]:
+    if all(part.uvs is None for part in parts):
+        raise InputError(f"{path} has no UVs to place {texture} by; unwrap it, or leave the texture out.")
+    try:
+        image = Image.open(io.BytesIO(Path(texture).expanduser().read_bytes()))
+        image.load()
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"Cannot read the texture {texture}; give a PNG or JPEG file.") from error
+    material = SimpleMaterial(image=image, diffuse=_WHITE)
+    return [part if part.uvs is None else replace(part, material=material) for part in parts]

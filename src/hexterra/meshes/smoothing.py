@@ -1,0 +1,137 @@
+"""Cut each PN-triangle into flat ones."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+import trimesh
+
+from hexterra.errors import InputError, check_integer
+from hexterra.files.atomic import StrPath
+from hexterra.meshes import pn_triangles as pn
+from hexterra.meshes.parts import Part, parts_of, scene_of
+from hexterra.meshes.patches import Patches, prepare
+from hexterra.meshes.reading import read_model
+from hexterra.meshes.topology import EDGE_ENDS, group, group_edges
+
+MAX_LEVEL = 256
+MAX_TRIANGLES = 30_000_000
+
+
+def smooth(
+    mesh: trimesh.Trimesh | trimesh.Scene | StrPath, level: int = 8, crease: float = 60.0
+) -> trimesh.Trimesh | trimesh.Scene:
+    """Round off a model's facets with curved PN-triangles, keeping its vertices, UVs, colours and materials.
+
+    Args:
+        mesh: A mesh, a scene or a model file. A scene, or a file of several parts, gives a scene.
+        level: Segments along each edge. One triangle becomes `level`².
+        crease: Edges that bend by more than this many degrees stay sharp.
+    """
+    parts = read_model(mesh) if isinstance(mesh, str | os.PathLike) else parts_of(mesh)
+    if isinstance(mesh, trimesh.Scene) or len(parts) > 1:
+        return scene_of(smooth_parts(parts, level, crease))
+    (patches,) = _prepare(parts, level, crease)
+    creased = np.count_nonzero(np.bincount(patches.fans.ravel())) > np.count_nonzero(
+        np.bincount(patches.places.ravel())
+    )
+    if creased and parts[0].to_trimesh().is_watertight:
+        # A vertex holds one normal, and doubling those on creases would end `is_watertight`.
+        return replace(_tessellate(replace(patches, fans=patches.places), level), normals=None).to_trimesh()
+    return _tessellate(patches, level).to_trimesh()
+
+
+def smooth_parts(parts: list[Part], level: int, crease: float) -> list[Part]:
+    """`smooth` for parts. Vertices are doubled along creases and seams, in bit-equal positions."""
+    return [_tessellate(patches, level) for patches in _prepare(parts, level, crease)]
+
+
+def _prepare(parts: list[Part], level: int, crease: float) -> list[Patches]:
+    level = check_integer("level", level, 1, MAX_LEVEL)
+    triangles = sum(len(part.faces) for part in parts)
+    if triangles * level**2 > MAX_TRIANGLES:
+        raise InputError(
+            f"level {level} would make {triangles * level**2:,} triangles, and the limit is {MAX_TRIANGLES:,}; "
+            f"give a level of at most {int((MAX_TRIANGLES / triangles) ** 0.5)}."
+        )
+    return prepare(parts, crease)
+
+
+def _tessellate(patches: Patches, level: int) -> Part:
+    """The new vertices are the corners, then the points along edges, then those inside triangles."""
+    level, part = int(level), patches.part
+    looks = [values for values in (part.uvs, part.colors) if values is not None]
+    ranks = (np.unique(column, return_inverse=True)[1] for values in looks for column in values.T)
+    vertex_of, corners = group([patches.fans, *(rank.take(patches.faces) for rank in ranks)])
+    vertex_of = vertex_of.reshape(-1, 3)
+    edge_of, edges = group_edges(vertex_of)
+    end_corners = (edges - edges % 3)[:, None] + EDGE_ENDS[edges % 3]
+
+    steps = np.arange(1, level)
+    weights = np.stack([level - steps, steps], axis=1) / level
+    barycentric, pattern = _pattern(level)
+
+    def at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+        return values.reshape(vertex_of.size, *values.shape[2:]).take(index, axis=0)
+
+    def gather(values: np.ndarray, on_edges: np.ndarray, inside: np.ndarray) -> np.ndarray:
+        return np.concatenate(
+            [at(values, corners), *(v.reshape(-1, v.shape[-1]) for v in (on_edges, inside))]
+        )
+
+    def linear(by_vertex: np.ndarray) -> np.ndarray:
+        values = by_vertex.take(patches.faces, axis=0)
+        return gather(values, weights @ at(values, end_corners), barycentric @ values)
+
+    ends, end_normals = at(patches.positions, end_corners), at(patches.normals, end_corners)
+    controls = pn.edge_controls(ends, end_normals, at(patches.neighbour_normals, edges))
+    middles = pn.edge_normal(ends, end_normals)
+    edge_of = edge_of.reshape(-1, 3)
+    backward = vertex_of[:, EDGE_ENDS[:, 0]] != vertex_of.take(end_corners[:, 0]).take(edge_of)
+    inner_positions = inner_normals = np.empty((0, 3))
+    if len(barycentric):
+        own_controls = controls.reshape(-1, 3).take(
+            2 * edge_of[..., None] + (backward[..., None] ^ [0, 1]), axis=0
+        )
+        inner_positions = pn.patch_positions(patches.positions, own_controls, barycentric)
+        inner_normals = pn.patch_normals(patches.normals, middles.take(edge_of, axis=0), barycentric)
+
+    count = len(vertex_of)
+    on_edges = (
+        len(corners)
+        + edge_of[..., None] * (level - 1)
+        + np.where(backward[..., None], steps[::-1], steps)
+        - 1
+    )
+    inside = len(corners) + len(edges) * (level - 1) + np.arange(count * len(barycentric))
+    numbers = np.hstack([vertex_of, on_edges.reshape(count, -1), inside.reshape(count, -1)])
+    return replace(
+        part,
+        vertices=gather(patches.positions, pn.edge_positions(ends, controls, weights), inner_positions),
+        faces=numbers.take(pattern.ravel(), axis=1).reshape(-1, 3),
+        normals=gather(patches.normals, pn.edge_normals(end_normals, middles, weights), inner_normals),
+        uvs=None if part.uvs is None else linear(part.uvs),
+        colors=None if part.colors is None else linear(part.colors).round().astype(np.uint8),
+    )
+
+
+def _pattern(level: int) -> tuple[np.ndarray, np.ndarray]:
+    """One triangle's inner points as barycentric coordinates, and its `level`² small triangles.
+
+    Those number the points as corners, then edge by edge, then the inner ones.
+    """
+    j, k = np.indices((level + 1, level + 1))
+    inner = (j > 0) & (k > 0) & (j + k < level)
+    steps = np.arange(1, level)
+    number = np.zeros_like(j)
+    number[[0, level, 0], [0, 0, level]] = 0, 1, 2
+    for edge, where in enumerate([(level - steps, steps), (0, level - steps), (steps, 0)]):
+        number[where] = 2 + edge * (level - 1) + steps
+    number[inner] = 3 * level + np.arange(inner.sum())
+    here, right, up, both = number[:-1, :-1], number[1:, :-1], number[:-1, 1:], number[1:, 1:]
+    diagonal = (j + k)[:-1, :-1]
+    triangles = (
+        np.dstack([here, right, up])[diagonal < level],
+        np.dstack([right, both, up])[diagonal < level - 1],
+    )
+    return np.dstack([level - j - k, j, k])[inner] / level, np.concatenate(triangles)

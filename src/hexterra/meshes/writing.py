@@ -1,0 +1,130 @@
+"""Write OBJ, glTF, PLY and STL files."""
+
+import io
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from trimesh.exchange import gltf, obj, ply, stl
+from trimesh.visual.color import linear_to_srgb, to_rgba, uv_to_color
+from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
+
+from hexterra.errors import InputError
+from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.meshes.formats import SUFFIXES
+from hexterra.meshes.parts import Part, scene_of
+
+
+def check_model_name(path: StrPath) -> str:
+    """The suffix of `path`, if a model can be written in that format."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot write a model to {path}; end the name in {', '.join(SUFFIXES)}.")
+    return suffix
+
+
+def write_model(path: StrPath, parts: list[Part]) -> None:
+    """Save the parts as they stand. OBJ and PLY put materials and textures in files named after the model."""
+    suffix = check_model_name(path)
+    stem = re.sub(r"[^\w.-]", "_", Path(path).stem)  # Other programs end a name at a space.
+    beside: dict[str, bytes] = {}
+    if suffix == ".obj":
+        content, beside = _obj(parts, stem)
+    elif suffix == ".ply":
+        content, beside = _ply(parts, stem)
+    elif suffix == ".stl":
+        content = stl.export_stl(_joined(parts))
+    else:
+        scene = scene_of(_with_materials(parts, lambda material, _: _as_pbr(material)))
+        if suffix == ".glb":
+            content = gltf.export_glb(scene, include_normals=True)
+        else:
+            content = gltf.export_gltf(scene, include_normals=True, embed_buffers=True)["model.gltf"]
+    # No file replaces an earlier one until all are written.
+    with ExitStack() as stack:
+        for name, data in (beside | {Path(path).name: content}).items():
+            stack.enter_context(atomic_write(Path(path).with_name(name))).write_bytes(data)
+
+
+class _ObjMaterial(SimpleMaterial):
+    # trimesh merges materials by a hash in which equal ambient and diffuse colours cancel.
+    __hash__ = object.__hash__
+
+
+def _with_materials(parts: list[Part], convert: Callable[[Material, int], Material]) -> list[Part]:
+    """Convert and number each material once, however many parts share it."""
+    distinct = {id(part.material): part.material for part in parts if part.material is not None}
+    converted = {key: convert(material, index) for index, (key, material) in enumerate(distinct.items())}
+    return [replace(part, material=converted.get(id(part.material))) for part in parts]
+
+
+def _as_pbr(material: Material) -> Material:
+    if not isinstance(material, SimpleMaterial):
+        return material
+    converted = material.to_pbr()
+    converted.name, converted.metallicFactor = material.name, 0.0  # glTF takes silence to mean metal.
+    return converted
+
+
+def _as_simple(material: Material, name: str = "") -> SimpleMaterial:
+    simple = material.to_simple() if isinstance(material, PBRMaterial) else material
+    assert isinstance(simple, SimpleMaterial)
+    untinted = isinstance(material, PBRMaterial) and material.baseColorFactor is None
+    diffuse = (255, 255, 255, 255) if untinted else simple.diffuse
+    return _ObjMaterial(simple.image, diffuse, simple.ambient, simple.specular, simple.glossiness, name)
+
+
+def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
+    parts = _with_materials(parts, lambda material, index: _as_simple(material, f"{stem}_material_{index}"))
+    # A material holds until the next is named, so parts with none go first.
+    parts = sorted(parts, key=lambda part: part.material is not None)
+    scene = scene_of([replace(part, name=re.sub(r"[\s\\#]", "_", part.name)) for part in parts])
+    size = max(np.ptp(part.vertices, axis=0).max() for part in parts)
+    text, beside = obj.export_obj(
+        scene,
+        include_normals=True,
+        return_texture=True,
+        mtl_name=f"{stem}.mtl",
+        header=None,
+        digits=max(8, 7 - int(np.log10(size))),
+    )
+    return text.encode(), beside
+
+
+def _ply(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
+    """PLY has no materials. It can name one texture; other looks become vertex colours."""
+    mesh = _joined(parts)
+    mesh.vertex_normals = np.concatenate([part.normals for part in parts])
+    images = [None if part.material is None else _as_simple(part.material).image for part in parts]
+    has_uvs = all(part.uvs is not None for part in parts)
+    one_texture = has_uvs and images[0] is not None and all(image is images[0] for image in images)
+    if has_uvs:
+        uvs = np.concatenate([part.uvs for part in parts], dtype=np.float32)
+        mesh.vertex_attributes.update(s=uvs[:, 0], t=uvs[:, 1])
+    if any(part.colors is not None or (part.material is not None and not one_texture) for part in parts):
+        mesh.visual.vertex_colors = np.concatenate([_vertex_colors(part) for part in parts])
+    content = ply.export_ply(mesh)
+    if not one_texture:
+        return content, {}
+    name, png = f"{stem}_material_0.png", io.BytesIO()
+    images[0].convert("RGBA").save(png, "PNG")
+    comment = f"comment TextureFile {name}\nelement vertex".encode()
+    return content.replace(b"element vertex", comment, 1), {name: png.getvalue()}
+
+
+def _vertex_colors(part: Part) -> np.ndarray:
+    if part.colors is not None:
+        return part.colors
+    material = SimpleMaterial() if part.material is None else _as_simple(part.material)
+    if material.image is not None and part.uvs is not None:
+        return uv_to_color(part.uvs, material.image)
+    return np.tile(to_rgba(linear_to_srgb(material.diffuse[:3] / 255)), (len(part.vertices), 1))
+
+
+def _joined(parts: list[Part]) -> trimesh.Trimesh:
+    vertices, faces = trimesh.util.append_faces([p.vertices for p in parts], [p.faces for p in parts])
+    return trimesh.Trimesh(vertices, faces, process=False)
