@@ -60,6 +60,7 @@ def is_green_down(normal: np.ndarray) -> bool:
 
     The slopes of a surface have no curl: red changes up the image as green changes across it, if green is up.
     """
-    reduced = np.asarray(Image.fromarray(normal).reduce(max(1, max(normal.shape) // 512)), np.float64)
-    red_up, green_right = slopes(reduced[..., 0])[1], slopes(reduced[..., 1])[0]
+    top, left = (max(0, side // 2 - 512) for side in normal.shape[:2])
+    middle = normal[top : top + 1024, left : left + 1024].astype(np.float32)
+    red_up, green_right = slopes(middle[..., 0])[1], slopes(middle[..., 1])[0]
     return bool((red_up * green_right).sum() < -0.1 * np.sqrt((red_up**2).sum() * (green_right**2).sum()))

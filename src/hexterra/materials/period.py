@@ -39,7 +39,8 @@ def _repeats(power: np.ndarray) -> int:
         chance = np.sqrt(2 * spread[~comb].sum() * count) / (count - 1)
         # What is constant along the axis matches at every shift, and is no evidence of a period.
         varying = (correlation - share[0]) / max(1 - share[0], 0.01)
-        if varying > _MIN_CORRELATION and correlation - share[0] > _MIN_SIGMAS * chance:
+        # Few repeats need a closer match: scans are often patched with copies of themselves.
+        if varying > _MIN_CORRELATION + 2.8 / count**2 and correlation - share[0] > _MIN_SIGMAS * chance:
             matches[count] = varying
     return max(
         (count for count, match in matches.items() if match >= _NEARLY * max(matches.values())), default=0

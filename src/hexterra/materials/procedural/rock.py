@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hexterra.materials.noise import blur, fractal_noise, smoothstep
+from hexterra.materials.noise import blur, fractal_noise, smoothstep, warp
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _SPLITS = 9
@@ -67,30 +67,58 @@ def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndar
     return height, crack, tone.astype(np.float32).take(piece)
 
 
+def _shrunk(image: np.ndarray, scale: tuple[int, int], shift: np.ndarray) -> np.ndarray:
+    """A smaller, turned copy that still tiles, with each facet shifted by its own amount so none repeats."""
+    x, y = np.arange(SIZE, dtype=np.int32), np.arange(SIZE, dtype=np.int32)[:, None]
+    offset = (997 * shift).astype(np.int32)
+    rows, columns = scale[0] * y - scale[1] * x + offset, scale[0] * x + scale[1] * y + 7 * offset
+    return image.take((rows & SIZE - 1) * SIZE + (columns & SIZE - 1))
+
+
+def _chamfer(height: np.ndarray, slope: float) -> np.ndarray:
+    """Cut each step back to a face no steeper than `slope`."""
+    for reach in (4, 2, 1):
+        for down, right in ((0, 1), (1, 1), (1, 0), (1, -1)):
+            shift = np.array((down, right)) * reach
+            lowest = np.minimum(np.roll(height, shift, (0, 1)), np.roll(height, -shift, (0, 1)))
+            height = np.minimum(height, lowest + slope * float(np.hypot(*shift)))
+    return height
+
+
 def rock(rng: np.random.Generator) -> Surface:
-    height, crack, tone = _fracture(rng)
-    rough = fractal_noise(rng, SIZE, 120, hurst=0.75)
-    mottle = fractal_noise(rng, SIZE, 160, hurst=0.2)
-    stain = fractal_noise(rng, SIZE, 300, 3, hurst=0.5)
+    # Two fractured bodies cut through each other, so that no block's outline closes.
+    first, second = np.stack(_fracture(rng)), np.stack(_fracture(rng))
+    for body in (first, second):
+        body[0] -= blur(body[0], 110)
+    height, crack, tone = np.where(first[0] > second[0], first, second)
+
+    # The same fracture, smaller, chips the faces and notches their edges.
+    chips, hairlines, chip_tone = (_shrunk(image, (2, 1), np.round(tone)) for image in first)
+    flakes, flake_tone = (_shrunk(image, (5, 1), np.round(tone)) for image in second[::2])
+    notch = 1.5 * chip_tone + 0.5 * flake_tone
+    height, crack, tone = (warp(image, 0.5 * notch, notch) for image in (height, crack, tone))
+    shattered = smoothstep(-1.2, 1.4, fractal_noise(rng, SIZE, 240, 30) + 0.6 * tone)
+    worn = smoothstep(-2.2, 0.8, fractal_noise(rng, SIZE, 200, 40))
+    height += worn * (_chamfer(height, 1.3) - height)
+    height += (0.02 + 0.15 * shattered) * _chamfer(chips, 7.0) + (0.015 + 0.035 * shattered) * flakes
+
+    mottle = fractal_noise(rng, SIZE, 160, hurst=0.15)
+    stain = fractal_noise(rng, SIZE, 300, 3, hurst=0.4)
     speckle = grain(rng)
+    crack = np.maximum(crack, 0.6 * hairlines * shattered)
+    height += 0.8 * fractal_noise(rng, SIZE, 120, hurst=0.7) - 3 * blur(crack, 1.2) + 0.12 * speckle
 
-    # Thin sheets flake off along the contours of a noise, which restarts on every facet.
-    sheets = 1.3 * fractal_noise(rng, SIZE, 170, 3, hurst=0.85, stretch=2.0) + 1.5 * tone
-    sheet = np.floor(sheets)
-    flakes = sheet + smoothstep(0.8, 1.0, sheets - sheet) - sheets
-    height = blur(height, 0.8) + 1.5 * rough + 1.7 * flakes - 7 * blur(crack, 1.6) + 0.12 * speckle
-
-    shade = np.exp(0.10 * tone + 0.17 * mottle + 0.07 * np.sin(2.4 * sheet) + 0.11 * speckle)
-    surface = Surface(height, tinted((0.185, 0.175, 0.162), shade))
-    surface.paint(0.65 * smoothstep(-0.2, 2.2, stain + 0.5 * tone), (0.23, 0.16, 0.10), shade)
-    surface.paint(0.6 * smoothstep(0.4, 2.0, 0.3 * mottle - stain), (0.085, 0.085, 0.085), shade)
+    shade = np.exp(0.13 * tone + 0.06 * chip_tone + 0.06 * flake_tone + 0.17 * mottle + 0.13 * speckle)
+    surface = Surface(height, tinted((0.185, 0.172, 0.155), shade))
+    surface.paint(0.6 * smoothstep(-0.8, 2.4, stain + 0.4 * tone), (0.21, 0.15, 0.095), shade)
+    surface.paint(0.6 * smoothstep(0.4, 2.0, 0.3 * mottle - stain), (0.085, 0.083, 0.08), shade)
 
     colonies = fractal_noise(rng, SIZE, 260, 60)
-    crust = fractal_noise(rng, SIZE, 36, 2.5, hurst=0.6)
-    surface.paint(0.7 * smoothstep(2.2, 2.6, crust + 0.6 * colonies), (0.36, 0.37, 0.31), np.sqrt(shade))
-    surface.paint(0.7 * smoothstep(2.9, 3.2, -crust - 0.6 * colonies), (0.27, 0.28, 0.09), shade)
+    crust = fractal_noise(rng, SIZE, 36, 2.5, hurst=0.5)
+    surface.paint(0.7 * smoothstep(2.0, 2.5, crust + 0.7 * colonies), (0.36, 0.37, 0.31), np.sqrt(shade))
+    surface.paint(0.6 * smoothstep(2.6, 3.0, -crust - 0.7 * colonies), (0.25, 0.25, 0.10), shade)
 
-    proud = np.clip(height - blur(height, 2.5), -2.5, 1.5)  # Edges wear pale; dirt gathers beside them.
-    surface.albedo *= np.exp(0.2 * proud) * (1 - 0.7 * crack)
-    surface.darken_hollows(12, 1.3)
+    proud = np.clip(height - blur(height, 2.5), -2.0, 1.5)  # Edges wear pale; dirt gathers beside them.
+    surface.albedo *= np.exp(0.22 * proud) * (1 - 0.7 * crack)
+    surface.darken_hollows(14, 1.8)
     return surface

@@ -8,7 +8,7 @@ from hexterra.materials.procedural.stones import scatter_stones
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _WET_PATCH = 690 + 330j
-_BIG_PEBBLES = {250 + 260j: 58.0, 620 + 790j: 46.0}  # Place and radius.
+_BIG_PEBBLES = {250 + 260j: 52.0, 620 + 790j: 46.0}  # Place and radius.
 _SMALL_PEBBLES = 34
 
 
@@ -22,6 +22,21 @@ def _pebbles(rng: np.random.Generator) -> dict[complex, float]:
     return pebbles
 
 
+def _clods(
+    rng: np.random.Generator, chance: np.ndarray, radius: float, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The height of up to `count` small lumps, which lie where `chance` is high, and a tone for each."""
+    texels = rng.integers(SIZE * SIZE, size=count)
+    texels = texels[rng.random(count) < 0.15 + chance.take(texels)]
+    mass, tone = np.zeros((2, SIZE, SIZE), np.float32)
+    mass.put(texels, rng.uniform(0.4, 1.3, len(texels)))
+    tone.put(texels, rng.normal(0.3, 1.0, len(texels)))
+    sigma = 0.7 * radius
+    mass, tone = (blur(image, sigma) * (2 * np.pi * sigma**2) for image in (mass, tone))
+    ragged = mass * (1 + 0.25 * fractal_noise(rng, SIZE, 4 * radius, max(2.0, radius)))
+    return radius * np.tanh(1.3 * np.maximum(ragged - 0.25, 0.0)), np.clip(tone, -2.0, 2.0)
+
+
 def soil(rng: np.random.Generator) -> Surface:
     lumps = fractal_noise(rng, SIZE, 260, 3, hurst=0.8)
     crumbs = fractal_noise(rng, SIZE, 14, 2.5, hurst=0.5)
@@ -32,38 +47,44 @@ def soil(rng: np.random.Generator) -> Surface:
     damp, wet = smoothstep(1.3, 0.8, away + 0.04 * mottle), smoothstep(0.85, 0.55, away)
 
     loose = smoothstep(-1.5, 1.5, fractal_noise(rng, SIZE, 160, 20))
-    clods = smoothstep(0.9, 2.0, fractal_noise(rng, SIZE, 26, 5, hurst=0.7) + 0.6 * loose - 0.3)
-    height = (2.6 * lumps + (0.25 + 0.4 * loose) * crumbs + 2.2 * clods + 0.1 * grains) * (
-        1 - 0.8 * wet
-    ) - 4 * damp
-    shade = np.exp(0.11 * mottle + 0.07 * crumbs + 0.13 * grains + 0.15 * clods - 0.15 * loose)
-    surface = Surface(height, tinted((0.19, 0.13, 0.08), shade))
-    surface.paint(0.6 * smoothstep(2.4, 3.0, fractal_noise(rng, SIZE, 8, 4)), (0.33, 0.28, 0.21))  # Grit.
-    surface.paint(0.9 * damp, (0.075, 0.05, 0.031), shade)
-    surface.paint(0.7 * wet, (0.042, 0.031, 0.022))
+    height = 2.2 * lumps + (0.12 + 0.2 * loose) * crumbs + 0.1 * grains
+    shade = np.exp(0.14 * mottle + 0.06 * crumbs + 0.15 * grains - 0.15 * loose)
+    for radius, count in ((1.3, 26_000), (2.2, 6000), (3.6, 1100), (6.0, 130)):
+        clods, tone = _clods(rng, loose, radius, count)
+        height += clods * (1 + 0.15 * crumbs)
+        shade *= np.exp(0.25 * tone)
+    surface = Surface(height * (1 - 0.7 * wet) - 3 * damp, tinted((0.185, 0.132, 0.083), shade))
+    grit, tone = _clods(rng, loose, 1.7, 2600)
+    surface.paint(0.8 * smoothstep(0.1, 0.6, grit), (0.25, 0.215, 0.165), np.exp(0.4 * tone))
+    surface.height += grit
+    surface.albedo *= 1 - 0.5 * damp - 0.17 * wet
+    surface.paint(0.4 * wet, (0.05, 0.038, 0.026))
 
     growth = fractal_noise(rng, SIZE, 480, 12, hurst=0.9) + 0.25 * mottle - 3 * damp
-    moss = smoothstep(0.55, 1.0, growth + 0.16 * crumbs)
-    cushions = np.abs(fractal_noise(rng, SIZE, 40, 12))
-    fronds = np.exp(0.25 * grains + 0.16 * crumbs + 0.2 * cushions)
-    surface.paint(moss, (0.105, 0.115, 0.026), fronds)
-    surface.paint(0.85 * smoothstep(0.8, 2.0, growth + 0.3 * lumps), (0.048, 0.085, 0.017), fronds)
-    surface.height += moss * (1.5 + 1.2 * cushions + 0.25 * grains)
+    moss = smoothstep(0.3, 1.2, growth + 0.15 * crumbs + 0.25 * grains)
+    cushions = blur(np.abs(fractal_noise(rng, SIZE, 60, 18)), 1.0)
+    fronds = np.exp(0.3 * grain(rng) + 0.12 * crumbs + 0.18 * cushions)
+    surface.paint(moss, (0.105, 0.10, 0.03), fronds)
+    surface.paint(0.9 * smoothstep(0.7, 2.0, growth + 0.3 * lumps), (0.056, 0.074, 0.022), fronds)
+    thick = smoothstep(0.6, 1.6, growth)
+    surface.height += thick * (
+        blur(surface.height, 4.0) - surface.height + 2 + 1.1 * cushions + 0.3 * grains + 0.3 * crumbs
+    )
 
     litter = Blades()
     roots = places(rng, 700)
     roots = roots[value_at(wet, roots) < 0.1]
     count = len(roots)
-    level, reach = np.ones(count), headings(rng, count) * rng.lognormal(2.2, 0.5, count)
+    level, reach = np.ones(count), headings(rng, count) * rng.lognormal(2.5, 0.5, count)
     litter.draw(
-        rng, roots, reach, (level, level), rng.uniform(0.15, 1.1, (count, 1)) * (0.36, 0.27, 0.15), width=2
+        rng, roots, reach, (level, level), rng.uniform(0.1, 1.3, (count, 1)) * (0.36, 0.27, 0.15), width=2
     )
     cover, lift, albedo = litter.resolve()
     surface.paint(cover, albedo)
     surface.height += cover * lift
 
     pebbles = _pebbles(rng)
-    stones = scatter_stones(rng, surface, np.array(list(pebbles)), np.array(list(pebbles.values())), wear=0.7)
+    stones = scatter_stones(rng, surface, np.array(list(pebbles)), np.array(list(pebbles.values())), wear=0.6)
     surface.albedo *= 1 - 0.9 * blur(stones, 3.0) * (1 - stones)
     surface.darken_hollows(3, 0.9)
     surface.darken_hollows(14, 1.0)

@@ -5,8 +5,8 @@ import numpy as np
 from hexterra.materials.noise import fractal_noise, smoothstep
 from hexterra.materials.procedural.surface import SIZE, Surface
 
-_ALBEDOS = np.array([(0.25, 0.235, 0.21), (0.27, 0.22, 0.16), (0.16, 0.155, 0.15), (0.33, 0.30, 0.25)])
-_FACES = 14
+_ALBEDOS = np.array([(0.23, 0.205, 0.165), (0.24, 0.19, 0.13), (0.16, 0.145, 0.125), (0.27, 0.235, 0.18)])
+_FACES = 22
 
 
 def scatter_stones(
@@ -17,27 +17,34 @@ def scatter_stones(
     A stone is the lowest of some planes that touch a dome. `wear`, from 0 to 1, rounds its edges.
     """
     covered = np.zeros((SIZE, SIZE), np.float32)
-    mottle = fractal_noise(rng, SIZE, 40, hurst=0.25)
-    sharpness = 30 - 24 * wear
+    mottle = fractal_noise(rng, SIZE, 60, hurst=0.1)
+    pits = fractal_noise(rng, SIZE, 50, hurst=0.8)
+    sharpness = 40 - 32 * wear
     for place, radius in zip(places, radii, strict=True):
         steps = np.arange(-int(1.7 * radius) - 1, int(1.7 * radius) + 2)
         rows, columns = np.ix_((int(place.imag) + steps) % SIZE, (int(place.real) + steps) % SIZE)
         offset = (steps + 1j * steps[:, None]) * np.exp(1j * rng.uniform(0, np.pi)) / radius
         offset = offset.real + 1j * offset.imag * rng.uniform(1.05, 1.6)
-        tilt = np.linspace(1.3, 0.2, _FACES)
+        tilt = np.linspace(1.4, 0.45, _FACES)
+        tilt[-1] = 0.12
         # Steps of the golden angle spread the steep faces all round the stone.
         facing = np.exp(1j * (2.4 * np.arange(_FACES) + rng.normal(0, 0.25, _FACES)))
         planes = (
-            rng.uniform(0.85, 1.1, _FACES) / np.cos(tilt) - np.tan(tilt) * (offset[..., None] * facing).real
+            rng.uniform(0.9, 1.15, _FACES) * (0.62 + 0.3 * tilt) / np.cos(tilt)
+            - np.tan(tilt) * (offset[..., None] * facing).real
         )
         dome = -np.log(np.exp(-sharpness * planes * np.cos(tilt) ** 0.5).sum(axis=-1)) / sharpness
         ground, spots = surface.height[rows, columns], mottle[rows, columns]
-        top = ground.mean() + 0.7 * radius * np.minimum(dome, 4 * (1.5 - np.abs(offset))) + 0.25 * spots
+        top = (
+            ground.mean()
+            + 0.8 * radius * np.minimum(dome, 4 * (1.5 - np.abs(offset)))
+            + 0.5 * pits[rows, columns]
+        )
         cover = smoothstep(-0.5, 1.0, top - ground)
         albedo = _ALBEDOS[rng.integers(len(_ALBEDOS)), :, None, None] * rng.uniform(0.7, 1.15)
         dust = 0.55 + 0.45 * smoothstep(0.0, 0.45 * radius, top - ground)
         under = surface.albedo[:, rows, columns]
-        surface.albedo[:, rows, columns] = under + cover * dust * (albedo * np.exp(0.2 * spots) - under)
+        surface.albedo[:, rows, columns] = under + cover * dust * (albedo * np.exp(0.24 * spots) - under)
         surface.height[rows, columns] = np.maximum(ground, top)
         covered[rows, columns] = np.maximum(covered[rows, columns], cover)
     return covered
