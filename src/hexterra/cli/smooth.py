@@ -1,5 +1,6 @@
 """`hexterra smooth`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,10 @@ def smooth(
     from hexterra.meshes.writing import check_model_name, write_model
 
     check_model_name(output)
-    parts = smooth_parts(read_model(model, texture=texture), level, crease)
+    with warnings.catch_warnings(record=True) as notes:
+        parts = read_model(model, texture=texture)
+    for note in notes:
+        typer.echo(f"hexterra: {note.message}", err=True)
+    parts = smooth_parts(parts, level, crease)
     write_model(output, parts)
     typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hexterra.errors import InputError, check_number
+from hexterra.errors import check_number
 from hexterra.meshes.parts import Part
-from hexterra.meshes.topology import BRANCHING, EDGE_ENDS, fans, twin_edges, weld
+from hexterra.meshes.topology import BRANCHING, edge_ends, fans, weld
 from hexterra.meshes.vectors import dot, unit
 
 # Edges that are meant to meet the crease angle exactly, as a hexagonal prism's do, must all go the same way.
@@ -15,7 +15,7 @@ _CREASE_SLACK_DEG = 0.05
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Patches:
-    """The T triangles of one part, each complete in itself. Neighbours hold bit-equal copies of what they share.
+    """The T triangles of one part, each complete. Neighbours hold bit-equal copies of what they share.
 
     Attributes:
         part: The source, with its material.
@@ -38,7 +38,7 @@ class Patches:
     neighbour_normals: np.ndarray
 
     def vertex_buffer(self) -> np.ndarray:
-        """float32 (T, 3, 18): each corner's position, normal, two neighbour normals, UV, and RGBA from 0 to 1."""
+        """float32 (T, 3, 18): each corner's position, normal, two neighbour normals, UV and RGBA (0 to 1)."""
         buffer = np.ones((len(self.faces), 3, 18), np.float32)
         buffer[..., 0:3] = self.positions
         buffer[..., 3:6] = self.normals
@@ -59,16 +59,10 @@ def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:
     vertices = np.concatenate([part.vertices for part in parts])
     first_vertex = np.cumsum([0] + [len(part.vertices) for part in parts])
     faces = np.concatenate([part.faces + first for part, first in zip(parts, first_vertex, strict=False)])
-    place_of, examples = weld(vertices)
-    places = place_of.take(faces)
-    kept = (places != np.roll(places, 1, axis=1)).all(axis=1)
-    if not kept.any():
-        raise InputError("Every triangle of the model has collapsed to a line or a point; export it again.")
-    faces, places = faces[kept], places[kept]
-    positions = vertices[examples].take(places, axis=0)
+    points, kept, places, twins = weld(vertices, faces)
+    faces, positions = faces.compress(kept, axis=0), points.take(places, axis=0)
 
-    twins = twin_edges(places)
-    ends = (np.arange(0, places.size, 3)[:, None, None] + EDGE_ENDS).reshape(-1, 2)
+    ends = edge_ends(np.arange(places.size))
     across = ends.take(np.where(twins < 0, np.arange(places.size), twins), axis=0)
     # Neighbours that face the same way run along their edge in opposite directions.
     opposed = places.take(across[:, 0]) != places.take(ends[:, 0])
@@ -110,10 +104,10 @@ def _face_normals_and_angles(positions: np.ndarray, twins: np.ndarray) -> tuple[
     angles = np.arctan2(double_area, -dot(onward, np.roll(onward, 1, axis=1))[..., 0])
     normals = unit(cross)
     # Three corners in a line give no normal, but the triangle may close the mesh. Its longest edge lends one.
-    slivers = np.flatnonzero(angles.max(axis=1) > np.pi - 1e-4)
-    lender = twins[3 * slivers + angles[slivers].argmax(axis=1)]
+    slivers = np.flatnonzero(angles > np.pi - 1e-4)
+    lender, slivers = twins[slivers], slivers // 3
     normals[slivers] = normals[np.where(lender < 0, slivers, lender // 3)]
-    normals[slivers[~normals[slivers].any(axis=1)]] = (0, 0, 1)
+    normals[dot(normals, normals)[:, 0] == 0] = (0, 0, 1)
     return normals, angles
 
 
@@ -123,7 +117,7 @@ def _corner_normals(face_normals: np.ndarray, angles: np.ndarray, fan_of: np.nda
     sums = np.stack(
         [np.bincount(fan_of, (weights * axis[:, None]).ravel()) for axis in face_normals.T], axis=1
     )
-    cancelled = np.flatnonzero(~sums.any(axis=1))
+    cancelled = np.flatnonzero(dot(sums, sums) == 0)
     sums[cancelled] = face_normals.take(cancelled // 3, axis=0)
     return unit(sums).take(fan_of, axis=0)
 

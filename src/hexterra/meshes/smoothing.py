@@ -12,7 +12,7 @@ from hexterra.meshes import pn_triangles as pn
 from hexterra.meshes.parts import Part, parts_of, scene_of
 from hexterra.meshes.patches import Patches, prepare
 from hexterra.meshes.reading import read_model
-from hexterra.meshes.topology import EDGE_ENDS, group, group_edges
+from hexterra.meshes.topology import EDGE_ENDS, edge_ends, group, group_edges
 
 MAX_LEVEL = 256
 MAX_TRIANGLES = 30_000_000
@@ -32,9 +32,7 @@ def smooth(
     if isinstance(mesh, trimesh.Scene) or len(parts) > 1:
         return scene_of(smooth_parts(parts, level, crease))
     (patches,) = _prepare(parts, level, crease)
-    creased = np.count_nonzero(np.bincount(patches.fans.ravel())) > np.count_nonzero(
-        np.bincount(patches.places.ravel())
-    )
+    creased = _distinct(patches.fans) > _distinct(patches.places)
     if creased and parts[0].to_trimesh().is_watertight:
         # A vertex holds one normal, and doubling those on creases would end `is_watertight`.
         return replace(_tessellate(replace(patches, fans=patches.places), level), normals=None).to_trimesh()
@@ -46,12 +44,16 @@ def smooth_parts(parts: list[Part], level: int, crease: float) -> list[Part]:
     return [_tessellate(patches, level) for patches in _prepare(parts, level, crease)]
 
 
+def _distinct(numbers: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(numbers.ravel())))
+
+
 def _prepare(parts: list[Part], level: int, crease: float) -> list[Patches]:
     level = check_integer("level", level, 1, MAX_LEVEL)
     triangles = sum(len(part.faces) for part in parts)
     if triangles * level**2 > MAX_TRIANGLES:
         raise InputError(
-            f"level {level} would make {triangles * level**2:,} triangles, and the limit is {MAX_TRIANGLES:,}; "
+            f"level {level} would make {triangles * level**2:,} triangles, past {MAX_TRIANGLES:,}; "
             f"give a level of at most {int((MAX_TRIANGLES / triangles) ** 0.5)}."
         )
     return prepare(parts, crease)
@@ -65,7 +67,7 @@ def _tessellate(patches: Patches, level: int) -> Part:
     vertex_of, corners = group([patches.fans, *(rank.take(patches.faces) for rank in ranks)])
     vertex_of = vertex_of.reshape(-1, 3)
     edge_of, edges = group_edges(vertex_of)
-    end_corners = (edges - edges % 3)[:, None] + EDGE_ENDS[edges % 3]
+    end_corners = edge_ends(edges)
 
     steps = np.arange(1, level)
     weights = np.stack([level - steps, steps], axis=1) / level
@@ -125,8 +127,9 @@ def _pattern(level: int) -> tuple[np.ndarray, np.ndarray]:
     steps = np.arange(1, level)
     number = np.zeros_like(j)
     number[[0, level, 0], [0, 0, level]] = 0, 1, 2
-    for edge, where in enumerate([(level - steps, steps), (0, level - steps), (steps, 0)]):
-        number[where] = 2 + edge * (level - 1) + steps
+    number[level - steps, steps] = 2 + steps
+    number[0, level - steps] = 1 + level + steps
+    number[steps, 0] = 2 * level + steps
     number[inner] = 3 * level + np.arange(inner.sum())
     here, right, up, both = number[:-1, :-1], number[1:, :-1], number[:-1, 1:], number[1:, 1:]
     diagonal = (j + k)[:-1, :-1]

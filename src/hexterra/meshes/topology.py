@@ -8,9 +8,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hexterra.errors import InputError
+
 EDGE_ENDS = np.array([[1, 2], [2, 0], [0, 1]])
 OPEN, BRANCHING = -1, -2  # An edge with no other triangle, and one with several.
-_WELD_TOLERANCE = 1e-6  # Of the model's size: a few steps of the float32 that files store.
+# Of the borders' extent: the rounding of a node's transform, then that of the float32 in files.
+_WELD_TOLERANCES = (1e-12, 1e-6)
+
+
+def edge_ends(edges: np.ndarray) -> np.ndarray:
+    """The two corners of each edge."""
+    opposite = edges % 3
+    return (edges - opposite)[:, None] + EDGE_ENDS.take(opposite, axis=0)
 
 
 def group(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -27,9 +36,39 @@ def group(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return numbers, examples
 
 
-def weld(vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Group the vertices that lie in the same place, as `group` does."""
-    tolerance = _WELD_TOLERANCE * np.ptp(vertices, axis=0).max()
+def weld(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Join triangles by position, and drop those left with two corners in one place.
+
+    Returns:
+        The places (P, 3), which faces are kept, those faces as places (T, 3), and their `twin_edges`.
+    """
+    place_of, examples = _group_near(vertices, 0)
+    points = vertices.take(examples, axis=0)
+    kept, places, twins = _connect(place_of.take(faces))
+    # Only open borders are joined across a gap: solids that merely touch stay two solids.
+    for tolerance in _WELD_TOLERANCES:
+        border = np.unique(places.reshape(-1).take(edge_ends(np.flatnonzero(twins == OPEN))))
+        if len(border) == 0:
+            break
+        numbers, examples = _group_near(points[border], tolerance * np.ptp(points[border], axis=0).max())
+        if len(examples) < len(border):
+            joined = np.arange(len(points))
+            joined[border] = border[examples[numbers]]
+            place_of = joined.take(place_of)
+            kept, places, twins = _connect(place_of.take(faces))
+    return points, kept, places, twins
+
+
+def _connect(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    a, b, c = faces.T
+    kept = (a != b) & (b != c) & (c != a)
+    if not kept.any():
+        raise InputError("Every triangle of the model has collapsed to a line or a point; export it again.")
+    faces = faces.compress(kept, axis=0)
+    return kept, faces, twin_edges(faces)
+
+
+def _group_near(vertices: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
     ranks = np.zeros(vertices.shape[::-1], np.int64)
     # Splitting at gaps, unlike rounding, never parts two values that are close.
     for rank, values in zip(ranks, vertices.T, strict=True):
@@ -54,7 +93,7 @@ def twin_edges(faces: np.ndarray) -> np.ndarray:
 
 
 def fans(corners: np.ndarray, following: np.ndarray, count: int) -> np.ndarray:
-    """Label `count` corners with the lowest in their fan, given that `following` comes next after `corners`."""
+    """Label `count` corners with the lowest in their fan. `following` are the next round from `corners`."""
     label = np.arange(count)
     for source, target in ((corners, following), (following, corners)):
         pointer = np.arange(count)

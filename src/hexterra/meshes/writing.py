@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import trimesh
 from trimesh.exchange import gltf, obj, ply, stl
-from trimesh.visual.color import linear_to_srgb, to_rgba, uv_to_color
+from trimesh.visual.color import ColorVisuals, linear_to_srgb, to_rgba, uv_to_color
 from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath, atomic_write
-from hexterra.meshes.formats import SUFFIXES
 from hexterra.meshes.parts import Part, scene_of
+from hexterra.meshes.reading import SUFFIXES
 
 
 def check_model_name(path: StrPath) -> str:
@@ -44,15 +44,16 @@ def write_model(path: StrPath, parts: list[Part]) -> None:
             content = gltf.export_glb(scene, include_normals=True)
         else:
             content = gltf.export_gltf(scene, include_normals=True, embed_buffers=True)["model.gltf"]
-    # No file replaces an earlier one until all are written.
+    # No file replaces an earlier one until all are written, and the model goes last.
     with ExitStack() as stack:
-        for name, data in (beside | {Path(path).name: content}).items():
+        for name, data in ({Path(path).name: content} | beside).items():
             stack.enter_context(atomic_write(Path(path).with_name(name))).write_bytes(data)
 
 
 class _ObjMaterial(SimpleMaterial):
     # trimesh merges materials by a hash in which equal ambient and diffuse colours cancel.
-    __hash__ = object.__hash__
+    def __hash__(self) -> int:
+        return id(self)
 
 
 def _with_materials(parts: list[Part], convert: Callable[[Material, int], Material]) -> list[Part]:
@@ -70,9 +71,10 @@ def _as_pbr(material: Material) -> Material:
     return converted
 
 
-def _as_simple(material: Material, name: str = "") -> SimpleMaterial:
+def _as_simple(material: Material | None, name: str = "") -> SimpleMaterial:
     simple = material.to_simple() if isinstance(material, PBRMaterial) else material
-    assert isinstance(simple, SimpleMaterial)
+    if not isinstance(simple, SimpleMaterial):
+        return _ObjMaterial(name=name)
     untinted = isinstance(material, PBRMaterial) and material.baseColorFactor is None
     diffuse = (255, 255, 255, 255) if untinted else simple.diffuse
     return _ObjMaterial(simple.image, diffuse, simple.ambient, simple.specular, simple.glossiness, name)
@@ -92,26 +94,37 @@ def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
         header=None,
         digits=max(8, 7 - int(np.log10(size))),
     )
+    if any(part.colors is not None and part.material is not None for part in parts):
+        text = _add_vertex_colors(text, parts)
     return text.encode(), beside
+
+
+def _add_vertex_colors(text: str, parts: list[Part]) -> str:
+    """trimesh writes a part's material or its vertex colours, but not both."""
+    by_part = (np.full((len(p.vertices), 4), 255) if p.colors is None else p.colors for p in parts)
+    colors = iter((np.concatenate(list(by_part))[:, :3] / 255).round(4).tolist())
+    return re.sub(r"(?m)^(v \S+ \S+ \S+).*", lambda line: " ".join(map(str, [line[1], *next(colors)])), text)
 
 
 def _ply(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
     """PLY has no materials. It can name one texture; other looks become vertex colours."""
     mesh = _joined(parts)
-    mesh.vertex_normals = np.concatenate([part.normals for part in parts])
-    images = [None if part.material is None else _as_simple(part.material).image for part in parts]
-    has_uvs = all(part.uvs is not None for part in parts)
-    one_texture = has_uvs and images[0] is not None and all(image is images[0] for image in images)
-    if has_uvs:
-        uvs = np.concatenate([part.uvs for part in parts], dtype=np.float32)
-        mesh.vertex_attributes.update(s=uvs[:, 0], t=uvs[:, 1])
-    if any(part.colors is not None or (part.material is not None and not one_texture) for part in parts):
-        mesh.visual.vertex_colors = np.concatenate([_vertex_colors(part) for part in parts])
+    normals = [part.normals for part in parts if part.normals is not None]
+    if len(normals) == len(parts):
+        mesh.vertex_normals = np.concatenate(normals)
+    uvs = [part.uvs for part in parts if part.uvs is not None]
+    texture = None
+    if len(uvs) == len(parts):
+        mesh.vertex_attributes.update(zip("st", np.concatenate(uvs, dtype=np.float32).T, strict=True))
+        images = [_as_simple(part.material).image for part in parts]
+        texture = images[0] if all(image is images[0] for image in images) else None
+    if any(part.colors is not None or (part.material is not None and texture is None) for part in parts):
+        mesh.visual = ColorVisuals(mesh, vertex_colors=np.concatenate([_vertex_colors(p) for p in parts]))
     content = ply.export_ply(mesh)
-    if not one_texture:
+    if texture is None:
         return content, {}
     name, png = f"{stem}_material_0.png", io.BytesIO()
-    images[0].convert("RGBA").save(png, "PNG")
+    texture.convert("RGBA").save(png, "PNG")
     comment = f"comment TextureFile {name}\nelement vertex".encode()
     return content.replace(b"element vertex", comment, 1), {name: png.getvalue()}
 
@@ -119,7 +132,7 @@ def _ply(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
 def _vertex_colors(part: Part) -> np.ndarray:
     if part.colors is not None:
         return part.colors
-    material = SimpleMaterial() if part.material is None else _as_simple(part.material)
+    material = _as_simple(part.material)
     if material.image is not None and part.uvs is not None:
         return uv_to_color(part.uvs, material.image)
     return np.tile(to_rgba(linear_to_srgb(material.diffuse[:3] / 255)), (len(part.vertices), 1))

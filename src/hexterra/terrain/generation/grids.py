@@ -27,7 +27,7 @@ def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
 
 
 def bend(grid: np.ndarray, rng: np.random.Generator, cells: float | np.ndarray, period: int) -> np.ndarray:
-    """Push the grid sideways by about `cells`, another way every `period` cells, so no line stays straight."""
+    """Push the grid sideways by about `cells`, another way every `period` cells, to bend its lines."""
     side = len(grid)
     south, east = (cells * noise(rng, side, side // period) for _ in range(2))
     index = np.arange(side, dtype=np.float32)

@@ -72,7 +72,7 @@ def _balance_uplift(first_m: np.ndarray, steepness: np.ndarray, rng: np.random.G
 
 
 def _widen_valleys(heights_m: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Turn V-shaped valleys into troughs. Gives a smooth surface through the rivers and the height above it."""
+    """Turn V-shaped valleys into troughs. Gives a surface through the rivers, and the height above it."""
     area_km2 = Drainage.of(heights_m, rng).area(_JUMPS) * (CELL_M / 1000) ** 2
     river = smoothstep(1, 8, area_km2) + 1e-9
 

@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from typer.testing import CliRunner
+
+import hexterra as ht
+from hexterra.cli.main import app
+from hexterra.meshes.reading import SUFFIXES, read_model
+from hexterra.meshes.writing import write_model
+
+SQUARE = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
+PIXELS = np.random.default_rng(0).integers(0, 255, (4, 4, 3), np.uint8)
+
+
+def smooth(*arguments):
+    return CliRunner().invoke(app, ["smooth", *map(str, arguments)], catch_exceptions=False)
+
+
+def triangles(path):
+    return np.concatenate([part.vertices[part.faces] for part in read_model(path)])
+
+
+def image_and_tint(material):
+    if hasattr(material, "image"):
+        return material.image, material.diffuse
+    return material.baseColorTexture, material.baseColorFactor
+
+
+@pytest.fixture
+def textured(tmp_path):
+    for folder in ("models", "maps"):
+        (tmp_path / folder).mkdir()
+    Image.fromarray(PIXELS).save(tmp_path / "maps" / "old paint.png")
+    (tmp_path / "models" / "a.mtl").write_text("\ufeffnewmtl ../x\nmap_Kd ..\\maps\\old paint.png\n", "utf-8")
+    (tmp_path / "models" / "a.obj").write_text("mtllib a.mtl\nusemtl ../x\n" + SQUARE)
+    return tmp_path / "models" / "a.obj"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_command_keeps_axes_uvs_and_texture(textured, tmp_path, suffix):
+    output = tmp_path / "out" / f"my model{suffix}"
+    assert "32 triangles" in smooth(textured, "-o", output, "--level", 4).output
+    (part,) = read_model(output)
+    assert np.ptp(part.vertices, axis=0).tolist() == [1, 2, 0]
+    if suffix != ".stl":
+        image, tint = image_and_tint(part.material)
+        np.testing.assert_allclose(part.uvs * (1, 2), part.vertices[:, :2], atol=1e-6)
+        assert np.array_equal(image.convert("RGB"), PIXELS)
+        assert tint.tolist() == [255] * 4
+    if suffix.startswith(".gl"):
+        assert part.material.metallicFactor == 0
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb", ".ply"])
+@pytest.mark.parametrize("with_uvs", [False, True])
+def test_vertex_colours_survive(tmp_path, suffix, with_uvs):
+    coloured = "v 0 0 0 0 0 1\nv 1 0 0 1 0 1\nv 0 1 0 0 1 1\n"
+    faces = "vt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3" if with_uvs else "f 1 2 3"
+    (tmp_path / "a.obj").write_text(coloured + faces)
+    smooth(tmp_path / "a.obj", "-o", tmp_path / f"b{suffix}", "--level", 3)
+    (part,) = read_model(tmp_path / f"b{suffix}")
+    np.testing.assert_allclose(part.colors[:, :2], 255 * part.vertices[:, :2], atol=1)
+    assert (part.uvs is not None) == with_uvs
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb"])
+def test_materials_stay_apart(tmp_path, suffix):
+    (tmp_path / "a.mtl").write_text("newmtl r\nKa 1 0 0\nKd 1 0 0\nnewmtl b\nKa 0 0 1\nKd 0 0 1\n")
+    faces = "usemtl r\nf 1 2 3\nusemtl b\nf 1 4 2"
+    (tmp_path / "a.obj").write_text("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 -1 0\n" + faces)
+    smooth(tmp_path / "a.obj", "-o", tmp_path / f"b{suffix}")
+    parts = sorted(read_model(tmp_path / f"b{suffix}"), key=lambda part: part.vertices[:, 1].mean())
+    assert [image_and_tint(part.material)[1][:3].tolist() for part in parts] == [[0, 0, 255], [255, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SQUARE.encode("utf-8-sig"),
+        SQUARE.replace("\n", "\r\n").encode(),
+        SQUARE.replace("\n", "\r").encode(),
+        SQUARE.replace(" ", "\t").encode(),
+        SQUARE.replace("\n", " # façade\n  ").encode("cp1252"),
+        SQUARE.replace("2/2 ", "2/2 \\\n").encode(),
+        SQUARE.replace("1/1 2/2 3/3 4/4", "-4/-4 -3/-3 -2/-2 -1/-1\nv 9 9 9\nvt 9 9").encode(),
+    ],
+)
+def test_obj_as_people_save_it(tmp_path, content):
+    (tmp_path / "clean.obj").write_text(SQUARE)
+    (tmp_path / "saved.OBJ").write_bytes(content)
+    assert np.array_equal(triangles(tmp_path / "saved.OBJ"), triangles(tmp_path / "clean.obj"))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "extents"), [(".glb", [1, 3, 2]), (".obj", [1, 3, 2]), (".stl", [1, 2, 3])]
+)
+def test_y_up_formats_can_be_stood_upright(tmp_path, suffix, extents):
+    trimesh.creation.box(bounds=[[0, 0, 0], [1, 2, 3]]).export(tmp_path / f"a{suffix}")
+    (part,) = read_model(tmp_path / f"a{suffix}", z_up=True)
+    assert np.ptp(part.vertices, axis=0).tolist() == extents
+    assert part.vertices[:, 2].min() == 0
+
+
+def test_missing_texture_is_named_and_can_be_supplied(textured, tmp_path):
+    moved = (tmp_path / "maps" / "old paint.png").rename(tmp_path / "moved.png")
+    assert "old paint.png, which is not beside it" in smooth(textured, "-o", tmp_path / "b.glb").output
+    smooth(textured, "-o", tmp_path / "b.glb", "--texture", moved)
+    assert np.array_equal(read_model(tmp_path / "b.glb")[0].material.baseColorTexture, PIXELS)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("keep", [0, 0.02, 0.9])
+def test_cut_off_files_are_refused(tmp_path, suffix, keep):
+    path = tmp_path / f"a{suffix}"
+    trimesh.creation.box().export(tmp_path / "box.stl")
+    smooth(tmp_path / "box.stl", "-o", path)
+    content = path.read_bytes()
+    # Nothing in an OBJ says how many faces it should have, so that is cut before them.
+    path.write_bytes(content[: int(keep * (content.index(b"\nf ") if suffix == ".obj" else len(content)))])
+    with pytest.raises(ht.HexterraError, match=path.name):
+        read_model(path)
+
+
+def test_failed_write_leaves_earlier_files(textured, tmp_path):
+    (tmp_path / "b.obj").write_text("earlier")
+    (tmp_path / "b.mtl").mkdir()
+    with pytest.raises(ht.HexterraError, match="Cannot write"):
+        write_model(tmp_path / "b.obj", read_model(textured))
+    assert (tmp_path / "b.obj").read_text() == "earlier"
+    with pytest.raises(ht.HexterraError, match="end the name in"):
+        smooth(textured, "-o", tmp_path / "b.fbx")
+
+
+def test_real_scene_keeps_its_parts_and_pose(data, tmp_path):
+    smooth(data / "meshes" / "alien.glb", "-o", tmp_path / "a.glb", "--level", 1)
+    before, after = trimesh.load(data / "meshes" / "alien.glb"), trimesh.load(tmp_path / "a.glb")
+    np.testing.assert_allclose(after.bounds, before.bounds, atol=1e-6)
+    materials = [sorted(m.visual.material.name for m in scene.geometry.values()) for scene in (before, after)]
+    assert materials[0] == materials[1]
