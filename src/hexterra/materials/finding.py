@@ -53,9 +53,10 @@ def choose_maps(
         "occlusion": ("occlusion", "arm"),
         "height": ("height", "bump"),
     }
+    images = [image for image in images if image not in named.values() or names[image].role == "arm"]
     chosen = {"color": color} | named
     for kind, roles in preferences.items():
-        by_role = ([i for i in images if names[i].role == role and i not in named.values()] for role in roles)
+        by_role = ([i for i in images if names[i].role == role] for role in roles)
         if kind not in named and (files := next(filter(None, by_role), None)):
             chosen[kind] = _only(
                 source, kind, [f for f in files if names[f] == replace(own, role=names[f].role)] or files

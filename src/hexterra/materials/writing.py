@@ -14,7 +14,7 @@ from hexterra.materials.maps import flip_green
 from hexterra.materials.names import is_image, parse_name
 
 _ENDINGS = {
-    "color": "Color",
+    "color": "BaseColor",
     "opengl": "NormalGL",
     "directx": "NormalDX",
     "roughness": "Roughness",
@@ -24,7 +24,7 @@ _ENDINGS = {
 
 
 def write_maps(folder: StrPath, name: str, maps: dict[str, np.ndarray], convention: str) -> list[Path]:
-    """Write `NAME_Color.png` and so on. No file is replaced until all have been encoded."""
+    """Write `NAME_BaseColor.png` and so on. No file is replaced until all have been encoded."""
     folder = Path(folder).expanduser()
     stem = re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "material"
     paths = {role: folder / f"{stem}_{ending}.png" for role, ending in _ENDINGS.items()}

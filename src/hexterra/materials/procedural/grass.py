@@ -7,8 +7,8 @@ from hexterra.materials.procedural.blades import Blades, headings, places, value
 from hexterra.materials.procedural.stones import scatter_stones
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
-_LUSH = np.array((0.085, 0.118, 0.032))
-_OLIVE = np.array((0.165, 0.165, 0.05))
+_LUSH = np.array((0.09, 0.115, 0.036))
+_OLIVE = np.array((0.17, 0.162, 0.056))
 _STRAW = np.array((0.36, 0.29, 0.135))
 
 
@@ -20,7 +20,7 @@ def _blade_albedo(rng: np.random.Generator, dryness: np.ndarray) -> np.ndarray:
 
 
 def grass(rng: np.random.Generator) -> Surface:
-    dryness = fractal_noise(rng, SIZE, 280, 25, hurst=0.5)
+    dryness = fractal_noise(rng, SIZE, 360, 25, hurst=0.6)
     vigour = fractal_noise(rng, SIZE, 200, 20, hurst=0.4)
     wind = fractal_noise(rng, SIZE, 300, 70) + 1j * fractal_noise(rng, SIZE, 300, 70)
     surface = Surface(

@@ -5,7 +5,7 @@ import numpy as np
 from hexterra.materials.noise import blur, fractal_noise, smoothstep, warp
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
-_SPLITS = 9
+_SPLITS = 8
 
 
 def _blocks(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -36,7 +36,7 @@ def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndar
     """
     piece, x, y, edge = _blocks(rng)
     count = 9
-    strike = rng.normal(0.5, 0.35, count)
+    strike = rng.normal(0.25, 0.15, count)
     opening = fractal_noise(rng, SIZE, 200, 6, hurst=0.7)
     openings = [np.roll(opening, shift, (0, 1)) for shift in rng.integers(SIZE, size=(_SPLITS, 2))]
     crack = np.clip(0.3 + 1.1 * opening - edge, 0, 1)
@@ -47,17 +47,17 @@ def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndar
         area = np.maximum(np.bincount(sample, minlength=count), 1)
         width = 4 * np.sqrt(area)
         middle_x, middle_y = (np.bincount(sample, axis, count) / area for axis in (sample_x, sample_y))
-        joint = rng.choice((1.57, 0.45, 2.5), count, p=(0.5, 0.27, 0.23))
+        joint = rng.choice((1.57, 0.15, 2.4), count, p=(0.52, 0.33, 0.15))
         angle = strike + joint + rng.normal(0, 0.17, count)
         line = np.stack([np.cos(angle), np.sin(angle), width * rng.normal(0, 0.16, count)], axis=1)
         line[:, 2] -= line[:, 0] * middle_x + line[:, 1] * middle_y
         a, b, c = line.T.astype(np.float32)
         distance = a.take(piece) * x + b.take(piece) * y + c.take(piece)
         if level < 5:
-            gape = rng.normal(0.1 - 0.35 * level, 0.6, count).astype(np.float32).take(piece)
+            gape = rng.normal(0.6 - 0.35 * level, 0.6, count).astype(np.float32).take(piece)
             crack = np.maximum(crack, np.minimum(gape + 0.8 * openings[level] - np.abs(distance), 1))
-        active = rng.random(count) < 1.0 - 0.075 * level
-        bend = line * (active * rng.normal(0.08, 0.15, count))[:, None]
+        active = rng.random(count) < 1.0 - 0.1 * level
+        bend = line * (active * rng.normal(0.04, 0.13, count))[:, None]
         bend[:, 2] += active * (rng.random(count) < 0.6) * rng.normal(0, 0.10, count) * width**0.7
         plane = np.stack([plane + bend, plane - bend], axis=1).reshape(-1, 3)
         tone = tone.repeat(2) + active.repeat(2) * rng.normal(0, 0.36, 2 * count)
@@ -73,6 +73,15 @@ def _shrunk(image: np.ndarray, scale: tuple[int, int], shift: np.ndarray) -> np.
     offset = (997 * shift).astype(np.int32)
     rows, columns = scale[0] * y - scale[1] * x + offset, scale[0] * x + scale[1] * y + 7 * offset
     return image.take((rows & SIZE - 1) * SIZE + (columns & SIZE - 1))
+
+
+def _limit_steps(height: np.ndarray, limit: np.ndarray) -> np.ndarray:
+    """The surface nearest in slope to `height` with its steps cut down to `limit` (a Poisson solve)."""
+    rises = [limit * np.tanh((np.roll(height, -1, axis) - height) / limit) for axis in (0, 1)]
+    divergence = sum(rise - np.roll(rise, 1, axis) for axis, rise in enumerate(rises))
+    bend = 4 * np.sin(np.pi / SIZE * np.arange(SIZE, dtype=np.float32)) ** 2
+    laplacian = -bend[:, None] - bend[: SIZE // 2 + 1] - 5e-5  # The constant levels off the longest waves.
+    return np.fft.irfft2(np.fft.rfft2(divergence) / laplacian)
 
 
 def _chamfer(height: np.ndarray, slope: float) -> np.ndarray:
@@ -97,20 +106,27 @@ def rock(rng: np.random.Generator) -> Surface:
     flakes, flake_tone = (_shrunk(image, (5, 1), np.round(tone)) for image in second[::2])
     notch = 1.5 * chip_tone + 0.5 * flake_tone
     height, crack, tone = (warp(image, 0.5 * notch, notch) for image in (height, crack, tone))
-    shattered = smoothstep(-1.2, 1.4, fractal_noise(rng, SIZE, 240, 30) + 0.6 * tone)
-    worn = smoothstep(-2.2, 0.8, fractal_noise(rng, SIZE, 200, 40))
-    height += worn * (_chamfer(height, 1.3) - height)
-    height += (0.02 + 0.15 * shattered) * _chamfer(chips, 7.0) + (0.015 + 0.035 * shattered) * flakes
+
+    # Sound slabs lie between shattered zones.
+    weakness = fractal_noise(rng, SIZE, 300, 50, hurst=0.8)
+    shattered = smoothstep(-0.7, 1.8, weakness + 0.6 * tone)
+    height = _limit_steps(height, 4.2 * np.exp(0.85 * np.minimum(weakness, 1.7)))
+    worn = smoothstep(-1.6, 1.2, fractal_noise(rng, SIZE, 160, 30))
+    steep = _chamfer(height, 2.2)
+    height = steep + worn * (_chamfer(steep, 0.9) - steep)
+    height += (0.02 + 0.15 * shattered) * _chamfer(chips, 7.0) + (0.025 + 0.025 * shattered) * flakes
 
     mottle = fractal_noise(rng, SIZE, 160, hurst=0.15)
-    stain = fractal_noise(rng, SIZE, 300, 3, hurst=0.4)
+    stain = fractal_noise(rng, SIZE, 340, 3, hurst=0.5)
     speckle = grain(rng)
-    crack = np.maximum(crack, 0.6 * hairlines * shattered)
-    height += 0.8 * fractal_noise(rng, SIZE, 120, hurst=0.7) - 3 * blur(crack, 1.2) + 0.12 * speckle
+    crack = np.maximum(crack * smoothstep(-2.2, 0.3, weakness), 0.6 * hairlines * shattered)
+    height += 3.0 * fractal_noise(rng, SIZE, 340, 70, hurst=1.0)
+    height += 1.2 * fractal_noise(rng, SIZE, 200, hurst=0.7) - 4 * blur(crack, 1.2) + 0.12 * speckle
 
-    shade = np.exp(0.13 * tone + 0.06 * chip_tone + 0.06 * flake_tone + 0.17 * mottle + 0.13 * speckle)
+    shade = np.exp(0.17 * tone + 0.06 * chip_tone + 0.06 * flake_tone + 0.2 * mottle + 0.13 * speckle)
+    shade *= 1 - 0.2 * shattered
     surface = Surface(height, tinted((0.185, 0.172, 0.155), shade))
-    surface.paint(0.6 * smoothstep(-0.8, 2.4, stain + 0.4 * tone), (0.21, 0.15, 0.095), shade)
+    surface.paint(0.6 * smoothstep(-0.8, 2.4, stain + 0.4 * tone), (0.20, 0.15, 0.095), shade)
     surface.paint(0.6 * smoothstep(0.4, 2.0, 0.3 * mottle - stain), (0.085, 0.083, 0.08), shade)
 
     colonies = fractal_noise(rng, SIZE, 260, 60)
@@ -119,6 +135,7 @@ def rock(rng: np.random.Generator) -> Surface:
     surface.paint(0.6 * smoothstep(2.6, 3.0, -crust - 0.7 * colonies), (0.25, 0.25, 0.10), shade)
 
     proud = np.clip(height - blur(height, 2.5), -2.0, 1.5)  # Edges wear pale; dirt gathers beside them.
-    surface.albedo *= np.exp(0.22 * proud) * (1 - 0.7 * crack)
-    surface.darken_hollows(14, 1.8)
+    surface.albedo *= np.exp(0.22 * proud) * (1 - 0.75 * crack)
+    surface.darken_hollows(7, 1.8)
+    surface.darken_hollows(36, 2.0)
     return surface
