@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from hexterra.cli.fetch import fetch
 from hexterra.cli.generate import generate
+from hexterra.cli.info import info
 from hexterra.cli.options import option_groups
 from hexterra.cli.smooth import smooth
 from hexterra.errors import HexterraError
@@ -17,7 +19,7 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (generate, smooth):
+for _command in (info, fetch, generate, smooth):
     app.command()(option_groups(_command))
 
 

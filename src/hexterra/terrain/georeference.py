@@ -34,7 +34,7 @@ class Georeference:
         """World x and y in metres of degrees east and north (WGS 84 on Earth); scalars or arrays."""
         if np.any(np.abs(lat) > 90):
             raise InputError(
-                f"Latitude {np.nanmax(np.abs(lat)):g} is beyond the pole; give the longitude first, in degrees."
+                f"Latitude {np.nanmax(np.abs(lat)):g} is past the pole; give degrees, longitude first."
             )
         east, north = reproject_points(lon_lat_crs(self.crs), self.crs, lon, lat)
         east = east - self.centre[0]

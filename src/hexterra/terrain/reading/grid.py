@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hexterra.terrain.grids import spans
+
 if TYPE_CHECKING:
     from affine import Affine
 
@@ -74,7 +76,7 @@ class Grid:
 
     def strips(self) -> Iterator[np.ndarray]:
         """The whole grid, a few megabytes at a time."""
-        for rows in spans(self.shape[0], max(1, _STRIP_POSTS // self.shape[1])):
+        for rows in slices(self.shape[0], max(1, _STRIP_POSTS // self.shape[1])):
             yield self.read(rows, slice(0, self.shape[1]))
 
     def samples(self, across: int = 4) -> list[np.ndarray]:
@@ -98,9 +100,9 @@ def overlap(first: slice, second: slice) -> slice:
     return slice(max(first.start, second.start), min(first.stop, second.stop))
 
 
-def spans(count: int, size: int) -> list[slice]:
+def slices(count: int, size: int) -> list[slice]:
     """`count` posts cut into slices of at most `size`."""
-    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    return [slice(*span) for span in spans(count, size)]
 
 
 def extremes(values: np.ndarray) -> tuple[float, float]:

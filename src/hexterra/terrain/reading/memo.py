@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -19,8 +18,8 @@ from hexterra.terrain.reading.sources import Tile
 
 
 def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raster:
-    """The raster that `read` gives, with a fingerprint. If it is known, `read` waits until rows are wanted."""
-    names = [(os.path.abspath(tile.path), tile.member) for tile in tiles]  # noqa: PTH100 (links keep their names)
+    """The raster that `read` gives, with a fingerprint. If it is known, `read` waits for the first rows."""
+    names = [tile.gdal_path for tile in tiles]
     key = _digest(names, job.options, _stamps(_with_sidecars(tile.path for tile in tiles)), _code_stamps())
     path = cache_folder() / "sources" / f"{key}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):

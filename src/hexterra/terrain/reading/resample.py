@@ -10,7 +10,7 @@ from affine import Affine
 from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder
 from hexterra.terrain.georeference import is_geographic, reproject_points, wrap_degrees
-from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, spans
+from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, slices
 from hexterra.terrain.reading.job import Job
 
 _BLOCK_ROWS, _BLOCK_COLUMNS = 256, 1024
@@ -43,8 +43,8 @@ def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine,
 
     def read(rows: slice, columns: slice) -> np.ndarray:
         heights = np.empty((length(rows), length(columns)), np.float32)
-        for r in spans(length(rows), _BLOCK_ROWS):
-            for c in spans(length(columns), _BLOCK_COLUMNS):
+        for r in slices(length(rows), _BLOCK_ROWS):
+            for c in slices(length(columns), _BLOCK_COLUMNS):
                 heights[r, c] = block(shifted(r, rows.start), shifted(c, columns.start))
         return heights
 
@@ -58,7 +58,7 @@ def with_random_access(grid: Grid, job: Job) -> Grid:
     def copy() -> IO[bytes]:
         try:
             cache_folder().mkdir(parents=True, exist_ok=True)
-            file = tempfile.SpooledTemporaryFile(4 * _MEMORY_POSTS, dir=cache_folder())  # noqa: SIM115
+            file = tempfile.SpooledTemporaryFile(4 * _MEMORY_POSTS, dir=str(cache_folder()))  # noqa: SIM115
             for strip in grid.strips():
                 file.write(np.ascontiguousarray(strip).data)
         except OSError as error:
@@ -110,7 +110,7 @@ def _sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     voids = np.isnan(posts)
     extended = _extended(posts) if voids.any() else posts
     values = np.concatenate(
-        [_cubic(extended, rows[at], columns[at]) for at in spans(len(rows), _CHUNK_POSTS)]
+        [_cubic(extended, rows[at], columns[at]) for at in slices(len(rows), _CHUNK_POSTS)]
     )
     if voids.any():
         values = np.clip(values, *extremes(posts))
@@ -120,7 +120,7 @@ def _sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def _extended(posts: np.ndarray) -> np.ndarray:
-    """The ground carried on for two posts into each void, in straight lines, so that edges keep their slope."""
+    """The ground carried straight on for two posts into each void, so that edges keep their slope."""
     posts = posts.copy()
     for view in (posts, posts[::-1], posts.T, posts.T[::-1]):
         for _ in range(2):

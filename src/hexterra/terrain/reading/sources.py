@@ -95,7 +95,7 @@ def _listing(folder: Path) -> list[str]:
 
 
 def _elevation_names(names: list[str]) -> list[str]:
-    """The grids among some files' names or, if there are none, the pictures: beside grids, those are previews."""
+    """The grids among some names or, if there are none, the pictures. Beside grids, those are previews."""
     paths = {name: PurePath(name.lower().removesuffix(".gz")) for name in sorted(names)}
     paths = {n: p for n, p in paths.items() if not p.name.startswith(".") and not _COMPANION.search(p.stem)}
     # A tile that was unpacked beside its zip counts once.

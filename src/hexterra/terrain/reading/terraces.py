@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hexterra.terrain.reading.grid import Grid, length, shifted, spans
+from hexterra.terrain.reading.grid import Grid, length, shifted, slices
 
 # Broad terraces first, then the traces that each pass leaves of the one before.
 _REACHES = (16, 8, 4, 2, 2, 1, 1)
@@ -20,7 +20,7 @@ def without_terraces(grid: Grid, tolerance: float) -> Grid:
         # Turned about the edge, a slope goes on straight.
         levels = np.pad(levels, missing, mode="reflect", reflect_type="odd")
         smooth = np.empty((length(rows), length(columns)), np.float32)
-        for block in spans(length(columns), _BLOCK_COLUMNS):  # Blocks that fit the processor's cache.
+        for block in slices(length(columns), _BLOCK_COLUMNS):  # Blocks that fit the processor's cache.
             wider = slice(block.start, shifted(block, 2 * margin).stop)
             smooth[:, block] = _smooth(levels[:, wider], np.float32(tolerance))
         return np.clip(smooth, 0, grid.white, out=smooth)

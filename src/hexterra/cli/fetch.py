@@ -1,0 +1,57 @@
+"""`hexterra fetch`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hexterra.cli.options import parse_numbers
+from hexterra.cli.source import BOUNDS_FORM
+from hexterra.errors import InputError
+
+
+def fetch(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The GeoTIFF to write.")],
+    lon: Annotated[float | None, typer.Option(help="The centre, in degrees east.")] = None,
+    lat: Annotated[float | None, typer.Option(help="The centre, in degrees north.")] = None,
+    km: Annotated[float | None, typer.Option(help="The side of the square.", show_default="30")] = None,
+    bounds: Annotated[
+        str | None, typer.Option(metavar="W,S,E,N", help="The area in degrees, instead of a centre.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A mirror of the tiles; or set HEXTERRA_COPERNICUS_URL.")
+    ] = None,
+) -> None:
+    """Download the heights of any place on land from Copernicus GLO-30."""
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    from hexterra.terrain import fetch as copernicus
+
+    if bounds is not None and (lon, lat, km) == (None, None, None):
+        west, south, east, north = parse_numbers("--bounds", bounds, BOUNDS_FORM)
+    elif bounds is None and lon is not None and lat is not None:
+        west, south, east, north = copernicus.bounds_around(lon, lat, 30 if km is None else km)
+    else:
+        raise InputError("Give either --lon and --lat, with --km if you like, or --bounds.")
+
+    console = Console(stderr=True)
+    parts = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Downloading", total=None)
+        fetched = copernicus.fetch(
+            (west, south, east, north),
+            output,
+            base_url=base_url,
+            progress=lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    outcome = (
+        "taken as sea, at 0 m"
+        if fetched.missing_is_sea
+        else "left as a hole, since there is land at the border"
+    )
+    for name in fetched.missing:
+        typer.echo(f"The server has no tile {name}; it was {outcome}.", err=True)
+    rows, columns = fetched.shape
+    typer.echo(f"Wrote {output}: {columns} × {rows} posts, from {fetched.downloaded_bytes / 1e6:.1f} MB.")
+    typer.echo(f"Credit: {copernicus.CREDIT}. {copernicus.DISCLAIMER}.")

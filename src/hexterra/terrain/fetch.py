@@ -1,0 +1,251 @@
+"""Cut a GeoTIFF from Copernicus GLO-30, downloading only the blocks that it needs.
+
+Each tile's header, and then its wanted blocks, go to their own offsets in an otherwise empty local
+file. From there the tiles are read and joined like any others.
+"""
+
+import itertools
+import math
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from affine import Affine
+
+from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.terrain.download import DownloadError, Piece, download_range
+from hexterra.terrain.georeference import reproject_points
+from hexterra.terrain.reading.crop import MARGIN_POSTS, Bounds, cropped, window_within
+from hexterra.terrain.reading.gdal import open_with_gdal
+from hexterra.terrain.reading.grid import Grid, length, slices
+from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.mosaic import turned
+from hexterra.terrain.reading.options import ReadOptions
+
+BASE_URL = "https://copernicus-dem-30m.s3.amazonaws.com"
+CREDIT = (
+    "produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH "
+    "2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved"
+)
+DISCLAIMER = (
+    "The organisations in charge of the Copernicus programme by law or by delegation do not incur any "
+    "liability for any use of the Copernicus WorldDEM-30"
+)
+MAX_TILES = 150
+
+_HEADER_BYTES = 2**16
+_CONNECTIONS = 6
+_BLOCK_POSTS = 256
+
+Corner = tuple[int, int]
+"""A tile's south-west longitude and latitude. The longitude runs on past 180."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    """What `fetch` wrote.
+
+    Attributes:
+        missing: The tiles that the server does not have.
+        missing_is_sea: True if those are at 0 m in the output; False if they are holes.
+    """
+
+    shape: tuple[int, int]
+    downloaded_bytes: int
+    missing: tuple[str, ...]
+    missing_is_sea: bool
+
+
+def bounds_around(lon: float, lat: float, km: float) -> Bounds:
+    """West, south, east and north of a square that is `km` across."""
+    lon, lat = check_number("lon", lon, -180, 360), check_number("lat", lat, -90, 90)
+    half_m = 500 * check_number("km", km, 0.1, 1000)
+    local = f"+proj=aeqd +lon_0={lon} +lat_0={lat} +datum=WGS84"
+    _, (south, north) = reproject_points(local, "EPSG:4326", 0, [-half_m, half_m])
+    (east,), _ = reproject_points(local, "EPSG:4326", [half_m], 0)
+    if abs(lat) + half_m / 111_600 >= 90:
+        raise InputError(f"{km:g} km around latitude {lat:g} reaches the pole; give --bounds instead.")
+    half_deg = float(east - lon) % 360
+    return lon - half_deg, float(south), lon + half_deg, float(north)
+
+
+def fetch(
+    bounds: Bounds,
+    path: StrPath,
+    *,
+    base_url: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Fetched:
+    """Write the heights within west, south, east and north as a GeoTIFF in degrees.
+
+    Args:
+        bounds: Degrees. An east that is less than the west crosses the antimeridian.
+        base_url: Where the tiles' folders are. By default `HEXTERRA_COPERNICUS_URL`, or else `BASE_URL`.
+        progress: Called with the bytes of heights that have arrived, and the bytes in all.
+    """
+    bounds = _checked(bounds)
+    base_url = (base_url or os.environ.get("HEXTERRA_COPERNICUS_URL") or BASE_URL).rstrip("/")
+    if not re.fullmatch(r"https?://[!-~]+", base_url):
+        raise InputError(f"The base URL is {base_url!r}; give one that starts with https:// or http://.")
+    if Path(path).suffix.lower() not in (".tif", ".tiff"):
+        raise InputError(f"{path} would be a GeoTIFF; end its name in .tif.")
+    urls = {corner: f"{base_url}/{tile_name(corner)}/{tile_name(corner)}.tif" for corner in _corners(bounds)}
+    job = Job("the download", ReadOptions(bounds=bounds))
+    with atomic_write(path) as partial, tempfile.TemporaryDirectory() as folder, closing(job):
+        partial.touch()  # Learn of a folder that cannot be written before the download, not after.
+        tiles, downloaded = _download(urls, bounds, Path(folder), job, progress)
+        missing = [corner for corner in urls if corner not in tiles]
+        is_sea = not any(_borders_land(corner, list(tiles.values())) for corner in missing)
+        finest = min(tiles.values(), key=lambda tile: tile.affine.a)
+        blanks = [_blank(corner, finest, 0.0 if is_sea else np.nan) for corner in missing]
+        grid = cropped([*tiles.values(), *blanks], bounds, job)
+        _write(grid, partial)
+    return Fetched(grid.shape, downloaded, tuple(map(tile_name, missing)), is_sea)
+
+
+def tile_name(corner: Corner) -> str:
+    """The name of the one-degree tile with this south-west corner."""
+    lon, lat = (corner[0] + 180) % 360 - 180, corner[1]
+    return f"Copernicus_DSM_COG_10_{'NS'[lat < 0]}{abs(lat):02}_00_{'EW'[lon < 0]}{abs(lon):03}_00_DEM"
+
+
+def _checked(bounds: Bounds) -> Bounds:
+    """The bounds with the west from −180 to 180, and the east beyond it."""
+    west, south, east, north = check_numbers("bounds", bounds, 4)
+    if not (-90 <= south < north <= 90 and west != east and max(abs(west), abs(east)) <= 540):
+        raise InputError(f"bounds is {bounds!r}; give west, south, east, north in degrees.")
+    turn = 360 * math.floor(west / 360 + 0.5)
+    return west - turn, south, east - turn + (360 if east < west else 0), north
+
+
+def _corners(bounds: Bounds) -> list[Corner]:
+    west, south, east, north = bounds
+    lons, lats = range(math.floor(west), math.ceil(east)), range(math.floor(south), math.ceil(north))
+    if not 0 < len(lons) * len(lats) <= MAX_TILES:
+        raise InputError(
+            f"The area covers {len(lons) * len(lats):,} one-degree tiles, and the limit is {MAX_TILES}. "
+            "Choose a smaller one, with its west before its east."
+        )
+    return list(itertools.product(lons, lats))
+
+
+def _download(
+    urls: dict[Corner, str], bounds: Bounds, folder: Path, job: Job, progress: Callable[[int, int], None]
+) -> tuple[dict[Corner, Grid], int]:
+    """The wanted part of each tile that exists, and how many bytes that took."""
+    with _connections() as pool:
+        replies = pool.map(lambda url: download_range(url, 0, _HEADER_BYTES), urls.values())
+        headers = {corner: header for corner, header in zip(urls, replies, strict=True) if header}
+        tiles, blocks = {}, []
+        for corner, header in headers.items():
+            local = folder / f"{tile_name(corner)}.tif"
+            with local.open("wb") as file:
+                file.write(header.data)
+                file.truncate(header.file_size)
+            tile = open_with_gdal(str(local), urls[corner], job)
+            if tile.transform is None:
+                raise DownloadError(f"{urls[corner]} has no coordinates. Check the base URL.")
+            tile = turned(tile, (corner[0] + 180) // 360)
+            rows, columns = window_within(tile, bounds, MARGIN_POSTS)
+            if length(rows) and length(columns):
+                tiles[corner] = tile.window(rows, columns)
+                blocks += [
+                    (corner, local, *span) for span in _block_ranges(local, urls[corner], rows, columns)
+                ]
+        if not tiles:
+            raise DownloadError(
+                f"The server has no tile there, such as {next(iter(urls.values()))}. The open sea has none; "
+                "check the order and signs of the longitude and latitude, and the base URL."
+            )
+        job.close()  # GDAL may have buffered parts of the files that were still empty.
+
+        def download_block(corner: Corner, local: Path, start: int, size: int) -> int:
+            _store(download_range(urls[corner], start, size), headers[corner], urls[corner], local, start)
+            return size
+
+        done, total = 0, sum(size for *_, size in blocks)
+        progress(done, total)
+        for size in pool.map(lambda block: download_block(*block), blocks):
+            done += size
+            progress(done, total)
+    return tiles, total + sum(len(header.data) for header in headers.values())
+
+
+@contextmanager
+def _connections() -> Iterator[ThreadPoolExecutor]:
+    """Threads whose queue is dropped at the first failure."""
+    pool = ThreadPoolExecutor(_CONNECTIONS)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _block_ranges(local: Path, url: str, rows: slice, columns: slice) -> list[tuple[int, int]]:
+    """Where each block that a window touches starts in the file, and its size."""
+    with rasterio.open(local) as file:
+        height, width = file.block_shapes[0]
+        ranges = [
+            (
+                file.get_tag_item(f"BLOCK_OFFSET_{x}_{y}", "TIFF", 1),
+                file.get_tag_item(f"BLOCK_SIZE_{x}_{y}", "TIFF", 1),
+            )
+            for y in range(rows.start // height, math.ceil(rows.stop / height))
+            for x in range(columns.start // width, math.ceil(columns.stop / width))
+        ]
+    if not all(start and size for start, size in ranges):
+        raise DownloadError(f"{url} is not a cloud-optimised GeoTIFF with every block. Check the base URL.")
+    return [(int(start), int(size)) for start, size in ranges]
+
+
+def _store(piece: Piece | None, header: Piece, url: str, local: Path, start: int) -> None:
+    if piece is None or (piece.file_size, piece.version) != (header.file_size, header.version):
+        raise DownloadError(f"{url} changed or vanished during the download. Try again.")
+    with local.open("r+b") as file:
+        file.seek(start)
+        file.write(piece.data)
+
+
+def _borders_land(corner: Corner, tiles: list[Grid]) -> bool:
+    """Whether the posts along a missing tile's border stand above the sea, which the tiles have at 0 m."""
+    lon, lat = corner
+    windows = [(tile, window_within(tile, (lon, lat, lon + 1, lat + 1), 1)) for tile in tiles]
+    border = [tile.read(*window).ravel() for tile, window in windows if all(map(length, window))]
+    return bool(border) and bool(np.mean(np.abs(np.concatenate(border)) > 1) > 0.05)
+
+
+def _blank(corner: Corner, like: Grid, height_m: float) -> Grid:
+    """A level tile. Like the real ones, it has posts on its north and west borders and not on the others."""
+    dx, dy = like.affine.a, -like.affine.e
+    return Grid(
+        shape=(round(1 / dy), round(1 / dx)),
+        read=lambda rows, columns: np.full((length(rows), length(columns)), height_m, np.float32),
+        transform=Affine(dx, 0, corner[0] - dx / 2, 0, -dy, corner[1] + 1 + dy / 2),
+        crs=like.crs,
+    )
+
+
+def _write(grid: Grid, path: Path) -> None:
+    height, width = grid.shape
+    layout = {
+        "tiled": True,
+        "compress": "deflate",
+        "predictor": 3,
+        "bigtiff": "if_safer",
+        "num_threads": "all_cpus",
+    }
+    with rasterio.open(
+        path, "w", "GTiff", width, height, 1, grid.crs, grid.transform, "float32", np.nan, **layout
+    ) as file:
+        file.units = ("m",)
+        file.update_tags(TIFFTAG_COPYRIGHT=f"{CREDIT}. {DISCLAIMER}.")
+        for rows in slices(height, _BLOCK_POSTS):
+            file.write(grid.read(rows, slice(0, width)), 1, window=((rows.start, rows.stop), (0, width)))
