@@ -29,7 +29,12 @@ def summarise(raster: Raster) -> list[tuple[str, str]]:
         ("Cell", f"{dx:.4g} × {dy:.4g} m"),
         ("Size", f"{_metres((columns - 1) * dx)} × {_metres((rows - 1) * dy)} m"),
         ("Heights", f"{_metres(low)} to {_metres(high)} m" if low <= high else "none"),
-        ("No data", f"{voids:,} posts, {100 * voids / (rows * columns):.3g}%" if voids else "none"),
+        (
+            "No data",
+            f"{voids:,} of {rows * columns:,} posts, {100 * voids / (rows * columns):.3g}%"
+            if voids
+            else "none",
+        ),
     ]
     place = raster.georeference
     if low <= high:

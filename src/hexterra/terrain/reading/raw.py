@@ -22,7 +22,7 @@ def is_raw(path: Path, job: Job) -> bool:
 
 
 def open_raw(path: Path, job: Job) -> Grid:
-    """The heights in a headerless file: a square of 16-bit levels, unless options or its name differ."""
+    """A headerless file's heights: a square of 16-bit levels, unless the options or its name differ."""
     size = path.stat().st_size
     dtype = _stored_type(path, size, job)
     side = max(round(math.sqrt(size / dtype.itemsize)), 2)

@@ -1,5 +1,6 @@
 """A grid's heights on another lattice, in the same coordinate system or another."""
 
+import math
 import tempfile
 from dataclasses import replace
 from typing import IO
@@ -57,7 +58,8 @@ def with_random_access(grid: Grid, job: Job) -> Grid:
 
     def copy() -> IO[bytes]:
         try:
-            cache_folder().mkdir(parents=True, exist_ok=True)
+            if math.prod(grid.shape) > _MEMORY_POSTS:
+                cache_folder().mkdir(parents=True, exist_ok=True)
             file = tempfile.SpooledTemporaryFile(4 * _MEMORY_POSTS, dir=str(cache_folder()))  # noqa: SIM115
             for strip in grid.strips():
                 file.write(np.ascontiguousarray(strip).data)

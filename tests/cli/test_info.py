@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from elevation_files import north_up, write
+from typer.testing import CliRunner
+
+from hexterra.cli.main import app
+from hexterra.cli.source import SourceOptions
+from hexterra.errors import InputError
+
+
+def info(*arguments):
+    result = CliRunner().invoke(app, ["info", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0
+    return [(line[:9].strip(), line[9:]) for line in result.stdout.splitlines()]
+
+
+def test_info_says_what_a_file_holds_and_what_was_assumed(tmp_path):
+    values = np.int16([[100, 100, 250], [-32767, 90, 100]])
+    path = write(tmp_path / "a.tif", values, north_up(10, 0.01, 0.01), "EPSG:4326")
+    assert info(path) == [
+        ("Source", str(path)),
+        ("Posts", "3 × 2"),
+        ("Cell", "1113 × 1106 m"),
+        ("Size", "2226.4 × 1105.7 m"),
+        ("Heights", "90 to 250 m"),
+        ("No data", "1 of 6 posts, 16.7%"),
+        ("Highest", "x 1113.2, y 552.9 (lon 10.02500, lat 0.00500)"),
+        ("Centre", "lon 10.01500, lat 0.00000"),
+        ("CRS", "WGS 84 (EPSG:4326)"),
+        ("Note", "The value -32767 was taken as no data, though nothing declares it so."),
+    ]
+
+
+def test_the_options_reach_the_reader(tmp_path):
+    np.array([[0, 1, 2], [3, 4, 5]], ">i2").tofile(tmp_path / "a.bin")
+    options = "--shape 2,3 --byte-order big --encoding int16 --cell-size 2,5 --z-unit 10 --nodata 5"
+    lines = dict(info(tmp_path / "a.bin", *options.split(), "--bounds", "-1,-9,9,9"))
+    assert (lines["Size"], lines["Heights"]) == ("2 × 5 m", "10 to 40 m")
+    assert "Note" not in lines
+
+
+def test_opening_prints_the_assumptions_and_passes_on_the_terrains_options(tmp_path, capsys):
+    path = write(tmp_path / "a.tif", np.float32([[5, 5], [5, np.nan]]))
+    terrain = SourceOptions(exaggeration=2, fill_voids=True).open([path])
+    assert terrain.height_at(0, 0) == 10
+    assert "no cell size" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("option", [{"cell_size": "30m"}, {"height_range": "4810"}, {"bounds": "1,2,3"}])
+def test_a_mistyped_option_is_named(option):
+    with pytest.raises(InputError, match="--" + next(iter(option)).replace("_", "-")):
+        SourceOptions(**option).keywords()
