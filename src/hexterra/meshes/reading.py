@@ -49,8 +49,12 @@ def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = Fa
             io.BytesIO(content), suffix[1:], resolver=beside, process=False, fix_texture=corner_uvs
         )
     except Exception as error:  # trimesh's parsers raise whatever the damage leads to.
-        cause = f"{beside.missing[0]} is missing" if beside.missing else " ".join(str(error).split())[:120]
-        raise InputError(f"Cannot read {path} as {suffix[1:].upper()} ({cause}); export it again.") from error
+        # It looks for model.gltf when the file it was given is not JSON.
+        missing = [name for name in beside.missing if name != "model.gltf"]
+        cause = (
+            f"{missing[0]} is not beside it" if missing else "it is damaged, cut short or in another format"
+        )
+        raise InputError(f"Cannot read {path} as {suffix[1:].upper()}: {cause}. Export it again.") from error
     if z_up and suffix in _Y_UP:
         scene.apply_transform(_Z_UP_FROM_Y_UP)
     parts = parts_of(scene, str(path))

@@ -73,11 +73,12 @@ def _as_pbr(material: Material) -> Material:
 
 def _as_simple(material: Material | None, name: str = "") -> SimpleMaterial:
     simple = material.to_simple() if isinstance(material, PBRMaterial) else material
-    if not isinstance(simple, SimpleMaterial):
-        return _ObjMaterial(name=name)
-    untinted = isinstance(material, PBRMaterial) and material.baseColorFactor is None
-    diffuse = (255, 255, 255, 255) if untinted else simple.diffuse
-    return _ObjMaterial(simple.image, diffuse, simple.ambient, simple.specular, simple.glossiness, name)
+    converted = _ObjMaterial()  # type: ignore[no-untyped-call]
+    if isinstance(simple, SimpleMaterial):
+        vars(converted).update(vars(simple), name=name)
+    if isinstance(material, PBRMaterial) and material.baseColorFactor is None:
+        converted.diffuse = np.full(4, 255, np.uint8)
+    return converted
 
 
 def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
@@ -111,7 +112,7 @@ def _ply(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
     mesh = _joined(parts)
     normals = [part.normals for part in parts if part.normals is not None]
     if len(normals) == len(parts):
-        mesh.vertex_normals = np.concatenate(normals)
+        mesh.vertex_normals = np.concatenate(normals)  # type: ignore[method-assign]
     uvs = [part.uvs for part in parts if part.uvs is not None]
     texture = None
     if len(uvs) == len(parts):

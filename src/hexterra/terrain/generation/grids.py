@@ -26,20 +26,22 @@ def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
     return grid
 
 
-def bend(grid: np.ndarray, rng: np.random.Generator, cells: float | np.ndarray, period: int) -> np.ndarray:
+def bend(grid: np.ndarray, rng: np.random.Generator, cells: float, period: int) -> np.ndarray:
     """Push the grid sideways by about `cells`, another way every `period` cells, to bend its lines."""
     side = len(grid)
     south, east = (cells * noise(rng, side, side // period) for _ in range(2))
     index = np.arange(side, dtype=np.float32)
-    down, row = np.modf(np.clip(index[:, None] + south, 0, side - 1))
-    across, column = np.modf(np.clip(index + east, 0, side - 1))
     padded = np.pad(grid, (1, 2), mode="edge").ravel()
-    corner = row.astype(np.intp) * (side + 3) + column.astype(np.intp)
-    column_weights = _cubic_weights(across)
     warped = np.zeros_like(grid)
-    for i, row_weight in enumerate(_cubic_weights(down)):
-        for j, column_weight in enumerate(column_weights):
-            warped += row_weight * column_weight * padded[i * (side + 3) + j :].take(corner)
+    for start in range(0, side, 32):  # A band at a time stays in the processor's cache.
+        band = slice(start, start + 32)
+        down, row = np.modf(np.clip(index[band, None] + south[band], 0, side - 1))
+        across, column = np.modf(np.clip(index + east[band], 0, side - 1))
+        corner = row.astype(np.intp) * (side + 3) + column.astype(np.intp)
+        column_weights = _cubic_weights(across)
+        for i, row_weight in enumerate(_cubic_weights(down)):
+            for j, column_weight in enumerate(column_weights):
+                warped[band] += row_weight * column_weight * padded[i * (side + 3) + j :].take(corner)
     return warped
 
 

@@ -11,7 +11,7 @@ MARGIN = 32  # Cells beyond each border, so that rivers and ridges run on out of
 _POSTS = round(WIDTH_M / CELL_M) + 2 * MARGIN + 1
 _HALF_SPAN_M = CELL_M * (_POSTS - 1) / 2
 _INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-_LOWEST_M, _RELIEF_M = 900.0, 2400.0
+_LOWEST_M, _RELIEF_M = 900.0, 2350.0
 _JUMPS = 10  # No river is 2**10 cells long.
 
 
@@ -20,7 +20,26 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
     axis_m = np.linspace(-_HALF_SPAN_M, _HALF_SPAN_M, _POSTS, dtype=np.float32)
     x_m, y_m = np.meshgrid(axis_m, -axis_m)
     from_massif_m = np.hypot(x_m, y_m - 1200)
+    first_m, steepness = _plan(x_m, y_m, from_massif_m, rng)
+    floor_m, above_m = _widen_valleys(_balance_uplift(first_m, steepness, rng), rng)
 
+    # The same mean height above the rivers for every seed gives them all much the same slopes.
+    above_m = _roughen(above_m * (300 / above_m[_INSIDE].mean()), rng)
+    heights_m = _collapse(floor_m + above_m, strongest=0.95 * np.exp(0.2 * noise(rng, _POSTS, 22)))
+    summit = np.argmax(heights_m - 0.3 * from_massif_m)
+    from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
+    heights_m = _fill_with_firn(_raise_main_peak(heights_m, above_m, from_summit_m))    for features, size_m in ((26, 38), (48, 24)):  # Buttresses on the high faces.
+        heights_m += size_m * smoothstep(250, 700, above_m) * (0.8 - abs(noise(rng, _POSTS, features)))
+
+    for cells, period in ((3.0, 55), (1.5, 20), (0.6, 8)):
+        heights_m = bend(heights_m, rng, cells, period)
+    return heights_m + _LOWEST_M
+
+
+def _plan(
+    x_m: np.ndarray, y_m: np.ndarray, from_massif_m: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The land before erosion, and the slope (rise over run) that its ridges will keep."""
     # A slight tilt toward a winding line in the south decides where the main river runs.
     bearing = rng.uniform(-0.5, 0.5)
     along_m = x_m * rng.choice([-1, 1]).item()
@@ -28,23 +47,59 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
     first_m = 0.04 * np.minimum(abs(across_m), 5000) + 0.01 * along_m + 500 * np.exp(-from_massif_m / 2500)
     first_m += 25 * noise(rng, _POSTS, 12)
 
-    steepness = 0.8 + 0.1 * np.tanh(y_m / 5000) + 0.3 * np.exp(-((from_massif_m / 2500) ** 2))
+    steepness = 0.75 + 0.2 * np.tanh((y_m + 2500) / 3000) + 0.2 * np.exp(-((from_massif_m / 3000) ** 2))
     for features, deviation in ((5, 0.08), (16, 0.17), (40, 0.15)):  # Harder and softer rock.
         steepness *= np.exp(deviation * noise(rng, _POSTS, features))
+    return first_m, steepness
 
-    floor_m, above_m = _widen_valleys(_balance_uplift(first_m, steepness, rng), rng)
 
-    # The same mean height above the rivers for every seed gives them all much the same slopes.
-    above_m *= 270 / above_m[_INSIDE].mean()
-    heights_m = floor_m + above_m
-    summit = np.argmax(heights_m - 0.3 * from_massif_m)
-    from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
-    horn = np.exp(-from_summit_m / 1900) * above_m / (above_m + 250)
-    lowest_m = heights_m[_INSIDE].min()
-    lift_m = max(lowest_m + _RELIEF_M - heights_m.flat[summit], 500)
-    heights_m += horn * (lift_m / horn.flat[summit]) - lowest_m
-    heights_m *= _RELIEF_M / heights_m[_INSIDE].max()
-    return bend(heights_m + _LOWEST_M, rng, cells=1.6, period=22)
+def _raise_main_peak(heights_m: np.ndarray, above_m: np.ndarray, from_summit_m: np.ndarray) -> np.ndarray:
+    """Lift one summit clear of the rest. The result runs from 0 to `_RELIEF_M`."""
+    summit = np.argmin(from_summit_m)
+    # The valleys near the summit rise with it, or its faces would be too steep to stand.
+    horn = (0.55 + 0.45 * above_m / (above_m + 400)) * np.exp(-((from_summit_m / 2900) ** 1.3))
+    horn += 0.34 * np.exp(-from_summit_m / 700)
+    heights_m = heights_m - heights_m[_INSIDE].min()
+    heights_m += horn * (max(_RELIEF_M - heights_m.flat[summit], 700) / horn.flat[summit])
+    heights_m *= _RELIEF_M / heights_m.flat[summit]
+    # Distant rivals are pressed down to at least 450 m below it.
+    over_m = np.maximum(heights_m - (_RELIEF_M - 1100), 0)
+    heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 650 * np.tanh(over_m / 650))
+    return heights_m * (_RELIEF_M / heights_m[_INSIDE].max())
+
+
+def _fill_with_firn(heights_m: np.ndarray) -> np.ndarray:
+    """Fill the high hollows, which leaves gentle basins between the ridges."""
+    firn = smoothstep(800, 1300, heights_m)
+    for _ in range(14):
+        heights_m = heights_m + firn * np.maximum(blur(heights_m, 3) - heights_m - 2, 0)
+    return heights_m
+
+
+def _roughen(above_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Level some slopes into alps part of the way up, and break the crests into summits and notches."""
+    shoulder_m = 220 + 60 * noise(rng, _POSTS, 6)
+    above_m = above_m - 125 * smoothstep(-0.6, 0.6, noise(rng, _POSTS, 9)) * smoothstep(
+        -150, 150, above_m - shoulder_m
+    )
+    teeth_m = 55 * (0.8 - abs(noise(rng, _POSTS, 14))) + 24 * (0.8 - abs(noise(rng, _POSTS, 33)))
+    return above_m + teeth_m * smoothstep(0, 600, above_m)
+
+
+def _collapse(heights_m: np.ndarray, strongest: np.ndarray) -> np.ndarray:
+    """Cut back the faces that are steeper than `strongest`, as rise over run."""
+    for _ in range(80):
+        excess_m = np.maximum(_rise(heights_m) - strongest * CELL_M, 0)
+        heights_m = heights_m - 0.5 * excess_m
+    return heights_m
+
+
+def _rise(heights_m: np.ndarray) -> np.ndarray:
+    """The rise over one cell from the lower side, which, unlike a central one, is steep at a crest."""
+    around = np.pad(heights_m, 1, mode="edge")
+    south = np.maximum(heights_m - np.minimum(around[:-2, 1:-1], around[2:, 1:-1]), 0)
+    east = np.maximum(heights_m - np.minimum(around[1:-1, :-2], around[1:-1, 2:]), 0)
+    return np.sqrt(south * south + east * east)
 
 
 def _balance_uplift(first_m: np.ndarray, steepness: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -84,6 +139,6 @@ def _widen_valleys(heights_m: np.ndarray, rng: np.random.Generator) -> tuple[np.
     floor_m = resample(spread(river * heights_m, *near_first) / spread(river, *near_first), _POSTS)
     # Larger rivers have cut further into the slopes beside them.
     trough = resample(spread(river * np.minimum(area_km2, 60) ** 0.5, (5, 1.0)), _POSTS)
-    above_m = 0.4 * heights_m + 0.6 * blur(heights_m, 2) - floor_m - 40 - 230 * np.tanh(trough / 0.3)
+    above_m = 0.5 * heights_m + 0.5 * blur(heights_m, 2) - floor_m - 25 - 220 * np.tanh(trough / 0.3)
     above_m = np.maximum(above_m, 0)
-    return 0.8 * floor_m, above_m**2 / (above_m + 70)
+    return 0.9 * floor_m, above_m**2 / (above_m + 130)
