@@ -28,7 +28,8 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
     heights_m = _collapse(floor_m + above_m, strongest=0.95 * np.exp(0.2 * noise(rng, _POSTS, 22)))
     summit = np.argmax(heights_m - 0.3 * from_massif_m)
     from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
-    heights_m = _fill_with_firn(_raise_main_peak(heights_m, above_m, from_summit_m))    for features, size_m in ((26, 38), (48, 24)):  # Buttresses on the high faces.
+    heights_m = _fill_with_firn(_raise_main_peak(heights_m, above_m, from_summit_m))
+    for features, size_m in ((26, 38), (48, 24)):  # Buttresses on the high faces.
         heights_m += size_m * smoothstep(250, 700, above_m) * (0.8 - abs(noise(rng, _POSTS, features)))
 
     for cells, period in ((3.0, 55), (1.5, 20), (0.6, 8)):
