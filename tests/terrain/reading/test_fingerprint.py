@@ -27,7 +27,8 @@ def test_a_remembered_source_is_the_same_raster(tmp_path):
 def test_a_remembered_source_opens_without_gdal(tmp_path):
     path = write_utm(tmp_path / "a.tif", HEIGHTS)
     open_raster(path)
-    code = "import sys, hexterra.terrain.reading as r; r.open_raster(sys.argv[1]); sys.exit('rasterio' in sys.modules)"
+    code = "import sys, hexterra.terrain.reading as r; r.open_raster(sys.argv[1]); "
+    code += "sys.exit('rasterio' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, path], check=False).returncode == 0
 
 

@@ -49,6 +49,17 @@ def test_an_8_bit_ramp_is_straight_whatever_its_gamma(tmp_path, posts_per_level,
     np.testing.assert_allclose(heights[4, [0, -1]], (100, 355), atol=1e-3)
 
 
+@pytest.mark.parametrize(("relief", "most_error"), [(255, 0.45), (60, 0.25), (15, 0.25)])
+def test_8_bit_hills_get_their_slopes_back(tmp_path, relief, most_error):
+    rows, columns = np.mgrid[:300, :300]
+    true = relief * (
+        0.5 + 0.3 * np.sin(rows / 37) * np.cos(columns / 45) + 0.2 * np.sin((rows + columns) / 61)
+    )
+    heights = read(save(tmp_path / "a.png", np.uint8(np.round(true))), height_range=(0, 255))
+    before, after = (np.hypot(*np.gradient(found - true)).mean() for found in (np.round(true), heights))
+    assert after < most_error * before
+
+
 def test_smoothing_keeps_cliffs_and_holes_and_does_not_depend_on_the_strips(tmp_path):
     levels = np.uint8(100 * hills(150, 600))
     levels[:, 300:] += 100
@@ -57,7 +68,7 @@ def test_smoothing_keeps_cliffs_and_holes_and_does_not_depend_on_the_strips(tmp_
     path = save(tmp_path / "a.png", np.dstack([levels, alpha]))
     heights = read(path, height_range=(0, 255))
 
-    np.testing.assert_allclose(heights, np.where(alpha, levels, np.nan), atol=0.5)
+    np.testing.assert_allclose(heights, np.where(alpha, levels, np.nan), atol=1)
     np.testing.assert_array_equal(heights_of(open_raster(path, height_range=(0, 255)), strip=7), heights)
 
 
@@ -70,12 +81,12 @@ def test_grey_is_grey_however_it_is_saved(tmp_path, name, mode):
         save(tmp_path / name, LEVELS_8, mode, **{"quality": 95} if name == "a.jpg" else {}),
         height_range=(0, 255),
     )
-    np.testing.assert_allclose(levels, LEVELS_8, atol=4 if name == "a.jpg" else 0.5)
+    np.testing.assert_allclose(levels, LEVELS_8, atol=4 if name == "a.jpg" else 1)
 
 
 def test_heights_in_the_red_channel_alone(tmp_path):
     path = save(tmp_path / "a.png", np.dstack([LEVELS_8, 0 * LEVELS_8, 0 * LEVELS_8]))
-    np.testing.assert_allclose(read(path, height_range=(0, 255)), LEVELS_8, atol=0.5)
+    np.testing.assert_allclose(read(path, height_range=(0, 255)), LEVELS_8, atol=1)
 
 
 @pytest.mark.parametrize("options", [{}, {"cell_size": 2}, {"height_range": (500, 3000)}])
@@ -150,7 +161,7 @@ def test_a_colour_picture_is_not_silently_grey(tmp_path, tint):
     with pytest.raises(InputError, match=r"a\.png is a colour picture, such as a photograph"):
         open_raster(path)
     levels = read(path, encoding="grey", height_range=(0, 255))
-    np.testing.assert_allclose(levels, np.uint8(brightness * tint).mean(axis=2), atol=0.501)
+    np.testing.assert_allclose(levels, np.uint8(brightness * tint).mean(axis=2), atol=1.001)
 
 
 @pytest.mark.parametrize(

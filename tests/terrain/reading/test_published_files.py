@@ -81,9 +81,9 @@ def test_files_that_are_warped(data, measured, name):
     [
         ("alps-montblanc.png", 65535, 0),
         ("terrain.raw", 65535, 0),
-        ("everest_2048_2048_8bit.png", 255, 0.5),
-        ("everest_rgba_grey.png", 255, 0.5),
-        ("everest_heightmap.jpg", 255, 1.5),
+        ("everest_2048_2048_8bit.png", 255, 1),
+        ("everest_rgba_grey.png", 255, 1),
+        ("everest_heightmap.jpg", 255, 2),
     ],
 )
 def test_heightmaps_keep_their_levels(data, measured, name, white, tolerance):

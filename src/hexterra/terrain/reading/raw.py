@@ -29,8 +29,8 @@ def open_raw(path: Path, job: Job) -> Grid:
     shape = job.options.shape or (side, side)
     if size != (expected := shape[0] * shape[1] * dtype.itemsize):
         raise InputError(
-            f"{path} has {size:,} bytes, but {shape[0]} × {shape[1]} posts of {dtype.name} take {expected:,}. "
-            f"If it is whole, give its --shape ROWS,COLUMNS or its --encoding: {', '.join(RAW_ENCODINGS)}."
+            f"{path} has {size:,} bytes, but {shape[0]} × {shape[1]} posts of {dtype.name} take "
+            f"{expected:,}. If it is whole, give its --shape ROWS,COLUMNS, or its --encoding, such as uint8."
         )
     if dtype.itemsize > 1:
         dtype = _refined(path, size, dtype, job)

@@ -86,7 +86,7 @@ def _stretched(
         black, white = extremes(np.array([extremes(strip) for strip in grid.strips()]))
     if step := _coarse_step(grid, samples):
         # JPEG's own errors, at the usual qualities, are a level or two.
-        grid = without_terraces(grid, step * (1.5 if grid.lossy else 0.5))
+        grid = without_terraces(grid, step * (2 if grid.lossy else 1))
     gain = (height_range[1] - height_range[0]) / (white - black) if white > black else 1.0
     return grid.rescaled(gain, height_range[0] - black * gain), gain
 

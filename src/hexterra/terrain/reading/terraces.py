@@ -1,4 +1,8 @@
-"""Take the steps out of an 8-bit heightmap, moving no post further than rounding did."""
+"""Take the steps out of an 8-bit heightmap.
+
+A terrace is as wide as the ground takes to climb one step. So each place is blurred by about that
+width: plains widely, mountainsides hardly at all. Each blur works on the last, at twice its reach (à trous).
+"""
 
 from dataclasses import replace
 
@@ -6,38 +10,52 @@ import numpy as np
 
 from hexterra.terrain.reading.grid import Grid, length, shifted, slices
 
-# Broad terraces first, then the traces that each pass leaves of the one before.
-_REACHES = (16, 8, 4, 2, 2, 1, 1)
-_BLOCK_COLUMNS = 512
+# Each blur's reach in posts, and the slope in steps a post at which it fades out; at half that it is whole.
+# Fitted to rounded copies of real terrain. The first is high, as a slope near 1 beats with the grid.
+_BLURS = ((2, 1.6), (4, 0.43), (8, 0.21), (16, 0.11))
+_MARGIN = 2 + sum(reach for reach, _ in _BLURS)
+_BLOCK_COLUMNS = 512  # So that a block stays in the processor's cache.
 
 
-def without_terraces(grid: Grid, tolerance: float) -> Grid:
-    """The grid smoothed as far as it can be while each post stays within `tolerance` of its value."""
+def without_terraces(grid: Grid, step: float) -> Grid:
+    """The grid smoothed, with no post moved by more than the `step` between its levels."""
 
     def read(rows: slice, columns: slice) -> np.ndarray:
-        margin = sum(_REACHES)
-        levels, missing = grid.around(rows, columns, margin)
+        levels, missing = grid.around(rows, columns, _MARGIN)
         # Turned about the edge, a slope goes on straight.
         levels = np.pad(levels, missing, mode="reflect", reflect_type="odd")
         smooth = np.empty((length(rows), length(columns)), np.float32)
-        for block in slices(length(columns), _BLOCK_COLUMNS):  # Blocks that fit the processor's cache.
-            wider = slice(block.start, shifted(block, 2 * margin).stop)
-            smooth[:, block] = _smooth(levels[:, wider], np.float32(tolerance))
+        for block in slices(length(columns), _BLOCK_COLUMNS):
+            wider = slice(block.start, shifted(block, 2 * _MARGIN).stop)
+            smooth[:, block] = step * _smooth(levels[:, wider] / step)
         return np.clip(smooth, 0, grid.white, out=smooth)
 
     return replace(grid, read=read)
 
 
-def _smooth(levels: np.ndarray, tolerance: np.float32) -> np.ndarray:
-    """Blur and clamp in turn (projection onto the set of surfaces that round to `levels`)."""
-    heights, low, high = levels, levels - tolerance, levels + tolerance
-    has_holes = np.isnan(levels).any()
-    for reach in _REACHES:
-        inner = slice(reach, -reach)
-        across = heights[:, : -2 * reach] + heights[:, 2 * reach :] + 2 * heights[:, inner]
-        blurred = (across[: -2 * reach] + across[2 * reach :] + 2 * across[inner]) * np.float32(1 / 16)
-        if has_holes:
-            np.copyto(blurred, heights[inner, inner], where=np.isnan(blurred))
-        low, high = low[inner, inner], high[inner, inner]
-        heights = np.minimum(np.maximum(blurred, low, out=blurred), high, out=blurred)
-    return heights
+def _smooth(steps: np.ndarray) -> np.ndarray:
+    """All but the margin of `steps`, smoothed."""
+    across, down = steps[1:-1, 2:] - steps[1:-1, :-2], steps[2:, 1:-1] - steps[:-2, 1:-1]
+    slope = _blur(np.fmax(0.5 * np.sqrt(across * across + down * down), 1e-6), 1)
+    blurred = _blur(_inner(steps, 1), 1)
+    heights = _near(blurred, _inner(steps, 2), 0.5)
+    for reach, steepest in _BLURS:
+        slope, blurred, heights = _blur(slope, reach), _blur(blurred, reach), _inner(heights, reach)
+        heights = heights + np.clip(steepest / slope - 1, 0, 1) * (blurred - heights)
+    return _near(heights, _inner(steps, _MARGIN), 1.0)
+
+
+def _blur(values: np.ndarray, reach: int) -> np.ndarray:
+    """Weights of 1, 2, 1 at `reach` posts apart, both ways. A post that would draw on a hole is kept."""
+    across = values[:, : -2 * reach] + values[:, 2 * reach :] + 2 * values[:, reach:-reach]
+    blurred = (across[: -2 * reach] + across[2 * reach :] + 2 * across[reach:-reach]) * (1 / 16)
+    np.copyto(blurred, _inner(values, reach), where=np.isnan(blurred))
+    return blurred
+
+
+def _inner(values: np.ndarray, margin: int) -> np.ndarray:
+    return values[margin:-margin, margin:-margin]
+
+
+def _near(values: np.ndarray, anchors: np.ndarray, most: float) -> np.ndarray:
+    return anchors + np.clip(values - anchors, -most, most)
