@@ -25,7 +25,7 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
 
     # The same mean height above the rivers for every seed gives them all much the same slopes.
     above_m = _roughen(above_m * (300 / above_m[_INSIDE].mean()), rng)
-    heights_m = _collapse(floor_m + above_m, strongest=0.95 * np.exp(0.2 * noise(rng, _POSTS, 22)))
+    heights_m = _collapse(floor_m + above_m, strongest=1.05 * np.exp(0.2 * noise(rng, _POSTS, 22)))
     summit = np.argmax(heights_m - 0.3 * from_massif_m)
     from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
     heights_m = _fill_with_firn(_raise_main_peak(heights_m, above_m, from_summit_m))
@@ -63,9 +63,9 @@ def _raise_main_peak(heights_m: np.ndarray, above_m: np.ndarray, from_summit_m: 
     heights_m = heights_m - heights_m[_INSIDE].min()
     heights_m += horn * (max(_RELIEF_M - heights_m.flat[summit], 700) / horn.flat[summit])
     heights_m *= _RELIEF_M / heights_m.flat[summit]
-    # Distant rivals are pressed down to at least 450 m below it.
-    over_m = np.maximum(heights_m - (_RELIEF_M - 1100), 0)
-    heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 650 * np.tanh(over_m / 650))
+    # Distant rivals are pressed down, whole, so that their crests stay sharp.
+    over_m = np.maximum(blur(heights_m, 30) - (_RELIEF_M - 1100), 0)
+    heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 450 * np.tanh(over_m / 450))
     return heights_m * (_RELIEF_M / heights_m[_INSIDE].max())
 
 

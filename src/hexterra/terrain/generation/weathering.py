@@ -15,22 +15,22 @@ def weather(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) -> n
     bare = smoothstep(0.45, 1.0, slope)
     heights_m = bend(heights_m, rng, cells=0.4, period=5)
     # Interpolation from the coarser grid has rounded the crests.
-    crest = smoothstep(0.3, 0.7, slope) * np.clip((heights_m - blur(heights_m, 2)) / cell_m, 0, 0.4)
-    heights_m += 0.45 * cell_m * crest
+    crest = smoothstep(0.2, 0.55, slope) * np.clip((heights_m - blur(heights_m, 2)) / cell_m, 0, 0.4)
+    heights_m += 0.85 * cell_m * crest
 
     # Below 15 m the forms fade, or every slope would end up as cliffs.
     fade = min(1.0, cell_m / 15) ** 0.6
     roughness = 0.02 + 0.11 * np.minimum(slope, 0.6) + 0.1 * bare * np.exp(0.35 * noise(rng, posts, 20))
     crags = noise(rng, posts, posts // 4) + 2.2 * (0.8 - abs(noise(rng, posts, posts // 10)))
-    carved_m = heights_m + cell_m * fade * (roughness + 0.45 * crest) * crags
+    carved_m = heights_m + cell_m * fade * (roughness + 0.55 * crest) * crags
     if cell_m < 60:
         carved_m += bare * _rock_bands(heights_m, cell_m, rng)
-    softness = fade * (0.14 + 0.02 * bare) * np.exp(0.55 * noise(rng, posts, 14))
+    softness = fade * (0.14 + 0.06 * bare) * max(1, cell_m / 33) * np.exp(0.4 * noise(rng, posts, 14))
     change_m = _cut_gullies(carved_m, softness, rng) - heights_m
     heights_m += 0.75 * change_m + 0.25 * blur(change_m) - blur(change_m, 16)
 
     if cell_m == 30:
-        heights_m = _shed_scree(heights_m, 9 * bare, cell_m)
+        heights_m = _shed_scree(heights_m, 9 * bare * smoothstep(0.12, 0, crest), cell_m)
         heights_m = _cut_streams(heights_m, cell_m, rng)
     return heights_m
 
@@ -39,9 +39,9 @@ def _rock_bands(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) 
     """The change in height that steps a slope into cliffs and ledges along folded beds."""
     posts = len(heights_m)
     period_m = 7 * cell_m
-    beds = (heights_m + 160 * noise(rng, posts, 6) + 12 * noise(rng, posts, 50)) * (2 * np.pi / period_m)
+    beds = (heights_m + 280 * noise(rng, posts, 6) + 18 * noise(rng, posts, 50)) * (2 * np.pi / period_m)
     # Less than would make the ledges level, and only in some places.
-    amplitude_m = 0.7 * period_m / (2 * np.pi) * smoothstep(-0.5, 1.0, noise(rng, posts, 12))
+    amplitude_m = 0.55 * period_m / (2 * np.pi) * smoothstep(-0.5, 1.0, noise(rng, posts, 12))
     return amplitude_m * np.sin(beds + 1.2 * np.sin(0.37 * beds))
 
 
