@@ -83,9 +83,19 @@ def test_degenerate_triangles_neither_open_nor_dent_the_mesh():
     extra = np.array([[a, middle, c], [middle, b, c], [a, b, middle], [a, a, b], [c, c, c]])
     result = ht.smooth(soup(np.concatenate([mesh.triangles[1:], extra])))
     assert len(result.faces) == 82 * 64
+    assert result.area_faces.min() > 0.2 * result.area_faces.mean()
     assert result.is_watertight
     assert abs(np.linalg.norm(result.vertices, axis=1) - 1).max() < 0.06
     np.testing.assert_allclose(np.linalg.norm(result.vertex_normals, axis=1), 1)
+
+
+def test_mending_a_sliver_interpolates_uvs():
+    a, b, c, d, m = np.array([[0, 0, 0], [4, 0, 0], [2, 1, 0], [2, -1, 0], [1, 0, 0]], float)
+    pieces = np.array([[a, m, c], [m, b, c], [a, b, m]]), np.array([[b, a, d]])
+    scene = trimesh.Scene([soup(p, visual=TextureVisuals(uv=p.reshape(-1, 3)[:, :2])) for p in pieces])
+    for part in ht.smooth(scene, level=2).geometry.values():
+        assert (len(part.faces), part.area) == pytest.approx((8, 2))
+        np.testing.assert_allclose(part.visual.uv, part.vertices[:, :2], atol=1e-12)
 
 
 def test_a_fin_opens_no_crack():

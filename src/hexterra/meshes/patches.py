@@ -6,11 +6,13 @@ import numpy as np
 
 from hexterra.errors import check_number
 from hexterra.meshes.parts import Part
+from hexterra.meshes.slivers import flat_corners, split_neighbours
 from hexterra.meshes.topology import BRANCHING, edge_ends, fans, weld
 from hexterra.meshes.vectors import dot, unit
 
 # Edges that are meant to meet the crease angle exactly, as a hexagonal prism's do, must all go the same way.
 _CREASE_SLACK_DEG = 0.05
+_SLIVER_ROUNDS = 16  # A round mends one sliver beside each triangle. Any left over stay, closed but creased.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,7 +20,7 @@ class Patches:
     """The T triangles of one part, each complete. Neighbours hold bit-equal copies of what they share.
 
     Attributes:
-        part: The source, with its material.
+        part: The source, with its material, and with any slivers mended.
         faces: (T, 3) each corner's vertex in `part`.
         places: (T, 3) equal for corners in the same place, in any part.
         fans: (T, 3) equal for corners in the same place with no crease between them.
@@ -56,11 +58,19 @@ def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:
     place are left out, and so is a part with no others.
     """
     crease = check_number("crease", crease, 0, 180)
-    vertices = np.concatenate([part.vertices for part in parts])
-    first_vertex = np.cumsum([0] + [len(part.vertices) for part in parts])
-    faces = np.concatenate([part.faces + first for part, first in zip(parts, first_vertex, strict=False)])
-    points, kept, places, twins = weld(vertices, faces)
-    faces, positions = faces.compress(kept, axis=0), points.take(places, axis=0)
+    for rounds_left in reversed(range(_SLIVER_ROUNDS + 1)):
+        vertices = np.concatenate([part.vertices for part in parts])
+        first_vertex = np.cumsum([0] + [len(part.vertices) for part in parts])
+        faces = np.concatenate([part.faces + first for part, first in zip(parts, first_vertex, strict=False)])
+        points, kept, places, twins = weld(vertices, faces)
+        faces, positions = faces.compress(kept, axis=0), points.take(places, axis=0)
+        face_normals, angles = _face_normals_and_angles(positions)
+        flat = flat_corners(angles, twins)
+        if len(flat) == 0 or rounds_left == 0:
+            break
+        source = np.flatnonzero(kept)
+        edges = 3 * source[twins[flat] // 3] + twins[flat] % 3
+        parts = split_neighbours(parts, source[flat // 3], edges, points[places.take(flat)])
 
     ends = edge_ends(np.arange(places.size))
     across = ends.take(np.where(twins < 0, np.arange(places.size), twins), axis=0)
@@ -68,7 +78,6 @@ def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:
     opposed = places.take(across[:, 0]) != places.take(ends[:, 0])
     across = np.where(opposed[:, None], across[:, ::-1], across)
 
-    face_normals, angles = _face_normals_and_angles(positions, twins)
     cosines = dot(face_normals[:, None], face_normals.take(twins.reshape(-1, 3) // 3, axis=0)).ravel()
     soft = opposed & (np.degrees(np.arccos(np.clip(cosines, -1, 1))) < crease + _CREASE_SLACK_DEG)
     fan_of = fans(ends[soft, 0], across[soft, 0], places.size)
@@ -96,17 +105,13 @@ def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:
     ]
 
 
-def _face_normals_and_angles(positions: np.ndarray, twins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _face_normals_and_angles(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Unit normals (T, 3), and the angle in radians at each corner (T, 3)."""
     onward = np.roll(positions, -1, axis=1) - positions
     cross = np.cross(onward[:, 0], onward[:, 1])
     double_area = np.sqrt(dot(cross, cross))
     angles = np.arctan2(double_area, -dot(onward, np.roll(onward, 1, axis=1))[..., 0])
     normals = unit(cross)
-    # Three corners in a line give no normal, but the triangle may close the mesh. Its longest edge lends one.
-    slivers = np.flatnonzero(angles > np.pi - 1e-4)
-    lender, slivers = twins[slivers], slivers // 3
-    normals[slivers] = normals[np.where(lender < 0, slivers, lender // 3)]
     normals[dot(normals, normals)[:, 0] == 0] = (0, 0, 1)
     return normals, angles
 

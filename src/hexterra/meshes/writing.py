@@ -75,7 +75,8 @@ def _as_simple(material: Material | None, name: str = "") -> SimpleMaterial:
     simple = material.to_simple() if isinstance(material, PBRMaterial) else material
     converted = _ObjMaterial()  # type: ignore[no-untyped-call]
     if isinstance(simple, SimpleMaterial):
-        vars(converted).update(vars(simple), name=name)
+        vars(converted).update(vars(simple))
+    converted.name = name
     if isinstance(material, PBRMaterial) and material.baseColorFactor is None:
         converted.diffuse = np.full(4, 255, np.uint8)
     return converted
