@@ -39,7 +39,7 @@ DISCLAIMER = (
     "The organisations in charge of the Copernicus programme by law or by delegation do not incur any "
     "liability for any use of the Copernicus WorldDEM-30"
 )
-MAX_TILES = 150
+MAX_TILES, MAX_SIDE_DEG = 150, 36
 
 _HEADER_BYTES = 2**16
 _CONNECTIONS = 6
@@ -129,10 +129,10 @@ def _checked(bounds: Bounds) -> Bounds:
 def _corners(bounds: Bounds) -> list[Corner]:
     west, south, east, north = bounds
     lons, lats = range(math.floor(west), math.ceil(east)), range(math.floor(south), math.ceil(north))
-    if not 0 < len(lons) * len(lats) <= MAX_TILES:
+    if not 0 < len(lons) * len(lats) <= MAX_TILES or max(len(lons), len(lats)) > MAX_SIDE_DEG:
         raise InputError(
-            f"The area covers {len(lons) * len(lats):,} one-degree tiles, and the limit is {MAX_TILES}. "
-            "Choose a smaller one, with its west before its east."
+            f"The area covers {len(lons)} × {len(lats)} one-degree tiles, and the limit is {MAX_TILES} in "
+            f"all and {MAX_SIDE_DEG} a side. Choose a smaller one, with its west before its east."
         )
     return list(itertools.product(lons, lats))
 
@@ -235,13 +235,7 @@ def _blank(corner: Corner, like: Grid, height_m: float) -> Grid:
 
 def _write(grid: Grid, path: Path) -> None:
     height, width = grid.shape
-    layout = {
-        "tiled": True,
-        "compress": "deflate",
-        "predictor": 3,
-        "bigtiff": "if_safer",
-        "num_threads": "all_cpus",
-    }
+    layout = {"tiled": True, "compress": "deflate", "predictor": 3, "bigtiff": "if_safer"}
     with rasterio.open(
         path, "w", "GTiff", width, height, 1, grid.crs, grid.transform, "float32", np.nan, **layout
     ) as file:

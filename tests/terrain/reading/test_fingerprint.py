@@ -1,5 +1,6 @@
 """A source is known again while it is unchanged, and leaves no file open."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -91,3 +92,13 @@ def test_few_files_are_open_at_once_and_none_afterwards(tmp_path):
     assert 0 < open_files() <= 64
     raster.read_rows(2, 4)
     assert open_files() == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_child_can_read_after_its_parent(tmp_path):
+    path = write_utm(
+        tmp_path / "a.tif", HEIGHTS, compress="deflate", tiled=True, blockxsize=16, blockysize=16
+    )
+    read(path)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_array_equal(pool.apply_async(read, (path,)).get(timeout=10), HEIGHTS)

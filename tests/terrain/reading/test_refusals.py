@@ -91,6 +91,44 @@ def test_what_is_not_elevation(tmp_path, name, content, message):
     assert_refused(tmp_path / name, message)
 
 
+ASCII_GRID = (
+    "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 500\ncellsize 2.5\nNODATA_value -9999\n1.5 2 3\n4 -9999 6e1\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (" 2 ", " NA ", "'na'"),
+        (" 2 ", " * ", r"'\*'"),
+        (" 2 ", " ", "it has 5"),
+        ("ncols 3", "ncols 2", "it has 6"),
+    ],
+)
+def test_an_ascii_grid_with_a_word_or_the_wrong_count(tmp_path, old, new, message):
+    (tmp_path / "a.asc").write_text(ASCII_GRID.replace(old, new))
+    assert_refused(tmp_path / "a.asc", message)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r\n"), (".", ","), ("-9999", "NaN"), (" ", "\t"), ("3\n4", "3 4")]
+)
+def test_an_ascii_grid_as_people_save_it_is_not_refused(tmp_path, old, new):
+    (tmp_path / "a.asc").write_bytes(ASCII_GRID.replace(old, new).encode())
+    np.testing.assert_array_equal(read(tmp_path / "a.asc"), [[1.5, 2, 3], [4, np.nan, 60]])
+
+
+def test_scattered_points_are_no_grid(tmp_path):
+    np.savetxt(tmp_path / "a.xyz", np.random.default_rng(0).uniform(0, 100, (50, 3)), "%.3f")
+    assert_refused(tmp_path / "a.xyz", "not a regular grid")
+
+
+@pytest.mark.parametrize("name", ["höhe (1).tif", "a#b&c!d%20.tif", "NO SUFFIX"])
+def test_an_odd_name_is_only_a_name(tmp_path, name):
+    write_utm(tmp_path / "a.tif", np.int16(NOISE)).rename(tmp_path / name)
+    np.testing.assert_array_equal(read(tmp_path / name), NOISE)
+
+
 def test_a_missing_file_and_an_empty_folder(tmp_path):
     assert_refused(tmp_path / "a.tif", "does not exist")
     assert_refused(tmp_path, "holds no elevation file")

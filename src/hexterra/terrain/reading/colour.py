@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def _on_web_map(grid: Grid, job: Job, name: str) -> Grid:
     from affine import Affine
     from rasterio.crs import CRS
 
-    found = re.search(r"(?<!\d)(\d\d?)([-_/\\])(\d+)\2(\d+)(@2x)?\.\w+$", name)
+    found = re.search(r"(?<!\d)(\d\d?)([-_/\\])(\d+)\2(\d+)(@2x)?\.\w+$", str(Path(name).absolute()))
     if found is None or int(found[1]) > 24 or max(int(found[3]), int(found[4])) >= 2 ** int(found[1]):
         return grid
     job.note("The file's name was read as a web map tile's zoom, column and row.")

@@ -1,6 +1,7 @@
 """Everything that GDAL reads, through rasterio."""
 
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from rasterio.errors import RasterioError
 from hexterra.errors import HexterraError, InputError
 from hexterra.terrain.reading.colour import decode_colour
 from hexterra.terrain.reading.damage import check_whole
-from hexterra.terrain.reading.grid import Grid
+from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.stored import in_metres, unit_of_map, without_voids
 
@@ -28,6 +29,10 @@ _SETTINGS = {
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": False,  # That path does not notice a PNG that was cut short.
     "CPL_VSIL_GZIP_WRITE_PROPERTIES": False,  # Never write beside the user's file.
 }
+if hasattr(os, "register_at_fork"):  # GDAL's threads do not survive a fork; a child would wait for ever.
+    os.register_at_fork(after_in_child=lambda: _SETTINGS.update(GDAL_NUM_THREADS="1"))
+
+_LEAST_CACHE_BYTES, _MOST_CACHE_BYTES = 2**25, 2**27
 _SEQUENTIAL_DRIVERS = ("PNG", "JPEG", "XYZ", "AAIGrid")
 _HEIGHT_VARIABLES = ("elevation", "z", "height", "dem", "topo", "topography", "altitude", "band1")
 
@@ -72,7 +77,7 @@ def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
 
 
 @contextmanager
-def _gdal(name: str, cache_bytes: int = 2**25) -> Iterator[None]:
+def _gdal(name: str, cache_bytes: int = _LEAST_CACHE_BYTES) -> Iterator[None]:
     """GDAL with a bounded cache, and its failures as one line."""
     try:
         with rasterio.Env(GDAL_CACHEMAX=cache_bytes, **_SETTINGS), warnings.catch_warnings(action="ignore"):
@@ -83,16 +88,25 @@ def _gdal(name: str, cache_bytes: int = 2**25) -> Iterator[None]:
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__
-        reason = " ".join(str(cause).split()).rstrip(".")
-        if "not recognized as" not in reason:
-            raise InputError(
-                f"{name} is damaged or cut short ({reason}). Fetch or export it again."
-            ) from error
-        hint = {
-            ".hgt": "An HGT tile has a name like N27E086.hgt, and 1201² or 3601² posts of two bytes.",
-            ".xyz": "An XYZ file needs lines of x, y and z on a regular grid.",
-        }.get(Path(name).suffix.lower(), "Give a GeoTIFF or a heightmap; without a header, name it .raw.")
-        raise InputError(f"{name} is damaged, or in no elevation format that can be read. {hint}") from error
+        raise InputError(_explained(name, " ".join(str(cause).split()).rstrip("."))) from error
+
+
+def _explained(name: str, reason: str) -> str:
+    suffix = Path(name).suffix.lower()
+    unknown = "not recognized as" in reason
+    if suffix in (".xyz", ".csv", ".txt"):
+        return (
+            f"{name} is not a regular grid of x, y and z{'' if unknown else f' ({reason})'}. Give three "
+            "plain numbers a line, in order of rows, under one line of headings at most."
+        )
+    if not unknown:
+        return f"{name} is damaged or cut short ({reason}). Fetch or export it again."
+    if suffix == ".hgt":
+        return f"{name} is cut short or renamed. HGT tiles have 1201² or 3601² posts, and names like N27E086."
+    return (
+        f"{name} is damaged, or in no elevation format that can be read. Give a GeoTIFF or a heightmap; "
+        "for one with no header, give its --shape."
+    )
 
 
 def _variable(subdatasets: list[str], name: str, job: Job) -> str:
@@ -132,11 +146,12 @@ def _stored_grid(dataset: Callable[[], Any], bands: list[int], name: str, job: J
     flags = file.mask_flag_enums[bands[0] - 1]
     # A single band's no-data value is quicker to find in the values than through GDAL's mask.
     masked = MaskFlags.per_dataset in flags or (len(bands) == 3 and MaskFlags.nodata in flags)
-    # Strips cut across blocks, so the cache must hold a row of blocks, or each is decoded many times.
-    block_row_bytes = file.block_shapes[0][0] * file.width * file.count * dtype.itemsize
-    cache_bytes = min(block_row_bytes * 9 // 8, 2**27 + 2**24) + 2**25
+    block_rows, row_bytes = file.block_shapes[0][0], file.width * file.count * dtype.itemsize
 
     def read(rows: slice, columns: slice) -> np.ndarray:
+        # The next strip needs this row of blocks again, and the mask needs this whole strip again.
+        kept_rows = block_rows + (length(rows) if masked else 0)
+        cache_bytes = min(kept_rows * row_bytes, _MOST_CACHE_BYTES) + _LEAST_CACHE_BYTES
         window = ((rows.start, rows.stop), (columns.start, columns.stop))
         with _gdal(name, cache_bytes):
             values = dataset().read(bands, window=window, out_dtype=np.float32)
