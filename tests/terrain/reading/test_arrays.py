@@ -74,6 +74,14 @@ def test_a_data_array_with_a_grid_mapping_and_a_fill_value(tmp_path):
     assert np.isnan(terrain.heights).sum() == 1
 
 
+def test_a_rotated_data_array():
+    xarray = pytest.importorskip("xarray")
+    # Its rows run east and its columns south.
+    attributes = {"crs_wkt": rasterio.CRS.from_string(UTM).wkt, "GeoTransform": "500000 0 10 5000000 -10 0"}
+    array = xarray.DataArray(HEIGHTS, {"spatial_ref": xarray.DataArray(0, attrs=attributes)}, ("y", "x"))
+    np.testing.assert_allclose(Terrain(array).heights, HEIGHTS.T, atol=0.5)
+
+
 @pytest.mark.parametrize(
     ("heights", "message"),
     [

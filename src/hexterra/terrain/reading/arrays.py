@@ -49,17 +49,21 @@ def _labelled_grid(array: Any, job: Job) -> Grid:
     )
     grid = _array_grid(array.transpose(north, east, ...) if east and north else array)
     job.check_size(grid.shape)
-    if east in array.coords and north in array.coords:
+    mapping = next((coord.attrs for coord in array.coords.values() if "crs_wkt" in coord.attrs), {})
+    has_axes = east in array.coords and north in array.coords
+    if has_axes or "GeoTransform" in mapping:
         from affine import Affine
         from rasterio.crs import CRS
 
-        (west, step_east), (top, step_north) = _axis(array[east]), _axis(array[north])
-        crs = next((c.attrs["crs_wkt"] for c in array.coords.values() if "crs_wkt" in c.attrs), None)
-        crs = crs or array.attrs.get("crs") or ("EPSG:4326" if str(east).lower().startswith("lon") else None)
+        if has_axes:
+            (west, step_east), (top, step_north) = _axis(array[east]), _axis(array[north])
+            transform = Affine(step_east, 0, west, 0, step_north, top)
+        else:  # A rotated grid has no axes.
+            transform = Affine.from_gdal(*map(float, mapping["GeoTransform"].split()))
+        in_degrees = str(east).lower().startswith("lon")
+        crs = mapping.get("crs_wkt") or array.attrs.get("crs") or ("EPSG:4326" if in_degrees else None)
         grid = replace(
-            grid,
-            transform=Affine(step_east, 0, west, 0, step_north, top),
-            crs=job.options.crs or (crs and CRS.from_user_input(crs).wkt),
+            grid, transform=transform, crs=job.options.crs or (crs and CRS.from_user_input(crs).wkt)
         )
     attributes = array.attrs
     grid = without_voids(grid, job, attributes.get("_FillValue", attributes.get("nodata")))
