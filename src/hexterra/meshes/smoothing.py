@@ -1,6 +1,7 @@
 """Cut each PN-triangle into flat ones."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from hexterra.meshes.topology import EDGE_ENDS, edge_ends, group, group_edges
 
 MAX_LEVEL = 256
 MAX_TRIANGLES = 30_000_000
+_BLOCK_VERTICES = 4096
+_ByRows = Callable[[slice], np.ndarray]
 
 
 def smooth(
@@ -67,7 +70,10 @@ def _tessellate(patches: Patches, level: int) -> Part:
     vertex_of, corners = group([patches.fans, *(rank.take(patches.faces) for rank in ranks)])
     vertex_of = vertex_of.reshape(-1, 3)
     edge_of, edges = group_edges(vertex_of)
-    end_corners = edge_ends(edges)
+    edge_of, end_corners = edge_of.reshape(-1, 3, 1), edge_ends(edges)
+    # Whether a triangle runs along an edge against the order in which its points are stored.
+    backward = vertex_of[:, EDGE_ENDS[:, :1]] != vertex_of.take(end_corners[:, 0]).take(edge_of)
+    count, first_inside = len(vertex_of), len(corners) + len(edges) * (level - 1)
 
     steps = np.arange(1, level)
     weights = np.stack([level - steps, steps], axis=1) / level
@@ -76,42 +82,50 @@ def _tessellate(patches: Patches, level: int) -> Part:
     def at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
         return values.reshape(vertex_of.size, *values.shape[2:]).take(index, axis=0)
 
-    def gather(values: np.ndarray, on_edges: np.ndarray, inside: np.ndarray) -> np.ndarray:
-        return np.concatenate(
-            [at(values, corners), *(v.reshape(-1, v.shape[-1]) for v in (on_edges, inside))]
-        )
+    def gather(values: np.ndarray, along: _ByRows, inside: _ByRows) -> np.ndarray:
+        """One value for each new vertex, worked out in blocks that fit the processor's cache."""
+        out = np.empty((first_inside + count * len(barycentric), values.shape[-1]))
+        out[: len(corners)] = at(values, corners)
+        for start, rows, each, evaluate in (
+            (len(corners), len(edges), level - 1, along),
+            (first_inside, count, len(barycentric), inside),
+        ):
+            block = out[start : start + rows * each].reshape(rows, each, out.shape[1])
+            step = 1 + _BLOCK_VERTICES // max(each, 1)
+            for row in range(0, rows if each else 0, step):
+                block[row : row + step] = evaluate(slice(row, row + step))
+        return out
 
     def linear(by_vertex: np.ndarray) -> np.ndarray:
         values = by_vertex.take(patches.faces, axis=0)
-        return gather(values, weights @ at(values, end_corners), barycentric @ values)
+        return gather(
+            values, lambda e: weights @ at(values, end_corners[e]), lambda t: barycentric @ values[t]
+        )
 
     ends, end_normals = at(patches.positions, end_corners), at(patches.normals, end_corners)
     controls = pn.edge_controls(ends, end_normals, at(patches.neighbour_normals, edges))
     middles = pn.edge_normal(ends, end_normals)
-    edge_of = edge_of.reshape(-1, 3)
-    backward = vertex_of[:, EDGE_ENDS[:, 0]] != vertex_of.take(end_corners[:, 0]).take(edge_of)
-    inner_positions = inner_normals = np.empty((0, 3))
-    if len(barycentric):
-        own_controls = controls.reshape(-1, 3).take(
-            2 * edge_of[..., None] + (backward[..., None] ^ [0, 1]), axis=0
-        )
-        inner_positions = pn.patch_positions(patches.positions, own_controls, barycentric)
-        inner_normals = pn.patch_normals(patches.normals, middles.take(edge_of, axis=0), barycentric)
-
-    count = len(vertex_of)
-    on_edges = (
-        len(corners)
-        + edge_of[..., None] * (level - 1)
-        + np.where(backward[..., None], steps[::-1], steps)
-        - 1
+    positions = gather(
+        patches.positions,
+        lambda e: pn.edge_positions(ends[e], controls[e], weights),
+        lambda t: pn.patch_positions(
+            patches.positions[t], controls[edge_of[t], backward[t] ^ [0, 1]], barycentric
+        ),
     )
-    inside = len(corners) + len(edges) * (level - 1) + np.arange(count * len(barycentric))
+    normals = gather(
+        patches.normals,
+        lambda e: pn.edge_normals(end_normals[e], middles[e], weights),
+        lambda t: pn.patch_normals(patches.normals[t], middles[edge_of[t, :, 0]], barycentric),
+    )
+
+    on_edges = len(corners) - 1 + edge_of * (level - 1) + np.where(backward, steps[::-1], steps)
+    inside = first_inside + np.arange(count * len(barycentric))
     numbers = np.hstack([vertex_of, on_edges.reshape(count, -1), inside.reshape(count, -1)])
     return replace(
         part,
-        vertices=gather(patches.positions, pn.edge_positions(ends, controls, weights), inner_positions),
+        vertices=positions,
         faces=numbers.take(pattern.ravel(), axis=1).reshape(-1, 3),
-        normals=gather(patches.normals, pn.edge_normals(end_normals, middles, weights), inner_normals),
+        normals=normals,
         uvs=None if part.uvs is None else linear(part.uvs),
         colors=None if part.colors is None else linear(part.colors).round().astype(np.uint8),
     )
