@@ -86,13 +86,17 @@ def wrap_degrees(angle: np.ndarray) -> np.ndarray:
     return angle - 360 * np.floor(angle / 360 + 0.5)
 
 
-def reproject_points(source: str, target: str, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def reproject_points(
+    source: str | None, target: str | None, x: ArrayLike, y: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
     """Coordinates in the CRS `target`, east first; NaN for a point that has none there."""
     import rasterio
     from rasterio._err import CPLE_BaseError
     from rasterio.warp import transform
 
     points = np.array(np.broadcast_arrays(x, y), np.float64)
+    if source == target:
+        return points[0], points[1]
     finite = np.isfinite(points).all(axis=0)
     result = np.full_like(points, np.nan)
     try:

@@ -65,7 +65,8 @@ def test_files_that_are_warped(data, measured, name):
 
     relief = expected["max"] - expected["min"]
     extremes = (expected["min"], expected["max"])
-    assert (np.nanmin(heights), np.nanmax(heights)) == pytest.approx(extremes, abs=0.01 * relief)
+    # A summit lies between the new posts, which in Hawaii are 9 km apart.
+    assert (np.nanmin(heights), np.nanmax(heights)) == pytest.approx(extremes, abs=0.02 * relief)
     area_m2 = np.isfinite(heights).sum() * np.prod(raster.cell_size)
     assert area_m2 == pytest.approx(
         np.prod(expected["ground_extent_m"]) * (1 - expected["void_fraction"]), rel=0.02

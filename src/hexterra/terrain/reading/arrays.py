@@ -49,7 +49,7 @@ def _labelled_grid(array: Any, job: Job) -> Grid:
     )
     grid = _array_grid(array.transpose(north, east, ...) if east and north else array)
     job.check_size(grid.shape)
-    mapping = next((coord.attrs for coord in array.coords.values() if "crs_wkt" in coord.attrs), {})
+    mapping: dict = next((coord.attrs for coord in array.coords.values() if "crs_wkt" in coord.attrs), {})
     has_axes = east in array.coords and north in array.coords
     if has_axes or "GeoTransform" in mapping:
         from affine import Affine

@@ -129,7 +129,11 @@ def _in_local_projection(
 
 
 def _warped(grid: Grid, job: Job, crs: str | None, cell: tuple[float, ...]) -> Grid:
-    lattice = Affine.scale(float(cell[0]), -float(cell[1]))
+    # A new post lies on the middle old one, so a grid that is turned by a quarter loses nothing.
+    x, y = grid.affine @ (grid.shape[1] // 2 + 0.5, grid.shape[0] // 2 + 0.5)
+    x, y = reproject_points(grid.crs, crs, x, y)
+    dx, dy = map(float, cell)
+    lattice = Affine(dx, 0, float(x) - dx / 2, 0, -dy, float(y) + dy / 2)
     rows, columns = footprint(grid, lattice, crs)
     transform = lattice @ Affine.translation(columns.start, rows.start)
     return resampled(grid, job, (length(rows), length(columns)), transform, crs)

@@ -62,8 +62,7 @@ def footprint(grid: Grid, transform: Affine, crs: str | None) -> tuple[slice, sl
     """The rows and columns of a lattice whose posts may lie on the grid."""
     rows, columns = (np.linspace(0, count, 33) for count in grid.shape)
     x, y = grid.affine @ tuple(np.meshgrid(columns, rows))
-    if crs and grid.crs and crs != grid.crs:
-        x, y = reproject_points(grid.crs, crs, x, y)
+    x, y = reproject_points(grid.crs, crs, x, y)
     return posts_within(transform, x, y)
 
 

@@ -26,8 +26,7 @@ def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine,
 
     def source_positions(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         x, y = transform @ tuple(np.meshgrid(columns + 0.5, rows + 0.5))
-        if crs and source.crs and crs != source.crs:
-            x, y = reproject_points(crs, source.crs, x, y)
+        x, y = reproject_points(crs, source.crs, x, y)
         if source.crs and is_geographic(source.crs):
             middle, _ = source.affine @ (source.shape[1] / 2, source.shape[0] / 2)
             x = middle + wrap_degrees(x - middle)
