@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
     from hexterra.meshes.smoothing import smooth as smooth
+    from hexterra.rendering.frame import Frame as Frame
+    from hexterra.rendering.renderer import Renderer as Renderer
+    from hexterra.scene.camera import Camera as Camera
+    from hexterra.scene.layer import Layer as Layer
+    from hexterra.scene.lod import DistanceLod as DistanceLod
+    from hexterra.scene.lod import ErrorLod as ErrorLod
+    from hexterra.scene.scene import Scene as Scene
+    from hexterra.scene.sun import Sun as Sun
     from hexterra.terrain.generation.landscape import generate as generate
     from hexterra.terrain.terrain import Terrain as Terrain
 
@@ -21,6 +29,14 @@ _MODULES = {
     "Terrain": "terrain.terrain",
     "smooth": "meshes.smoothing",
     "icosahedron": "meshes.shapes",
+    "Camera": "scene.camera",
+    "Sun": "scene.sun",
+    "Layer": "scene.layer",
+    "Scene": "scene.scene",
+    "ErrorLod": "scene.lod",
+    "DistanceLod": "scene.lod",
+    "Renderer": "rendering.renderer",
+    "Frame": "rendering.frame",
 }
 __all__ = list(_MODULES)
 

@@ -89,8 +89,8 @@ def cell_bounds(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
     size_bow_u, size_wave_u, size_bow_v, size_wave_v = map(np.abs, (bow_u, wave_u, bow_v, wave_v))
     stray = worst_edges(0.25, 0.0963) + ripple / 16
-    # The cross terms peak apart from each other and from the edges' own bend, so these two weights
-    # are fitted with a margin, and a property test holds them to the sampled surface.
+    # The cross terms peak apart from each other and from the edges' own bend, so their weights are
+    # fitted, and a property test holds bend / 8 + warp / 4 to the sampled surface.
     bend = worst_edges(2, 6) + 0.75 * shear + ripple
-    warp = np.abs(twist) + np.maximum(0.75 * shear, ripple)
+    warp = np.abs(twist) + np.maximum(1.1 * shear, ripple)
     return np.fmax(stray, 0), np.fmax(bend, 0), np.fmax(warp, 0)

@@ -5,6 +5,7 @@ cells of the data, and its error follows from how the surface bends there.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,9 +57,9 @@ class Survey:
 _CORNER_ROWS, _CORNER_COLUMNS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])[..., None]
 
 
-def patch_count(posts: int, level: int) -> int:
-    """How many patches of `level` cover a line of `posts` full-resolution posts."""
-    return int(np.ceil((posts - 1) / (PATCH_CELLS * 2.0**level)))
+def patch_count(posts: int, level: Any) -> Any:
+    """How many patches of `level`, an integer or an array of them, cover a line of `posts` posts."""
+    return -((1 - posts << 16) // (PATCH_CELLS << level + 16))
 
 
 def build_survey(pyramid: Pyramid) -> Survey:

@@ -1,0 +1,86 @@
+"""The process's one OpenGL context, and the thread that owns it.
+
+A context is current on one thread at a time, and drivers do not report misuse. So every call runs
+on the context's own thread: renderers may then be used from any thread, and beside a window's context.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
+
+import moderngl
+
+from hexterra.errors import DeviceError
+
+Result = TypeVar("Result")
+
+_LINUX_ADVICE = (
+    "Install Mesa: `sudo apt-get install --no-install-recommends libegl1 libgl1 libgl1-mesa-dri` on Debian "
+    "or Ubuntu, `sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers` on Fedora, or "
+    "`conda install -c conda-forge mesalib libegl libgl` without root."
+)
+_OTHER_ADVICE = "Install or update the graphics driver; without a GPU, use Mesa's llvmpipe."
+
+_thread = ThreadPoolExecutor(1, thread_name_prefix="hexterra-gl")
+_owner: dict[str, int] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    """The driver that draws."""
+
+    name: str
+    version: str
+    max_texture_size: int
+
+    @property
+    def is_software(self) -> bool:
+        """Whether the processor does the drawing."""
+        return "llvmpipe" in self.name
+
+
+def run(work: Callable[[], Result]) -> Result:
+    """Do `work` on the context's thread, and wait for its result."""
+    if _owner.setdefault("process", os.getpid()) != os.getpid():
+        raise DeviceError(
+            "This process was forked after OpenGL started, and a context does not survive that. "
+            "Start workers with multiprocessing.get_context('spawn'), or fork before the first render."
+        )
+    if _owner.get("thread") == threading.get_ident():
+        return work()
+    return _thread.submit(_run_and_tidy, work).result()
+
+
+def _run_and_tidy(work: Callable[[], Result]) -> Result:
+    _owner["thread"] = threading.get_ident()
+    gl = context()
+    try:
+        return work()
+    finally:
+        gl.gc()
+
+
+@cache
+def context() -> moderngl.Context:
+    """The context. Use it only inside `run`."""
+    on_linux = sys.platform.startswith("linux")
+    try:
+        gl = moderngl.create_context(require=410, standalone=True, **({"backend": "egl"} if on_linux else {}))
+    except Exception as error:  # The loader raises nothing more specific.
+        advice = _LINUX_ADVICE if on_linux else _OTHER_ADVICE
+        raise DeviceError(f"OpenGL 4.1 is not available ({error}). {advice}") from error
+    # Objects that Python drops, on any thread, wait in a queue until `run` frees them.
+    gl.gc_mode = "context_gc"
+    return gl
+
+
+@cache
+def device() -> Device:
+    """Describe the driver, starting it if need be."""
+    info = run(lambda: context().info)
+    return Device(info["GL_RENDERER"], info["GL_VERSION"], info["GL_MAX_TEXTURE_SIZE"])

@@ -1,0 +1,111 @@
+"""Compiled shaders, and the calls that draw with them."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from hexterra.errors import DeviceError
+from hexterra.gpu.device import context
+from hexterra.gpu.sources import stage_source
+from hexterra.gpu.textures import Target
+
+Uniforms = Mapping[str, Any]
+"""Textures, numbers and arrays by name. A matrix is given by rows. A program takes those it uses."""
+
+_STAGES = {
+    "vert": "vertex_shader",
+    "tesc": "tess_control_shader",
+    "tese": "tess_evaluation_shader",
+    "geom": "geometry_shader",
+    "frag": "fragment_shader",
+}
+_UNIFORM_TYPES = {"f": np.float32, "i": np.int32, "I": np.uint32}
+
+
+class Program:
+    """Linked stages. Get one from `program`."""
+
+    def __init__(self, stages: tuple[str, ...], defines: Mapping[str, int]) -> None:
+        sources = {name: stage_source(name, defines) for name in stages}
+        try:
+            self._linked = context().program(
+                **{_STAGES[name.rpartition(".")[2]]: text for name, (text, _) in sources.items()}
+            )
+        except moderngl.Error as error:
+            legend = "; ".join(str(dict(enumerate(included))) for _, included in sources.values())
+            raise DeviceError(f"The driver refused a shader (files by number: {legend}): {error}") from error
+        members = [self._linked[name] for name in self._linked]
+        self._uniforms = [member for member in members if isinstance(member, moderngl.Uniform)]
+        self._no_vertices = context().vertex_array(self._linked, [])
+
+    def cover(self, target: Target, uniforms: Uniforms, *, where_depth: float | None = None) -> None:
+        """Run the fragment stage on all of the viewport, or only where the depth buffer holds a value."""
+        self._begin(
+            target, {**uniforms, "cover_depth": where_depth or 0.0}, None if where_depth is None else "=="
+        )
+        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+
+    def cover_depth(self, target: Target, uniforms: Uniforms) -> None:
+        """Run a fragment stage that fills the depth buffer."""
+        self._begin(target, {**uniforms, "cover_depth": 0.0}, "1")
+        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+
+    def draw_quads(
+        self, target: Target, uniforms: Uniforms, instances: np.ndarray, *, solid: bool = False
+    ) -> None:
+        """Draw a four-vertex strip for each record. `solid` ones are depth-tested."""
+        self._begin(target, uniforms, "<" if solid else None)
+        self._vertices(instances, "/i").render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(instances))
+
+    def draw_patches(
+        self, target: Target, uniforms: Uniforms, patches: np.ndarray, batches: Iterable[tuple[int, int]]
+    ) -> int:
+        """Tessellate each (start, stop) run of records, one patch each. Returns the triangles made."""
+        gl = context()
+        self._begin(target, uniforms, "<")
+        gl.enable(moderngl.CULL_FACE)
+        gl.patch_vertices = 1
+        vertices = self._vertices(patches)
+        with (query := _triangle_counter()):
+            for start, stop in batches:
+                vertices.render(moderngl.PATCHES, vertices=stop - start, first=start)
+        return query.primitives
+
+    def _vertices(self, records: np.ndarray, rate: str = "") -> moderngl.VertexArray:
+        """Bind each field of a record array to the attribute of the same name."""
+        names = records.dtype.names or ()
+        layout = " ".join(
+            f"{records.dtype[name].itemsize // 4}{records.dtype[name].base.kind}4" for name in names
+        )
+        buffer = context().buffer(np.ascontiguousarray(records).view(np.uint8))
+        return context().vertex_array(self._linked, [(buffer, layout + rate, *names)], skip_errors=True)
+
+    def _begin(self, target: Target, uniforms: Uniforms, depth_test: str | None) -> None:
+        gl = context()
+        target.use()
+        gl.enable_only(moderngl.DEPTH_TEST if depth_test else moderngl.NOTHING)
+        gl.depth_func = depth_test or "<"
+        unit = 0
+        for uniform in self._uniforms:
+            value = uniforms[uniform.name]
+            if isinstance(value, moderngl.Texture):
+                value.use(unit)
+                value, unit = unit, unit + 1
+            values = np.asarray(value, _UNIFORM_TYPES[uniform.fmt[-1]])
+            # A driver may drop the unused end of an array.
+            flat = (values.T if uniform.matrix else values).ravel()
+            uniform.write(flat[: uniform.array_length * uniform.dimension].tobytes())
+
+
+@lru_cache(maxsize=128)
+def program(*stages: str, **defines: int) -> Program:
+    """The program made of these files, whose suffixes name their stages, with these switches."""
+    return Program(stages, defines)
+
+
+@lru_cache(maxsize=1)
+def _triangle_counter() -> moderngl.Query:
+    return context().query(primitives=True)  # moderngl never frees a query, so there is one.

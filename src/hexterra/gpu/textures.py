@@ -1,0 +1,60 @@
+"""Textures and the targets that draw into them. Row 0 of an array is row 0 of its texture."""
+
+from typing import TypeAlias
+
+import moderngl
+import numpy as np
+
+from hexterra.errors import DeviceError
+from hexterra.gpu.device import context, device
+
+Texture: TypeAlias = moderngl.Texture
+Target: TypeAlias = moderngl.Framebuffer
+
+_FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4"}
+_GL_SRGB8_ALPHA8 = 0x8C43
+
+
+def blank_texture(
+    size: tuple[int, int], channels: int, dtype: str, *, smooth: bool = False, srgb: bool = False
+) -> Texture:
+    """A (width, height) texture that clamps at its edges. `smooth` makes reads bilinear."""
+    limit = device().max_texture_size
+    if max(size) > limit:  # The driver would fail silently.
+        raise DeviceError(f"A {size[0]} × {size[1]} texture is past this driver's limit of {limit} a side.")
+    texture = context().texture(
+        size, channels, dtype=_FORMATS[dtype], internal_format=_GL_SRGB8_ALPHA8 if srgb else None
+    )
+    texture.filter = (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2
+    texture.repeat_x = texture.repeat_y = False
+    return texture
+
+
+def texture_from(texels: np.ndarray, *, smooth: bool = True, srgb: bool = False) -> Texture:
+    """A texture that holds a (rows, columns) or (rows, columns, channels) array."""
+    rows, columns, channels = np.atleast_3d(texels).shape
+    texture = blank_texture((columns, rows), channels, texels.dtype.name, smooth=smooth, srgb=srgb)
+    write(texture, texels)
+    return texture
+
+
+def write(texture: Texture, texels: np.ndarray, corner: tuple[int, int] = (0, 0)) -> None:
+    """Copy an array into a texture, with its first texel at `corner` (x, y)."""
+    texture.write(np.ascontiguousarray(texels), viewport=(*corner, texels.shape[1], texels.shape[0]))
+
+
+def depth_buffer(size: tuple[int, int]) -> moderngl.Renderbuffer:
+    """A 24-bit buffer for the depth test, which targets can share."""
+    return context().depth_renderbuffer(size)
+
+
+def target(*colors: Texture, depth: moderngl.Renderbuffer | None = None) -> Target:
+    """Somewhere to draw."""
+    return context().framebuffer(colors, depth)
+
+
+def read(source: Target, channels: int, dtype: str, attachment: int = 0) -> np.ndarray:
+    """A new (rows, columns, channels) array of what was drawn."""
+    texels = np.empty((source.height, source.width, channels), dtype)
+    source.read_into(texels, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
+    return texels

@@ -1,0 +1,107 @@
+"""A material as the two four-channel maps that shaders read, with their mip levels.
+
+| Map    | Red            | Green          | Blue      | Alpha     |
+|--------|----------------|----------------|-----------|-----------|
+| colour | sRGB           | sRGB           | sRGB      | height    |
+| detail | slope across   | slope up       | roughness | occlusion |
+
+A slope of 0 is stored as 128.
+"""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from hexterra.materials.color import linear_from_srgb, srgb_from_linear
+from hexterra.materials.maps import quantize, resize
+from hexterra.materials.material import Material
+
+MAX_PACKED_SIDE = 2048
+_STEEPEST = 4.0  # 76 degrees. A wider range would show its steps on gentle slopes.
+_MISSING = {"height": 128, "roughness": 255, "occlusion": 255}
+
+
+def packed_size(material: Material) -> tuple[int, int]:
+    """The (width, height) that the maps are brought to: powers of two, so that each level halves."""
+    rows, columns = material.color.shape[:2]
+    width, height = (min(1 << (side - 1).bit_length(), MAX_PACKED_SIDE) for side in (columns, rows))
+    return width, height
+
+
+def means(material: Material) -> np.ndarray:
+    """The mean linear red, green and blue, and the mean height, roughness and occlusion."""
+    values = np.arange(256) / 255
+
+    def shares(texels: np.ndarray) -> np.ndarray:
+        return np.reshape(Image.fromarray(texels).histogram(), (-1, 256)) / np.prod(texels.shape[:2])
+
+    others = [
+        (shares(material.maps[kind]) @ values)[0] if kind in material.maps else missing / 255
+        for kind, missing in _MISSING.items()
+    ]
+    return np.array([*shares(material.color) @ linear_from_srgb(values), *others])
+
+
+def color_levels(material: Material) -> list[np.ndarray]:
+    """The colour map's levels. They are averaged in linear light, so a far checker is 188, not 128."""
+    to_linear, to_srgb = _srgb_tables()
+    width, height = packed_size(material)
+    # A larger map is first brought to a multiple of its packed size, and halved from there.
+    excess = 1 << (max(material.color.shape[:2]) - 1 >> MAX_PACKED_SIDE.bit_length() - 1).bit_length()
+    texels = resize(material.color, (height * excess, width * excess))
+    colors, linear = [texels], None
+    while min(colors[-1].shape[:2]) > 1:
+        linear = _halved(to_linear.take(texels) if linear is None else linear)
+        colors.append(to_srgb.take(linear))
+    heights = linear_levels(_grey(material, "height"))
+    return [np.dstack(pair) for pair in zip(colors[-len(heights) :], heights, strict=True)]
+
+
+def detail_levels(material: Material) -> tuple[list[np.ndarray], float]:
+    """The detail map's levels, and the slope that its range of 0 to 1 spans."""
+    width, height = packed_size(material)
+    slopes = np.zeros((2, height, width), np.float32)
+    if material.normal is not None:
+        normal = resize(material.normal, (height, width)).transpose(2, 0, 1).astype(np.float32, order="C")
+        normal -= 127.5
+        slopes = np.clip(normal[:2] / -np.maximum(np.abs(normal[2]), 1), -_STEEPEST, _STEEPEST)
+        # A map that leans as a whole would give each turned cell its own tilt, and the hexagons would show.
+        slopes -= slopes.mean(axis=(1, 2), keepdims=True)
+    span = max(float(np.abs(slopes).max()), 0.1) * 255 / 127
+    stored = quantize(slopes / span + 128 / 255)
+    return linear_levels(
+        np.dstack([*stored, _grey(material, "roughness"), _grey(material, "occlusion")])
+    ), span
+
+
+def linear_levels(texels: np.ndarray) -> list[np.ndarray]:
+    """A uint8 map and its halvings, down to a side of one texel."""
+    levels, fine = [texels], texels.astype(np.uint16) << 6
+    while min(fine.shape[:2]) > 1:
+        fine = _halved(fine)
+        levels.append((fine + 32 >> 6).astype(np.uint8))
+    return levels
+
+
+def _halved(texels: np.ndarray) -> np.ndarray:
+    """The means of 2 × 2 blocks of 14-bit values."""
+    rows = texels[::2] + texels[1::2]
+    return rows[:, ::2] + rows[:, 1::2] + 2 >> 2
+
+
+def _grey(material: Material, kind: str) -> np.ndarray:
+    shape = packed_size(material)[::-1]
+    return (
+        resize(material.maps[kind], shape)
+        if kind in material.maps
+        else np.full(shape, _MISSING[kind], np.uint8)
+    )
+
+
+@cache
+def _srgb_tables() -> tuple[np.ndarray, np.ndarray]:
+    """Between sRGB bytes and 14-bit linear values."""
+    top = 2**14 - 1
+    to_linear = np.round(linear_from_srgb(np.arange(256) / 255) * top).astype(np.uint16)
+    return to_linear, quantize(srgb_from_linear(np.arange(top + 1) / top))

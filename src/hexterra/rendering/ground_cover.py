@@ -1,0 +1,85 @@
+"""A scene's layers and relief, as shaders/layers.glsl and shaders/relief.glsl read them."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from hexterra.gpu.textures import Texture
+from hexterra.materials.packing import linear_levels
+from hexterra.materials.relief import RELIEF_SIDE, SLOPE_SPAN, relief_maps
+from hexterra.rendering.map_atlas import build_atlas, eye_in_lattice, lay_out
+from hexterra.scene.layer import Limits
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+
+_NAMED_MARKS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0)}
+_OTHER_MARKS = [
+    (1, 0, 0),
+    (0, 1, 0),
+    (0, 0, 1),
+    (1, 0.5, 0),
+    (0.5, 0, 1),
+    (0, 0.5, 0.25),
+    (1, 1, 1),
+    (0.5, 0.5, 0.5),
+]
+_OPEN = 1e12
+_RELIEF_STEP = 11.3  # Not a whole number, so the scales' lattices never line up.
+_SMALLEST_RELIEF_M = 14.0
+
+
+def layer_uniforms(scene: Scene) -> dict[str, Any]:
+    """Where each layer lies, and how it is tinted."""
+    low, high = scene.terrain.pyramid.height_range
+    layers = scene.layers
+    return {
+        "layer_limits": [(*_closed(layer.height), *_steepness(layer.slope)) for layer in layers],
+        "layer_looks": [(*layer.tint, layer.material.relief) for layer in layers],
+        "layer_marks": [
+            (*_NAMED_MARKS.get(layer.material.name, other), layer.noise)
+            for layer, other in zip(layers, _OTHER_MARKS, strict=False)
+        ],
+        "border_m": np.array([0.02, 0.006]) * np.clip(high - low, 0.1, 4000),
+    }
+
+
+def _closed(limits: Limits) -> tuple[float, float]:
+    low, high = limits
+    return -_OPEN if low is None else low, _OPEN if high is None else high
+
+
+def _steepness(limits: Limits) -> tuple[float, float]:
+    """Tangents of half the slopes. Level and sheer are the ends of the range, so they are no borders."""
+    low, high = (None if end in (None, 0, 90) else float(np.tan(np.radians(end or 0) / 2)) for end in limits)
+    return _closed((low, high))
+
+
+def uses_relief(scene: Scene) -> bool:
+    """Whether any layer is bumped by the relief, or has a border that wanders with it."""
+    layers = scene.layers
+    return any(layer.material.relief for layer in layers) or any(layer.noise for layer in layers[1:])
+
+
+def relief_uniforms(terrain: Terrain, eye: np.ndarray) -> dict[str, Any]:
+    """The relief's largest tile is a share of the terrain, so that it shows when all of that is in view."""
+    atlas, slots, size = _relief_atlas()
+    largest_m = np.clip(np.sqrt(np.prod(terrain.size)) / 8, 60, 20_000)
+    tiles_per_m = _RELIEF_STEP ** np.arange(3) / largest_m
+    eye_part, eye_whole = eye_in_lattice(eye, tiles_per_m)
+    return {
+        "relief_atlas": atlas,
+        "relief_texel": 1 / np.array(size),
+        "relief_slot": slots[0],
+        "relief_face_x": slots[1, 0] / size[0],
+        "relief_scale": (tiles_per_m[0], 1, np.log2(RELIEF_SIDE), SLOPE_SPAN),
+        "relief_steps": (_RELIEF_STEP, np.count_nonzero(tiles_per_m < 1 / _SMALLEST_RELIEF_M)),
+        "relief_eye_part": eye_part,
+        "relief_eye_whole": eye_whole,
+    }
+
+
+@cache
+def _relief_atlas() -> tuple[Texture, np.ndarray, tuple[int, int]]:
+    slots, size = lay_out([(RELIEF_SIDE, RELIEF_SIDE)] * 2)
+    return build_atlas(size, slots, [linear_levels(texels) for texels in relief_maps()]), slots, size

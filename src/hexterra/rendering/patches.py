@@ -1,0 +1,100 @@
+"""Turn either level-of-detail rule into patches for the tessellator."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hexterra.rendering.quadtree import TILE_LEVELS, Quadtree
+from hexterra.rendering.tile_atlas import TILE_CELLS
+from hexterra.rendering.view import View
+from hexterra.scene.lod import DistanceLod, ErrorLod
+from hexterra.terrain.pyramid import PATCH_CELLS
+from hexterra.terrain.survey import patch_count
+from hexterra.terrain.terrain import Terrain
+
+PATCH = np.dtype(
+    [("patch_place", "i4", 4), ("patch_tile", "i4", 2), ("patch_eased", "f4"), ("patch_edges", "f4", 4)]
+)
+"""The attributes of shaders/patch.vert."""
+
+_GRID_TILES = 1100  # The fixed grid reads the finest level that has no more tiles than this.
+
+
+@dataclass(frozen=True, slots=True)
+class Patches:
+    """What to tessellate.
+
+    Attributes:
+        records: One `PATCH` each.
+        tiles: (N, 3) the tile that each reads. None if they find their own among `paged_tiles`.
+        triangles: About how many each will make.
+        outer_sides: (N, 4) whether its west, north, east and south edges are the terrain's.
+    """
+
+    records: np.ndarray
+    tiles: np.ndarray | None
+    triangles: np.ndarray
+    outer_sides: np.ndarray
+    paged_tiles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), int))
+    uniforms: dict[str, Any] = field(default_factory=dict)
+
+
+def patches_by_error(terrain: Terrain, tree: Quadtree, lod: ErrorLod) -> Patches:
+    """The quadtree's leaves, nearest first."""
+    leaves = tree.leaves(lod.pixels)
+    levels, rows, columns = leaves.places[::-1].T
+    records = np.zeros(len(levels), PATCH)
+    records["patch_place"] = np.column_stack(
+        [levels, columns * PATCH_CELLS, rows * PATCH_CELLS, np.full(len(levels), -1)]
+    )
+    records["patch_eased"], records["patch_edges"] = leaves.eased[::-1], leaves.edges_eased[::-1]
+    shift = TILE_LEVELS - np.minimum(levels, 0)
+    tiles = np.column_stack([np.maximum(levels, 0), rows >> shift, columns >> shift])
+    last_row, last_column = (patch_count(posts, levels) - 1 for posts in terrain.shape)
+    outer = np.column_stack([columns == 0, rows == 0, columns == last_column, rows == last_row])
+    return Patches(records, tiles, np.full(len(levels), 2 * PATCH_CELLS**2), outer)
+
+
+def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
+    """Segments for edges at these distances. A smooth step spreads the halvings from near to far."""
+    share = np.clip((distances_m - lod.near) / (lod.far - lod.near), 0, 1)
+    return lod.max_factor * (lod.min_factor / lod.max_factor) ** (share * share * (3 - 2 * share))
+
+
+def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: DistanceLod) -> Patches:
+    """The fixed grid's patches that are in view."""
+    level = next(
+        level
+        for level in range(len(terrain.pyramid.heights))
+        if np.prod([patch_count(posts, level + TILE_LEVELS) for posts in terrain.shape]) <= _GRID_TILES
+    )
+    heights = terrain.pyramid.heights[level]
+    rows, columns = (np.linspace(0, posts - 1, lod.grid + 1) for posts in heights.shape)
+    z = heights[np.ix_(rows.round().astype(int), columns.round().astype(int))] * terrain.exaggeration
+    x, y = terrain.place_of(*np.meshgrid(*(np.linspace(0, n - 1, lod.grid + 1) for n in terrain.shape[::-1])))
+    distance_m = np.linalg.norm(np.dstack([x, y, z]) - view.eye, axis=2)
+    # Each edge's factor is worked out once, and both of its patches get that number.
+    down = distance_factors((distance_m[:-1] + distance_m[1:]) / 2, lod)
+    across = distance_factors((distance_m[:, :-1] + distance_m[:, 1:]) / 2, lod)
+    edges = np.dstack([down[:, :-1], across[:-1], down[:, 1:], across[1:]])
+
+    seen = tree.sees_ground(rows * 2**level, columns * 2**level)
+    row, column = np.nonzero(seen)
+    records = np.zeros(len(row), PATCH)
+    records["patch_place"] = np.column_stack([np.full(len(row), level), column, row, np.full(len(row), -1)])
+    records["patch_edges"] = edges = edges[seen]
+    inner = 2 * np.ceil(np.maximum(edges[:, :2], edges[:, 2:]) / 2)
+    outer = np.column_stack([column == 0, row == 0, column == lod.grid - 1, row == lod.grid - 1])
+
+    needed = np.zeros([patch_count(posts, level + TILE_LEVELS) for posts in terrain.shape], bool)
+    firsts, lasts = (
+        [(np.clip(line + margin, 0, line[-1] - 0.5) // TILE_CELLS).astype(int) for line in (rows, columns)]
+        for margin in (-1, 1)
+    )
+    for r, c in zip(row, column, strict=True):
+        needed[firsts[0][r] : lasts[0][r + 1] + 1, firsts[1][c] : lasts[1][c + 1] + 1] = True
+    tiles = np.insert(np.argwhere(needed), 0, level, axis=1)
+    return Patches(
+        records, None, 2 * inner.prod(axis=1), outer, tiles, {"patch_posts": (columns[1], rows[1])}
+    )

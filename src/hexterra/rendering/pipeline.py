@@ -1,0 +1,152 @@
+"""One view, from scene to arrays. Everything here runs on the context's thread."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hexterra.gpu.programs import program
+from hexterra.gpu.textures import read
+from hexterra.rendering.geometry_pass import draw_terrain
+from hexterra.rendering.ground_cover import layer_uniforms, relief_uniforms, uses_relief
+from hexterra.rendering.lighting import light_uniforms
+from hexterra.rendering.material_set import MaterialSet
+from hexterra.rendering.patches import Patches, patches_by_distance, patches_by_error
+from hexterra.rendering.quadtree import Quadtree
+from hexterra.rendering.shading_pass import DATA, shade, sort_pixels
+from hexterra.rendering.shadow_maps import ShadowMaps
+from hexterra.rendering.targets import Kind, Targets
+from hexterra.rendering.tile_atlas import MAX_TILES, TileAtlas
+from hexterra.rendering.view import View
+from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.scene import Scene
+
+_SPARE_TILES = 200  # Left free of shading's tiles, for patches that need finer ones.
+_LEAST_TILE_PX = 2.5  # shaders/material_maps.glsl has faded a texture out by this size.
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What to make of a view."""
+
+    lod: Lod
+    supersample: int
+    show: str
+    outputs: tuple[str, ...]
+    transparent: bool
+
+
+class Pipeline:
+    """Keeps on the GPU what the last scene needed."""
+
+    def __init__(self) -> None:
+        self._targets: dict[tuple[int, int], Targets] = {}
+        self._atlas: TileAtlas | None = None
+        self._shadows: ShadowMaps | None = None
+        self._materials: MaterialSet | None = None
+
+    def draw(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, np.ndarray], int]:
+        """The frame's arrays by name, and its triangles."""
+        terrain, tree = scene.terrain, Quadtree(scene.terrain, view)
+        if isinstance(request.lod, ErrorLod):
+            patches = patches_by_error(terrain, tree, request.lod)
+        else:
+            patches = patches_by_distance(terrain, tree, view, request.lod)
+        samples = view.magnified(request.supersample)
+        self._targets = {size: self._targets.get(size) or Targets(size) for size in (view.size, samples.size)}
+        targets = self._targets[view.size]
+
+        # Depth, normal and layer are taken at the pixels' centres, never averaged.
+        shows = [DATA] * bool(request.outputs) + [request.show] * (request.supersample == 1)
+        triangles = self._draw_and_shade(scene, view, patches, shows, request)
+        picture = targets.shaded
+        if request.supersample > 1:
+            self._draw_and_shade(scene, samples, patches, [request.show], request)
+            picture = targets.finished
+            resolve = program("cover.vert", "resolve.frag", SAMPLES=request.supersample)
+            resolve.cover(picture, {"picture": self._targets[samples.size].picture})
+
+        arrays = {"depth": read(targets.geometry, 1, "float32")[..., 0], "color": read(picture, 3, "uint8")}
+        if request.transparent:
+            arrays["alpha"] = read(picture, 4, "uint8")[..., 3].copy()
+        if request.outputs:
+            data = read(targets.data, 4, "float32")
+            wanted = {"normal": (data[..., :3], np.float32), "layer": (data[..., 3], np.uint8)}
+            arrays |= {name: wanted[name][0].astype(wanted[name][1]) for name in request.outputs}
+        return arrays, triangles
+
+    def _draw_and_shade(
+        self, scene: Scene, view: View, patches: Patches, shows: list[str], request: Request
+    ) -> int:
+        terrain, targets = scene.terrain, self._targets[view.size]
+        if self._atlas is None or self._atlas.terrain is not terrain:
+            self._atlas = self._shadows = None  # Free the old ones first.
+            self._atlas = TileAtlas(terrain)
+        tiles, posts_per_px, nearest_m = _shading_tiles(Quadtree(terrain, view), patches)
+        near_ground_m = _near_ground_m(scene, view, request.show)
+        eye_cell, eye_in_cell = np.divmod(terrain.post_at(view.eye[0], view.eye[1]), 1)
+        uniforms = view.uniforms | {
+            "eye_cell": np.clip(eye_cell, -(2**30), 2**30),
+            "eye_in_cell": eye_in_cell,
+            "posts_per_px": posts_per_px,
+            "near_ground_m": near_ground_m if nearest_m < near_ground_m else 0,
+            "block_floor_z": scene.floor_z,
+            "block_height_m": terrain.height_range[1] - scene.floor_z,
+        }
+
+        targets.clear()
+        wireframe = request.show in shows and request.show in ("wireframe", "lod")
+        triangles = draw_terrain(
+            targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
+        )
+        if shows:
+            is_near = nearest_m < near_ground_m
+            kinds = [Kind.SKY, Kind.FAR_GROUND] + [Kind.NEAR_GROUND] * is_near + [Kind.WALL] * scene.block
+            looks, switches = self._looks(scene, view, nearest_m, request.show, is_near=is_near)
+            uniforms |= self._atlas.uniforms | looks | {"sky_opacity": not request.transparent}
+            sort_pixels(targets)
+            for show in shows:
+                shade(targets, kinds, show, uniforms, switches)
+        return triangles
+
+    def _looks(
+        self, scene: Scene, view: View, nearest_m: float, show: str, *, is_near: bool
+    ) -> tuple[dict[str, Any], dict[str, int]]:
+        """The uniforms and switches of the ground's shader."""
+        materials = [layer.material for layer in scene.layers]
+        if self._materials is None or not self._materials.holds(materials):
+            self._materials = MaterialSet(materials)
+        uniforms = light_uniforms(scene) | layer_uniforms(scene)
+        uniforms |= self._materials.uniforms(materials, view.eye, with_maps=is_near)
+        switches = {
+            "LAYERS": len(materials),
+            "RELIEF": uses_relief(scene),
+            "GLOSS": any(material.roughness is not None for material in materials),
+            "SHADOWS": 0,
+        }
+        if switches["RELIEF"]:
+            uniforms |= relief_uniforms(scene.terrain, view.eye)
+        if scene.shadows and scene.sun.elevation > 0 and show in ("shaded", "shadow"):
+            self._shadows = self._shadows or ShadowMaps(scene.terrain)
+            shadows, has_windows = self._shadows.update(scene.sun, view.eye, nearest_m)
+            uniforms |= shadows
+            switches["SHADOWS"] = 1 + has_windows
+        return uniforms, switches
+
+
+def _shading_tiles(tree: Quadtree, patches: Patches) -> tuple[np.ndarray, float, float]:
+    """The tiles that give each pixel a post, or as near to that as the budget allows; and the least depth."""
+    posts_per_px = 1.0
+    while True:
+        tiles, nearest_m = tree.tiles(posts_per_px)
+        if len(tiles) + len(patches.paged_tiles) <= MAX_TILES - _SPARE_TILES:
+            return np.concatenate([tiles, patches.paged_tiles]), posts_per_px, nearest_m
+        posts_per_px *= 0.7
+
+
+def _near_ground_m(scene: Scene, view: View, show: str) -> float:
+    """The depth within which some layer's texture can be made out."""
+    pixel_m = max(layer.material.tile_size for layer in scene.layers) / _LEAST_TILE_PX
+    if show == "hex" or view.orthographic:
+        return 1e30 if show == "hex" or view.pixel_m(0.0) < pixel_m else 0.0
+    return float(pixel_m / view.pixel_m(1.0))

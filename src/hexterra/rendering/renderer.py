@@ -1,0 +1,122 @@
+"""Draws scenes."""
+
+from collections.abc import Iterable
+from functools import partial
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from hexterra.errors import InputError, check_choice, check_integer, check_numbers
+from hexterra.gpu.device import device, run
+from hexterra.rendering.frame import Frame
+from hexterra.rendering.pipeline import Pipeline, Request
+from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.view import View
+from hexterra.scene.camera import Camera
+from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.scene import Scene
+from hexterra.terrain.grids import spans
+
+MAX_SIDE = 32768
+MAX_PIXELS = 600_000_000
+_PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
+_MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
+_TWO_PIXELS = ErrorLod()
+
+
+class Renderer:
+    """Draws pictures of one size, and keeps the last scene on the GPU. Any thread may use it.
+
+    Args:
+        size: Width and height in pixels.
+        lod: The rule that decides where triangles go.
+        supersample: Samples along each side of a pixel, from 1 to 4.
+    """
+
+    def __init__(
+        self, size: tuple[int, int] = (1280, 720), lod: Lod = _TWO_PIXELS, supersample: int = 1
+    ) -> None:
+        check_numbers("The picture's size", size, 2)
+        self.size = (
+            check_integer("The width", size[0], 1, MAX_SIDE),
+            check_integer("The height", size[1], 1, MAX_SIDE),
+        )
+        if size[0] * size[1] > MAX_PIXELS:
+            raise InputError(
+                f"The picture's size is {size[0]} × {size[1]}; give at most {MAX_PIXELS:,} pixels."
+            )
+        if not isinstance(lod, Lod):
+            raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
+        self.lod = lod
+        self.supersample = check_integer("supersample", supersample, 1, 4)
+        self.device = device().name
+        self._pipeline: Pipeline | None = Pipeline()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free what the renderer holds on the GPU."""
+        run(partial(setattr, self, "_pipeline", None))
+
+    def render(
+        self,
+        scene: Scene,
+        camera: Camera | None = None,
+        *,
+        show: str = "shaded",
+        outputs: Iterable[str] = (),
+        transparent: bool = False,
+    ) -> Frame:
+        """Draw one frame.
+
+        Args:
+            camera: With none, the whole terrain is framed.
+            show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod or shadow.
+            outputs: Which of `normal` and `layer` the frame should hold.
+            transparent: Leave the sky out, and give the frame an `alpha`.
+        """
+        pipeline = self._pipeline
+        if pipeline is None:
+            raise InputError("This renderer is closed; make a new one.")
+        if not isinstance(scene, Scene):
+            raise InputError(f"The scene is a {type(scene).__name__}; give a Scene, such as Scene(terrain).")
+        if not isinstance(camera, Camera):
+            raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
+        names = [outputs] if isinstance(outputs, str) else outputs
+        wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
+        request = Request(
+            self.lod, self.supersample, check_choice("show", show, SHOW_MODES), wanted, transparent
+        )
+        view = View.of(camera, self.size)
+        if max(self.size) * self.supersample <= _PART_SAMPLES:
+            arrays, triangles = run(partial(pipeline.draw, scene, view, request))
+        else:
+            arrays, triangles = self._draw_in_parts(pipeline, scene, view, request)
+        return Frame(triangles=triangles, **arrays)
+
+    def _draw_in_parts(
+        self, pipeline: Pipeline, scene: Scene, view: View, request: Request
+    ) -> tuple[dict[str, np.ndarray], int]:
+        most = _PART_SAMPLES // 2 // self.supersample
+        width, height = (-(-side // -(-side // most)) for side in self.size)
+        whole: dict[str, np.ndarray] = {}
+        triangles = 0
+        for top, bottom in spans(self.size[1], height):
+            for left, right in spans(self.size[0], width):
+                part = view.crop((left - _MARGIN, top - _MARGIN), (width + 2 * _MARGIN, height + 2 * _MARGIN))
+                arrays, drawn = run(partial(pipeline.draw, scene, part, request))
+                triangles += drawn
+                for name, values in arrays.items():
+                    if name not in whole:
+                        whole[name] = np.empty((*self.size[::-1], *values.shape[2:]), values.dtype)
+                    whole[name][top:bottom, left:right] = values[_MARGIN:, _MARGIN:][
+                        : bottom - top, : right - left
+                    ]
+        return whole, triangles

@@ -1,0 +1,50 @@
+"""A material, and where on the ground it lies."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.materials.material import Material
+
+Limits = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """A material between limits. Later layers paint over earlier ones, and the first lies under all.
+
+    Attributes:
+        height: The lowest and highest true elevation in metres. None leaves that side open.
+        slope: The least and greatest slope in degrees.
+        noise: How far the borders wander about their limits. 0 follows them exactly.
+        tint: Multiplies the material's linear red, green and blue.
+    """
+
+    material: Material
+    height: Limits = (None, None)
+    slope: Limits = (None, None)
+    _: KW_ONLY
+    noise: float = 1.0
+    tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.material, Material):
+            raise InputError(
+                f"Layer material is {self.material!r}; give a Material, such as Material.builtin('rock')."
+            )
+        object.__setattr__(self, "height", _limits("Layer height", self.height, -1e9, 1e9))
+        object.__setattr__(self, "slope", _limits("Layer slope", self.slope, 0, 90))
+        object.__setattr__(self, "noise", check_number("Layer noise", self.noise, 0, 10))
+        tint = check_numbers("Layer tint", self.tint, 3)
+        object.__setattr__(self, "tint", tuple(check_number("Layer tint", gain, 0, 100) for gain in tint))
+
+
+def _limits(name: str, value: Any, least: float, most: float) -> Limits:
+    try:
+        low, high = (None, None) if value is None else value
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is {value!r}; give (low, high), with None for an open side.") from None
+    low, high = (None if end is None else check_number(name, end, least, most) for end in (low, high))
+    if low is not None and high is not None and low >= high:
+        raise InputError(f"{name} is {value!r}; give the lower limit first.")
+    return low, high

@@ -1,0 +1,55 @@
+"""Everything that is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from hexterra.errors import InputError, check_number
+from hexterra.scene.layer import Layer
+from hexterra.scene.styles import style_layers
+from hexterra.scene.sun import Sun
+from hexterra.terrain.terrain import Terrain
+
+MAX_LAYERS = 8
+_AFTERNOON = Sun()
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """A terrain with its ground cover and light.
+
+    Attributes:
+        layers: Up to eight. With none, they suit the terrain and its place.
+        shadows: Whether the ground casts shadows.
+        occlusion: Whether hollows get less of the sky's light.
+        haze: How thick the air is, against a clear day's 1. 0 removes it.
+        block: Close the terrain's sides with walls, like a block cut from the ground.
+    """
+
+    terrain: Terrain
+    layers: Sequence[Layer] = ()
+    sun: Sun = _AFTERNOON
+    _: KW_ONLY
+    shadows: bool = True
+    occlusion: bool = True
+    haze: float = 1.0
+    block: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.terrain, Terrain):
+            raise InputError(f"Scene terrain is a {type(self.terrain).__name__}; give a Terrain.")
+        if not isinstance(self.sun, Sun):
+            raise InputError(
+                f"Scene sun is {self.sun!r}; give a Sun, such as Sun(azimuth=240, elevation=25)."
+            )
+        layers = self.layers or style_layers(self.terrain)
+        if not isinstance(layers, Sequence) or not all(isinstance(layer, Layer) for layer in layers):
+            raise InputError(f"Scene layers is {layers!r}; give a list of Layer.")
+        if len(layers) > MAX_LAYERS:
+            raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
+        object.__setattr__(self, "layers", tuple(layers))
+        object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
+
+    @property
+    def floor_z(self) -> float:
+        """World z of the block's underside."""
+        return self.terrain.height_range[0] - 0.018 * max(self.terrain.size)

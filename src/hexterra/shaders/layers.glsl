@@ -1,0 +1,107 @@
+// Which layers cover a point, and what they look like together.
+
+#include "material_maps.glsl"
+#include "relief.glsl"
+
+uniform vec4 layer_limits[LAYERS];  // True elevation from and to; the tangent of half the slope from and to.
+uniform vec4 layer_looks[LAYERS];   // Tint, and relief.
+uniform vec4 layer_marks[LAYERS];   // The colour that stands for it, and noise.
+uniform vec2 border_m;              // How far a border by height wanders, and half of its width.
+
+uniform vec4 map_slot[LAYERS], map_scale[LAYERS], map_tiling[LAYERS], map_extra[LAYERS], map_mean_color[LAYERS];
+uniform vec4 map_eye_part[LAYERS];
+uniform ivec4 map_eye_whole[LAYERS];
+uniform sampler2D color_atlas, detail_atlas;
+uniform vec2 map_texel;
+
+struct Cover {
+    float weights[LAYERS];
+};
+
+struct Ground {
+    vec3 albedo;
+    vec3 gradient;  // World space.
+    vec2 finish;    // Roughness and occlusion.
+    float relief;
+    vec3 mark;
+    vec3 cells;
+    vec2 strongest;  // Its weight and number.
+};
+
+// `true_rise` is the slope without exaggeration.
+Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief) {
+    float rise = length(true_rise);
+    float steepness = rise / (1.0 + sqrt(1.0 + rise * rise));  // Within 5% of half the angle, up to 45 degrees.
+    // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both.
+    vec2 wander = vec2(
+        border_m.x * (relief.height - clamp(6.0 * convexity, -1.5, 1.5)),
+        0.36 * relief.gradient.z + 0.012 * relief.height + clamp(0.35 * convexity, -0.08, 0.08)
+    );
+    Cover cover;
+    float uncovered = 1.0;
+    for (int i = LAYERS - 1; i > 0; i--) {
+        vec4 place = (vec2(elevation_m, steepness) + layer_marks[i].w * wander).xxyy;
+        vec4 inside = (place - layer_limits[i]) * (vec4(0.5, -0.5, 0.5, -0.5) / vec4(border_m.yy, 0.016, 0.016));
+        inside = clamp(inside + 0.5, 0.0, 1.0);
+        cover.weights[i] = uncovered * inside.x * inside.y * inside.z * inside.w;
+        uncovered -= cover.weights[i];
+    }
+    cover.weights[0] = uncovered;
+    return cover;
+}
+
+void add_layer(inout Ground sum, float weight, Texel texel, vec4 look, vec3 mark, float number) {
+    sum.albedo += weight * texel.color.rgb * look.rgb;
+    sum.gradient += weight * texel.gradient;
+    sum.finish += weight * texel.finish;
+    sum.relief += weight * look.w;
+    sum.mark += weight * mark;
+    sum.cells += weight * texel.cells;
+    sum.strongest = weight > sum.strongest.x ? vec2(weight, number) : sum.strongest;
+}
+
+Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m) {
+    Ground sum = Ground(vec3(0.0), vec3(0.0), vec2(0.0), 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
+    // Squared weights start and end smoothly, and let the faintest layers go unread.
+    float total = 0.0;
+    for (int i = 0; i < LAYERS; i++) {
+        cover.weights[i] = max(cover.weights[i] * cover.weights[i] - 0.004, 0.0);
+    }
+#if NEAR
+    float left;
+    do {
+        // Selects, not an index: llvmpipe reads an indexed uniform one pixel at a time.
+        Maps maps = Maps(map_slot[0], map_scale[0], map_tiling[0], map_extra[0], map_mean_color[0], map_eye_part[0], map_eye_whole[0]);
+        vec4 look = layer_looks[0];
+        vec3 mark = layer_marks[0].rgb;
+        float weight = cover.weights[0], number = 0.0;
+        for (int i = 1; i < LAYERS; i++) {
+            if (cover.weights[i] > 0.0) {
+                maps = Maps(map_slot[i], map_scale[i], map_tiling[i], map_extra[i], map_mean_color[i], map_eye_part[i], map_eye_whole[i]);
+                look = layer_looks[i];
+                mark = layer_marks[i].rgb;
+                weight = cover.weights[i];
+                number = float(i);
+            }
+        }
+        left = 0.0;
+        for (int i = 0; i < LAYERS; i++) {
+            cover.weights[i] = number == float(i) ? 0.0 : cover.weights[i];
+            left += cover.weights[i];
+        }
+        Texel texel = read_material(color_atlas, detail_atlas, map_texel, maps, point_eye, normal, footprint_m);
+        // Where layers meet, the one that stands higher shows, so snow fills the rock's cracks first.
+        weight *= exp2(20.0 * (texel.color.a - maps.mean_color.a));
+        add_layer(sum, weight, texel, look, mark, number);
+        total += weight;
+    } while (left > 0.0);
+#else
+    for (int i = 0; i < LAYERS; i++) {
+        Texel mean = Texel(map_mean_color[i], vec3(0.0), map_extra[i].zw, vec3(0.0));
+        add_layer(sum, cover.weights[i], mean, layer_looks[i], layer_marks[i].rgb, float(i));
+        total += cover.weights[i];
+    }
+#endif
+    float gain = 1.0 / total;
+    return Ground(gain * sum.albedo, gain * sum.gradient, gain * sum.finish, gain * sum.relief, gain * sum.mark, gain * sum.cells, sum.strongest);
+}

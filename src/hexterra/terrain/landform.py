@@ -1,0 +1,46 @@
+"""The broad shape of the land around each post, which light and ground cover follow."""
+
+import numpy as np
+
+from hexterra.terrain.grids import pool, refine
+from hexterra.terrain.terrain import Terrain
+
+_MOST_POSTS = 800 * 800
+_OCTAVES = 6
+_GULLY_M = 90.0  # The width of the hollows that hold snow and stay green.
+
+
+def landform(terrain: Terrain) -> tuple[int, np.ndarray]:
+    """A level of the pyramid, and (rows, columns, 2) for its posts: how sunken, and how convex.
+
+    Both compare the height with its blurs, as a slope. The first sums every radius and is never
+    negative; the second has the scale of a gully.
+    """
+    level = terrain.pyramid.level_within(_MOST_POSTS)
+    heights = np.asarray(terrain.pyramid.heights[level]) * np.float32(terrain.exaggeration)
+    spacing_m = float(np.sqrt(np.prod(terrain.cell_size))) * 2**level
+    gully_m = float(np.clip(min(_GULLY_M, max(terrain.size) / 150), spacing_m, 8 * spacing_m))
+
+    blurs = [heights]
+    for _ in range(_OCTAVES):
+        blurs.append(_halved(blurs[-1]))
+    sunken, convex = np.zeros((2, *blurs[-1].shape), np.float32)
+    above = blurs[-1]
+    for octave in reversed(range(_OCTAVES)):
+        rows, columns = blurs[octave].shape
+        sunken, convex, above = (refine(part)[:rows, :columns] for part in (sunken, convex, above))
+        radius_m = spacing_m * 2**octave
+        rise = (blurs[octave] - above) / radius_m
+        sunken = sunken - rise
+        convex = convex + rise * max(1 - abs(np.log2(radius_m / gully_m)) / 2, 0) / 2
+        above = blurs[octave]
+    return level, np.dstack([np.maximum(sunken, 0), convex]).astype(np.float32)
+
+
+def _halved(heights: np.ndarray) -> np.ndarray:
+    """Every other post of a binomial blur. A plane stays a plane, up to the edges."""
+    rows, columns = heights.shape
+    padded = np.pad(heights, [(2, 3 - rows % 2), (2, 3 - columns % 2)], "reflect", reflect_type="odd")
+    for step in (1, 1, 1, 2):
+        padded = pool(padded, 2, step, np.add)
+    return padded / 256

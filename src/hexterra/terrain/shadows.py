@@ -1,0 +1,86 @@
+"""Cast shadows, from one sweep across the heights along the sun."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hexterra.terrain.grids import spans
+
+SUN_RADIUS_DEG = 0.7
+"""Wider than the real disc, for the glow around it."""
+
+_ROWS_AT_ONCE = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    """The way that sunlight crosses a grid, turned so that it runs down the rows and to the right.
+
+    Attributes:
+        axes: Takes a step in (column, row) to the same step in the turned grid.
+        drift: Columns that a ray moves for each row, from 0 to 1.
+        step_m: Ground metres that it covers for each row.
+        slopes: Its fall for each metre, from the sun's top edge (real) and bottom edge (imaginary).
+    """
+
+    axes: np.ndarray
+    drift: float
+    step_m: float
+    slopes: complex
+
+    @classmethod
+    def along(cls, azimuth: float, elevation: float, cell_size: tuple[float, float]) -> "Sweep":
+        """The sweep for a sun, in degrees, over cells of (dx, dy) metres."""
+        away = np.array([-np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))]) / cell_size
+        axes = np.diag(np.where(away < 0, -1, 1))[:: -1 if abs(away[0]) > abs(away[1]) else 1]
+        across, down = axes @ away
+        edges = np.tan(np.radians(np.clip(elevation + np.array([1, -1]) * SUN_RADIUS_DEG, -89, 89)))
+        return cls(axes, across / down, 1 / down, complex(*edges))
+
+    def turned(self, grid: np.ndarray) -> np.ndarray:
+        """A view of `grid` in the sweep's direction."""
+        across, down = self.axes.sum(axis=1)
+        return (grid if self.axes[0, 0] else grid.T)[::down, ::across]
+
+    def unturned(self, grid: np.ndarray) -> np.ndarray:
+        """A north-up view of a turned grid."""
+        across, down = self.axes.sum(axis=1)
+        return grid[::down, ::across] if self.axes[0, 0] else grid[::down, ::across].T
+
+    def clearance(self, heights: np.ndarray, spacing: int, exaggeration: float) -> np.ndarray:
+        """World metres by which each post of a turned grid stands above the shadows cast onto it.
+
+        `heights` are true elevations, `spacing` cells apart, with NaN in holes. The result is
+        complex64, like `slopes`: ground is in full sun if both parts are positive, and in full shade if
+        neither is. Complex `heights` give each edge of the sun a surface of its own.
+        """
+        rows, columns = heights.shape
+        step_m = self.step_m * spacing
+        fall = np.complex64(self.slopes * step_m)
+        # Where nothing lies toward the sun; it only has to be clearly positive.
+        open_m = np.float32(4 * step_m)
+        shifts, fractions = np.divmod(np.arange(rows) * self.drift, 1)
+        starts = (2 * (shifts[-1] - shifts)).astype(int).tolist()
+        tops = np.full(2 * (columns + 1) + starts[0], np.nan, np.float32)
+        result = np.empty((rows, columns), np.complex64)
+        gain = np.complex64(exaggeration if np.iscomplexobj(heights) else exaggeration * (1 + 1j))
+        for start, stop in spans(rows, _ROWS_AT_ONCE):
+            # The rays pass between posts. Compare there, and only then go back to the posts, so that
+            # the same interpolation is on both sides and a valley does not shade itself.
+            fraction = fractions[start:stop, None].astype(np.float32)
+            posts = np.full((stop - start, columns + 2), np.nan, heights.dtype)
+            posts[:, 1:-1] = heights[start:stop]
+            on_rays = (posts[:, :-1] + np.diff(posts) * fraction) * gain
+            on_rays += np.arange(start, stop, dtype=np.float32)[:, None] * fall
+            lifted = on_rays.view(np.float32)
+            clear = np.empty_like(lifted)
+            for line, out, first in zip(lifted, clear, starts[start:stop], strict=True):
+                top = tops[first : first + len(line)]
+                np.subtract(line, top, out=out)
+                np.fmax(top, line, out=top)
+            left, right = clear[:, :-2], clear[:, 2:]
+            blended = right + (left - right) * fraction
+            # Beside a hole or the edge, one ray is enough.
+            np.copyto(blended, np.fmin(left, right), where=np.isnan(blended))
+            np.fmin(blended, open_m, out=result[start:stop].view(np.float32))
+        return result
