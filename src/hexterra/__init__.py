@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
+    from hexterra.export.bake import bake as bake
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
     from hexterra.meshes.smoothing import smooth as smooth
     from hexterra.rendering.frame import Frame as Frame
     from hexterra.rendering.renderer import Renderer as Renderer
+    from hexterra.rendering.still import render as render
     from hexterra.scene.camera import Camera as Camera
     from hexterra.scene.layer import Layer as Layer
     from hexterra.scene.lod import DistanceLod as DistanceLod
@@ -25,6 +27,7 @@ _MODULES = {
     "HexterraError": "errors",
     "Material": "materials.material",
     "Tiling": "materials.material",
+    "bake": "export.bake",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
     "smooth": "meshes.smoothing",
@@ -35,6 +38,7 @@ _MODULES = {
     "Scene": "scene.scene",
     "ErrorLod": "scene.lod",
     "DistanceLod": "scene.lod",
+    "render": "rendering.still",
     "Renderer": "rendering.renderer",
     "Frame": "rendering.frame",
 }

@@ -4,14 +4,16 @@ import sys
 
 import typer
 
+from hexterra.cli.doctor import doctor
 from hexterra.cli.fetch import fetch
 from hexterra.cli.generate import generate
 from hexterra.cli.info import info
 from hexterra.cli.options import option_groups
+from hexterra.cli.render import render
 from hexterra.cli.smooth import smooth
 from hexterra.errors import HexterraError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
@@ -19,13 +21,23 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (info, fetch, generate, smooth):
+for _command in (render, info, fetch, generate, smooth, doctor):
     app.command()(option_groups(_command))
 
 
 def main() -> None:
     """Run the command, turning a user's error into one line and a non-zero exit."""
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], "hexterra", standalone_mode=False))
     except HexterraError as error:
-        sys.exit(f"hexterra: {' '.join(str(error).split())}")
+        _fail(str(error))
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        _fail(f"{error.format_message()} See `{context.command_path if context else 'hexterra'} --help`.", 2)
+    except MemoryError:
+        _fail("Out of memory. Ask for a smaller picture, or crop the terrain with --bounds.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    typer.echo(f"hexterra: {' '.join(message.split())}", err=True)
+    sys.exit(status)

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import typer
+
 from hexterra.errors import InputError
 
 
@@ -35,6 +37,15 @@ def option_groups(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
+
+
+def option_panel(title: str) -> Callable[..., Any]:
+    """Makes options that `--help` lists under one title, from their text, metavar and names."""
+
+    def option(text: str, metavar: str | None = None, *names: str) -> Any:
+        return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=title)
+
+    return option
 
 
 def parse_numbers(option: str, text: str, *forms: str) -> tuple[float, ...]:

@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hexterra.cli.options import parse_numbers
+from hexterra.cli.options import option_panel, parse_numbers
 
 if TYPE_CHECKING:
     from hexterra.terrain.terrain import Terrain
 
 BOUNDS_FORM = "WEST,SOUTH,EAST,NORTH"
-
-
-def _option(text: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading elevation")
+_option = option_panel("Reading elevation")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +63,14 @@ class SourceOptions:
         from hexterra.terrain.terrain import Terrain
 
         terrain = Terrain.open(paths, **self.keywords())
-        for note in terrain.notes:
-            typer.echo(f"{terrain.name}: {note}", err=True)
+        print_notes(terrain)
         return terrain
+
+
+def print_notes(terrain: "Terrain") -> None:
+    """Say on standard error what had to be assumed about a terrain."""
+    for note in terrain.notes:
+        typer.echo(f"{terrain.name}: {note}", err=True)
 
 
 def _numbers(option: str, text: str | None, *forms: str) -> tuple[float, ...] | None:

@@ -1,10 +1,11 @@
-"""Write pictures."""
+"""Write pictures and depth maps."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
@@ -14,6 +15,15 @@ _JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
 _OPTIONS = {".png": {"compress_level": 1}, ".jpg": _JPEG, ".jpeg": _JPEG, ".webp": {"quality": 90}}
 _OPTIONS |= {".tif": {}, ".tiff": {}}
 _LONGEST_SIDES = {".webp": 16383}
+_TIFF = (".tif", ".tiff")
+_DEPTH_SUFFIXES = (*_TIFF, ".npy", ".png")
+
+
+class MapGrid(NamedTuple):
+    """A CRS as WKT, and two rows of the matrix that takes (column, row, 1) of a pixel's corner into it."""
+
+    crs: str
+    transform: tuple[float, ...]
 
 
 def check_picture_path(path: StrPath, size: tuple[int, int], *, transparent: bool) -> None:
@@ -29,8 +39,60 @@ def check_picture_path(path: StrPath, size: tuple[int, int], *, transparent: boo
         )
 
 
-def write_picture(path: StrPath, pixels: np.ndarray) -> None:
-    """Write (H, W, 3) or (H, W, 4) uint8 sRGB."""
+def write_picture(path: StrPath, pixels: np.ndarray, grid: MapGrid | None = None) -> None:
+    """Write (H, W, 3) or (H, W, 4) uint8 sRGB. With a `grid`, a TIFF is a GeoTIFF."""
     check_picture_path(path, (pixels.shape[1], pixels.shape[0]), transparent=pixels.shape[2] == 4)
+    suffix = Path(path).suffix.lower()
+    if grid is not None and suffix in _TIFF:
+        alpha = {"alpha": "non-premultiplied"} if pixels.shape[2] == 4 else {}
+        write_geotiff(path, pixels, grid, photometric="rgb", **alpha)
+        return
     with atomic_write(path) as partial:
-        Image.fromarray(pixels).save(partial, **_OPTIONS[Path(path).suffix.lower()])
+        Image.fromarray(pixels).save(partial, **_OPTIONS[suffix])
+
+
+def check_depth_path(path: StrPath) -> None:
+    """Refuse a path whose format cannot hold a depth map."""
+    if Path(path).suffix.lower() not in _DEPTH_SUFFIXES:
+        raise OutputError(f"Cannot save depth as {path}; end its name with {', '.join(_DEPTH_SUFFIXES)}.")
+
+
+def write_depth(path: StrPath, depth_m: np.ndarray, grid: MapGrid | None = None) -> None:
+    """Write (H, W) float32 metres, with inf for the sky. A PNG holds 0 there, and records its scale."""
+    check_depth_path(path)
+    suffix = Path(path).suffix.lower()
+    if grid is not None and suffix in _TIFF:
+        write_geotiff(path, depth_m, grid, nodata=np.inf)
+        return
+    with atomic_write(path) as partial, partial.open("wb") as file:
+        if suffix == ".npy":
+            np.save(file, depth_m)
+        elif suffix == ".png":
+            seen = np.isfinite(depth_m)
+            metres_per_unit = max(float(depth_m.max(where=seen, initial=0)) / 65535, 1e-6)
+            units = np.where(seen, np.clip(np.rint(depth_m / metres_per_unit), 1, 65535), 0)
+            text = PngInfo()
+            text.add_text("metres_per_unit", repr(metres_per_unit))
+            Image.fromarray(units.astype(np.uint16)).save(file, "png", pnginfo=text, **_OPTIONS[".png"])
+        else:
+            Image.fromarray(depth_m).save(file, "tiff")
+
+
+def write_geotiff(
+    path: StrPath, values: np.ndarray, grid: MapGrid, *, unit: str | None = None, **profile: Any
+) -> None:
+    """Write (H, W) or (H, W, bands). `profile` holds more of rasterio's options for a new file."""
+    from rasterio import Affine, MemoryFile
+
+    bands = np.atleast_3d(values).transpose(2, 0, 1)
+    profile |= dict(zip(("count", "height", "width"), bands.shape, strict=True))
+    profile |= {"dtype": values.dtype, "crs": grid.crs, "transform": Affine(*grid.transform), "tiled": True}
+    profile |= {"compress": "deflate", "zlevel": 1, "predictor": 3 if values.dtype.kind == "f" else 2}
+    # Encoded in memory, since GDAL can meet a full disk without raising.
+    with MemoryFile() as memory:
+        with memory.open(driver="GTiff", **profile) as file:
+            file.write(bands)
+            if unit is not None:
+                file.units = [unit] * len(bands)
+        with atomic_write(path) as partial:
+            partial.write_bytes(memory.getbuffer())

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from hexterra.files.atomic import StrPath
-from hexterra.files.images import write_picture
+from hexterra.files.images import MapGrid, write_depth, write_picture
+from hexterra.scene.camera import Camera
+from hexterra.terrain.georeference import Georeference
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -18,8 +20,10 @@ class Frame:
         depth: float32 (H, W): metres along the view axis, and inf for the sky.
         triangles: How many the tessellator made.
         normal: float32 (H, W, 3) in world space, without the materials' bumps, and 0 for the sky.
-        layer: uint8 (H, W): the strongest layer's number; 255 sky, 254 water, 253 model, 252 the block's wall.
+        layer: uint8 (H, W): the strongest layer's number; 255 sky, 254 water, 253 model, 252 wall.
         alpha: uint8 (H, W), if the background is transparent. `color` is not multiplied by it.
+        camera: The one that took the picture.
+        georeference: The terrain's.
     """
 
     color: np.ndarray
@@ -28,11 +32,35 @@ class Frame:
     normal: np.ndarray | None = None
     layer: np.ndarray | None = None
     alpha: np.ndarray | None = None
+    camera: Camera | None = None
+    georeference: Georeference | None = None
 
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
 
     def save(self, path: StrPath) -> Path:
-        """Write the picture in the format that the suffix names."""
-        write_picture(path, self.color if self.alpha is None else np.dstack([self.color, self.alpha]))
+        """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF."""
+        pixels = self.color if self.alpha is None else np.dstack([self.color, self.alpha])
+        write_picture(path, pixels, self._map_grid())
         return Path(path)
+
+    def save_depth(self, path: StrPath) -> Path:
+        """Write the depth: float32 metres as .tif or .npy, or 16 bits as .png.
+
+        In a PNG, 0 is the sky, and the text entry `metres_per_unit` holds the scale.
+        """
+        write_depth(path, self.depth, self._map_grid())
+        return Path(path)
+
+    def _map_grid(self) -> MapGrid | None:
+        """Where the pixels lie, if the picture is an orthographic one from straight above a known place."""
+        camera, place = self.camera, self.georeference
+        if camera is None or place is None or camera.ortho_height is None or camera.axes[2, 2] > 1e-14 - 1:
+            return None
+        size = np.array(self.depth.shape[::-1])
+        pixel_m = camera.ortho_height / size[1] / np.array([camera.pixel_aspect, 1])
+        steps_m = camera.axes[:2, :2].T * pixel_m
+        corner_m = camera.eye[:2] - steps_m @ ((0.5 + np.array(camera.shift)) * size)
+        crs_from_pixel = np.column_stack([steps_m, corner_m]) * np.array(place.units_per_m)[:, None]
+        crs_from_pixel[:, 2] += place.centre
+        return MapGrid(place.crs, tuple(crs_from_pixel.ravel().tolist()))

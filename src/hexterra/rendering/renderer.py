@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hexterra.errors import InputError, check_choice, check_integer, check_numbers
+from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.gpu.device import device, run
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Pipeline, Request
@@ -15,14 +15,14 @@ from hexterra.rendering.shading_pass import SHOW_MODES
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.views import DEFAULT_SIZE, check_size
 from hexterra.terrain.grids import spans
 
-MAX_SIDE = 32768
-MAX_PIXELS = 600_000_000
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
 _MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
-_TWO_PIXELS = ErrorLod()
+TWO_PIXELS = ErrorLod()
 
 
 class Renderer:
@@ -35,17 +35,9 @@ class Renderer:
     """
 
     def __init__(
-        self, size: tuple[int, int] = (1280, 720), lod: Lod = _TWO_PIXELS, supersample: int = 1
+        self, size: tuple[int, int] = DEFAULT_SIZE, lod: Lod = TWO_PIXELS, supersample: int = 1
     ) -> None:
-        check_numbers("The picture's size", size, 2)
-        self.size = (
-            check_integer("The width", size[0], 1, MAX_SIDE),
-            check_integer("The height", size[1], 1, MAX_SIDE),
-        )
-        if size[0] * size[1] > MAX_PIXELS:
-            raise InputError(
-                f"The picture's size is {size[0]} × {size[1]}; give at most {MAX_PIXELS:,} pixels."
-            )
+        self.size = check_size(size)
         if not isinstance(lod, Lod):
             raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
         self.lod = lod
@@ -87,6 +79,8 @@ class Renderer:
             raise InputError("This renderer is closed; make a new one.")
         if not isinstance(scene, Scene):
             raise InputError(f"The scene is a {type(scene).__name__}; give a Scene, such as Scene(terrain).")
+        if camera is None:
+            camera = overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
         names = [outputs] if isinstance(outputs, str) else outputs
@@ -99,7 +93,7 @@ class Renderer:
             arrays, triangles = run(partial(pipeline.draw, scene, view, request))
         else:
             arrays, triangles = self._draw_in_parts(pipeline, scene, view, request)
-        return Frame(triangles=triangles, **arrays)
+        return Frame(triangles=triangles, camera=camera, georeference=scene.terrain.georeference, **arrays)
 
     def _draw_in_parts(
         self, pipeline: Pipeline, scene: Scene, view: View, request: Request

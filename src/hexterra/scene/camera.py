@@ -10,6 +10,11 @@ from hexterra.errors import InputError, check_number, check_numbers
 _FARTHEST_M = 1e9
 
 
+def check_fov(fov: float) -> float:
+    """Return a vertical field of view in degrees if a camera can have it."""
+    return check_number("Camera fov", fov, 0.01, 170)
+
+
 @dataclass(frozen=True, slots=True)
 class Camera:
     """A pose and a projection. z is up; looking straight down, north is up.
@@ -37,7 +42,7 @@ class Camera:
         checked: dict[str, Any] = {
             "eye": check_numbers("Camera eye", self.eye, 3),
             "target": check_numbers("Camera target", self.target, 3),
-            "fov": check_number("Camera fov", self.fov, 0.01, 170),
+            "fov": check_fov(self.fov),
             "roll": check_number("Camera roll", self.roll),
             "shift": check_numbers("Camera shift", self.shift, 2),
             "pixel_aspect": check_number("Camera pixel_aspect", self.pixel_aspect, 0.01, 100),

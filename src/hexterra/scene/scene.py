@@ -1,9 +1,10 @@
 """Everything that is drawn."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 
 from hexterra.errors import InputError, check_number
+from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
 from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun
@@ -23,6 +24,7 @@ class Scene:
         occlusion: Whether hollows get less of the sky's light.
         haze: How thick the air is, against a clear day's 1. 0 removes it.
         block: Close the terrain's sides with walls, like a block cut from the ground.
+        cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
     """
 
     terrain: Terrain
@@ -33,6 +35,7 @@ class Scene:
     occlusion: bool = True
     haze: float = 1.0
     block: bool = False
+    cameras: Mapping[str, Camera] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.terrain, Terrain):

@@ -1,10 +1,24 @@
 """Where the light comes from."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import numpy as np
 
-from hexterra.errors import check_number
+from hexterra.errors import InputError, check_number
+from hexterra.terrain.terrain import Terrain
+
+
+def check_time(time: datetime | str) -> datetime:
+    """Return a moment in UTC, if `time` names one without doubt."""
+    advice = "such as 2025-06-21T18:30+02:00, or 2025-06-21T16:30Z for UTC"
+    try:
+        moment = time if isinstance(time, datetime) else datetime.fromisoformat(time.strip())
+        if moment.utcoffset() is not None:
+            return moment.astimezone(UTC)
+    except (AttributeError, OverflowError, ValueError):
+        raise InputError(f"The time is '{time}'; give a date, a time and a zone, {advice}.") from None
+    raise InputError(f"The time '{time}' has no zone, so it is ambiguous; give one, {advice}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +31,34 @@ class Sun:
     def __post_init__(self) -> None:
         object.__setattr__(self, "azimuth", check_number("Sun azimuth", self.azimuth))
         object.__setattr__(self, "elevation", check_number("Sun elevation", self.elevation, -90, 90))
+
+    @classmethod
+    def at(cls, time: datetime | str, lon: float, lat: float) -> "Sun":
+        """The sun as it is seen at a time and place, with its azimuth from true north.
+
+        `time` needs a zone: an aware datetime, or text such as "2025-06-21T18:30+02:00".
+        """
+        from astral import Observer
+        from astral.sun import zenith_and_azimuth
+
+        lon, lat = check_number("The longitude", lon, -360, 360), check_number("The latitude", lat, -90, 90)
+        zenith, azimuth = zenith_and_azimuth(Observer(lat, (lon + 180) % 360 - 180), check_time(time))
+        return cls(azimuth, 90 - zenith)
+
+    @classmethod
+    def over(cls, terrain: Terrain, time: datetime | str) -> "Sun":
+        """The sun at a time over a terrain's centre, with its azimuth from the terrain's grid north."""
+        place = terrain.georeference
+        if place is None or not place.on_earth:
+            raise InputError(
+                f"{terrain.name} has no known place on Earth, so a time does not tell where its sun is. "
+                "Give the sun's azimuth and elevation, or the file's crs."
+            )
+        lon, lat = map(float, place.lon_lat(0, 0))
+        lat = min(max(lat, -89.8), 89.8)  # At a pole no way is north.
+        sun = cls.at(time, lon, lat)
+        east_m, north_m = np.subtract(place.locate(lon, lat + 0.001), place.locate(lon, lat))
+        return cls((sun.azimuth + np.degrees(np.arctan2(east_m, north_m))) % 360, sun.elevation)
 
     @property
     def direction(self) -> np.ndarray:

@@ -1,0 +1,172 @@
+"""The options of the scene, the camera and the picture, shared by every command that draws.
+
+Each group checks its values as it is made, so a mistake is reported before any slow work.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hexterra.cli.options import option_panel, parse_numbers, parse_size
+from hexterra.cli.source import SourceOptions, print_notes
+from hexterra.errors import InputError, check_choice, check_integer, check_number
+
+if TYPE_CHECKING:
+    from hexterra.scene.camera import Camera
+    from hexterra.scene.lod import Lod
+    from hexterra.scene.placement import Placement
+    from hexterra.scene.scene import Scene
+    from hexterra.scene.views import Size
+
+Source = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        help="An elevation file, tiles, a scene file or a model. Without one, the built-in landscape.",
+        show_default=False,
+    ),
+]
+_scene, _camera, _picture = map(option_panel, ("Scene", "Camera", "Picture"))
+
+
+@dataclass(frozen=True)
+class SceneOptions:
+    """Changes to the SOURCE's scene. Each beats what a scene file says."""
+
+    style: Annotated[str | None, _scene("alpine, temperate or desert.", "NAME")] = None
+    sun: Annotated[str | None, _scene("Degrees clockwise from north, and above the horizon.", "AZ,EL")] = None
+    time: Annotated[str | None, _scene("Set the sun by the clock: 2025-06-21T18:30+02:00.", "TIME")] = None
+    haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
+    shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
+    block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
+
+    def __post_init__(self) -> None:
+        from hexterra.scene.styles import STYLES
+        from hexterra.scene.sun import check_time
+
+        if self.style is not None:
+            check_choice("--style", self.style, STYLES)
+        if self.time is not None:
+            check_time(self.time)
+            if self.sun is not None:
+                raise InputError("--sun and --time both place the sun; give only one.")
+        self._changes()
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that these options read."""
+        return []
+
+    def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
+        """The scene to draw. What had to be assumed is printed to standard error."""
+        from hexterra.scene.sources import as_scene
+        from hexterra.scene.styles import style_layers
+        from hexterra.scene.sun import Sun
+
+        scene = as_scene(source or None, **reading.keywords())
+        if source:
+            print_notes(scene.terrain)
+        changes = self._changes()
+        if self.style is not None:
+            changes["layers"] = style_layers(scene.terrain, self.style)
+        if self.time is not None:
+            changes["sun"] = Sun.over(scene.terrain, self.time)
+        return replace(scene, **changes)
+
+    def _changes(self) -> dict[str, Any]:
+        from hexterra.scene.sun import Sun
+
+        changes = {
+            "sun": None if self.sun is None else Sun(*parse_numbers("--sun", self.sun, "AZIMUTH,ELEVATION")),
+            "haze": None if self.haze is None else check_number("--haze", self.haze, 0, 100),
+            "shadows": self.shadows,
+            "block": self.block or None,
+        }
+        return {name: value for name, value in changes.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class CameraOptions:
+    """Where to look from."""
+
+    view: Annotated[str | None, _camera("overview (the default), scenic or top.", "NAME")] = None
+    camera: Annotated[str | None, _camera("One of the scene file's cameras.", "NAME")] = None
+    eye: Annotated[str | None, _camera("Metres east and north of the centre, and elevation.", "X,Y,Z")] = None
+    target: Annotated[str | None, _camera("A point to look at; by default the summit.", "X,Y,Z")] = None
+    stand: Annotated[
+        str | None, _camera("The eye in degrees, and metres above the ground (2).", "LON,LAT[,H]")
+    ] = None
+    look_at: Annotated[
+        str | None, _camera("The target in degrees, and metres above the ground (0).", "LON,LAT[,H]")
+    ] = None
+    fov: Annotated[float | None, _camera("The vertical field of view.", "DEGREES")] = None
+
+    def __post_init__(self) -> None:
+        from hexterra.scene.camera import check_fov
+        from hexterra.scene.views import VIEWS
+
+        ways = [f"--{name}" for name in ("view", "camera", "eye", "stand") if getattr(self, name) is not None]
+        if len(ways) > 1:
+            raise InputError(f"{' and '.join(ways)} each say where to look from; give only one.")
+        if self.view is not None:
+            check_choice("--view", self.view, VIEWS)
+        if self.fov is not None:
+            check_fov(self.fov)
+        self._placement()
+
+    def compose(self, scene: "Scene", size: "Size | None") -> "tuple[Scene, Camera, Size]":
+        """The scene, camera and size to draw."""
+        from hexterra.scene.views import compose
+
+        placement = self._placement()
+        camera = self.camera if placement is None else placement.camera(scene.terrain)
+        return compose(scene, camera, view=self.view, size=size, fov=self.fov)
+
+    def _placement(self) -> "Placement | None":
+        from hexterra.scene.placement import Placement
+
+        point, place = ("X,Y,Z",), ("LON,LAT", "LON,LAT,HEIGHT")
+        given = {
+            name: parse_numbers(f"--{name.replace('_', '-')}", text, *forms)
+            for name, forms in {"eye": point, "target": point, "stand": place, "look_at": place}.items()
+            if (text := getattr(self, name)) is not None
+        }
+        return Placement(**given) if given else None
+
+
+@dataclass(frozen=True)
+class PictureOptions:
+    """The picture's size and quality."""
+
+    size: Annotated[str | None, _picture("Pixels; by default 1280x720.", "WxH")] = None
+    supersample: Annotated[
+        int | None, _picture("Samples along each side of a pixel, 1 to 4; for a still, 2 by default.", "N")
+    ] = None
+    pixel_error: Annotated[float, _picture("How far the drawn ground may stray on screen.", "PIXELS")] = 2.0
+    show: Annotated[
+        str, _picture("shaded, albedo, layers, normals, hex, wireframe, lod or shadow.", "MODE")
+    ] = "shaded"
+
+    def __post_init__(self) -> None:
+        from hexterra.rendering.shading_pass import SHOW_MODES
+
+        check_choice("--show", self.show, SHOW_MODES)
+        if self.supersample is not None:
+            check_integer("--supersample", self.supersample, 1, 4)
+        _ = self.pixels, self.lod
+
+    @cached_property
+    def pixels(self) -> "Size | None":
+        """Width and height, if they were given."""
+        from hexterra.scene.views import check_size
+
+        return None if self.size is None else check_size(parse_size(self.size))
+
+    @cached_property
+    def lod(self) -> "Lod":
+        """The rule that decides where triangles go."""
+        from hexterra.scene.lod import ErrorLod
+
+        return ErrorLod(self.pixel_error)

@@ -1,0 +1,65 @@
+"""`hexterra render`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hexterra.cli.groups import CameraOptions, PictureOptions, SceneOptions, Source
+from hexterra.cli.source import SourceOptions
+
+
+def render(
+    source: Source = None,
+    *,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The picture to write: .png, .jpg, .webp or .tif.")
+    ],
+    depth: Annotated[Path | None, typer.Option(help="Also write the depth: .tif, .npy or .png.")] = None,
+    transparent: Annotated[bool, typer.Option("--transparent", help="Leave out the sky.")] = False,
+    stats: Annotated[bool, typer.Option("--stats", help="Print the device, triangles and time.")] = False,
+    picture: PictureOptions,
+    framing: CameraOptions,
+    look: SceneOptions,
+    reading: SourceOptions,
+) -> None:
+    """Draw a picture of a terrain, a scene file or a model."""
+    from hexterra.files.images import check_depth_path, check_picture_path
+    from hexterra.files.outputs import check_outputs
+    from hexterra.gpu.device import device
+    from hexterra.rendering import still
+    from hexterra.scene.sources import source_files
+
+    started = time.perf_counter()
+    check_picture_path(output, picture.pixels or (1, 1), transparent=transparent)
+    if depth is not None:
+        check_depth_path(depth)
+    check_outputs([output, depth], [*source_files(source), *look.files])
+    driver = device()
+
+    scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
+    opened = time.perf_counter()
+    frame = still.render(
+        scene,
+        camera,
+        size=size,
+        supersample=picture.supersample or 2,
+        lod=picture.lod,
+        show=picture.show,
+        transparent=transparent,
+    )
+    drawn = time.perf_counter()
+    typer.echo(f"Wrote {frame.save(output)}: {size[0]} × {size[1]}")
+    if depth is not None:
+        typer.echo(f"Wrote {frame.save_depth(depth)}")
+    if stats:
+        eye, target = (",".join(f"{metres:.2f}" for metres in point) for point in (camera.eye, camera.target))
+        lens = "" if camera.ortho_height else f" --fov {camera.fov:.2f}"
+        typer.echo(f"Device     {driver.name}")
+        typer.echo(f"Triangles  {frame.triangles:,}")
+        typer.echo(f"Camera     --eye {eye} --target {target}{lens}")
+        typer.echo(
+            f"Time       {opened - started:.2f} s to open, {drawn - opened:.2f} s to draw, "
+            f"{time.perf_counter() - drawn:.2f} s to save"
+        )

@@ -1,0 +1,41 @@
+"""One picture from one call."""
+
+from typing import Any
+
+from hexterra.rendering.frame import Frame
+from hexterra.rendering.renderer import TWO_PIXELS, Renderer
+from hexterra.scene.camera import Camera
+from hexterra.scene.lod import Lod
+from hexterra.scene.sources import as_scene
+from hexterra.scene.views import Size, compose
+
+
+def render(
+    source: Any = None,
+    camera: Camera | str | None = None,
+    *,
+    view: str | None = None,
+    size: Size | None = None,
+    fov: float | None = None,
+    supersample: int = 2,
+    lod: Lod = TWO_PIXELS,
+    show: str = "shaded",
+    outputs: tuple[str, ...] = (),
+    transparent: bool = False,
+    **options: Any,
+) -> Frame:
+    """Draw one picture. For many, keep a `Renderer`, which describes the arguments not listed here.
+
+    Args:
+        source: An elevation file, a scene file, a model, an array of heights, a `Terrain` or a `Scene`.
+            With none, the built-in landscape.
+        camera: A `Camera`, or the name of one of the scene's.
+        view: Instead of a camera: `overview`, the whole terrain as a block; `scenic`, the main peak;
+            or `top`, a map. With neither, the scene's first camera if it has one, or else the overview.
+        size: Width and height in pixels. By default 1280 × 720, or for a map the terrain's shape.
+        fov: The vertical field of view in degrees, in place of the camera's or the view's own.
+        options: Those of `Terrain.open`, such as `cell_size` and `exaggeration`.
+    """
+    scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
+    with Renderer(size, lod, supersample) as renderer:
+        return renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)

@@ -1,0 +1,83 @@
+"""Frame the whole terrain from above and to one side."""
+
+from itertools import product
+
+import numpy as np
+
+from hexterra.scene.camera import Camera
+from hexterra.scene.ground import Ground, summit
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+
+_FILL = 0.93  # The share of the picture's width or height that the terrain spans.
+# North stays up the picture, two walls show, and the default sun comes from the left.
+_HEADINGS, _BEST_HEADING = (-12, -24, -36, -50, -66), -24
+_PITCHES, _BEST_PITCH = (26, 32, 40, 50), 30
+_POSTS = 100**2
+
+
+def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera:
+    """A camera whose picture, `aspect` times as wide as high, is filled by the ground that has data."""
+    if fov is None:  # A long lens keeps a block's far side from dwindling.
+        fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), 170)
+    points = _outline(scene)
+    half = _FILL * np.tan(np.radians(fov) / 2) * np.array([aspect, 1])
+
+    def merit(angles: tuple[int, int]) -> float:
+        heading, pitch = angles
+        _, spans = _fit(points @ _axes(heading, pitch).T, half)
+        return spans.prod() * np.exp(-abs(heading - _BEST_HEADING) / 110 - abs(pitch - _BEST_PITCH) / 70)
+
+    axes = _axes(*max(product(_HEADINGS, _PITCHES), key=merit))
+    eye = _fit(points @ axes.T, half)[0] @ axes
+    return Camera(eye, eye + axes[2] * np.mean((points - eye) @ axes[2]), fov)
+
+
+def has_straight_sides(terrain: Terrain) -> bool:
+    """Whether data reaches the grid's border nearly all the way round, so that walls make a clean block."""
+    if not terrain.pyramid.missing:
+        return True
+    missing = terrain.pyramid.missing[0]
+    return all(side.mean() < 0.15 for side in (missing[0], missing[-1], missing[:, 0], missing[:, -1]))
+
+
+def _outline(scene: Scene) -> np.ndarray:
+    """(N, 3) world points that the picture must hold."""
+    terrain = scene.terrain
+    grid = Ground.of(terrain, _POSTS)
+    x, y = np.meshgrid(grid.x, grid.y)
+    known = ~np.isnan(grid.z)
+    if known.sum() < 16:  # The data slips between the coarse posts.
+        known[:] = True
+    ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
+    points = [ground, [summit(terrain)]]
+    if scene.block:
+        known[1:-1, 1:-1] = False
+        points.append(np.column_stack([x[known], y[known], np.full(known.sum(), scene.floor_z)]))
+    return np.concatenate(points)
+
+
+def _axes(heading: float, pitch: float) -> np.ndarray:
+    east, north = np.sin(np.radians(heading)), np.cos(np.radians(heading))
+    return Camera((0, 0, 0), (east, north, -np.tan(np.radians(pitch)))).axes
+
+
+def _fit(points: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest eye that sees all `points`, centred, and their spans over depth. All in the camera's axes.
+
+    `half` holds the tangents of half the horizontal and the vertical field of view.
+    """
+    across, depth = points[:, :2].T, points[:, 2]
+
+    def edges(slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the two planes of these slopes that touch the points cross depth 0, on each axis."""
+        spread = slopes[:, None] * depth
+        return (across + spread).min(axis=1), (across - spread).max(axis=1)
+
+    low, high = edges(half)
+    eye_depth = min(((low - high) / (2 * half)).min(), depth.min() - 0.05 * np.ptp(depth))
+    # The axis with room to spare is centred by narrowing its planes onto the points.
+    for _ in range(4):
+        spans = np.ptp((across - ((low + high) / 2)[:, None]) / (depth - eye_depth), axis=1)
+        low, high = edges(spans / 2)
+    return np.append((low + high) / 2, eye_depth), spans

@@ -1,0 +1,43 @@
+"""A scene from whatever a user has: a file, an array, a terrain, or nothing."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hexterra.errors import InputError
+from hexterra.scene.scene import Scene
+from hexterra.terrain.reading.sources import find_tiles
+from hexterra.terrain.terrain import Terrain
+
+
+def as_scene(source: Any = None, **options: Any) -> Scene:
+    """The scene of a path or paths, an array of heights, a `Terrain` or a `Scene`. None is the built-in one.
+
+    `options` are those of `Terrain.open`, for heights that are still to be read.
+    """
+    if isinstance(source, Scene | Terrain):
+        _refuse(options, "the terrain is already read")
+        return source if isinstance(source, Scene) else Scene(source)
+    if source is None:
+        from hexterra.terrain.generation.landscape import generate
+
+        terrain = generate()
+        return Scene(
+            Terrain(terrain.heights, **{"cell_size": terrain.cell_size} | options) if options else terrain
+        )
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        return Scene(Terrain(source, **options))
+    return Scene(Terrain.open(paths, **options))
+
+
+def source_files(source: Sequence[Path] | None) -> list[Path]:
+    """The files that `as_scene` would read, which no output should replace."""
+    paths = [path.expanduser() for path in source or ()]
+    return paths + [tile.path for path in paths if path.is_dir() for tile in find_tiles(path)]
+
+
+def _refuse(options: dict[str, Any], reason: str) -> None:
+    if options:
+        raise InputError(f"Leave out {' and '.join(options)}: {reason}.")

@@ -1,0 +1,83 @@
+"""Ready-made views of a scene."""
+
+from dataclasses import replace
+
+from hexterra.errors import InputError, check_choice, check_integer, check_numbers
+from hexterra.scene.camera import Camera, check_fov
+from hexterra.scene.overview import has_straight_sides, overview_camera
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+
+VIEWS = ("overview", "top")
+DEFAULT_SIZE = (1280, 720)
+MAX_SIDE = 32768
+MAX_PIXELS = 600_000_000
+
+Size = tuple[int, int]
+
+
+def check_size(size: Size) -> Size:
+    """Return a picture's width and height if they can be drawn."""
+    check_numbers("The picture's size", size, 2)
+    width = check_integer("The width", size[0], 1, MAX_SIDE)
+    height = check_integer("The height", size[1], 1, MAX_SIDE)
+    if width * height > MAX_PIXELS:
+        raise InputError(f"The picture's size is {width} × {height}; give at most {MAX_PIXELS:,} pixels.")
+    return width, height
+
+
+def compose(
+    scene: Scene,
+    camera: Camera | str | None = None,
+    *,
+    view: str | None = None,
+    size: Size | None = None,
+    fov: float | None = None,
+) -> tuple[Scene, Camera, Size]:
+    """The scene, camera and size to draw. See `render` for the arguments."""
+    if camera is not None and view is not None:
+        raise InputError("A camera and a view both say where to look from; give only one.")
+    size = None if size is None else check_size(size)
+    fov = None if fov is None else check_fov(fov)
+    if view is not None and check_choice("view", view, VIEWS) == "top":
+        if fov is not None:
+            raise InputError("The top view is orthographic, and has no field of view; leave fov out.")
+        size = size or _map_size(scene.terrain)
+        return scene, top_camera(scene.terrain, size), size
+
+    size = size or DEFAULT_SIZE
+    if camera is None and view is None:
+        camera = next(iter(scene.cameras), None)
+    if camera is not None:
+        camera = camera if isinstance(camera, Camera) else _named(scene, camera)
+        return scene, camera if fov is None else replace(camera, fov=fov), size
+    scene = replace(scene, block=scene.block or has_straight_sides(scene.terrain))
+    return scene, overview_camera(scene, size[0] / size[1], fov), size
+
+
+def top_camera(terrain: Terrain, size: Size) -> Camera:
+    """An orthographic camera that looks straight down on the whole terrain, with north up."""
+    (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
+    across_m, down_m = width_m / size[0], depth_m / size[1]
+    pixel_m = max(across_m, down_m)
+    # Where rounding alone keeps the terrain from filling the picture, the pixels stretch to make it fit.
+    if max(size[0] - width_m / pixel_m, size[1] - depth_m / pixel_m) > 1 or not 0.5 < across_m / down_m < 2:
+        across_m = down_m = pixel_m
+    eye_z = high + max(0.1 * (high - low), 0.01 * max(terrain.size), 1)
+    return Camera((0, 0, eye_z), (0, 0, low), ortho_height=down_m * size[1], pixel_aspect=down_m / across_m)
+
+
+def _map_size(terrain: Terrain) -> Size:
+    width, height = (max(round(DEFAULT_SIZE[0] * side / max(terrain.size)), 1) for side in terrain.size)
+    return width, height
+
+
+def _named(scene: Scene, name: object) -> Camera:
+    if not isinstance(name, str):
+        raise InputError(f"The camera is {name!r}; give a Camera, or the name of one of the scene's.")
+    if not scene.cameras:
+        raise InputError(
+            f"The scene has no camera named {name!r}, nor any other. "
+            f"Name cameras in a scene file, or choose a view: {', '.join(VIEWS)}."
+        )
+    return scene.cameras[check_choice("The camera", name, scene.cameras)]
