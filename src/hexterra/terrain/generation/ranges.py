@@ -58,22 +58,22 @@ def _raise_main_peak(heights_m: np.ndarray, above_m: np.ndarray, from_summit_m: 
     """Lift one summit clear of the rest. The result runs from 0 to `_RELIEF_M`."""
     summit = np.argmin(from_summit_m)
     # The valleys near the summit rise with it, or its faces would be too steep to stand.
-    horn = (0.55 + 0.45 * above_m / (above_m + 400)) * np.exp(-((from_summit_m / 2900) ** 1.3))
+    horn = (0.55 + 0.45 * above_m / (above_m + 400)) * np.exp(-((from_summit_m / 3500) ** 1.4))
     horn += 0.34 * np.exp(-from_summit_m / 700)
     heights_m = heights_m - heights_m[_INSIDE].min()
     heights_m += horn * (max(_RELIEF_M - heights_m.flat[summit], 700) / horn.flat[summit])
     heights_m *= _RELIEF_M / heights_m.flat[summit]
     # Distant rivals are pressed down, whole, so that their crests stay sharp.
-    over_m = np.maximum(blur(heights_m, 30) - (_RELIEF_M - 1100), 0)
-    heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 450 * np.tanh(over_m / 450))
+    over_m = np.maximum(blur(heights_m, 30) - (_RELIEF_M - 950), 0)
+    heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 350 * np.tanh(over_m / 350))
     return heights_m * (_RELIEF_M / heights_m[_INSIDE].max())
 
 
 def _fill_with_firn(heights_m: np.ndarray) -> np.ndarray:
     """Fill the high hollows, which leaves gentle basins between the ridges."""
-    firn = smoothstep(800, 1300, heights_m)
-    for _ in range(14):
-        heights_m = heights_m + firn * np.maximum(blur(heights_m, 3) - heights_m - 2, 0)
+    firn = smoothstep(850, 1250, heights_m)
+    for _ in range(30):
+        heights_m = heights_m + firn * np.maximum(blur(heights_m, 3) - heights_m - 1.5, 0)
     return heights_m
 
 

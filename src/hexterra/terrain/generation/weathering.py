@@ -18,8 +18,9 @@ def weather(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) -> n
     crest = smoothstep(0.2, 0.55, slope) * np.clip((heights_m - blur(heights_m, 2)) / cell_m, 0, 0.4)
     heights_m += 0.85 * cell_m * crest
 
-    # Below 15 m the forms fade, or every slope would end up as cliffs.
-    fade = min(1.0, cell_m / 15) ** 0.6
+    # The forms fade below 15 m, or every slope would end up as cliffs, and where firn covers them.
+    firn = smoothstep(1900, 2300, heights_m) * smoothstep(1.15, 0.7, slope)
+    fade = min(1.0, cell_m / 15) ** 0.6 * (1 - 0.65 * firn)
     roughness = 0.02 + 0.11 * np.minimum(slope, 0.6) + 0.1 * bare * np.exp(0.35 * noise(rng, posts, 20))
     crags = noise(rng, posts, posts // 4) + 2.2 * (0.8 - abs(noise(rng, posts, posts // 10)))
     carved_m = heights_m + cell_m * fade * (roughness + 0.55 * crest) * crags
