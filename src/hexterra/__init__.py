@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hexterra.scene.layer import Layer as Layer
     from hexterra.scene.lod import DistanceLod as DistanceLod
     from hexterra.scene.lod import ErrorLod as ErrorLod
+    from hexterra.scene.model import Model as Model
     from hexterra.scene.scene import Scene as Scene
     from hexterra.scene.sun import Sun as Sun
     from hexterra.terrain.generation.landscape import generate as generate
@@ -35,6 +36,7 @@ _MODULES = {
     "Camera": "scene.camera",
     "Sun": "scene.sun",
     "Layer": "scene.layer",
+    "Model": "scene.model",
     "Scene": "scene.scene",
     "ErrorLod": "scene.lod",
     "DistanceLod": "scene.lod",

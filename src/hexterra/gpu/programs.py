@@ -8,7 +8,8 @@ import moderngl
 import numpy as np
 
 from hexterra.errors import DeviceError
-from hexterra.gpu.device import context
+from hexterra.gpu.device import context, device
+from hexterra.gpu.relay import PREFIX, relay_uniforms
 from hexterra.gpu.sources import stage_source
 from hexterra.gpu.textures import Target
 
@@ -25,21 +26,48 @@ _STAGES = {
 _UNIFORM_TYPES = {"f": np.float32, "i": np.int32, "I": np.uint32}
 
 
+class Records:
+    """A record array on the GPU. Each field feeds the attribute of the same name."""
+
+    def __init__(self, records: np.ndarray) -> None:
+        self._fields = records.dtype
+        self._buffer = context().buffer(np.ascontiguousarray(records).view(np.uint8))
+
+    def binding(self, rate: str = "") -> tuple[Any, ...]:
+        """What a vertex array takes. The rate "/i" gives one record to each instance."""
+        fields, names = self._fields, self._fields.names or ()
+        layout = " ".join(f"{fields[name].itemsize // 4}{fields[name].base.kind}4" for name in names)
+        return self._buffer, layout + rate, *names
+
+
 class Program:
     """Linked stages. Get one from `program`."""
 
     def __init__(self, stages: tuple[str, ...], defines: Mapping[str, int]) -> None:
         sources = {name: stage_source(name, defines) for name in stages}
+        texts = {_STAGES[name.rpartition(".")[2]]: text for name, (text, _) in sources.items()}
         try:
-            self._linked = context().program(
-                **{_STAGES[name.rpartition(".")[2]]: text for name, (text, _) in sources.items()}
-            )
+            self._link(texts)
+            sizes = {uniform.name: uniform.array_length * uniform.dimension for uniform in self._uniforms}
+            if stages[0] == "cover.vert" and sum(sizes.values()) > 8 and device().is_software:
+                self._link(
+                    dict(
+                        zip(
+                            texts,
+                            relay_uniforms(texts["vertex_shader"], texts["fragment_shader"], sizes),
+                            strict=True,
+                        )
+                    )
+                )
         except moderngl.Error as error:
             legend = "; ".join(str(dict(enumerate(included))) for _, included in sources.values())
             raise DeviceError(f"The driver refused a shader (files by number: {legend}): {error}") from error
-        members = [self._linked[name] for name in self._linked]
-        self._uniforms = [member for member in members if isinstance(member, moderngl.Uniform)]
         self._no_vertices = context().vertex_array(self._linked, [])
+
+    def _link(self, texts: dict[str, Any]) -> None:
+        self._linked = context().program(**texts)
+        members = [self._linked[name] for name in self._linked]
+        self._uniforms: list[Any] = [member for member in members if isinstance(member, moderngl.Uniform)]
 
     def cover(self, target: Target, uniforms: Uniforms, *, where_depth: float | None = None) -> None:
         """Run the fragment stage on all of the viewport, or only where the depth buffer holds a value."""
@@ -74,14 +102,29 @@ class Program:
                 vertices.render(moderngl.PATCHES, vertices=stop - start, first=start)
         return query.primitives
 
+    def draw_mesh(
+        self,
+        target: Target,
+        uniforms: Uniforms,
+        corners: Records,
+        instances: np.ndarray,
+        batches: Iterable[tuple[int, int]],
+        *,
+        tessellate: bool,
+    ) -> int:
+        """Draw both sides of each (start, stop) run of triangles, for each instance. Returns the triangles made."""
+        self._begin(target, uniforms, "<")
+        context().patch_vertices = 3
+        bindings = [corners.binding(), Records(instances).binding("/i")]
+        vertices = context().vertex_array(self._linked, bindings, skip_errors=True)
+        mode = moderngl.PATCHES if tessellate else moderngl.TRIANGLES
+        with (query := _triangle_counter()):
+            for start, stop in batches:
+                vertices.render(mode, vertices=3 * (stop - start), first=3 * start, instances=len(instances))
+        return query.primitives
+
     def _vertices(self, records: np.ndarray, rate: str = "") -> moderngl.VertexArray:
-        """Bind each field of a record array to the attribute of the same name."""
-        names = records.dtype.names or ()
-        layout = " ".join(
-            f"{records.dtype[name].itemsize // 4}{records.dtype[name].base.kind}4" for name in names
-        )
-        buffer = context().buffer(np.ascontiguousarray(records).view(np.uint8))
-        return context().vertex_array(self._linked, [(buffer, layout + rate, *names)], skip_errors=True)
+        return context().vertex_array(self._linked, [Records(records).binding(rate)], skip_errors=True)
 
     def _begin(self, target: Target, uniforms: Uniforms, depth_test: str | None) -> None:
         gl = context()
@@ -90,7 +133,7 @@ class Program:
         gl.depth_func = depth_test or "<"
         unit = 0
         for uniform in self._uniforms:
-            value = uniforms[uniform.name]
+            value = uniforms[uniform.name.removeprefix(PREFIX)]
             if isinstance(value, moderngl.Texture):
                 value.use(unit)
                 value, unit = unit, unit + 1

@@ -38,6 +38,16 @@ def texture_from(texels: np.ndarray, *, smooth: bool = True, srgb: bool = False)
     return texture
 
 
+def repeating_texture(texels: np.ndarray) -> Texture:
+    """A mipmapped texture that holds (rows, columns, 4) sRGB bytes, and repeats past its edges."""
+    texture = texture_from(texels, srgb=True)
+    texture.repeat_x = texture.repeat_y = True
+    texture.build_mipmaps()
+    if not device().is_software:  # It costs llvmpipe twelve times as much.
+        texture.anisotropy = 16
+    return texture
+
+
 def write(texture: Texture, texels: np.ndarray, corner: tuple[int, int] = (0, 0)) -> None:
     """Copy an array into a texture, with its first texel at `corner` (x, y)."""
     texture.write(np.ascontiguousarray(texels), viewport=(*corner, texels.shape[1], texels.shape[0]))

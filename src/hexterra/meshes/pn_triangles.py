@@ -60,3 +60,16 @@ def patch_normals(normals: np.ndarray, middles: np.ndarray, barycentric: np.ndar
     """Unit shading normals (T, S, 3) at those points. `middles` (T, 3, 3) are from `edge_normal`."""
     basis = np.hstack([barycentric**2, barycentric[:, EDGE_ENDS].prod(axis=2)])
     return unit(basis @ np.concatenate([normals, middles], axis=1))
+
+
+def bends(corners: np.ndarray, controls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The largest second difference of the control points along each edge (T, 3), and in each patch (T,).
+
+    A cubic's second derivative is at most 6 times that, so flat triangles 1/n across stray by that over n².
+    """
+    ends = corners[:, EDGE_ENDS]
+    along_edges = np.linalg.norm((ends + controls[:, :, ::-1]) - 2 * controls, axis=-1).max(axis=-1)
+    centre = controls.sum(axis=(1, 2)) / 4 - corners.sum(axis=1) / 6
+    # The row beside edge k runs through the centre, between controls of the other two edges.
+    inside = controls[:, [1, 2, 0], 0] + controls[:, [2, 0, 1], 1] - 2 * centre[:, None]
+    return along_edges, np.maximum(along_edges, np.linalg.norm(inside, axis=-1)).max(axis=1)

@@ -61,7 +61,7 @@ def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = Fa
     if corner_uvs:
         parts = [replace(part, normals=None, colors=None) for part in parts]
     if texture is not None:
-        return _with_texture(parts, path, texture)
+        return with_texture(parts, path, texture)
     for name in dict.fromkeys(beside.missing):
         warnings.warn(f"{path} names {name}, which is not beside it, so that is left out.", stacklevel=2)
     for part in parts:
@@ -101,7 +101,8 @@ def _mend_defaults(material: SimpleMaterial) -> None:
         material.diffuse = np.array(_GREY if material.image is None else _WHITE, np.uint8)
 
 
-def _with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Part]:
+def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Part]:
+    """The parts, with an image in place of the materials of those that have UVs."""
     if all(part.uvs is None for part in parts):
         raise InputError(f"{path} has no UVs to place {texture} by; unwrap it, or leave the texture out.")
     try:

@@ -56,7 +56,7 @@ def draw_terrain(
                     targets.geometry,
                     uniforms | atlas.uniforms | patches.uniforms,
                     records[part],
-                    _batches(expected[part]),
+                    batches(expected[part]),
                 )
     return triangles
 
@@ -81,7 +81,8 @@ def _loaded(
         yield chosen, records
 
 
-def _batches(triangles: np.ndarray) -> list[tuple[int, int]]:
+def batches(triangles: np.ndarray) -> list[tuple[int, int]]:
+    """The (start, stop) runs in which to draw patches that make these numbers of triangles."""
     if not device().is_software:
         return [(0, len(triangles))]
     starts = np.unique((np.cumsum(triangles) - 1) // _SOFTWARE_BATCH_TRIANGLES, return_index=True)[1]

@@ -11,6 +11,7 @@ from hexterra.rendering.geometry_pass import draw_terrain
 from hexterra.rendering.ground_cover import layer_uniforms, relief_uniforms, uses_relief
 from hexterra.rendering.lighting import light_uniforms
 from hexterra.rendering.material_set import MaterialSet
+from hexterra.rendering.model_set import ModelSet
 from hexterra.rendering.patches import Patches, patches_by_distance, patches_by_error
 from hexterra.rendering.quadtree import Quadtree
 from hexterra.rendering.shading_pass import DATA, shade, sort_pixels
@@ -44,6 +45,7 @@ class Pipeline:
         self._atlas: TileAtlas | None = None
         self._shadows: ShadowMaps | None = None
         self._materials: MaterialSet | None = None
+        self._models = ModelSet()
 
     def draw(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, np.ndarray], int]:
         """The frame's arrays by name, and its triangles."""
@@ -99,6 +101,7 @@ class Pipeline:
         triangles = draw_terrain(
             targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
         )
+        triangles += self._models.draw(targets, scene, view, request.lod, wireframe=wireframe)
         if shows:
             is_near = nearest_m < near_ground_m
             kinds = [Kind.SKY, Kind.FAR_GROUND] + [Kind.NEAR_GROUND] * is_near + [Kind.WALL] * scene.block
@@ -107,6 +110,7 @@ class Pipeline:
             sort_pixels(targets)
             for show in shows:
                 shade(targets, kinds, show, uniforms, switches)
+                self._models.shade(targets, view, show, uniforms, switches)
         return triangles
 
     def _looks(

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from functools import cached_property
 
-from hexterra.gpu.textures import Target, blank_texture, depth_buffer, target
+from hexterra.gpu.textures import Target, Texture, blank_texture, depth_buffer, target
 
 
 class Kind(IntEnum):
@@ -14,6 +14,7 @@ class Kind(IntEnum):
     NEAR_GROUND = 2
     WALL = 3
     WATER = 4
+    MODEL = 8  # And one more for each further material.
 
     @property
     def depth(self) -> float:
@@ -44,6 +45,19 @@ class Targets:
     def finished(self) -> Target:
         """The picture once its edges are smooth."""
         return target(blank_texture(self.size, 4, "uint8"))
+
+    @cached_property
+    def model_textures(self) -> dict[str, Texture]:
+        """What only models write in the geometry pass."""
+        return {
+            "model_normals": blank_texture(self.size, 4, "float32"),
+            "model_colors": blank_texture(self.size, 4, "uint8"),
+        }
+
+    @cached_property
+    def models(self) -> Target:
+        """`geometry`, with those as well."""
+        return target(self.depths, self.surfaces, *self.model_textures.values(), depth=self._depth_test)
 
     def clear(self) -> None:
         """Make every pixel sky, infinitely far away."""

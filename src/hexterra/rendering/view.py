@@ -71,7 +71,7 @@ class View:
 
     def sees(self, centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
         """Whether each box, given from the eye, may reach into the picture."""
-        planes = self._planes
+        planes = self.planes
         return (centres_m @ planes[:3] + halves_m @ np.abs(planes[:3]) >= -planes[3]).all(axis=-1)
 
     @cached_property
@@ -85,7 +85,8 @@ class View:
         return clip_from_view
 
     @cached_property
-    def _planes(self) -> np.ndarray:
+    def planes(self) -> np.ndarray:
+        """Columns that are positive inside the four sides and in front, for (metres from the eye, 1)."""
         x, y, _, w = self.clip_from_eye
         return np.array([w + x, w - x, w + y, w - y, [*self.view_from_world[2], 0]]).T
 

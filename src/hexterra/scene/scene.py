@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from hexterra.errors import InputError, check_number
+from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
+from hexterra.scene.model import Model
 from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun
 from hexterra.terrain.terrain import Terrain
 
 MAX_LAYERS = 8
+MAX_MODEL_MATERIALS = 24
 _AFTERNOON = Sun()
 
 
@@ -20,7 +23,8 @@ class Scene:
 
     Attributes:
         layers: Up to eight. With none, they suit the terrain and its place.
-        shadows: Whether the ground casts shadows.
+        models: Meshes that stand in the scene.
+        shadows: Whether the ground and the models cast shadows.
         occlusion: Whether hollows get less of the sky's light.
         haze: How thick the air is, against a clear day's 1. 0 removes it.
         block: Close the terrain's sides with walls, like a block cut from the ground.
@@ -31,6 +35,7 @@ class Scene:
     layers: Sequence[Layer] = ()
     sun: Sun = _AFTERNOON
     _: KW_ONLY
+    models: Sequence[Model] = ()
     shadows: bool = True
     occlusion: bool = True
     haze: float = 1.0
@@ -51,6 +56,22 @@ class Scene:
             raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
         object.__setattr__(self, "layers", tuple(layers))
         object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
+        if not isinstance(self.models, Sequence) or not all(
+            isinstance(model, Model) for model in self.models
+        ):
+            raise InputError(
+                "Scene models holds something else than Model; give a list such as [Model(mesh)]."
+            )
+        object.__setattr__(self, "models", tuple(self.models))
+        if len(self.model_materials) > MAX_MODEL_MATERIALS:
+            raise InputError(
+                f"The models have {len(self.model_materials)} materials; share at most {MAX_MODEL_MATERIALS}."
+            )
+
+    @property
+    def model_materials(self) -> list[Material | None]:
+        """The models' distinct materials. None stands for their own colours."""
+        return list({model.look: model.material for model in self.models}.values())
 
     @property
     def floor_z(self) -> float:

@@ -1,0 +1,68 @@
+"""A model's parts, measured and prepared once for every copy of it in a scene."""
+
+import os
+from collections.abc import Hashable
+from pathlib import Path
+from typing import TypeAlias
+from weakref import WeakValueDictionary
+
+import numpy as np
+import trimesh
+
+from hexterra.errors import InputError
+from hexterra.files.atomic import StrPath
+from hexterra.meshes.parts import Part, parts_of
+from hexterra.meshes.patches import prepare
+from hexterra.meshes.reading import read_model, with_texture
+from hexterra.meshes.shapes import icosahedron
+
+MeshSource: TypeAlias = StrPath | trimesh.Trimesh | trimesh.Scene
+
+
+class Shape:
+    """Parts with z up, in the model's own unit. Get one from `shape_of`.
+
+    Attributes:
+        bounds: (2, 3) the lowest and the highest corner of the box around the triangles.
+        centre: The middle of that box.
+        radius: The distance from there to the furthest corner of a triangle.
+    """
+
+    def __init__(self, source: MeshSource, parts: list[Part], crease: float) -> None:
+        self._source = source  # Kept, so that no other mesh takes its id.
+        self.patches = prepare(parts, crease)
+        if not self.patches:
+            raise InputError("The model's triangles have no area; export it again.")
+        points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
+        self.bounds = np.array([points.min(axis=0), points.max(axis=0)])
+        self.centre = self.bounds.mean(axis=0)
+        self.radius = float(np.linalg.norm(points - self.centre, axis=1).max())
+
+
+_IN_USE: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
+
+
+def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) -> Shape:
+    """The same object for as long as it is in use and its source has not changed."""
+    key = (_identity(source), crease, texture and _identity(texture))
+    shape = _IN_USE.get(key)
+    if shape is None:
+        if isinstance(source, str | os.PathLike) and str(source) != "icosahedron":
+            parts = read_model(source, texture=texture, z_up=True)
+        else:
+            parts = parts_of(icosahedron() if isinstance(source, str | os.PathLike) else source, "Model mesh")
+            parts = parts if texture is None else with_texture(parts, "Model mesh", texture)
+        shape = _IN_USE[key] = Shape(source, parts, crease)
+    return shape
+
+
+def _identity(source: object) -> Hashable:
+    if isinstance(source, str | os.PathLike):
+        file = Path(source).expanduser().resolve()
+        return str(source), file, file.is_file() and (file.stat().st_mtime_ns, file.stat().st_size)
+    if isinstance(source, trimesh.Scene):
+        return id(source), hash(source), *map(_identity, source.geometry.values())
+    if isinstance(source, trimesh.Trimesh):
+        material = getattr(source.visual, "material", None)
+        return id(source), hash(source), id(source.visual), hash(source.visual), id(material)
+    return id(source)

@@ -1,0 +1,76 @@
+"""A mesh that stands in a scene."""
+
+import os
+from collections.abc import Hashable
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.files.atomic import StrPath
+from hexterra.materials.material import Material
+
+if TYPE_CHECKING:
+    from hexterra.meshes.prepared import MeshSource, Shape
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    """A mesh, drawn as curved PN-triangles. Models of one mesh share its memory.
+
+    Attributes:
+        mesh: A model file, "icosahedron", or a trimesh mesh or scene with z up.
+        position: Where the mesh's origin lies in the world.
+        scale: Metres in one of the mesh's units.
+        rotation: Degrees about z, anticlockwise seen from above.
+        material: Hex-tiled and projected along the world's axes, in place of the mesh's own colours.
+        smooth: False leaves each triangle flat.
+        crease: Edges that bend by more than this many degrees stay sharp.
+        texture: An image for the mesh's UVs, in place of its own materials.
+    """
+
+    mesh: "MeshSource"
+    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    scale: float = 1.0
+    rotation: float = 0.0
+    material: Material | None = None
+    smooth: bool = True
+    crease: float = 60.0
+    _: KW_ONLY
+    texture: StrPath | None = None
+    shape: "Shape" = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        from hexterra.meshes.prepared import shape_of
+
+        if not isinstance(self.material, Material | None):
+            raise InputError(
+                f"Model material is {self.material!r}; give a Material, such as Material.builtin('rock')."
+            )
+        if not isinstance(self.smooth, bool):
+            raise InputError(f"Model smooth is {self.smooth!r}; give True or False.")
+        if not isinstance(self.texture, str | os.PathLike | None):
+            raise InputError(f"Model texture is a {type(self.texture).__name__}; give the path of an image.")
+        checked: dict[str, Any] = {
+            "position": check_numbers("Model position", self.position, 3),
+            "scale": check_number("Model scale", self.scale, above=0),
+            "rotation": check_number("Model rotation", self.rotation),
+            "crease": check_number("Model crease", self.crease, 0, 180),
+        }
+        checked["shape"] = shape_of(self.mesh, checked["crease"], self.texture)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def look(self) -> Hashable:
+        """Equal for models whose materials share their maps and their tiling."""
+        material = self.material
+        return material and (*map(id, material.maps.values()), material.tile_size, material.tiling)
+
+    @property
+    def centre(self) -> np.ndarray:
+        """The world position of the middle of the mesh's box."""
+        x, y, z = self.shape.centre * self.scale
+        turned = complex(x, y) * np.exp(1j * np.radians(self.rotation))
+        return np.add(self.position, (turned.real, turned.imag, z))

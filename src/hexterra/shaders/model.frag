@@ -1,0 +1,48 @@
+// Writes a model's depth, normal and own colour. Light waits until the nearest surface is known.
+
+#include "geometry_output.glsl"
+#include "model_vertex.glsl"
+
+in Vertex { MODEL_VERTEX } vertex;
+
+#if WIREFRAME
+in vec3 barycentric;
+#endif
+
+uniform sampler2D model_texture;
+uniform vec4 model_tint;
+uniform float model_roughness;
+uniform float model_cutoff;
+
+#if !DEPTH_ONLY
+layout(location = 2) out vec4 normal_out;
+layout(location = 3) out vec4 color_out;  // The square root of the albedo, which suits 8 bits; and the roughness.
+#endif
+
+void main() {
+    vec4 color = model_tint * vertex.color;
+#if TEXTURED
+    color *= texture(model_texture, vertex.uv);
+#endif
+#if !DEPTH_ONLY
+#if CURVED
+    // Row 0 is the top of the picture, which mirrors the winding.
+    vec3 normal = gl_FrontFacing ? -vertex.normal : vertex.normal;
+#else
+    vec3 normal = cross(normalize(dFdy(vertex.normal)), normalize(dFdx(vertex.normal)));
+#endif
+    normal_out = vec4(normal * inversesqrt(max(dot(normal, normal), 1e-30)), 0.0);
+    color_out = vec4(sqrt(max(color.rgb, 0.0)), model_roughness);
+#endif
+    float wire = 0.0;
+#if WIREFRAME
+    vec3 edge_px = barycentric / max(fwidth(barycentric), 1e-9);
+    wire = clamp(1.0 - min(min(edge_px.x, edge_px.y), edge_px.z), 0.0, 1.0);
+#endif
+#if CUT_OUT
+    if (color.a < model_cutoff) {
+        discard;
+    }
+#endif
+    write_surface(vertex.depth_m, int(vertex.kind_and_level.x), vec2((128.0 - round(vertex.kind_and_level.y)) / 255.0, wire));
+}

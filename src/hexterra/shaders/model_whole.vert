@@ -1,0 +1,8 @@
+// A model so far away, or so flat, that its own triangles are fine enough.
+
+#include "model_corner.glsl"
+#include "model_emit.glsl"
+
+void main() {
+    emit(position, normal, uv, color, centre_eye, placing, 0.0);
+}

@@ -1,0 +1,46 @@
+// The cubic position and the quadratic normal of a PN-triangle. With fractional spacing, new vertices
+// grow out of old ones, so nothing pops.
+
+layout(triangles, fractional_odd_spacing, ccw) in;
+
+#include "model_emit.glsl"
+
+in Control {
+    vec3 position, normal, near_start, near_end, edge_normal;
+    vec2 uv;
+    vec4 color;
+} controls[];
+
+patch in vec4 centre_and_level;
+patch in vec4 patch_placing;
+
+vec3 edge_term(vec3 near_start, vec3 near_end, float start, float end) {
+    precise vec3 term = (3.0 * (start * end)) * (start * near_start + end * near_end);
+    return term;
+}
+
+void main() {
+    vec3 at = gl_TessCoord;
+    precise vec3 cubes = at * at * at;
+    // On an edge two corner terms and one edge term are left, and their order does not change the sum.
+    precise vec3 corners = cubes.x * controls[0].position + cubes.y * controls[1].position + cubes.z * controls[2].position;
+    precise vec3 edges = edge_term(controls[0].near_start, controls[0].near_end, at.y, at.z)
+                       + edge_term(controls[1].near_start, controls[1].near_end, at.z, at.x)
+                       + edge_term(controls[2].near_start, controls[2].near_end, at.x, at.y);
+    vec3 centre = vec3(0.0), normal = vec3(0.0);
+    vec3 between = at.yzx * at.zxy;
+    for (int k = 0; k < 3; k++) {
+        centre += (controls[k].near_start + controls[k].near_end) / 4.0 - controls[k].position / 6.0;
+        normal += at[k] * at[k] * controls[k].normal + between[k] * controls[k].edge_normal;
+    }
+    precise vec3 position = (corners + edges) + (6.0 * at.x * between.x) * centre;
+    emit(
+        position,
+        normalize(normal),
+        mat3x2(controls[0].uv, controls[1].uv, controls[2].uv) * at,
+        mat3x4(controls[0].color, controls[1].color, controls[2].color) * at,
+        centre_and_level.xyz,
+        patch_placing,
+        centre_and_level.w
+    );
+}
