@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from hexterra.cli.bake import bake
 from hexterra.cli.doctor import doctor
 from hexterra.cli.fetch import fetch
 from hexterra.cli.generate import generate
@@ -21,7 +22,7 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (render, info, fetch, generate, smooth, doctor):
+for _command in (render, info, fetch, generate, smooth, bake, doctor):
     app.command()(option_groups(_command))
 
 

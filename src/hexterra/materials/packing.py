@@ -19,6 +19,7 @@ from hexterra.materials.material import Material
 
 MAX_PACKED_SIDE = 2048
 _STEEPEST = 4.0  # 76 degrees. A wider range would show its steps on gentle slopes.
+_STEEPEST_IN_FLOATS = 16.0
 _MISSING = {"height": 128, "roughness": 255, "occlusion": 255}
 
 
@@ -47,15 +48,13 @@ def color_levels(material: Material) -> list[np.ndarray]:
     """The colour map's levels. They are averaged in linear light, so a far checker is 188, not 128."""
     to_linear, to_srgb = _srgb_tables()
     width, height = packed_size(material)
-    # A larger map is first brought to a multiple of its packed size, and halved from there.
-    excess = 1 << (max(material.color.shape[:2]) - 1 >> MAX_PACKED_SIDE.bit_length() - 1).bit_length()
-    texels = resize(material.color, (height * excess, width * excess))
+    texels = _resized_in_linear_light(material.color, (height, width))
     colors, linear = [texels], None
     while min(colors[-1].shape[:2]) > 1:
         linear = _halved(to_linear.take(texels) if linear is None else linear)
         colors.append(to_srgb.take(linear))
     heights = linear_levels(_grey(material, "height"))
-    return [np.dstack(pair) for pair in zip(colors[-len(heights) :], heights, strict=True)]
+    return [np.dstack(pair) for pair in zip(colors, heights, strict=True)]
 
 
 def detail_levels(material: Material) -> tuple[list[np.ndarray], float]:
@@ -63,16 +62,57 @@ def detail_levels(material: Material) -> tuple[list[np.ndarray], float]:
     width, height = packed_size(material)
     slopes = np.zeros((2, height, width), np.float32)
     if material.normal is not None:
-        normal = resize(material.normal, (height, width)).transpose(2, 0, 1).astype(np.float32, order="C")
-        normal -= 127.5
-        slopes = np.clip(normal[:2] / -np.maximum(np.abs(normal[2]), 1), -_STEEPEST, _STEEPEST)
-        # A map that leans as a whole would give each turned cell its own tilt, and the hexagons would show.
-        slopes -= slopes.mean(axis=(1, 2), keepdims=True)
+        slopes, _ = _slopes(resize(material.normal, (height, width)), _STEEPEST)
     span = max(float(np.abs(slopes).max()), 0.1) * 255 / 127
     stored = quantize(slopes / span + 128 / 255)
     return linear_levels(
         np.dstack([*stored, _grey(material, "roughness"), _grey(material, "occlusion")])
     ), span
+
+
+def resampled_maps(
+    material: Material, shape: tuple[int, int], enlarge: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two maps at one level, with a one-texel border that wraps round, and the mean slope taken out.
+
+    They keep what (rows, columns) texels can hold, in `enlarge` times as many each way. The detail map is
+    float16, and its range of 0 to 1 spans a slope of 1.
+    """
+    maps = {}
+    for kind, texels in material.maps.items():
+        resized = _resized_in_linear_light if kind == "color" else resize
+        enlarged = resized(resized(texels, shape), (enlarge * shape[0], enlarge * shape[1]))
+        maps[kind] = np.pad(enlarged, [(1, 1), (1, 1), (0, 0)][: texels.ndim], "wrap")
+    bordered = maps["color"].shape[:2]
+    greys = {kind: maps.get(kind, np.full(bordered, value, np.uint8)) for kind, value in _MISSING.items()}
+    slopes, mean_slope = np.zeros((2, 1, 1)), np.zeros(2)
+    if "normal" in maps:
+        slopes, mean_slope = _slopes(maps["normal"], _STEEPEST_IN_FLOATS)
+    details, fractions = np.empty((*bordered, 4), np.float16), (np.arange(256) / 255).astype(np.float16)
+    details[..., 0], details[..., 1] = slopes + 128 / 255
+    details[..., 2], details[..., 3] = fractions[greys["roughness"]], fractions[greys["occlusion"]]
+    return np.dstack([maps["color"], greys["height"]]), details, mean_slope
+
+
+def _resized_in_linear_light(color: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    if color.shape[:2] == shape:
+        return color
+    to_linear, to_srgb = _srgb_tables()
+    channels = (resize(to_linear.astype(np.float32)[color[..., i]], shape) for i in range(3))
+    return np.dstack([to_srgb.take(np.rint(linear).astype(np.int16), mode="clip") for linear in channels])
+
+
+def _slopes(normal: np.ndarray, steepest: float) -> tuple[np.ndarray, np.ndarray]:
+    """(2, rows, columns) slopes across and up, less their mean, and that mean.
+
+    A map that leans as a whole would give each turned cell its own tilt, and the hexagons would show.
+    """
+    vectors = normal.transpose(2, 0, 1).astype(np.float32, order="C")
+    vectors -= 127.5
+    slopes = np.clip(vectors[:2] / -np.maximum(np.abs(vectors[2]), 1), -steepest, steepest)
+    mean = slopes.mean(axis=(1, 2))
+    slopes -= mean[:, None, None]
+    return slopes, mean
 
 
 def linear_levels(texels: np.ndarray) -> list[np.ndarray]:

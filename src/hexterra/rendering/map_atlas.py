@@ -11,7 +11,7 @@ import numpy as np
 from hexterra.gpu.textures import Texture, blank_texture, write
 
 _SLOTS_ACROSS = 4
-_HEX_REPEATS = np.array([2 * np.sqrt(3), 2 * np.sqrt(3), 2, 2])
+HEX_REPEATS = np.array([2 * np.sqrt(3), 2])  # As in shaders/hex_tiling.glsl.
 
 
 def lay_out(sizes: Sequence[tuple[int, int]]) -> tuple[np.ndarray, tuple[int, int]]:
@@ -47,5 +47,6 @@ def build_atlas(
 
 def eye_in_lattice(eye: np.ndarray, tiles_per_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each scale, `Maps.eye_part` and `Maps.eye_whole`: the eye's place, split while it is float64."""
-    whole, part = np.divmod(np.outer(tiles_per_m, eye[[0, 1, 1, 2]]) * _HEX_REPEATS, 1)
-    return part / _HEX_REPEATS, (whole % 2**32).astype(np.uint32).view(np.int32)
+    repeats = HEX_REPEATS.repeat(2)
+    whole, part = np.divmod(np.outer(tiles_per_m, eye[[0, 1, 1, 2]]) * repeats, 1)
+    return part / repeats, (whole % 2**32).astype(np.uint32).view(np.int32)

@@ -16,6 +16,14 @@ def maps_key(material: Material) -> tuple[int, ...]:
     return tuple(id(texels) for texels in material.maps.values())
 
 
+def tiling_fields(material: Material) -> tuple[tuple[float, ...], tuple[int, int]]:
+    """`Maps.tiling` in shaders/material_maps.glsl, and the period."""
+    tiling = material.tiling
+    if tiling is None:
+        return (0, 0, 0, 0), (0, 0)
+    return (tiling.rotation, tiling.exponent, tiling.contrast, tiling.keep_variance), tiling.period or (0, 0)
+
+
 class MaterialSet:
     """The maps of some materials. They are uploaded only once a view comes close enough to read them."""
 
@@ -29,10 +37,9 @@ class MaterialSet:
         return all(maps_key(material) in self._materials for material in materials)
 
     def uniforms(self, materials: Sequence[Material], eye: np.ndarray, *, with_maps: bool) -> dict[str, Any]:
-        """The fields of `Maps` in shaders/material_maps.glsl, as an array each; without maps, only the means."""
+        """The fields of `Maps` in shaders/material_maps.glsl, an array each; without maps, only the means."""
         numbers = [list(self._materials).index(maps_key(material)) for material in materials]
-        tilings = [material.tiling for material in materials]
-        periods = [(tiling and tiling.period) or (0, 0) for tiling in tilings]
+        tilings, periods = zip(*map(tiling_fields, materials), strict=True)
         uniforms = {
             "map_mean_color": self._means[numbers, :4],
             "map_extra": np.hstack([periods, self._means[numbers, 4:]]),
@@ -52,10 +59,7 @@ class MaterialSet:
                 "map_scale": np.column_stack(
                     [tiles_per_m, aspects, np.log2(slots[:, 2:].min(axis=1)), slope_spans[numbers]]
                 ),
-                "map_tiling": [
-                    (t.rotation, t.exponent, t.contrast, t.keep_variance) if t else (0, 0, 0, 0)
-                    for t in tilings
-                ],
+                "map_tiling": tilings,
                 "map_eye_part": eye_part,
                 "map_eye_whole": eye_whole,
             }

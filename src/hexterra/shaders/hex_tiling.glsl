@@ -3,8 +3,15 @@
 // Positions are in tile widths, with s to the right and t up the image. Hexagonal cells cover the plane.
 // Each reads the texture with its own offset and turn, and a point blends the three cells around it.
 
-// The lattice repeats this many times in a tile: one column across, two rows up.
+// The lattice repeats HEX_REPEATS times in a tile: one column across, two rows up.
+#ifdef HEX_SHEET
+// For a sheet that tiles, it is stretched a little, to a whole number of repeats. The texture is not.
+uniform ivec2 hex_sheet_repeats;
+uniform vec2 hex_sheet_extent;
+#define HEX_REPEATS (vec2(hex_sheet_repeats) / hex_sheet_extent)
+#else
 const vec2 HEX_REPEATS = vec2(3.46410162, 2.0);
+#endif
 
 // The triangle of cell centres around a point.
 struct HexTriangle {
@@ -25,7 +32,13 @@ HexTriangle hex_triangle(vec2 position, ivec2 origin) {
 
 // The cell at the corner that `corner` marks with a 1.
 ivec2 hex_cell(HexTriangle triangle, vec3 corner) {
-    return triangle.cell + ivec2(corner.yz * triangle.step);
+    ivec2 cell = triangle.cell + ivec2(corner.yz * triangle.step);
+#ifdef HEX_SHEET
+    // The cells along the top and the right are those along the bottom and the left.
+    if (cell.y >= 2 * hex_sheet_repeats.y) cell += ivec2(1, -2) * hex_sheet_repeats.y;
+    cell.x -= hex_sheet_repeats.x * int(floor((float(cell.x) + 0.5) / float(hex_sheet_repeats.x)));
+#endif
+    return cell;
 }
 
 vec2 hex_from_centre(HexTriangle triangle, vec3 corner) {

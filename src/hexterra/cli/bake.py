@@ -1,0 +1,35 @@
+"""`hexterra bake`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hexterra.cli.material import MaterialOptions
+from hexterra.errors import check_choice
+
+
+def bake(
+    material: Annotated[
+        str | None,
+        typer.Argument(help="A folder, zip or image; or grass, rock, snow, sand or soil (the default)."),
+    ] = None,
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the maps into.")],
+    tiles: Annotated[int, typer.Option(help="Tiles that the sheet spans, across and up.")] = 8,
+    size: Annotated[int, typer.Option(help="The sheet's width in pixels.")] = 4096,
+    normals: Annotated[
+        str, typer.Option(help="The normal map to write: opengl (green up) or directx (green down).")
+    ] = "opengl",
+    options: MaterialOptions,
+) -> None:
+    """Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly."""
+    from hexterra.export import bake as baking
+    from hexterra.materials.maps import NORMAL_CONVENTIONS
+
+    check_choice("--normals", normals.lower(), NORMAL_CONVENTIONS)
+    sheet = baking.bake(options.open(material), tiles, size)
+    for path in sheet.save(output, normals.lower()):
+        typer.echo(f"Wrote {path}")
+    rows, columns = sheet.color.shape[:2]
+    typer.echo(f"The sheet is {columns} × {rows} pixels and {sheet.tile_size:g} m across.")

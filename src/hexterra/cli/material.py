@@ -1,0 +1,61 @@
+"""The options that choose a material and the way it is tiled."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from hexterra.cli.options import option_panel, parse_numbers
+
+if TYPE_CHECKING:
+    from hexterra.materials.material import Material
+
+
+_material, _tiling = map(option_panel, ("Material", "Tiling"))
+
+
+@dataclass(frozen=True)
+class MaterialOptions:
+    """A texture set's files, and its tiling."""
+
+    color: Annotated[Path | None, _material("The colour map, if its name does not tell.", "FILE")] = None
+    normal: Annotated[Path | None, _material("The normal map.", "FILE")] = None
+    roughness: Annotated[Path | None, _material("The roughness map.", "FILE")] = None
+    occlusion: Annotated[Path | None, _material("The occlusion map.", "FILE")] = None
+    height: Annotated[Path | None, _material("The height map.", "FILE")] = None
+    source_normals: Annotated[str | None, _material("What the normal map is: opengl or directx.", "NAME")] = (
+        None
+    )
+    tile_size: Annotated[float, _material("The width of one tile.", "METRES")] = 3.0
+    rotation: Annotated[
+        float | None, _tiling("How far cells turn: 0 for bricks, 1 for any angle.", "AMOUNT")
+    ] = None
+    exponent: Annotated[float, _tiling("Higher gives narrower borders between cells.", "POWER")] = 7
+    contrast: Annotated[float, _tiling("How far borders lean to the brighter cell, 0 to 1.", "AMOUNT")] = 0.6
+    keep_variance: Annotated[bool, _tiling("Restore the contrast that blending loses.", None)] = True
+    period: Annotated[str | None, _tiling("Repeats in one tile, for offsets to snap to.", "ACROSS,UP")] = None
+
+    def open(self, source: str | None) -> "Material":
+        """A folder, a zip, an image or a built-in's name. With no source and no colour map, it is soil."""
+        from hexterra.materials.builtin import BUILTIN_NAMES
+        from hexterra.materials.material import MAP_CHANNELS, Material, Tiling
+
+        period: Any = None
+        if self.period is not None:
+            counts = parse_numbers("--period", self.period, "ACROSS,UP")
+            period = tuple(int(count) if count.is_integer() else count for count in counts)
+        # Turned cells could not line up, so a period stops them unless a rotation is given.
+        rotation = 0.0 if self.rotation is None and period and any(period) else self.rotation
+        tiling = Tiling(
+            1 if rotation is None else rotation, self.exponent, self.contrast, self.keep_variance, period
+        )
+        files = {kind: getattr(self, kind) for kind in MAP_CHANNELS}
+        name = "soil" if source is None else source
+
+        if name not in BUILTIN_NAMES or any(files.values()) or (source and Path(source).exists()):
+            return Material.open(
+                source, self.tile_size, tiling, **files, normal_convention=self.source_normals
+            )
+        material = Material.builtin(name, self.tile_size)
+        if rotation is None and material.tiling is not None:
+            tiling = replace(tiling, rotation=material.tiling.rotation)
+        return replace(material, tiling=tiling)
