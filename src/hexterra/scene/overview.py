@@ -12,7 +12,7 @@ from hexterra.terrain.terrain import Terrain
 _FILL = 0.93  # The share of the picture's width or height that the terrain spans.
 # North stays up the picture, two walls show, and the default sun comes from the left.
 _HEADINGS, _BEST_HEADING = (-12, -24, -36, -50, -66), -24
-_PITCHES, _BEST_PITCH = (26, 32, 40, 50), 30
+_PITCHES, _BEST_PITCH = (26, 31, 36, 42, 50), 26
 _POSTS = 100**2
 
 
@@ -23,10 +23,13 @@ def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Ca
     points = _outline(scene)
     half = _FILL * np.tan(np.radians(fov) / 2) * np.array([aspect, 1])
 
+    # Steep land is seen from higher up, or its near wall would hide it.
+    best_pitch = _BEST_PITCH + min(45 * np.ptp(scene.terrain.height_range) / max(scene.terrain.size), 20)
+
     def merit(angles: tuple[int, int]) -> float:
         heading, pitch = angles
         _, spans = _fit(points @ _axes(heading, pitch).T, half)
-        return spans.prod() * np.exp(-abs(heading - _BEST_HEADING) / 110 - abs(pitch - _BEST_PITCH) / 70)
+        return spans.prod() * np.exp(-abs(heading - _BEST_HEADING) / 110 - abs(pitch - best_pitch) / 50)
 
     axes = _axes(*max(product(_HEADINGS, _PITCHES), key=merit))
     eye = _fit(points @ axes.T, half)[0] @ axes

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
 from hexterra.errors import InputError, check_number
+from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
@@ -67,6 +69,13 @@ class Scene:
             raise InputError(
                 f"The models have {len(self.model_materials)} materials; share at most {MAX_MODEL_MATERIALS}."
             )
+
+    @staticmethod
+    def open(path: StrPath, **options: Any) -> "Scene":
+        """Read a scene file. `options`, those of `Terrain.open`, beat what it says of its terrain."""
+        from hexterra.scene.file import open_scene
+
+        return open_scene(path, **options)
 
     @property
     def model_materials(self) -> list[Material | None]:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hexterra.errors import InputError
+from hexterra.files.atomic import StrPath
 from hexterra.scene.scene import Scene
 from hexterra.terrain.reading.sources import find_tiles
 from hexterra.terrain.terrain import Terrain
@@ -20,22 +22,38 @@ def as_scene(source: Any = None, **options: Any) -> Scene:
         _refuse(options, "the terrain is already read")
         return source if isinstance(source, Scene) else Scene(source)
     if source is None:
-        from hexterra.terrain.generation.landscape import generate
-
-        terrain = generate()
-        return Scene(
-            Terrain(terrain.heights, **{"cell_size": terrain.cell_size} | options) if options else terrain
-        )
+        return Scene(generated_terrain({}, options))
     paths = source if isinstance(source, list | tuple) else [source]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         return Scene(Terrain(source, **options))
+    if len(paths) == 1 and _is_scene_file(paths[0]):
+        return Scene.open(paths[0], **options)
     return Scene(Terrain.open(paths, **options))
+
+
+def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Terrain:
+    """`generate(**landscape)`, changed by the options of `Terrain`."""
+    from hexterra.terrain.generation.landscape import generate
+
+    terrain = generate(**landscape)
+    return Terrain(terrain.heights, **{"cell_size": terrain.cell_size} | options) if options else terrain
 
 
 def source_files(source: Sequence[Path] | None) -> list[Path]:
     """The files that `as_scene` would read, which no output should replace."""
     paths = [path.expanduser() for path in source or ()]
-    return paths + [tile.path for path in paths if path.is_dir() for tile in find_tiles(path)]
+    if len(paths) == 1 and _is_scene_file(paths[0]):
+        from hexterra.scene.file import named_paths
+
+        paths += named_paths(paths[0])
+    for folder in list(filter(os.path.isdir, paths)):
+        with suppress(InputError):  # Reading it will say what is wrong.
+            paths += [tile.path for tile in find_tiles(folder)]
+    return paths
+
+
+def _is_scene_file(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".toml"
 
 
 def _refuse(options: dict[str, Any], reason: str) -> None:

@@ -6,9 +6,10 @@ from hexterra.errors import InputError, check_choice, check_integer, check_numbe
 from hexterra.scene.camera import Camera, check_fov
 from hexterra.scene.overview import has_straight_sides, overview_camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.scenic import scenic_camera
 from hexterra.terrain.terrain import Terrain
 
-VIEWS = ("overview", "top")
+VIEWS = ("overview", "scenic", "top")
 DEFAULT_SIZE = (1280, 720)
 MAX_SIDE = 32768
 MAX_PIXELS = 600_000_000
@@ -51,6 +52,8 @@ def compose(
     if camera is not None:
         camera = camera if isinstance(camera, Camera) else _named(scene, camera)
         return scene, camera if fov is None else replace(camera, fov=fov), size
+    if view == "scenic":
+        return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=scene.block or has_straight_sides(scene.terrain))
     return scene, overview_camera(scene, size[0] / size[1], fov), size
 

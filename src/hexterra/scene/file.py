@@ -1,0 +1,176 @@
+"""Build a scene from its file."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hexterra.errors import InputError, check_choice
+from hexterra.files.atomic import StrPath
+from hexterra.materials.builtin import BUILTIN_NAMES
+from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
+from hexterra.scene.file_format import (
+    BACKSLASH_ADVICE,
+    LayerTable,
+    MaterialTable,
+    ModelTable,
+    SceneTable,
+    TerrainTable,
+    read_tables,
+)
+from hexterra.scene.layer import Layer
+from hexterra.scene.model import Model
+from hexterra.scene.placement import Placement
+from hexterra.scene.scene import Scene
+from hexterra.scene.sources import generated_terrain
+from hexterra.scene.styles import STYLES, style_layers
+from hexterra.scene.sun import Sun, check_time
+from hexterra.terrain.terrain import Terrain
+
+_PLACE_KEYS = ("eye", "target", "stand", "look_at")
+
+
+def open_scene(path: StrPath, **options: Any) -> Scene:
+    """The scene in a file. `options`, those of `Terrain.open`, beat its terrain table."""
+    file = Path(path).expanduser()
+    with _within(str(path)):
+        return _Builder(read_tables(file), file.parent).scene(options)
+
+
+def named_paths(path: Path) -> list[Path]:
+    """Each text in a scene file, taken as a path. Every file that the scene reads is among them."""
+
+    def texts(value: Any) -> list[str]:
+        if isinstance(value, dict | list | tuple):
+            items = value.values() if isinstance(value, dict) else value
+            return [text for item in items for text in texts(item)]
+        return [value] if isinstance(value, str) else []
+
+    with _within(str(path)):
+        return [_path(path.parent, text) for text in texts(msgspec.to_builtins(read_tables(path)))]
+
+
+def _path(folder: Path, text: str) -> Path:
+    if any(escaped in text for escaped in "\0\b\t\n\f\r") and not text.endswith(
+        ("]", "]\n")
+    ):  # WKT has lines.
+        raise InputError(f"The text {text!r} holds a control character. {BACKSLASH_ADVICE}")
+    return folder / Path(text.replace("\\", "/")).expanduser()
+
+
+@contextmanager
+def _within(where: str) -> Iterator[None]:
+    """Say where in the file an error arose."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+class _Builder:
+    def __init__(self, tables: SceneTable, folder: Path) -> None:
+        self._tables, self._folder = tables, folder
+        self._materials: dict[str, Material] = {}
+
+    def scene(self, options: dict[str, Any]) -> Scene:
+        """What needs no terrain is built first, so that its mistakes show before the heights are read."""
+        tables = self._tables
+        if tables.style is not None:
+            check_choice("style", tables.style, STYLES)
+            if tables.layers:
+                raise InputError("style and [[layers]] both choose the ground's cover; keep only one.")
+        with _within("sun"):
+            sun = Sun(**tables.sun.given("time"))
+            time = None if tables.sun.time is None else check_time(tables.sun.time)
+            if time and tables.sun.given("time"):
+                raise InputError("A time and angles both place the sun; keep only one.")
+        placements = {}
+        for name, camera in tables.cameras.items():
+            with _within(f"cameras.{name}"):
+                placements[name] = Placement(**{key: getattr(camera, key) for key in _PLACE_KEYS})
+        for name, material in tables.materials.items():
+            with _within(f"materials.{name}"):
+                self._materials[name] = self._material(material)
+        layers = [self._layer(layer, f"layers[{index}]") for index, layer in enumerate(tables.layers)]
+        models = [self._model(model, f"models[{index}]") for index, model in enumerate(tables.models)]
+
+        with _within("terrain"):
+            terrain = self._terrain(tables.terrain, options)
+        cameras = {}
+        for name, placement in placements.items():
+            with _within(f"cameras.{name}"):
+                cameras[name] = placement.camera(terrain, **tables.cameras[name].given(*_PLACE_KEYS))
+        return Scene(
+            terrain,
+            layers if tables.style is None else style_layers(terrain, tables.style),
+            sun if time is None else Sun.over(terrain, time),
+            models=models,
+            cameras=cameras,
+            **tables.given("format", "style", "terrain", "sun", "materials", "layers", "models", "cameras"),
+        )
+
+    def _terrain(self, table: TerrainTable, options: dict[str, Any]) -> Terrain:
+        reading = table.given("source", "seed", "posts")
+        landscape = table.given("source", *reading)
+        if table.source is None:
+            return generated_terrain(landscape, reading | options)
+        if landscape:
+            raise InputError("seed and posts are for the built-in landscape; leave them out, or the source.")
+        sources = [table.source] if isinstance(table.source, str) else table.source
+        return Terrain.open([_path(self._folder, source) for source in sources], **reading | options)
+
+    def _material(self, table: MaterialTable) -> Material:
+        source, values = table.source, table.given("source", "tiling")
+        maps = values.keys() & MAP_CHANNELS
+        if source in BUILTIN_NAMES and not maps:
+            if table.normal_convention is not None:
+                raise InputError("A built-in material takes no normal_convention; leave it out.")
+            material = Material.builtin(source)
+            return replace(material, tiling=_tiling(table, material.tiling or HEX_TILING), **values)
+        for kind in maps:  # Either beside the scene file, or a name within the set.
+            beside = _path(self._folder, values[kind])
+            if source is None or beside.is_file():
+                values[kind] = beside.absolute()
+        path = None if source is None else _path(self._folder, source)
+        return Material.open(path, tiling=_tiling(table, HEX_TILING), **values)
+
+    def _named_material(self, name: str) -> Material:
+        """One of the file's materials, a built-in one, or the path of a set."""
+        if name not in self._materials:
+            if not _path(self._folder, name).exists() and name.isidentifier():
+                check_choice("material", name, dict.fromkeys([*self._tables.materials, *BUILTIN_NAMES]))
+            self._materials[name] = self._material(MaterialTable(source=name))
+        return self._materials[name]
+
+    def _layer(self, table: LayerTable, where: str) -> Layer:
+        values = table.given("material")
+        for key in values.keys() & {"height", "slope"}:  # TOML has no None, so inf leaves a side open.
+            low, high = values[key]
+            values[key] = (None if low == -math.inf else low, None if high == math.inf else high)
+        with _within(where):
+            return Layer(self._named_material(table.material), **values)
+
+    def _model(self, table: ModelTable, where: str) -> Model:
+        with _within(where):
+            values = table.given()
+            if table.mesh != "icosahedron":
+                values["mesh"] = _path(self._folder, table.mesh)
+            if table.texture is not None:
+                values["texture"] = _path(self._folder, table.texture)
+            if table.material is not None:
+                values["material"] = self._named_material(table.material)
+            return Model(**values)
+
+
+def _tiling(table: MaterialTable, own: Tiling) -> Tiling | None:
+    """The material's own tiling, changed only in what the file sets."""
+    if table.tiling is None or isinstance(table.tiling, bool):
+        return None if table.tiling is False else own
+    # Turned cells could not line up, so a period stops them unless a rotation is given.
+    return replace(
+        own, **({"rotation": 0.0} if any(table.tiling.period or ()) else {}) | table.tiling.given()
+    )

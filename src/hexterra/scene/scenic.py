@@ -1,0 +1,137 @@
+"""Find a fine view of the main peak, by scoring rough sketches of several hundred."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hexterra.scene.camera import Camera
+from hexterra.scene.ground import nearest_posts, summit
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+
+_HEADINGS = np.radians(np.arange(0, 360, 15))
+_EYE_DROPS = np.array(
+    [-0.15, 0.05, 0.2, 0.4, 0.6]
+)  # How far below the peak the eye is, in shares of the relief.
+_COLUMNS = np.linspace(-1, 1, 29)  # Across the picture. The middle one holds the peak.
+_PEAK_AT = 0.46  # Above the picture's middle, in shares of half its height.
+_SUN_ASIDE = np.radians(100)  # From the heading: side light, and a little from behind the camera.
+
+
+@dataclass(frozen=True, slots=True)
+class _Lens:
+    """The tangents of half the field of view."""
+
+    across: float
+    up: float
+
+
+def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera:
+    """A camera over the terrain that sees its main peak against the sky, lit from the side."""
+    terrain = scene.terrain
+    if fov is None:
+        fov = float(np.clip(2 * np.degrees(np.arctan(0.46 / np.sqrt(aspect))), 8, 60))
+    up = np.tan(np.radians(fov) / 2)
+    lens, span_m = _Lens(up * aspect, up), max(terrain.size)
+    low, high = terrain.height_range
+    relief_m = max(high - low, 0.002 * span_m)
+    farthest_m = min(0.75 * span_m, max(12 * relief_m, 400 * max(terrain.cell_size)))
+    nearest_m = min(max(2 * relief_m, 60 * max(terrain.cell_size)), farthest_m / 4)
+
+    views = []
+    for peak, merit in _peaks(terrain):
+        for distance_m in np.geomspace(nearest_m, farthest_m, 5):
+            eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
+            scores = merit + _scores(scene, lens, peak, distance_m, eyes)
+            views.append((scores.max(), eyes.reshape(-1, 3)[scores.argmax()], peak))
+    _, eye, peak = max(views, key=lambda view: view[0])
+
+    eye = _cleared(terrain, eye, peak)
+    distance_m = np.hypot(*(peak - eye)[:2])
+    pitch = np.arctan2(peak[2] - eye[2], distance_m) - np.arctan(_PEAK_AT * up)
+    return Camera(tuple(eye), (peak[0], peak[1], eye[2] + distance_m * np.tan(max(pitch, -1.5))), fov)
+
+
+def _peaks(terrain: Terrain) -> list[tuple[np.ndarray, float]]:
+    """The summit and, in case that is cut by the border, the highest ground inland; each with a merit."""
+    highest, inland = summit(terrain), summit(terrain, within=0.6)
+    return [(highest, 0.5)] + [(inland, 0.0)] * bool((inland != highest).any())
+
+
+def _eyes(terrain: Terrain, peak: np.ndarray, distance_m: float, relief_m: float) -> np.ndarray:
+    """(headings, drops, 3) places round the peak, all above the ground."""
+    x, y = peak[0] - distance_m * np.sin(_HEADINGS), peak[1] - distance_m * np.cos(_HEADINGS)
+    ground_z, _ = nearest_posts(terrain, x, y, 0)
+    z = np.maximum(peak[2] - relief_m * _EYE_DROPS, ground_z[:, None] + 0.025 * distance_m)
+    return np.stack(np.broadcast_arrays(x[:, None], y[:, None], z), axis=-1)
+
+
+def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, distance_m: float, eyes: np.ndarray) -> np.ndarray:
+    """How good each eye's picture is. Arrays run over (headings, drops, columns, depths)."""
+    terrain = scene.terrain
+    # Depths in shares of the peak's.
+    reach = np.hypot(*terrain.size) / distance_m
+    depths = np.concatenate([np.linspace(0.03, 1, 48), np.geomspace(1.03, max(reach, 2), 40)])
+    sin, cos = (part(_HEADINGS)[:, None, None, None] for part in (np.sin, np.cos))
+    aside, ahead_m = lens.across * _COLUMNS[:, None], depths * distance_m
+    x = eyes[:, :1, 0, None, None] + (sin + aside * cos) * ahead_m
+    y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
+    z, known = nearest_posts(terrain, x, y, distance_m / 150)
+    inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
+
+    # Heights in the picture, from -1 at the bottom to 1 at the top.
+    eye_z = eyes[..., 2, None, None]
+    horizon = _PEAK_AT - (peak[2] - eye_z) / distance_m / lens.up
+    heights = np.clip(horizon + (z - eye_z) / ahead_m / lens.up, -1, 1)
+    has_more = np.logical_or.accumulate((known & inside)[..., ::-1], axis=-1)[..., ::-1]
+    skylines = np.maximum.accumulate(np.where(has_more, heights, -1), axis=-1)
+    covers = np.diff(skylines, axis=-1, prepend=-1) / 2  # The share of its column that each sample fills.
+    skyline = skylines[..., -1]
+
+    def share(weights: np.ndarray) -> np.ndarray:
+        return (covers * weights).sum(axis=-1).mean(axis=-1)
+
+    is_last = has_more & ~np.roll(has_more, -1, axis=-1)
+    edge_shows = ((covers > 0) & is_last).any(axis=-1)
+    gap = np.maximum(horizon[..., 0] - skyline, 0)  # Sky below the horizon gives the edge away.
+    ridges = ((covers[..., :-1] > 0) & (covers[..., 1:] == 0) & (depths[1:] > 0.3)).sum(axis=-1)
+    middle = len(_COLUMNS) // 2
+    rises = np.clip(np.diff(z, axis=-1, prepend=z[..., :1]) / np.diff(ahead_m, prepend=0), 0, 0.7)
+    sun_aside = np.arccos(np.cos(np.radians(scene.sun.azimuth) - _HEADINGS))[:, None]
+    return (
+        -12 * np.sqrt(share(~(known & inside)))  # Even a small hole spoils the picture.
+        - 3 * ~(known & inside)[..., middle, 0]
+        - 0.8 * edge_shows.mean(axis=-1)
+        - 4 * gap.mean(axis=-1)
+        - 2 * gap.max(axis=-1)
+        - 12 * np.maximum(skyline[..., middle] - _PEAK_AT, 0)  # The peak is hidden, or has ground behind it.
+        + 5 * np.minimum(_PEAK_AT - skyline.mean(axis=-1), 0.35)  # It stands above the rest.
+        - 3 * share(np.maximum(1 - depths / 0.45, 0))  # Near ground is blurred, and blocks the view.
+        + 2 * share(rises)
+        + 2 * share(np.clip(depths - 1, 0, 0.3) / 0.3)  # Ranges behind it give the picture depth.
+        + 1.5 * np.minimum(ridges.mean(axis=-1), 4) / 4
+        - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(_COLUMNS), 0).max(axis=-1)  # A rival at the side.
+        + 1.0 * share(_sunlit(scene, x, y, z, distance_m))
+        - 1.5 * (sun_aside - _SUN_ASIDE) ** 2
+    )
+
+
+def _sunlit(scene: Scene, x: np.ndarray, y: np.ndarray, z: np.ndarray, distance_m: float) -> np.ndarray:
+    """Roughly, whether the sun reaches each point."""
+    east, north, up = scene.sun.direction
+    lit = np.ones(z.shape, bool)
+    for along_m in distance_m * np.array([0.02, 0.07, 0.2]):
+        toward_sun, _ = nearest_posts(
+            scene.terrain, x + east * along_m, y + north * along_m, distance_m / 150
+        )
+        lit &= toward_sun <= z + up * along_m
+    return lit
+
+
+def _cleared(terrain: Terrain, eye: np.ndarray, peak: np.ndarray) -> np.ndarray:
+    """The eye, raised if the true surface comes too close under it or hides the peak's upper slopes."""
+    along = np.linspace(0, 0.9, 400)
+    x, y, _ = (eye + along[:, None] * (peak - eye)).T
+    clear_z = terrain.height_at(x, y) + 0.01 * np.hypot(*(peak - eye)[:2]) * (1 - along)
+    least_z = np.fmax.reduce((clear_z - along * peak[2]) / (1 - along), initial=eye[2])
+    return np.array([eye[0], eye[1], least_z])
