@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import moderngl
 
@@ -69,8 +69,9 @@ def _run_and_tidy(work: Callable[[], Result]) -> Result:
 def context() -> moderngl.Context:
     """The context. Use it only inside `run`."""
     on_linux = sys.platform.startswith("linux")
+    settings: dict[str, Any] = {"backend": "egl"} if on_linux else {}
     try:
-        gl = moderngl.create_context(require=410, standalone=True, **({"backend": "egl"} if on_linux else {}))
+        gl = moderngl.create_context(require=410, standalone=True, **settings)
     except Exception as error:  # The loader raises nothing more specific.
         advice = _LINUX_ADVICE if on_linux else _OTHER_ADVICE
         raise DeviceError(f"OpenGL 4.1 is not available ({error}). {advice}") from error

@@ -8,7 +8,11 @@ uniform vec4 layer_looks[LAYERS];   // Tint, and relief.
 uniform vec4 layer_marks[LAYERS];   // The colour that stands for it, and noise.
 uniform vec2 border_m;              // How far a border by height wanders, and half of its width.
 
-uniform vec4 map_slot[LAYERS], map_scale[LAYERS], map_tiling[LAYERS], map_extra[LAYERS], map_mean_color[LAYERS];
+uniform vec4 map_slot[LAYERS];
+uniform vec4 map_scale[LAYERS];
+uniform vec4 map_tiling[LAYERS];
+uniform vec4 map_extra[LAYERS];
+uniform vec4 map_mean_color[LAYERS];
 uniform vec4 map_eye_part[LAYERS];
 uniform ivec4 map_eye_whole[LAYERS];
 uniform sampler2D color_atlas, detail_atlas;
