@@ -112,7 +112,7 @@ class Program:
         *,
         tessellate: bool,
     ) -> int:
-        """Draw both sides of each (start, stop) run of triangles, for each instance. Returns the triangles made."""
+        """Draw each (start, stop) run of two-sided triangles for each instance. Returns how many."""
         self._begin(target, uniforms, "<")
         context().patch_vertices = 3
         bindings = [corners.binding(), Records(instances).binding("/i")]
@@ -122,6 +122,14 @@ class Program:
             for start, stop in batches:
                 vertices.render(mode, vertices=3 * (stop - start), first=3 * start, instances=len(instances))
         return query.primitives
+
+    def add_boxes(self, target: Target, uniforms: Uniforms, instances: np.ndarray) -> None:
+        """Draw the far faces of a 14-vertex strip for each record, adding to what the target holds."""
+        gl = context()
+        self._begin(target, uniforms, None)
+        gl.enable(moderngl.BLEND | moderngl.CULL_FACE)
+        gl.blend_func = moderngl.ONE, moderngl.ONE
+        self._vertices(instances, "/i").render(moderngl.TRIANGLE_STRIP, vertices=14, instances=len(instances))
 
     def _vertices(self, records: np.ndarray, rate: str = "") -> moderngl.VertexArray:
         return context().vertex_array(self._linked, [Records(records).binding(rate)], skip_errors=True)

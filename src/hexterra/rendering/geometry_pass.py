@@ -11,9 +11,10 @@ from hexterra.gpu.programs import program
 from hexterra.rendering.patches import Patches
 from hexterra.rendering.targets import Targets
 from hexterra.rendering.tile_atlas import MAX_TILES, TILE_CELLS, TileAtlas
+from hexterra.terrain.pyramid import PATCH_CELLS
 
 # On llvmpipe a call's cost grows with the square of the triangles that it makes.
-_SOFTWARE_BATCH_TRIANGLES = 2048
+_SOFTWARE_BATCH_TRIANGLES = 1024
 
 
 def draw_terrain(
@@ -36,6 +37,7 @@ def draw_terrain(
         "patch.frag",
     ]
     switches = {
+        "PATCH_CELLS": PATCH_CELLS,
         "BY_DISTANCE": by_distance,
         "WIREFRAME": wireframe,
         "HOLES": bool(atlas.terrain.pyramid.missing),

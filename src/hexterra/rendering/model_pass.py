@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_SEGMENTS = 63
 # Models are cut for this share of the error allowed, since the tessellator's triangles are uneven.
-_ERROR_SHARE = 0.5
+_ERROR_SHARE = 0.75
 _INSTANCE = np.dtype([("centre_eye", "f4", 3), ("placing", "f4", 4)])
 
 
@@ -66,7 +66,7 @@ class Fleet:
         centres, radii = spheres[:, :3], spheres[:, 3]
         seen = (radii > 0) & view.sees(centres, spheres[:, [3, 3, 3]])
         # By distance and not by depth, so that turning the camera changes nothing.
-        errors_per_m = view.pixels_per_rise / view.least_cosine**2 / (pixel_error * _ERROR_SHARE)
+        errors_per_m = view.pixels_per_m / view.least_cosine**2 / (pixel_error * _ERROR_SHARE)
         gaps = 1 if view.orthographic else np.maximum(np.linalg.norm(centres, axis=1) - radii, 0.02 * radii)
         uniforms = view.uniforms | {
             "errors_per_m": errors_per_m,

@@ -9,8 +9,8 @@ from hexterra.terrain.pyramid import PATCH_CELLS
 from hexterra.terrain.survey import EASING, patch_count
 from hexterra.terrain.terrain import Terrain
 
-TILE_LEVELS = 4
-"""A tile of level n covers the same ground as a patch of level n + 4."""
+TILE_LEVELS = 5
+"""A tile of level n covers the same ground as a patch of level n + 5."""
 
 _FINEST_LEVEL = -12
 _CLOSEST_M = 0.25  # Ground nearer than this is drawn as finely as if it were this far.
@@ -137,8 +137,7 @@ class Quadtree:
 
     def _lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(3, 2, N) world error, lowest and highest, of each patch and of its surroundings."""
-        values = self._terrain.survey.lookup(level, rows, columns).reshape(-1, 2, 3).T
-        return values * np.float64(self._terrain.exaggeration)
+        return self._terrain.survey.lookup(level, rows, columns).reshape(-1, 2, 3).T.astype(np.float64)
 
     def _boxes(
         self, level: int, rows: np.ndarray, columns: np.ndarray, values: np.ndarray
@@ -162,7 +161,7 @@ class Quadtree:
         size_m = PATCH_CELLS * 2.0**level * min(self._terrain.cell_size)
         error_m = np.maximum(values[0], _FLAT_ERRORS * size_m)
         w = 1 if view.orthographic else np.maximum(view.least_depth(centres, halves), _CLOSEST_M)
-        spare = (w / error_m).min(axis=0) * (tolerance_px / view.pixels_per_rise)
+        spare = (w / error_m).min(axis=0) * (tolerance_px / view.pixels_per_m)
         # Linear in distance, which is just quick enough to keep the eased error within the tolerance.
         split = np.clip((1 - spare) * (EASING / (EASING - 1)), 0, float(level > _FINEST_LEVEL))
         return np.where(split > 0.9999, 1, split), view.sees(centres[0], halves[0])

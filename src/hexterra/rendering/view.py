@@ -21,7 +21,7 @@ class View:
 
     Attributes:
         centre: In pixels from the picture's top left corner.
-        pixels_per_rise: The most pixels that a metre of height covers at w = 1, anywhere in the whole picture.
+        pixels_per_m: The pixels that a metre covers at w = 1. Sampling more finely does not change it.
         least_cosine: The least depth over distance, anywhere in the whole picture.
         corner: Where this view starts within the whole picture.
     """
@@ -32,7 +32,7 @@ class View:
     focal: np.ndarray
     centre: np.ndarray
     orthographic: bool
-    pixels_per_rise: float
+    pixels_per_m: float
     least_cosine: float
     corner: tuple[int, int] = (0, 0)
 
@@ -44,10 +44,10 @@ class View:
         centre = (0.5 + np.array(camera.shift)) * size
         axes, orthographic = camera.axes, camera.ortho_height is not None
         corners = (np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * size - centre) / focal * (not orthographic)
-        # Height seen from above moves nothing on screen, but must still be right in the depth map.
-        rise = max(np.linalg.norm((axes[:2, 2] - corners * axes[2, 2]) * focal, axis=1).max(), focal.max())
         cosine = 1 / np.sqrt(1 + (corners**2).sum(axis=1).max())
-        return cls(size, np.array(camera.eye), axes, focal, centre, orthographic, float(rise), float(cosine))
+        return cls(
+            size, np.array(camera.eye), axes, focal, centre, orthographic, float(focal.max()), float(cosine)
+        )
 
     def crop(self, corner: tuple[int, int], size: tuple[int, int]) -> "View":
         """A part of the picture, with the same level of detail as the whole."""

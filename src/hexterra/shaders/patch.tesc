@@ -24,8 +24,8 @@ void main() {
     vec2 inner = max(outer.yx, outer.wz);
 #else
     // Beside a coarser patch, an edge keeps only the vertices that the two share.
-    vec4 outer = mix(vec4(8.0), vec4(4.0), equal(vertex[0].edges, vec4(0.0)));
-    vec2 inner = vec2(8.0);
+    vec4 outer = mix(vec4(PATCH_CELLS), vec4(PATCH_CELLS / 2), equal(vertex[0].edges, vec4(0.0)));
+    vec2 inner = vec2(PATCH_CELLS);
 #endif
     if (vertex[0].place.w >= 0) {
         float along = outer[vertex[0].place.w];

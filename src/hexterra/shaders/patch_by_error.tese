@@ -1,4 +1,4 @@
-// Displaces an 8 x 8 patch of the quadtree. A vertex that the parent lacks eases in from the parent's
+// Displaces a patch of the quadtree. A vertex that the parent lacks eases in from the parent's
 // surface; on an edge it does so by the edge's own amount, which both sides share.
 
 layout(quads, equal_spacing, ccw) in;
@@ -7,8 +7,9 @@ layout(quads, equal_spacing, ccw) in;
 
 void main() {
     int level = place.x;
-    ivec2 step = ivec2(round(patch_uv() * 8.0)), vertex = place.yz + step;
-    float amount = step.x == 0 ? edges.x : step.y == 0 ? edges.y : step.x == 8 ? edges.z : step.y == 8 ? edges.w : eased;
+    ivec2 step = ivec2(round(patch_uv() * float(PATCH_CELLS))), vertex = place.yz + step;
+    float amount = step.x == 0 ? edges.x : step.y == 0 ? edges.y 
+                 : step.x == PATCH_CELLS ? edges.z : step.y == PATCH_CELLS ? edges.w : eased;
 
 #if WITHIN_CELLS
     vertex = min(vertex, last_post << -level);

@@ -4,7 +4,7 @@ uniform sampler2D shadow_map;
 uniform vec2 shadow_texel;
 uniform mat2 shadow_axes;
 uniform vec3 shadow_whole;           // A post p lies at texel shadow_axes * p * z + xy.
-uniform vec3 shadow_placements[8];   // The same for each level.
+uniform vec3 shadow_placements[8];   // Indexed by level.
 uniform vec2 shadow_levels;          // The finest and the coarsest in use.
 uniform float shadow_reach_m;        // How far from the eye level 0 is sure to reach.
 

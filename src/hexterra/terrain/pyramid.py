@@ -8,7 +8,7 @@ from hexterra.errors import InputError
 from hexterra.terrain.grids import coarser_count, pool, refine, spans, window
 from hexterra.terrain.raster import Raster
 
-PATCH_CELLS = 8
+PATCH_CELLS = 4
 """Cells along a patch's side. The top level fits in one patch."""
 
 _STRIP_ROWS = 256

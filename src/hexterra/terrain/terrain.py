@@ -99,7 +99,7 @@ class Terrain:
     @cached_property
     def survey(self) -> Survey:
         """The bounds and errors that choose the level of detail."""
-        return build_survey(self.pyramid)
+        return build_survey(self.pyramid, self.cell_size, self.exaggeration)
 
     def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The fractional column and row of world x and y."""
