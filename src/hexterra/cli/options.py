@@ -15,7 +15,7 @@ from hexterra.errors import InputError
 def option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Expand each parameter whose type is a dataclass into one option for each of its fields."""
     signature = inspect.signature(command)
-    groups = {
+    groups: dict[str, Any] = {
         name: parameter.annotation
         for name, parameter in signature.parameters.items()
         if dataclasses.is_dataclass(parameter.annotation)

@@ -9,6 +9,7 @@ import numpy as np
 
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.gpu.device import device, run
+from hexterra.rendering.block_view import with_walls
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Pipeline, Request
 from hexterra.rendering.shading_pass import SHOW_MODES
@@ -88,7 +89,7 @@ class Renderer:
         request = Request(
             self.lod, self.supersample, check_choice("show", show, SHOW_MODES), wanted, transparent
         )
-        view = View.of(camera, self.size)
+        view = with_walls(View.of(camera, self.size), scene)
         if max(self.size) * self.supersample <= _PART_SAMPLES:
             arrays, triangles = run(partial(pipeline.draw, scene, view, request))
         else:

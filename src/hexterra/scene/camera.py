@@ -1,11 +1,15 @@
 """Where the picture is taken from."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hexterra.errors import InputError, check_number, check_numbers
+
+if TYPE_CHECKING:
+    from hexterra.terrain.terrain import Terrain
 
 _FARTHEST_M = 1e9
 
@@ -57,6 +61,21 @@ class Camera:
             raise InputError(f"Camera eye {self.eye} or target {self.target} is over {_FARTHEST_M:g} m away.")
         if np.allclose(self.eye, self.target, rtol=0, atol=1e-9):
             raise InputError(f"Camera eye and target are both {self.eye}; give a target to look toward.")
+
+    @staticmethod
+    def standing(
+        terrain: "Terrain", place: Sequence[float], look_at: Sequence[float] | None = None, **lens: Any
+    ) -> "Camera":
+        """A camera placed on the map.
+
+        Args:
+            place: Longitude, latitude and, if not 2, metres above the ground.
+            look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
+            lens: `fov` and the other attributes.
+        """
+        from hexterra.scene.placement import Placement
+
+        return Placement(stand=place, look_at=look_at).camera(terrain, **lens)
 
     @property
     def axes(self) -> np.ndarray:

@@ -141,7 +141,7 @@ class _Builder:
     def _named_material(self, name: str) -> Material:
         """One of the file's materials, a built-in one, or the path of a set."""
         if name not in self._materials:
-            if not _path(self._folder, name).exists() and name.isidentifier():
+            if not name or (name.isidentifier() and not _path(self._folder, name).exists()):
                 check_choice("material", name, dict.fromkeys([*self._tables.materials, *BUILTIN_NAMES]))
             self._materials[name] = self._material(MaterialTable(source=name))
         return self._materials[name]
@@ -171,6 +171,6 @@ def _tiling(table: MaterialTable, own: Tiling) -> Tiling | None:
     if table.tiling is None or isinstance(table.tiling, bool):
         return None if table.tiling is False else own
     # Turned cells could not line up, so a period stops them unless a rotation is given.
-    return replace(
-        own, **({"rotation": 0.0} if any(table.tiling.period or ()) else {}) | table.tiling.given()
-    )
+    if any(table.tiling.period or ()):
+        own = replace(own, rotation=0)
+    return replace(own, **table.tiling.given())

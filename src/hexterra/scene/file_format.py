@@ -132,7 +132,7 @@ def read_tables(path: Path) -> SceneTable:
         return msgspec.convert(data, SceneTable)
     except msgspec.ValidationError as error:
         cause = re.sub(r" \| null|\$\.", "", str(error)).replace("object", "table").replace("Object", "Table")
-        raise InputError(f"{cause}. Correct that value; lists count from 0.") from None
+        raise InputError(f"{cause}. Correct it; lists count from 0.") from None
 
 
 def _parse(path: Path) -> dict[str, Any]:

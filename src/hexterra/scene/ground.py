@@ -40,7 +40,7 @@ def summit(terrain: Terrain, within: float = 1.0) -> np.ndarray:
     z = np.where((np.abs(ground.x) <= width_m) & (np.abs(ground.y) <= depth_m)[:, None], ground.z, np.nan)
     row, column = _highest(z if np.isfinite(z).any() else ground.z)
     column, row = (round(float(place)) for place in terrain.post_at(ground.x[column], ground.y[row]))
-    reach = 2 * (2 ** terrain.pyramid.level_within(_SUMMIT_POSTS) - 1)
+    reach = 16 * (2 ** terrain.pyramid.level_within(_SUMMIT_POSTS) - 1)
     near = terrain.pyramid.known(0, (row - reach, row + reach + 1), (column - reach, column + reach + 1))
     down, right = _highest(near)
     elevation = np.nan_to_num(near[down, right], nan=terrain.pyramid.height_range[1])
@@ -68,6 +68,8 @@ def nearest_posts(
 
 def _highest(z: np.ndarray) -> tuple[int, int]:
     """The row and column of the greatest value; of equals, the one nearest the middle."""
-    rows, columns = np.nonzero(~(np.nan_to_num(z, nan=-np.inf) < np.fmax.reduce(z, None)))
+    rows, columns = np.divmod(np.flatnonzero(z == np.fmax.reduce(z, None)), z.shape[1])
+    if not len(rows):
+        return z.shape[0] // 2, z.shape[1] // 2
     best = np.hypot(rows - (z.shape[0] - 1) / 2, columns - (z.shape[1] - 1) / 2).argmin()
     return int(rows[best]), int(columns[best])

@@ -13,6 +13,8 @@ _FILL = 0.93  # The share of the picture's width or height that the terrain span
 # North stays up the picture, two walls show, and the default sun comes from the left.
 _HEADINGS, _BEST_HEADING = (-12, -24, -36, -50, -66), -24
 _PITCHES, _BEST_PITCH = (26, 31, 36, 42, 50), 26
+_BALL = np.array([side for side in product((-1, 0, 1), repeat=3) if any(side)], float)
+_BALL /= np.linalg.norm(_BALL, axis=1, keepdims=True)
 _POSTS = 100**2
 
 
@@ -53,7 +55,8 @@ def _outline(scene: Scene) -> np.ndarray:
     if known.sum() < 16:  # The data slips between the coarse posts.
         known[:] = True
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
-    points = [ground, [summit(terrain)]]
+    points = [ground, summit(terrain)[None]]
+    points += [model.centre + model.scale * model.shape.radius * _BALL for model in scene.models]
     if scene.block:
         known[1:-1, 1:-1] = False
         points.append(np.column_stack([x[known], y[known], np.full(known.sum(), scene.floor_z)]))

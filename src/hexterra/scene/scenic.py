@@ -13,7 +13,6 @@ _HEADINGS = np.radians(np.arange(0, 360, 15))
 _EYE_DROPS = np.array(
     [-0.15, 0.05, 0.2, 0.4, 0.6]
 )  # How far below the peak the eye is, in shares of the relief.
-_COLUMNS = np.linspace(-1, 1, 29)  # Across the picture. The middle one holds the peak.
 _PEAK_AT = 0.46  # Above the picture's middle, in shares of half its height.
 _SUN_ASIDE = np.radians(100)  # From the heading: side light, and a little from behind the camera.
 
@@ -37,13 +36,19 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     relief_m = max(high - low, 0.002 * span_m)
     farthest_m = min(0.75 * span_m, max(12 * relief_m, 400 * max(terrain.cell_size)))
     nearest_m = min(max(2 * relief_m, 60 * max(terrain.cell_size)), farthest_m / 4)
+    # From nearer than this the mountain overflows the picture, and its few cells look soft.
+    roomy_m = min(200 * max(terrain.cell_size), 3 * relief_m)
 
     views = []
     for peak, merit in _peaks(terrain):
         for distance_m in np.geomspace(nearest_m, farthest_m, 5):
             eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
-            scores = merit + _scores(scene, lens, peak, distance_m, eyes)
-            views.append((scores.max(), eyes.reshape(-1, 3)[scores.argmax()], peak))
+            scores = _scores(scene, lens, peak, eyes, detail=1)
+            if terrain.pyramid.missing:  # Small holes slip through a sketch, so look closer at the best.
+                eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
+                scores = _scores(scene, lens, peak, eyes, detail=4)
+            score = scores.max() + merit - 1.2 * max(np.log(roomy_m / distance_m), 0)
+            views.append((score, eyes.reshape(-1, 3)[scores.argmax()], peak))
     _, eye, peak = max(views, key=lambda view: view[0])
 
     eye = _cleared(terrain, eye, peak)
@@ -66,17 +71,20 @@ def _eyes(terrain: Terrain, peak: np.ndarray, distance_m: float, relief_m: float
     return np.stack(np.broadcast_arrays(x[:, None], y[:, None], z), axis=-1)
 
 
-def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, distance_m: float, eyes: np.ndarray) -> np.ndarray:
+def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, detail: int) -> np.ndarray:
     """How good each eye's picture is. Arrays run over (headings, drops, columns, depths)."""
     terrain = scene.terrain
+    east_m, north_m, _ = (peak - eyes[:, 0]).T
+    headings, distance_m = np.arctan2(east_m, north_m), float(np.hypot(east_m[0], north_m[0]))
+    columns = np.linspace(-1, 1, 28 * detail + 1)  # Across the picture. The middle one holds the peak.
     # Depths in shares of the peak's.
     reach = np.hypot(*terrain.size) / distance_m
-    depths = np.concatenate([np.linspace(0.03, 1, 48), np.geomspace(1.03, max(reach, 2), 40)])
-    sin, cos = (part(_HEADINGS)[:, None, None, None] for part in (np.sin, np.cos))
-    aside, ahead_m = lens.across * _COLUMNS[:, None], depths * distance_m
+    depths = np.concatenate([np.linspace(0.03, 1, 48 * detail), np.geomspace(1.03, max(reach, 2), 40)])
+    sin, cos = (part(headings)[:, None, None, None] for part in (np.sin, np.cos))
+    aside, ahead_m = lens.across * columns[:, None], depths * distance_m
     x = eyes[:, :1, 0, None, None] + (sin + aside * cos) * ahead_m
     y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
-    z, known = nearest_posts(terrain, x, y, distance_m / 150)
+    z, known = nearest_posts(terrain, x, y, distance_m / 150 / detail)
     inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.
@@ -95,9 +103,9 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, distance_m: float, eyes
     edge_shows = ((covers > 0) & is_last).any(axis=-1)
     gap = np.maximum(horizon[..., 0] - skyline, 0)  # Sky below the horizon gives the edge away.
     ridges = ((covers[..., :-1] > 0) & (covers[..., 1:] == 0) & (depths[1:] > 0.3)).sum(axis=-1)
-    middle = len(_COLUMNS) // 2
+    middle = len(columns) // 2
     rises = np.clip(np.diff(z, axis=-1, prepend=z[..., :1]) / np.diff(ahead_m, prepend=0), 0, 0.7)
-    sun_aside = np.arccos(np.cos(np.radians(scene.sun.azimuth) - _HEADINGS))[:, None]
+    sun_aside = np.arccos(np.cos(np.radians(scene.sun.azimuth) - headings))[:, None]
     return (
         -12 * np.sqrt(share(~(known & inside)))  # Even a small hole spoils the picture.
         - 3 * ~(known & inside)[..., middle, 0]
@@ -105,12 +113,12 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, distance_m: float, eyes
         - 4 * gap.mean(axis=-1)
         - 2 * gap.max(axis=-1)
         - 12 * np.maximum(skyline[..., middle] - _PEAK_AT, 0)  # The peak is hidden, or has ground behind it.
-        + 5 * np.minimum(_PEAK_AT - skyline.mean(axis=-1), 0.35)  # It stands above the rest.
+        + 5 * np.minimum(_PEAK_AT - skyline.mean(axis=-1), 0.3)  # It stands above the rest.
         - 3 * share(np.maximum(1 - depths / 0.45, 0))  # Near ground is blurred, and blocks the view.
         + 2 * share(rises)
         + 2 * share(np.clip(depths - 1, 0, 0.3) / 0.3)  # Ranges behind it give the picture depth.
         + 1.5 * np.minimum(ridges.mean(axis=-1), 4) / 4
-        - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(_COLUMNS), 0).max(axis=-1)  # A rival at the side.
+        - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(columns), 0).max(axis=-1)  # A rival at the side.
         + 1.0 * share(_sunlit(scene, x, y, z, distance_m))
         - 1.5 * (sun_aside - _SUN_ASIDE) ** 2
     )

@@ -26,7 +26,7 @@ class Sun:
     """Degrees: `azimuth` clockwise from north toward the sun, `elevation` above the horizon."""
 
     azimuth: float = 245.0
-    elevation: float = 24.0
+    elevation: float = 20.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "azimuth", check_number("Sun azimuth", self.azimuth))

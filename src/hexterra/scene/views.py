@@ -44,7 +44,7 @@ def compose(
         if fov is not None:
             raise InputError("The top view is orthographic, and has no field of view; leave fov out.")
         size = size or _map_size(scene.terrain)
-        return scene, top_camera(scene.terrain, size), size
+        return scene, top_camera(scene, size), size
 
     size = size or DEFAULT_SIZE
     if camera is None and view is None:
@@ -58,9 +58,11 @@ def compose(
     return scene, overview_camera(scene, size[0] / size[1], fov), size
 
 
-def top_camera(terrain: Terrain, size: Size) -> Camera:
+def top_camera(scene: Scene, size: Size) -> Camera:
     """An orthographic camera that looks straight down on the whole terrain, with north up."""
+    terrain = scene.terrain
     (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
+    high = max([high, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)])
     across_m, down_m = width_m / size[0], depth_m / size[1]
     pixel_m = max(across_m, down_m)
     # Where rounding alone keeps the terrain from filling the picture, the pixels stretch to make it fit.

@@ -1,0 +1,120 @@
+import sys
+
+import numpy as np
+import pytest
+import rasterio
+from elevation_files import north_up, write
+from PIL import Image
+
+import hexterra as ht
+from hexterra.cli.main import main
+from hexterra.rendering import still
+
+
+@pytest.fixture
+def hexterra(tmp_path, monkeypatch, capsys):
+    """Runs the command beside `dem.tif`, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    rows, columns = np.mgrid[-10:11, -10:11]
+    heights = np.float32(500 * np.exp(-np.hypot(rows, columns) / 4))
+    write(tmp_path / "dem.tif", heights, north_up(9.9895, 0.0105, 0.001), "EPSG:4326")
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["hexterra", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def test_the_command_draws_what_the_library_draws(hexterra):
+    status, out, _ = hexterra(
+        "render dem.tif -o new/a.png --size 101x77 --eye -900,-900,800 --target 0,0,200 --fov 40 "
+        "--sun 90,30 --pixel-error 1 --exaggeration 1.5 --depth d.npy --stats"
+    )
+    scene = ht.Scene(ht.Terrain.open("dem.tif", exaggeration=1.5), sun=ht.Sun(90, 30))
+    frame = ht.render(
+        scene, ht.Camera((-900, -900, 800), (0, 0, 200), 40), size=(101, 77), lod=ht.ErrorLod(1)
+    )
+    assert status == 0
+    assert (np.asarray(Image.open("new/a.png")) == frame.color).all()
+    assert (np.load("d.npy") == frame.depth).all()
+    assert f"Triangles  {frame.triangles:,}" in out
+
+
+def test_a_transparent_map_is_a_geotiff_with_alpha(hexterra):
+    assert hexterra("render dem.tif -o map.tif --view top --size 80x40 --transparent")[0] == 0
+    with rasterio.open("map.tif") as picture:
+        assert picture.dataset_mask()[20, [0, 40]].tolist() == [0, 255]
+        assert picture.xy(20, 40, offset="ul") == pytest.approx((10, 0), abs=1e-9)
+
+
+def test_a_camera_on_the_map_and_a_sun_by_the_clock(hexterra):
+    line = "render dem.tif -o a.png --size 40x40 --stand 10,-0.009,900 --show shadow --fov 15 --stats --time "
+    _, out, _ = hexterra(line + "2025-03-20T06:00Z")
+    morning = np.asarray(Image.open("a.png"))[25:]
+    assert "--eye 0.00,-995.17,952.70" in out.replace("-0.00", "0.00")
+    assert morning[:, :15].mean() < 100 < 200 < morning[:, 25:].mean()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "--output"),
+        ("-o a.bmp", "end its name with"),
+        ("-o a.jpg --transparent", "no transparency"),
+        ("-o a.png --depth d.jpg", "Cannot save depth"),
+        ("-o a.png --depth ./a.png", "another output"),
+        ("-o dem.tif/a.png", "not a folder"),
+        ("-o a.png --size 720p", "--size"),
+        ("-o a.png --size 99999x2", "width"),
+        ("-o a.png --sise 2x2", "--size"),
+        ("-o a.png --fov wide", "--fov"),
+        ("-o a.png --fov nan", "fov"),
+        ("-o a.png --view senic", "scenic"),
+        ("-o a.png --view top --eye 0,0,9", "only one"),
+        ("-o a.png --target 0,0,9", "needs one place"),
+        ("-o a.png --eye 1,2", "--eye"),
+        ("-o a.png --stand 45,120", "latitude"),
+        ("-o a.png --sun 20,240", "elevation"),
+        ("-o a.png --time 2025-06-21T18:30", "no zone"),
+        ("-o a.png --style dessert", "desert"),
+        ("-o a.png --show normal", "normals"),
+        ("-o a.png --pixel-error 0", "pixel error"),
+        ("-o a.png", "absent.tif does not exist"),
+    ],
+)
+def test_a_mistake_is_one_line_before_the_source_is_read(hexterra, options, message):
+    status, out, errors = hexterra(f"render absent.tif {options}")
+    assert (bool(status), out, errors.count("\n")) == (True, "", 1)
+    assert message in errors
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["dem.tif -o ./dem.tif", "dem.tif -o a.png --depth link.tif", ". -o dem.tif", "scene.toml -o dem.tif"],
+)
+def test_the_source_is_never_overwritten(hexterra, tmp_path, line):
+    (tmp_path / "scene.toml").write_text('format = 1\nterrain.source = "dem.tif"')
+    (tmp_path / "link.tif").symlink_to("dem.tif")
+    before = (tmp_path / "dem.tif").read_bytes()
+    assert "also an input" in hexterra(f"render {line}")[2]
+    assert (tmp_path / "dem.tif").read_bytes() == before
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (MemoryError, 1)])
+def test_an_interrupted_render_leaves_the_old_picture(hexterra, tmp_path, monkeypatch, error, status):
+    def fail(*_, **__):
+        raise error
+
+    monkeypatch.setattr(still, "render", fail)
+    (tmp_path / "a.png").write_text("old")
+    assert hexterra("render dem.tif -o a.png")[0] == status
+    assert (tmp_path / "a.png").read_text() == "old"
+
+
+def test_the_doctor_names_the_device_and_draws(hexterra):
+    status, out, _ = hexterra("doctor")
+    with ht.Renderer((1, 1)) as renderer:
+        assert (status, renderer.device in out, "passed" in out) == (0, True, True)
