@@ -78,9 +78,7 @@ def write_depth(path: StrPath, depth_m: np.ndarray, grid: MapGrid | None = None)
             Image.fromarray(depth_m).save(file, "tiff")
 
 
-def write_geotiff(
-    path: StrPath, values: np.ndarray, grid: MapGrid, *, unit: str | None = None, **profile: Any
-) -> None:
+def write_geotiff(path: StrPath, values: np.ndarray, grid: MapGrid, **profile: Any) -> None:
     """Write (H, W) or (H, W, bands). `profile` holds more of rasterio's options for a new file."""
     from rasterio import Affine, MemoryFile
 
@@ -92,7 +90,5 @@ def write_geotiff(
     with MemoryFile() as memory:
         with memory.open(driver="GTiff", **profile) as file:
             file.write(bands)
-            if unit is not None:
-                file.units = [unit] * len(bands)
         with atomic_write(path) as partial:
             partial.write_bytes(memory.getbuffer())
