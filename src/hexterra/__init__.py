@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
     from hexterra.export.bake import bake as bake
+    from hexterra.export.compare import compare as compare
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from hexterra.scene.lod import DistanceLod as DistanceLod
     from hexterra.scene.lod import ErrorLod as ErrorLod
     from hexterra.scene.model import Model as Model
+    from hexterra.scene.model_studio import model_scene as model_scene
     from hexterra.scene.scene import Scene as Scene
     from hexterra.scene.sun import Sun as Sun
     from hexterra.terrain.generation.landscape import generate as generate
@@ -29,6 +31,7 @@ _MODULES = {
     "Material": "materials.material",
     "Tiling": "materials.material",
     "bake": "export.bake",
+    "compare": "export.compare",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
     "smooth": "meshes.smoothing",
@@ -37,6 +40,7 @@ _MODULES = {
     "Sun": "scene.sun",
     "Layer": "scene.layer",
     "Model": "scene.model",
+    "model_scene": "scene.model_studio",
     "Scene": "scene.scene",
     "ErrorLod": "scene.lod",
     "DistanceLod": "scene.lod",

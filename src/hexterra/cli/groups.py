@@ -28,7 +28,7 @@ Source = Annotated[
         show_default=False,
     ),
 ]
-_scene, _camera, _picture = map(option_panel, ("Scene", "Camera", "Picture"))
+_scene, _model, _camera, _picture = map(option_panel, ("Scene", "A model as SOURCE", "Camera", "Picture"))
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,11 @@ class SceneOptions:
     haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
     shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
     block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
+    texture: Annotated[Path | None, _model("An image to use in place of its materials.", "FILE")] = None
+    crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None
+    flat: Annotated[bool, _model("Leave its triangles flat.", None, "--flat")] = False
+    turn: Annotated[float | None, _model("Turn it anticlockwise, seen from above.", "DEGREES")] = None
+    subdivisions: Annotated[int | None, _model("Of the built-in model, icosahedron: 0 to 8.", "N")] = None
 
     def __post_init__(self) -> None:
         from hexterra.scene.styles import STYLES
@@ -57,7 +62,7 @@ class SceneOptions:
     @property
     def files(self) -> list[Path]:
         """The files that these options read."""
-        return []
+        return [self.texture] if self.texture else []
 
     def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
@@ -65,7 +70,7 @@ class SceneOptions:
         from hexterra.scene.styles import style_layers
         from hexterra.scene.sun import Sun
 
-        scene = as_scene(source or None, **reading.keywords())
+        scene = as_scene(source or None, **reading.keywords(), **self._model_options())
         if source:
             print_notes(scene.terrain)
         changes = self._changes()
@@ -74,6 +79,16 @@ class SceneOptions:
         if self.time is not None:
             changes["sun"] = Sun.over(scene.terrain, self.time)
         return replace(scene, **changes)
+
+    def _model_options(self) -> dict[str, Any]:
+        options = {
+            "texture": self.texture,
+            "crease": self.crease,
+            "smooth": False if self.flat else None,
+            "rotation": self.turn,
+            "subdivisions": self.subdivisions,
+        }
+        return {name: value for name, value in options.items() if value is not None}
 
     def _changes(self) -> dict[str, Any]:
         from hexterra.scene.sun import Sun

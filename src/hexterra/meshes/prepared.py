@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 import trimesh
 
-from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.meshes.names import ICOSAHEDRON
 from hexterra.meshes.parts import Part, parts_of
 from hexterra.meshes.patches import prepare
 from hexterra.meshes.reading import read_model, with_texture
@@ -31,8 +31,6 @@ class Shape:
     def __init__(self, source: MeshSource, parts: list[Part], crease: float) -> None:
         self._source = source  # Kept, so that no other mesh takes its id.
         self.patches = prepare(parts, crease)
-        if not self.patches:
-            raise InputError("The model's triangles have no area; export it again.")
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
         self.bounds = np.array([points.min(axis=0), points.max(axis=0)])
         self.centre = self.bounds.mean(axis=0)
@@ -47,7 +45,7 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
     key = (_identity(source), crease, texture and _identity(texture))
     shape = _IN_USE.get(key)
     if shape is None:
-        if isinstance(source, str | os.PathLike) and str(source) != "icosahedron":
+        if isinstance(source, str | os.PathLike) and str(source) != ICOSAHEDRON:
             parts = read_model(source, texture=texture, z_up=True)
         else:
             parts = parts_of(icosahedron() if isinstance(source, str | os.PathLike) else source, "Model mesh")

@@ -14,10 +14,10 @@ from trimesh.visual.material import SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.obj_text import tidy_obj
 from hexterra.meshes.parts import Part, parts_of
 
-SUFFIXES = (".obj", ".glb", ".gltf", ".ply", ".stl")
 _Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.
 _Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
 _WHITE, _GREY = (255, 255, 255, 255), (204, 204, 204, 255)

@@ -38,13 +38,13 @@ def smooth(
     creased = _distinct(patches.fans) > _distinct(patches.places)
     if creased and parts[0].to_trimesh().is_watertight:
         # A vertex holds one normal, and doubling those on creases would end `is_watertight`.
-        return replace(_tessellate(replace(patches, fans=patches.places), level), normals=None).to_trimesh()
-    return _tessellate(patches, level).to_trimesh()
+        return replace(tessellate(replace(patches, fans=patches.places), level), normals=None).to_trimesh()
+    return tessellate(patches, level).to_trimesh()
 
 
 def smooth_parts(parts: list[Part], level: int, crease: float) -> list[Part]:
     """`smooth` for parts. Vertices are doubled along creases and seams, in bit-equal positions."""
-    return [_tessellate(patches, level) for patches in _prepare(parts, level, crease)]
+    return [tessellate(patches, level) for patches in _prepare(parts, level, crease)]
 
 
 def _distinct(numbers: np.ndarray) -> int:
@@ -62,7 +62,7 @@ def _prepare(parts: list[Part], level: int, crease: float) -> list[Patches]:
     return prepare(parts, crease)
 
 
-def _tessellate(patches: Patches, level: int) -> Part:
+def tessellate(patches: Patches, level: int) -> Part:
     """The new vertices are the corners, then the points along edges, then those inside triangles."""
     level, part = int(level), patches.part
     looks = [values for values in (part.uvs, part.colors) if values is not None]

@@ -15,8 +15,8 @@ from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.parts import Part, scene_of
-from hexterra.meshes.reading import SUFFIXES
 
 
 def check_model_name(path: StrPath) -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_SEGMENTS = 63
 # Models are cut for this share of the error allowed, since the tessellator's triangles are uneven.
-_ERROR_SHARE = 0.75
+_ERROR_SHARE = 0.55
 _INSTANCE = np.dtype([("centre_eye", "f4", 3), ("placing", "f4", 4)])
 
 

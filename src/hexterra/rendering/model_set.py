@@ -8,11 +8,14 @@ from hexterra.gpu.programs import program
 from hexterra.materials.material import Material
 from hexterra.rendering.material_set import MaterialSet, maps_key
 from hexterra.rendering.model_pass import Fleet
+from hexterra.rendering.model_shadows import ModelShadows
 from hexterra.rendering.shading_pass import DATA, SHOW_MODES
 from hexterra.rendering.targets import Kind, Targets
 from hexterra.rendering.view import View
 from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.scene import Scene
+from hexterra.scene.sun import Sun
+from hexterra.terrain.terrain import Terrain
 
 
 class ModelSet:
@@ -21,15 +24,17 @@ class ModelSet:
     def __init__(self) -> None:
         self._fleet: Fleet | None = None
         self._materials: list[Material | None] = []
+        self._terrain: Terrain | None = None
+        self._shadows: dict[Sun | None, ModelShadows] = {}
         self._maps: dict[tuple[int, ...], MaterialSet] = {}
 
     def draw(self, targets: Targets, scene: Scene, view: View, lod: Lod, *, wireframe: bool) -> int:
         """Add the models to the geometry pass. Returns how many triangles that made."""
         if not scene.models:
-            self._fleet, self._materials, self._maps = None, [], {}
+            self._fleet, self._materials, self._maps, self._shadows = None, [], {}, {}
             return 0
         if self._fleet is None or self._fleet.models != scene.models:
-            self._fleet = Fleet(scene.models, self._fleet)
+            self._fleet, self._shadows = Fleet(scene.models, self._fleet), {}
             self._materials = scene.model_materials
             looks = list(dict.fromkeys(model.look for model in scene.models))
             self._kinds = Kind.MODEL + np.array([looks.index(model.look) for model in scene.models])
@@ -39,8 +44,30 @@ class ModelSet:
                 if material is not None
             }
         spheres = np.column_stack([self._fleet.centres - view.eye, self._fleet.radii_m])
-        pixels = (lod if isinstance(lod, ErrorLod) else ErrorLod()).pixels
-        return self._fleet.draw(targets.models, view, spheres, pixels, kinds=self._kinds, wireframe=wireframe)
+        self._pixels = (lod if isinstance(lod, ErrorLod) else ErrorLod()).pixels
+        return self._fleet.draw(
+            targets.models, view, spheres, self._pixels, kinds=self._kinds, wireframe=wireframe
+        )
+
+    def cast_shadows(self, targets: Targets, scene: Scene, view: View, shows: list[str]) -> bool:
+        """Fill `targets.model_shade`, if any of these pictures needs it. Returns whether one does."""
+        lights: dict[Sun | None, np.ndarray | None] = {}
+        if scene.shadows and scene.sun.elevation > 0 and {"shaded", "shadow"} & set(shows):
+            lights[scene.sun] = scene.sun.direction
+        if scene.occlusion and "shaded" in shows:
+            lights[None] = None
+        if self._fleet is None or not lights:
+            return False
+        held = self._shadows if self._terrain is scene.terrain else {}
+        self._terrain = scene.terrain
+        self._shadows = {
+            light: held.get(light) or ModelShadows(self._fleet, scene.terrain, direction)
+            for light, direction in lights.items()
+        }
+        targets.model_shade.clear()
+        for shadows in self._shadows.values():
+            shadows.add(targets, view, self._pixels)
+        return True
 
     def shade(
         self, targets: Targets, view: View, show: str, uniforms: dict[str, Any], switches: dict[str, int]

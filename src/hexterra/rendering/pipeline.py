@@ -107,6 +107,8 @@ class Pipeline:
             kinds = [Kind.SKY, Kind.FAR_GROUND] + [Kind.NEAR_GROUND] * is_near + [Kind.WALL] * scene.block
             looks, switches = self._looks(scene, view, nearest_m, request.show, is_near=is_near)
             uniforms |= self._atlas.uniforms | looks | {"sky_opacity": not request.transparent}
+            if self._models.cast_shadows(targets, scene, view, shows):
+                uniforms["model_shade"], switches["MODEL_SHADOWS"] = targets.model_shade.color_attachments[0], 1
             sort_pixels(targets)
             for show in shows:
                 shade(targets, kinds, show, uniforms, switches)

@@ -59,6 +59,11 @@ class Targets:
         """`geometry`, with those as well."""
         return target(self.depths, self.surfaces, *self.model_textures.values(), depth=self._depth_test)
 
+    @cached_property
+    def model_shade(self) -> Target:
+        """The shares of the sun and of the sky that models hide."""
+        return target(blank_texture(self.size, 2, "uint8"))
+
     def clear(self) -> None:
         """Make every pixel sky, infinitely far away."""
         self.geometry.clear(float("inf"))

@@ -1,5 +1,6 @@
 """A mesh that stands in a scene."""
 
+import math
 import os
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, field
@@ -71,6 +72,9 @@ class Model:
     @property
     def centre(self) -> np.ndarray:
         """The world position of the middle of the mesh's box."""
-        x, y, z = self.shape.centre * self.scale
-        turned = complex(x, y) * np.exp(1j * np.radians(self.rotation))
-        return np.add(self.position, (turned.real, turned.imag, z))
+        return self.place(self.shape.centre)
+
+    def place(self, points: np.ndarray) -> np.ndarray:
+        """The world positions of (..., 3) points of the mesh."""
+        cos, sin = math.cos(math.radians(self.rotation)), math.sin(math.radians(self.rotation))
+        return points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) * self.scale + self.position

@@ -19,19 +19,24 @@ layout(location = 2) out vec4 normal_out;
 layout(location = 3) out vec4 color_out;  // The square root of the albedo, which suits 8 bits; and the roughness.
 #endif
 
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-30));
+}
+
 void main() {
     vec4 color = model_tint * vertex.color;
 #if TEXTURED
     color *= texture(model_texture, vertex.uv);
 #endif
 #if !DEPTH_ONLY
+    vec3 normal = vertex.normal.xyz;
 #if CURVED
-    // Row 0 is the top of the picture, which mirrors the winding.
-    vec3 normal = gl_FrontFacing ? -vertex.normal : vertex.normal;
+    // Row 0 is the top of the picture, which mirrors the winding. A fold shows its back, yet keeps its normal.
+    normal = gl_FrontFacing && dot(normal, pixel_ray(gl_FragCoord.xy)) > 0.0 ? -normal : normal;
 #else
-    vec3 normal = cross(normalize(dFdy(vertex.normal)), normalize(dFdx(vertex.normal)));
+    normal = cross(unit(dFdy(normal)), unit(dFdx(normal)));
 #endif
-    normal_out = vec4(normal * inversesqrt(max(dot(normal, normal), 1e-30)), 0.0);
+    normal_out = vec4(unit(normal), vertex.normal.w);
     color_out = vec4(sqrt(max(color.rgb, 0.0)), model_roughness);
 #endif
     float wire = 0.0;

@@ -2,7 +2,7 @@
 
 #include "view.glsl"
 
-#define MODEL_VERTEX float depth_m; vec3 normal; vec2 uv; vec4 color; flat vec2 kind_and_level;
+#define MODEL_VERTEX float depth_m; vec4 normal; vec2 uv; vec4 color; flat vec2 kind_and_level;
 
 vec3 turned(vec3 vector, vec4 placing) {
     precise vec3 result = vec3(placing.x * vector.xy + placing.y * vec2(-vector.y, vector.x), vector.z);

@@ -4,5 +4,5 @@
 #include "model_emit.glsl"
 
 void main() {
-    emit(position, normal, uv, color, centre_eye, placing, 0.0);
+    emit(position, vec4(normal, 0.0), uv, color, centre_eye, placing, 0.0);
 }

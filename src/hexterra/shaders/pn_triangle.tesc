@@ -21,7 +21,8 @@ out Control {
     vec4 color;
 } controls[];
 
-patch out vec4 centre_and_level;
+patch out vec3 patch_centre_eye;
+patch out vec2 level_and_bend;
 patch out vec4 patch_placing;
 
 uniform float errors_per_m;     // How many of the allowed errors a metre spans, at a distance of 1.
@@ -94,7 +95,8 @@ void main() {
         gl_TessLevelOuter[0] = outer;
         float inner = segments(uv_and_bend.w, middle, radius);
         gl_TessLevelInner[0] = inner;
-        centre_and_level = vec4(corners[0].centre_eye, log2(inner));
+        patch_centre_eye = corners[0].centre_eye;
+        level_and_bend = vec2(log2(inner), uv_and_bend.w);
         patch_placing = corners[0].placing;
     }
 }

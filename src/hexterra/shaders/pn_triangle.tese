@@ -11,12 +11,19 @@ in Control {
     vec4 color;
 } controls[];
 
-patch in vec4 centre_and_level;
+patch in vec3 patch_centre_eye;
+patch in vec2 level_and_bend;
 patch in vec4 patch_placing;
 
 vec3 edge_term(vec3 near_start, vec3 near_end, float start, float end) {
     precise vec3 term = (3.0 * (start * end)) * (start * near_start + end * near_end);
     return term;
+}
+
+vec3 casteljau(int i, int j, int k, vec3 centre) {
+    vec3 at = vec3(gl_TessCoord[i], gl_TessCoord[j], gl_TessCoord[k]);
+    return at.x * at.x * controls[i].position + at.y * at.y * controls[k].near_end + at.z * at.z * controls[j].near_start
+         + 2.0 * (at.x * at.y * controls[k].near_start + at.x * at.z * controls[j].near_end + at.y * at.z * centre);
 }
 
 void main() {
@@ -34,13 +41,18 @@ void main() {
         normal += at[k] * at[k] * controls[k].normal + between[k] * controls[k].edge_normal;
     }
     precise vec3 position = (corners + edges) + (6.0 * at.x * between.x) * centre;
+
+    // The patch's own normal, from the last triangle of de Casteljau's algorithm.
+    vec3 first = casteljau(0, 1, 2, centre), upright = cross(casteljau(1, 2, 0, centre) - first, casteljau(2, 0, 1, centre) - first);
+    normal *= inversesqrt(max(dot(normal, normal), 1e-30));
+    float sine = length(cross(normal, upright)) / max(length(upright), 1e-30);
     emit(
         position,
-        normalize(normal),
+        vec4(normal, 0.6 * level_and_bend.y * sine),
         mat3x2(controls[0].uv, controls[1].uv, controls[2].uv) * at,
         mat3x4(controls[0].color, controls[1].color, controls[2].color) * at,
-        centre_and_level.xyz,
+        patch_centre_eye,
         patch_placing,
-        centre_and_level.w
+        level_and_bend.x
     );
 }

@@ -17,6 +17,7 @@
 
 uniform sampler2D depths;
 uniform sampler2D surfaces;
+uniform sampler2D model_shade;  // The shares of the sun and of the sky that models hide.
 
 out vec4 result;
 
@@ -56,11 +57,19 @@ struct Surface {
 };
 
 void show(Pixel pixel, Surface surface) {
+#ifdef MODEL_SHADOWS
+    vec2 hidden = texelFetch(model_shade, ivec2(gl_FragCoord.xy), 0).rg;
+    surface.in_sun *= 1.0 - hidden.x;
+#endif
     float facing_sun = dot(surface.normal, sun_direction);
     float in_sun = sun_direction.z > 0.0 ? surface.in_sun : 0.0;
     float clay = 0.3 + 0.7 * max(facing_sun, 0.0);
 #if SHOW == SHADED
     vec3 light = lit(surface.albedo, surface.bumped, surface.gloss, in_sun, surface.openness);
+#ifdef MODEL_SHADOWS
+    // A model gives back a quarter of the light that it hides.
+    light -= 0.75 * hidden.y * lit(surface.albedo, surface.bumped, 0.0, 0.0, surface.openness);
+#endif
     vec3 color = developed(through_air(light, pixel.point_eye, pixel.direction, pixel.distance_m));
 #elif SHOW == ALBEDO
     vec3 color = srgb_from_linear(surface.albedo);

@@ -1,0 +1,13 @@
+"""What models are called. This is quick to import."""
+
+from pathlib import Path
+
+from hexterra.files.atomic import StrPath
+
+SUFFIXES = (".obj", ".glb", ".gltf", ".ply", ".stl")
+ICOSAHEDRON = "icosahedron"
+
+
+def names_model(path: StrPath) -> bool:
+    """Whether this is the name of a model file, or of the built-in model."""
+    return str(path) == ICOSAHEDRON or Path(path).suffix.lower() in SUFFIXES

@@ -1,0 +1,307 @@
+"""Models through the real shaders."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from scipy.spatial import KDTree
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial, SimpleMaterial
+
+import hexterra as ht
+from hexterra.meshes.pn_triangles import bends, edge_controls
+from hexterra.meshes.topology import EDGE_ENDS
+from hexterra.rendering import model_pass
+from hexterra.rendering.shading_pass import SHOW_MODES
+
+SIDE = 161
+GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), tiling=None)
+# One cell of ground, far out of the way.
+VOID = ht.Scene(ht.Terrain(np.full((2, 2), -1e5), cell_size=1.0), [ht.Layer(GREY)], haze=0)
+ABOVE = ht.Camera((0, 0, 5), (0, 0, 0), ortho_height=2)
+
+
+def draw(models, camera, pixels=2.0, show="albedo", supersample=1):
+    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(pixels), supersample) as renderer:
+        return renderer.render(replace(VOID, models=models), camera, show=show, outputs=("normal", "layer"))
+
+
+def seen_points(frame, camera):
+    """World positions and normals of the pixels that show a model, in perspective."""
+    rows, columns = np.nonzero(frame.layer == 253)
+    across = (
+        (np.column_stack([columns, rows]) + 0.5 - SIDE / 2) * 2 * np.tan(np.radians(camera.fov) / 2) / SIDE
+    )
+    rays = np.column_stack([across, np.ones(len(rows))]) @ camera.axes
+    return camera.eye + rays * frame.depth[rows, columns, None], frame.normal[rows, columns]
+
+
+def cameras(count, distances, seed=1):
+    random = np.random.default_rng(seed)
+    for direction in trimesh.unitize(random.normal(size=(count, 3))):
+        yield ht.Camera(tuple(direction * random.uniform(*distances)), (0, 0, 0), roll=random.uniform(0, 360))
+
+
+def lump(seed):
+    """A closed mesh with creases and smooth edges, whose triangles share no vertex, as along UV seams."""
+    mesh, random = ht.icosahedron(1), np.random.default_rng(seed)
+    corners = (mesh.vertices * random.uniform(0.75, 1.1, (len(mesh.vertices), 1)))[mesh.faces].reshape(-1, 3)
+    visual = TextureVisuals(uv=random.random((len(corners), 2)))
+    return trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), visual=visual, process=False)
+
+
+def square(visual=None, **options):
+    corners = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+    return trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], visual=visual, process=False, **options)
+
+
+def textured_square(material):
+    return square(TextureVisuals(uv=[(0, 0), (1, 0), (1, 1), (0, 1)], material=material))
+
+
+def test_an_octant_has_the_published_position_and_normal():
+    octant = trimesh.Trimesh(np.eye(3), [(0, 1, 2)], vertex_normals=np.eye(3), process=False)
+    frame = draw([ht.Model(octant)], ht.Camera((0.655, 0.393, 2), (0.655, 0.393, 0), ortho_height=0.1), 0.05)
+    assert 2 - frame.depth[SIDE // 2, SIDE // 2] == pytest.approx(0.262, abs=1e-3)
+    np.testing.assert_allclose(frame.normal[SIDE // 2, SIDE // 2], (0.83303, 0.46552, 0.29891), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("far_normal", "height", "normal"),
+    [((-0.6, 0, 0.8), 0, (-0.24254, 0, 0.97014)), ((0.6, 0, 0.8), 0.12, (0, 0, 1))],
+)
+def test_the_middle_of_an_edge(far_normal, height, normal):
+    normals = [(-0.6, 0, 0.8), far_normal, (0, 0, 1)]
+    mesh = trimesh.Trimesh(
+        [(0, 0, 0), (1, 0, 0), (0.5, 1, 0)], [(0, 1, 2)], vertex_normals=normals, process=False
+    )
+    frame = draw([ht.Model(mesh)], ht.Camera((0.5, 1e-4, 2), (0.5, 1e-4, 0), ortho_height=0.01), 0.05)
+    assert 2 - frame.depth[SIDE // 2, SIDE // 2] == pytest.approx(height, abs=1e-3)
+    np.testing.assert_allclose(frame.normal[SIDE // 2, SIDE // 2], normal, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("subdivisions", "smooth", "error"), [(0, False, 0.20535), (0, True, 0.05892), (1, True, 0.00636)]
+)
+def test_the_icosahedron_against_the_sphere(subdivisions, smooth, error):
+    camera = ht.Camera((1, -2, 1.5), (0, 0, 0))
+    frame = draw([ht.Model(ht.icosahedron(subdivisions), smooth=smooth)], camera, 0.05)
+    radii = np.linalg.norm(seen_points(frame, camera)[0], axis=1)
+    assert np.abs(radii - 1).max() == pytest.approx(error, abs=5e-4)
+
+
+@pytest.mark.parametrize("mesh", [lump(1), trimesh.creation.cylinder(0.7, 1.2, sections=7)])
+def test_the_surface_is_that_of_smooth(mesh):
+    (fine,) = ht.smooth(mesh.scene(), level=24, crease=55).geometry.values()
+    for camera in cameras(2, (2.6, 3)):
+        drawn = draw([ht.Model(mesh, crease=55)], camera, 0.05)
+        expected = draw([ht.Model(fine, smooth=False, crease=0)], camera)
+        both = (drawn.layer == 253) & (expected.layer == 253)
+        assert (drawn.layer != expected.layer).mean() < 1e-3
+        assert np.percentile(np.abs(drawn.depth[both] - expected.depth[both]), 99) < 2e-3
+        points, normals = seen_points(drawn, camera)
+        nearest = fine.vertex_normals[KDTree(fine.vertices).query(points)[1]]
+        assert np.percentile((normals * nearest).sum(axis=1), 15) > 0.998
+
+
+def worst_error_px(mesh, camera, pixel_errors):
+    """For each setting, how far the drawn surface lies from a very fine one, on screen."""
+    fine = ht.smooth(mesh, level=int(np.sqrt(150_000 / len(mesh.faces))))
+    tree = KDTree(fine.triangles_center)
+    for pixels in pixel_errors:
+        frame = draw([ht.Model(mesh)], camera, pixels)
+        points = seen_points(frame, camera)[0]
+        nearest = tree.query(points)[1]
+        errors_m = np.abs(((points - tree.data[nearest]) * fine.face_normals[nearest]).sum(axis=1))
+        yield (
+            np.max(errors_m / frame.depth[frame.layer == 253]) * SIDE / 2 / np.tan(np.radians(camera.fov) / 2)
+        )
+
+
+@pytest.mark.parametrize(("subdivisions", "distance", "fov"), [(0, 2.2, 60), (0, 60, 2), (1, 60, 2)])
+def test_the_pixel_error_is_honoured(subdivisions, distance, fov):
+    camera, settings = (
+        ht.Camera((0.6 * distance, -0.8 * distance, 0.3), (0, 0, 0), fov),
+        np.geomspace(0.3, 6, 6),
+    )
+    shares = list(worst_error_px(ht.icosahedron(subdivisions), camera, settings)) / settings
+    assert 0.2 < shares.max() < 1
+
+
+def test_nothing_pops_as_the_camera_draws_near():
+    model, samples, counts = ht.Model("icosahedron"), [], set()
+    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(5)) as renderer:
+        for height in np.geomspace(30, 2.2, 90):
+            camera = ht.Camera((0.1, 0.2, 5), (0.1, 0.2, 0), ortho_height=height)
+            frame = renderer.render(replace(VOID, models=[model]), camera, show="albedo")
+            samples.append((frame.depth[SIDE // 2, SIDE // 2], SIDE / height))
+            counts.add(frame.triangles)
+    depths, pixels_per_m = np.array(samples).T
+    assert len(counts) > 2
+    assert np.abs(np.diff(depths) * pixels_per_m[1:]).max() < 0.5
+
+
+def assert_sealed(model, inside, seed):
+    """From inside a closed mesh, any crack shows the sky."""
+    random = np.random.default_rng(seed)
+    with ht.Renderer((400, 400), ht.ErrorLod(random.uniform(1, 6))) as renderer:
+        for direction in random.normal(size=(10, 3)):
+            eye = inside + random.uniform(-0.05, 0.05, 3) * model.shape.radius * model.scale
+            camera = ht.Camera(tuple(eye), tuple(eye + direction), 100)
+            assert renderer.render(replace(VOID, models=[model]), camera, show="albedo").depth.max() < 1e3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hard_edges_and_seams_do_not_crack(seed):
+    place = np.array([3e4, -5e4, 4e3]) * seed
+    assert_sealed(ht.Model(lump(seed), tuple(place), 3, 40 * seed, crease=35), place, seed)
+
+
+@pytest.mark.parametrize("name", ["cube_uv.ply", "cylinder.stl", "spot_control_mesh.obj"])
+def test_real_closed_meshes_do_not_crack(data, name):
+    model = ht.Model(data / "meshes" / name, scale=10)
+    assert_sealed(model, model.centre, 7)
+
+
+def test_both_sides_of_an_edge_bend_by_the_same_bits():
+    (patches,) = ht.Model(lump(4), crease=35).shape.patches
+    ends = patches.positions[:, EDGE_ENDS]
+    edge_bends, _ = bends(
+        patches.positions, edge_controls(ends, patches.normals[:, EDGE_ENDS], patches.neighbour_normals)
+    )
+    edges = np.sort(patches.places[:, EDGE_ENDS], axis=-1).reshape(-1, 2)
+    assert len(np.unique(np.column_stack([edges, edge_bends.ravel()]), axis=0)) == len(edges) // 2
+
+
+def test_a_cube_stays_a_cube():
+    for camera in cameras(3, (3, 4)):
+        frame = draw([ht.Model(trimesh.creation.box(), scale=2, rotation=90)], camera)
+        points, normals = seen_points(frame, camera)
+        np.testing.assert_allclose(np.abs(points).max(axis=1), 1, atol=1e-3)
+        np.testing.assert_allclose((points * normals).sum(axis=1), 1, atol=1e-3)
+
+
+def test_rotation_is_anticlockwise_about_the_origin_of_the_mesh():
+    mesh = trimesh.creation.box(bounds=[(1, -0.1, 0), (1.2, 0.1, 0.2)])
+    camera = ht.Camera((5, 6, 12), (5, 6, 7))
+    points, _ = seen_points(
+        draw([ht.Model(mesh, (5, 5, 7), 2, 90)], replace(camera, fov=70)), replace(camera, fov=70)
+    )
+    np.testing.assert_allclose(np.median(points, axis=0), (5, 7.2, 7.4), atol=0.05)
+
+
+def test_a_model_far_from_the_origin_is_as_exact():
+    far = np.array([4e6, -7e6, 8e3])
+    mesh = ht.icosahedron(1)
+    shifted = trimesh.Trimesh(mesh.vertices + far, mesh.faces, vertex_normals=mesh.vertices, process=False)
+    near = draw([ht.Model(mesh)], ht.Camera((1, -2, 1.5), (0, 0, 0)))
+    camera = ht.Camera(tuple(np.add(far, (1, -2, 1.5))), tuple(far))
+    for model in (ht.Model(mesh, tuple(far)), ht.Model(shifted)):
+        np.testing.assert_allclose(draw([model], camera).depth, near.depth, atol=1e-3)
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+@pytest.mark.parametrize("side", [1, -1])
+def test_an_open_mesh_shows_both_sides(side, smooth):
+    frame = draw([ht.Model(square(), smooth=smooth)], ht.Camera((0, 0, side), (0, 0, 0)))
+    np.testing.assert_allclose(frame.normal, np.broadcast_to((0, 0, side), frame.normal.shape), atol=1e-4)
+
+
+def test_a_texture_is_upright_and_keeps_its_colours():
+    quarters = np.array([[(200, 30, 30), (30, 200, 30)], [(30, 30, 200), (128, 128, 128)]], np.uint8)
+    image = Image.fromarray(quarters.repeat(8, 0).repeat(8, 1))
+    frame = draw([ht.Model(textured_square(PBRMaterial(baseColorTexture=image)))], ABOVE)
+    np.testing.assert_allclose(frame.color[40::80, 40::80], quarters, atol=2)
+
+
+def test_a_fine_texture_averages_in_linear_light():
+    checker = Image.fromarray((np.indices((1024, 1024)).sum(axis=0) % 2 * 255).astype(np.uint8))
+    frame = draw([ht.Model(textured_square(PBRMaterial(baseColorTexture=checker)))], ABOVE)
+    np.testing.assert_allclose(frame.color, 188, atol=3)
+
+
+def test_a_masked_texture_is_cut_out():
+    texels = np.full((16, 16, 4), 255, np.uint8)
+    texels[:, :8, 3] = 0
+    material = PBRMaterial(baseColorTexture=Image.fromarray(texels), alphaMode="MASK")
+    assert list(draw([ht.Model(textured_square(material))], ABOVE).layer[20, 40::80]) == [255, 253]
+
+
+@pytest.mark.parametrize(
+    ("mesh", "material", "expected"),
+    [
+        (square(vertex_colors=[(200, 100, 50, 255)] * 4), None, (200, 100, 50)),
+        (textured_square(SimpleMaterial(diffuse=(200, 100, 50, 255))), None, (200, 100, 50)),
+        (textured_square(PBRMaterial(baseColorFactor=(128, 55, 255, 255))), None, (188, 128, 255)),
+        (square(vertex_colors=[(200, 100, 50, 255)] * 4), GREY, (128, 128, 128)),
+    ],
+)
+def test_plain_colours(mesh, material, expected):
+    np.testing.assert_allclose(
+        draw([ht.Model(mesh, material=material)], ABOVE).color[80, 80], expected, atol=2
+    )
+
+
+def test_each_instance_has_its_own_material():
+    levels, mesh = (60, 120, 240), square()
+    paints = [ht.Material(np.full((4, 4, 3), level, np.uint8)) for level in levels]
+    models = [ht.Model(mesh, (0.6 * x - 0.6, 0, 0), 0.2, material=paint) for x, paint in enumerate(paints)]
+    np.testing.assert_allclose(draw(models, ABOVE).color[80, 32::48, 0], levels, atol=1)
+
+
+@pytest.mark.parametrize("show", SHOW_MODES)
+def test_every_show_mode_draws_the_model_and_keeps_its_depth(show):
+    model = ht.Model("icosahedron", material=ht.Material.builtin("rock") if show == "hex" else None)
+    frame = draw([model], ABOVE, show=show, supersample=2)
+    np.testing.assert_allclose(frame.depth, draw([model], ABOVE).depth, atol=1e-4)
+    assert (frame.color != draw([], ABOVE, show=show, supersample=2).color).any(axis=-1).mean() > 0.5
+
+
+def test_a_mesh_is_uploaded_once_however_it_moves(tmp_path, monkeypatch):
+    uploads, upload = [], model_pass.upload
+    monkeypatch.setattr(model_pass, "upload", lambda shape: uploads.append(1) or upload(shape))
+    trimesh.creation.box().export(tmp_path / "box.stl")
+    with ht.Renderer((9, 9)) as renderer:
+        for z in range(3):
+            models = [ht.Model(tmp_path / "box.stl", (x, 0, z)) for x in range(3)]
+            assert renderer.render(replace(VOID, models=models), ABOVE).depth[4, 4] == pytest.approx(4.5 - z)
+    assert len(uploads) == 1
+
+
+def test_a_mesh_that_has_changed_is_prepared_again():
+    mesh = square()
+    before = ht.Model(mesh)
+    mesh.vertices += (0, 0, 1)
+    assert [draw([model], ABOVE).depth[80, 80] for model in (before, ht.Model(mesh))] == pytest.approx([5, 4])
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1, 1e5])
+def test_the_studio_frames_a_model_of_any_size(unit, tmp_path):
+    trimesh.creation.box(bounds=np.array([(7, 8, 9), (8, 10, 12)]) * unit).export(tmp_path / "box.stl")
+    layer = ht.render(tmp_path / "box.stl", size=(160, 90), supersample=1, outputs=("layer",)).layer
+    rows, columns = np.nonzero(layer == 253)
+    assert (rows.min(), rows.max()) == pytest.approx((9, 80), abs=2)
+    assert columns.mean() == pytest.approx(80, abs=8)
+    assert set(np.unique(layer)) == {0, 253}
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: ht.Model("icosahedron", scale=0), "scale is 0"),
+        (lambda: ht.Model("icosahedron", (0, 0)), "position"),
+        (lambda: ht.Model("icosahedron", material="rock"), "give a Material"),
+        (lambda: ht.Model(np.eye(3)), "give a path"),
+        (lambda: ht.Model("missing.obj"), "missing.obj"),
+        (lambda: ht.Model(trimesh.Trimesh(np.zeros((3, 3)), [(0, 1, 2)], process=False)), "collapsed"),
+        (lambda: replace(VOID, models=ht.Model("icosahedron")), "give a list"),
+        (lambda: ht.model_scene("cow.obj", subdivisions=1), "only the built-in"),
+        (lambda: ht.render("icosahedron", exaggeration=2), "exaggeration"),
+        (lambda: ht.render(np.zeros((4, 4)), crease=20), "options for a model"),
+    ],
+)
+def test_bad_input_is_named(make, message):
+    with pytest.raises(ht.HexterraError, match=message):
+        make()
