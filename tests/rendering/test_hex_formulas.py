@@ -1,9 +1,14 @@
 """The GLSL of hex-tiling and triplanar mapping, against values worked out in double precision."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from glsl import eval_glsl  # noqa: F401
 from textures import REPEATS
+
+from hexterra.gpu.sources import expand
 
 # ruff: noqa: F811
 CORNERS = "mat3 corners = mat3(1.0);"
@@ -111,3 +116,13 @@ def test_triplanar_bumps(eval_glsl, normal, expected, tolerance):
         }} while (any_left(weights));"""
     found = eval_glsl("triplanar.glsl", "normalize(n - surface_gradient(gradient, n))", setup=setup)
     assert found == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslangValidator")
+@pytest.mark.parametrize("version", ["410 core", "300 es"])
+def test_hex_tiling_is_valid_on_the_desktop_and_the_web(version):
+    header = f"#version {version}\nprecision highp float;\nprecision highp int;\n"
+    source = header + expand("hex_tiling.glsl", []) + "\nvoid main() {}\n"
+    command = ["glslangValidator", "--stdin", "-S", "frag"]
+    result = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

@@ -25,9 +25,11 @@ def bake(
 ) -> None:
     """Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly."""
     from hexterra.export import bake as baking
+    from hexterra.files.outputs import check_outputs
     from hexterra.materials.maps import NORMAL_CONVENTIONS
 
     check_choice("--normals", normals.lower(), NORMAL_CONVENTIONS)
+    check_outputs([output / "*.png"])
     sheet = baking.bake(options.open(material), tiles, size)
     for path in sheet.save(output, normals.lower()):
         typer.echo(f"Wrote {path}")

@@ -1,10 +1,12 @@
 """The `hexterra` command. Command modules import the library only when they run."""
 
 import sys
+import warnings
 
 import typer
 
 from hexterra.cli.bake import bake
+from hexterra.cli.compare import compare
 from hexterra.cli.doctor import doctor
 from hexterra.cli.fetch import fetch
 from hexterra.cli.generate import generate
@@ -22,12 +24,13 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (render, info, fetch, generate, smooth, bake, doctor):
+for _command in (render, info, fetch, generate, smooth, bake, compare, doctor):
     app.command()(option_groups(_command))
 
 
 def main() -> None:
     """Run the command, turning a user's error into one line and a non-zero exit."""
+    warnings.formatwarning = lambda message, *_, **__: f"hexterra: {message}\n"
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "hexterra", standalone_mode=False))
     except HexterraError as error:

@@ -34,10 +34,17 @@ class MaterialOptions:
     keep_variance: Annotated[bool, _tiling("Restore the contrast that blending loses.", None)] = True
     period: Annotated[str | None, _tiling("Repeats in one tile, for offsets to snap to.", "ACROSS,UP")] = None
 
+    @property
+    def files(self) -> dict[str, Any]:
+        """The path given for each map, or None."""
+        from hexterra.materials.material import MAP_CHANNELS
+
+        return {kind: getattr(self, kind) for kind in MAP_CHANNELS}
+
     def open(self, source: str | None) -> "Material":
         """A folder, a zip, an image or a built-in's name. With no source and no colour map, it is soil."""
         from hexterra.materials.builtin import BUILTIN_NAMES
-        from hexterra.materials.material import MAP_CHANNELS, Material, Tiling
+        from hexterra.materials.material import Material, Tiling
 
         period: Any = None
         if self.period is not None:
@@ -48,7 +55,7 @@ class MaterialOptions:
         tiling = Tiling(
             1 if rotation is None else rotation, self.exponent, self.contrast, self.keep_variance, period
         )
-        files = {kind: getattr(self, kind) for kind in MAP_CHANNELS}
+        files = self.files
         name = "soil" if source is None else source
 
         if name not in BUILTIN_NAMES or any(files.values()) or (source and Path(source).exists()):

@@ -98,7 +98,7 @@ Texel read_plane(
 
     float gain = hex_gain(totals.xy, keep_variance);
     vec3 gradient = axes * slope_sum * hex_gain(totals.zw, keep_variance);
-    return Texel(sum.color * gain, gradient, sum.finish * gain, plain ? vec3(0.5) : sum.cells / totals.x);
+    return Texel(sum.color * gain, gradient, sum.finish * gain, plain ? vec3(1.0 / 3.0) : sum.cells / totals.x);
 }
 
 // A material on a surface, which fades to its means as its tile shrinks to a few pixels.
@@ -125,6 +125,6 @@ Texel read_material(sampler2D colors, sampler2D details, vec2 atlas_texel, Maps 
         clamp(maps.mean_color + gain * sum.color, 0.0, 1.0),
         sum.gradient * (shown / totals.x),
         clamp(maps.extra.zw + gain * sum.finish, 0.0, 1.0),
-        sum.cells / totals.x
+        mix(sum.cells / totals.x, vec3(1.0 / 3.0), smoothstep(0.04, 0.14, footprint_m * maps.scale.x))
     );
 }
