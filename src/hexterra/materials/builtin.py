@@ -14,9 +14,10 @@ from hexterra.materials.material import Material, Tiling
 
 # Mean albedo, relief and rotation. Each is made by the function of its name in the module of its name.
 _RECIPES = {
-    "grass": (0.10, 0.35, 1.0),
+    "grass": (0.10, 0.55, 1.0),
     "rock": (0.17, 1.0, 1.0),
-    "snow": (0.82, 0.15, 0.1),
+    "scree": (0.17, 0.9, 1.0),
+    "snow": (0.82, 0.36, 0.1),
     "soil": (0.12, 0.0, 1.0),
     "sand": (0.35, 0.0, 0.04),
 }

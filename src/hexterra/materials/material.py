@@ -98,7 +98,7 @@ class Material:
 
     @staticmethod
     def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | EllipsisType | None = ...) -> "Material":
-        """A procedural material: grass, rock, snow, soil or sand. Calls share their arrays.
+        """A procedural material: grass, rock, scree, snow, soil or sand. Calls share their arrays.
 
         Unless `tiling` is given, each has its own: sand and snow turn little, to keep the wind's direction.
         """

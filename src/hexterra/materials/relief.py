@@ -29,47 +29,72 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     return maps["level"], maps["face"]
 
 
-def _creased(rng: np.random.Generator, longest: float, stretch: float, gain: float) -> np.ndarray:
-    """Octaves of folded noise: sharp crests between rounded hollows, with finer ones riding on the crests."""
-    height, crests = np.zeros((RELIEF_SIDE, RELIEF_SIDE), np.float32), 1.0
-    for octave in range(int(np.log2(longest / 2.5))):
-        wavelength = longest / 2**octave
-        folded = np.abs(fractal_noise(rng, RELIEF_SIDE, wavelength, wavelength / 2, stretch=stretch))
-        height += (0.8 - folded) * gain**octave * crests
-        crests = 0.55 + 0.7 * np.exp(-folded)
-    return height / height.std()
+def _facets(rng: np.random.Generator, across: int, up: int) -> np.ndarray:
+    """Overlapping pyramids on a jittered grid, each with its own faces: planes that meet in sharp creases."""
+    (rows, y), (columns, x) = (
+        np.divmod(np.arange(RELIEF_SIDE, dtype=np.float32) * count / RELIEF_SIDE, 1) for count in (up, across)
+    )
+    rows, columns = rows.astype(int), columns.astype(int)
+    apex = rng.random((3, up, across), np.float32)
+    bearings = rng.random((up, across)) * 2 * np.pi + rng.normal(0, 0.3, (3, up, across))
+    bearings += np.arange(3)[:, None, None] * 2 * np.pi / 3
+    falls = (np.array([np.cos(bearings), np.sin(bearings)]) * rng.uniform(0.7, 1.5, bearings.shape)).astype(
+        "f4"
+    )
+    height = np.full((RELIEF_SIDE, RELIEF_SIDE), -np.inf, np.float32)
+    for down, right in np.ndindex(3, 3):
+        to_x, to_y, peak, *planes = (
+            part[(rows + down - 1) % up][:, (columns + right - 1) % across]
+            for part in (*apex, *falls.reshape(6, up, across))
+        )
+        dx, dy = x + (1 - right) - to_x, y[:, None] + (1 - down) - to_y
+        drop = np.maximum.reduce([planes[face] * dx + planes[face + 3] * dy for face in range(3)])
+        # The second term sinks a pyramid before it can reach past the cells that are searched.
+        np.maximum(height, 0.35 * peak - drop - 0.35 * (dx * dx + dy * dy), out=height)
+    return height - height.mean()
+
+
+def _crags(rng: np.random.Generator, counts: tuple[int, ...], stretch: float, roughness: float) -> np.ndarray:
+    """Facets of several sizes, `stretch` times taller than wide. With a `roughness` of 1 all are as steep."""
+    height = sum(
+        _facets(rng, count, round(count / stretch ** (1 - octave / len(counts)))) / count ** (2 - roughness)
+        for octave, count in enumerate(counts)
+    )
+    return _standard(np.asarray(height))
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
 
 
 def _level(rng: np.random.Generator) -> np.ndarray:
-    """Hummocks and moraines, with smooth flats between."""
-    rough = smoothstep(-1.2, 1.0, fractal_noise(rng, RELIEF_SIDE, 300, 40))
-    drift = [5 * fractal_noise(rng, RELIEF_SIDE, 120, 12, hurst=0.9) for _ in range(2)]
-    broad = fractal_noise(rng, RELIEF_SIDE, 300, 30, hurst=0.8)
-    height = 1.1 * broad - warp(_creased(rng, 96, 1.0, 0.6), *drift) * (0.25 + 0.75 * rough)
-    patches = warp(fractal_noise(rng, RELIEF_SIDE, 400, 2, hurst=0.3), *drift)
-    return _packed(height, patches, 0.26)
+    """Hummocks, with outcrops and boulders between smoother flats."""
+    stony = smoothstep(-0.6, 1.2, fractal_noise(rng, RELIEF_SIDE, 260, 12))
+    hummocks = fractal_noise(rng, RELIEF_SIDE, 260, 5, hurst=1.0)
+    outcrops = _crags(rng, (23, 53, 127, 290), 1.0, 1.15) * (0.2 + 0.8 * stony)
+    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.12)
+    return _packed(hummocks + 0.42 * outcrops, patches, 0.22)
 
 
 def _face(rng: np.random.Generator) -> np.ndarray:
-    """Ribs and couloirs down the fall line, crossed by the ledges of gently folded strata."""
-    sideways = 4 * fractal_noise(rng, RELIEF_SIDE, 160, 8, hurst=0.9)
-    ribs = warp(_creased(rng, 110, 0.4, 0.6), sideways, 0 * sideways)
-    folds = 7 * fractal_noise(rng, RELIEF_SIDE, 400, 10, hurst=1.1) + 2.5 * ribs
+    """Buttresses and couloirs down the fall line, crossed by the ledges of gently folded strata."""
+    drift = [2.5 * fractal_noise(rng, RELIEF_SIDE, 120, 6, hurst=0.9) for _ in range(2)]
+    ribs = warp(_crags(rng, (11, 25, 57, 130, 290), 2.6, 1.0), *drift)
+    folds = 7 * fractal_noise(rng, RELIEF_SIDE, 400, 10, hurst=1.1) + 3 * ribs
     beds, hues = (
-        warp(fractal_noise(rng, RELIEF_SIDE, 70, 3, hurst=hurst, stretch=9), 0 * folds, folds)
-        for hurst in (0.7, 0.25)
+        warp(fractal_noise(rng, RELIEF_SIDE, 70, 2, hurst=hurst, stretch=9), 0 * folds, folds)
+        for hurst in (0.6, 0.2)
     )
     bedded = smoothstep(-1.0, 1.2, fractal_noise(rng, RELIEF_SIDE, 300, 40))
-    height = ribs + 0.42 * beds * bedded + 0.22 * _creased(rng, 24, 1.0, 0.65)
-    patches = fractal_noise(rng, RELIEF_SIDE, 400, 2, hurst=0.3, stretch=0.6)
-    return _packed(height, 0.75 * patches + 0.8 * hues * bedded, 0.55)
+    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.2, stretch=0.6)
+    return _packed(ribs + 0.2 * beds * bedded, 0.75 * patches + 0.9 * hues * bedded, 0.6)
 
 
 def _packed(height: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
     """Crevices are darker than edges, on top of the `patches` of colour."""
     rise = np.array(slopes(height))
     rise *= rms_slope / rise.std()
-    edges = height - blur(height, 4)
-    tone = patches / patches.std() + 0.6 * edges / edges.std()
-    standard = [(part - part.mean()) / (8 * part.std()) for part in (height, tone)]
-    return quantize(np.dstack([*rise / SLOPE_SPAN, *standard]) + 128 / 255)
+    tone = _standard(patches) + 0.7 * _standard(height - blur(height, 3))
+    # Finer shapes count for more than their height, so that borders are ragged and not blobby.
+    ragged = height - 0.75 * blur(height, 14)
+    return quantize(np.dstack([*rise / SLOPE_SPAN, _standard(ragged) / 8, _standard(tone) / 8]) + 128 / 255)

@@ -13,7 +13,7 @@ from hexterra.scene.layer import Limits
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
-_NAMED_MARKS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0)}
+_NAMED_MARKS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0), "scree": (1, 1, 0)}
 _OTHER_MARKS = [
     (1, 0, 0),
     (0, 1, 0),
@@ -64,7 +64,7 @@ def uses_relief(scene: Scene) -> bool:
 def relief_uniforms(terrain: Terrain, eye: np.ndarray) -> dict[str, Any]:
     """The relief's largest tile is a share of the terrain, so that it shows when all of that is in view."""
     atlas, slots, size = _relief_atlas()
-    largest_m = np.clip(np.sqrt(np.prod(terrain.size)) / 8, 60, 20_000)
+    largest_m = np.clip(np.sqrt(np.prod(terrain.size)) / 11, 60, 20_000)
     tiles_per_m = _RELIEF_STEP ** np.arange(3) / largest_m
     eye_part, eye_whole = eye_in_lattice(eye, tiles_per_m)
     return {

@@ -108,7 +108,10 @@ class Pipeline:
             looks, switches = self._looks(scene, view, nearest_m, request.show, is_near=is_near)
             uniforms |= self._atlas.uniforms | looks | {"sky_opacity": not request.transparent}
             if self._models.cast_shadows(targets, scene, view, shows):
-                uniforms["model_shade"], switches["MODEL_SHADOWS"] = targets.model_shade.color_attachments[0], 1
+                uniforms["model_shade"], switches["MODEL_SHADOWS"] = (
+                    targets.model_shade.color_attachments[0],
+                    1,
+                )
             sort_pixels(targets)
             for show in shows:
                 shade(targets, kinds, show, uniforms, switches)
@@ -122,7 +125,7 @@ class Pipeline:
         materials = [layer.material for layer in scene.layers]
         if self._materials is None or not self._materials.holds(materials):
             self._materials = MaterialSet(materials)
-        uniforms = light_uniforms(scene) | layer_uniforms(scene)
+        uniforms = light_uniforms(scene, view) | layer_uniforms(scene)
         uniforms |= self._materials.uniforms(materials, view.eye, with_maps=is_near)
         switches = {
             "LAYERS": len(materials),

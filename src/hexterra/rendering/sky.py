@@ -12,12 +12,14 @@ import numpy as np
 _PLANET_M, _AIR_M = 6_360e3, 80e3
 _THINNING_M = np.array([8000.0, 1200.0])  # Of molecules, and of aerosols.
 RAYLEIGH_PER_M = np.array([5.802e-6, 13.558e-6, 33.1e-6])
-_MIE_PER_M = 8e-6
+_MIE_PER_M = 12e-6
 _OZONE_PER_M = np.array([0.65e-6, 1.881e-6, 0.085e-6])
 _EXTINCTION_PER_M = np.array([RAYLEIGH_PER_M, np.full(3, 1.1 * _MIE_PER_M), _OZONE_PER_M])
 _MIE_FORWARD = 0.76
 _VIEWER_M = 2200.0
 _GROUND_ALBEDO = np.array([0.24, 0.23, 0.2])
+_SKY_GAIN = 1.3
+_BACKDROP = np.array([0.85, 0.97, 1.18])
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 # The table's columns are the sine of half the bearing from the sun. Its rows are the signed root of the
@@ -73,7 +75,7 @@ def daylight(sun_elevation: float) -> Daylight:
     bearing_cosines = 1 - 2 * _HALF_SINES**2
     toward_sun = np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines) * cosine + _SINES_UP[:, None] * sine
 
-    distance, heights, amounts = _march(np.array(_VIEWER_M), _SINES_UP, 14)
+    distance, heights, amounts = _march(np.array(_VIEWER_M), np.hypot(_SINES_UP, 0.045).clip(0, 1), 14)
     depth = amounts @ _EXTINCTION_PER_M
     seen = np.exp(depth - np.cumsum(depth, axis=1)) * -np.expm1(-depth) / depth
     # Far air has its own noon. That changes slowly with bearing, so three bearings stand for all.
@@ -101,19 +103,25 @@ def daylight(sun_elevation: float) -> Daylight:
     glow = 0.75 * np.einsum("rc,rcs->s", solid, sky) + 0.25 * _GROUND_ALBEDO * sun * max(sine, 0)
     sky += scattering[:, None] * glow
 
+    # The white balance is that of a high sun, and the sky is a little brighter than life, as in a print.
+    balance = 1 / _sunlight(np.array(_VIEWER_M), np.array(0.8))
+    sun, sky = sun * balance, sky * balance * _SKY_GAIN
+
+    # Three wavelengths turn a low sky green; a whole spectrum keeps it between blue and white.
+    sky[..., 0] = np.maximum(sky[..., 0], sky[..., 1] ** 2 / np.maximum(sky[..., 2], sky[..., 1]) * 0.93)
+    sky[..., 1] = np.minimum(sky[..., 1], 0.52 * (sky[..., 0] + sky[..., 2]))
+
     above = 2 * np.einsum("rc,rcs->s", solid * _SINES_UP[:, None], sky)
     sunward = np.einsum("rc,rcs->s", solid * np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines), sky)
     below = _GROUND_ALBEDO * (above + sun * max(sine, 0))
-    ambient = 1.5 * np.array([(above + below) / 2, sunward, (above - below) / 2])
+    ambient = 1.2 * np.array([(above + below) / 2, sunward, (above - below) / 2])
 
     # Like an eye, the exposure makes up for most of the loss as the sun sinks.
     level = float((above + sun * (0.3 + 0.7 * max(sine, 0))) @ _LUMINANCE)
-    exposure = 1.55 / level**0.8
-    backdrop = sky[:1] * 1.0 + 0 * sky
-    fade = -np.expm1(-_SINES_UP * 4)[::-1, None, None]
-    backdrop = backdrop * (1 - fade) + fade * (0.45 * (sky[0].mean(axis=0) @ _LUMINANCE)) * np.array(
-        [0.8, 0.95, 1.2]
-    )
+    exposure = 1.2 / level**0.8
+    # Below the horizon there is only haze, which settles to an even blue-grey.
+    fade = -np.expm1(-_SINES_UP * 5)[::-1, None, None]
+    backdrop = sky[:1] * (1 - fade) + fade * (sky[0].mean(axis=0) @ _LUMINANCE) * _BACKDROP
     table = np.ones((_ROWS, _COLUMNS, 4), np.float32)
     table[..., :3] = np.concatenate([backdrop, sky]) * exposure
     return Daylight(table, sun * exposure, ambient * exposure, 0.6 * below * exposure)

@@ -11,8 +11,8 @@ STYLES = ("alpine", "temperate", "desert")
 
 # Rounded heights in metres at which snow lasts through the year, by degrees from the equator. The line
 # peaks in the dry subtropics and reaches the sea near the poles.
-_SNOW_LINE = {0: 4800, 20: 5400, 29: 5700, 38: 4300, 46: 2900, 55: 1900, 65: 1150, 75: 450, 85: 0}
-_BARE_BELT_M = 750  # Between the last grass and the first snow.
+_SNOW_LINE = {0: 4800, 20: 5400, 29: 5500, 38: 4300, 46: 2900, 55: 1900, 65: 1150, 75: 450, 85: 0}
+_BARE_BELT_M = 600  # Between the last grass and the first snow.
 
 
 def style_layers(terrain: Terrain, style: str | None = None) -> tuple[Layer, ...]:
@@ -26,13 +26,13 @@ def style_layers(terrain: Terrain, style: str | None = None) -> tuple[Layer, ...
 
     lines = None if style == "temperate" else _lines(terrain, by_place=style is None)
     if lines is None:
-        return Layer(grass), Layer(rock, slope=(34, None))
+        return Layer(grass, tint=(1.2, 1.2, 1.1)), Layer(rock, slope=(34, None))
     vegetation_line, snow_line = lines
     return (
-        Layer(grass),
-        Layer(rock, height=(vegetation_line, None), tint=(1.25, 1.15, 1.0)),
+        Layer(grass, tint=(1.2, 1.2, 1.1)),
+        Layer(Material.builtin("scree", tile_size=5.0), height=(vegetation_line, None), noise=2.2),
         Layer(Material.builtin("snow"), height=(snow_line, None)),
-        Layer(rock, slope=(41, None)),
+        Layer(rock, slope=(45, None), tint=(0.66, 0.68, 0.68)),
     )
 
 
@@ -40,8 +40,8 @@ def _lines(terrain: Terrain, *, by_place: bool) -> tuple[float, float] | None:
     """Where grass ends and snow begins. None if the terrain reaches neither."""
     low, high = terrain.pyramid.height_range
     if by_place and terrain.georeference is not None:
-        _, latitude = terrain.georeference.lon_lat(0, 0)
+        latitude = float(terrain.georeference.lon_lat(0, 0)[1])
         snow = float(np.interp(abs(latitude), list(_SNOW_LINE), list(_SNOW_LINE.values())))
         vegetation = snow - min(_BARE_BELT_M, 0.4 * snow)
         return (vegetation, snow) if high > vegetation else None
-    return (low + 0.4 * (high - low), low + 0.55 * (high - low)) if high > low else None
+    return (low + 0.36 * (high - low), low + 0.47 * (high - low)) if high > low else None

@@ -15,7 +15,7 @@ vec3 linear_from_srgb(vec3 color) {
 // Call of Duty: Advanced Warfare": interleaved gradient noise).
 vec3 developed(vec3 light) {
     vec3 x = max(light, 0.0);
-    vec3 root = sqrt(x * (x + 0.04) / (x * (x + 0.5) + 0.11));
+    vec3 root = sqrt(1.0 - 1.0 / (1.0 + x * (1.15 + x * (0.8 + 1.1 * x))));
     float noise = fract(52.9829189 * fract(dot(mod(gl_FragCoord.xy + picture_corner, 256.0), vec2(0.06711056, 0.00583715))));
-    return root * (1.13 - 0.11 * root) + (noise - 0.5) / 255.0;
+    return root * (1.13 - 0.13 * root) + (noise - 0.5) / 255.0;
 }

@@ -36,10 +36,12 @@ struct Ground {
 Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief) {
     float rise = length(true_rise);
     float steepness = rise / (1.0 + sqrt(1.0 + rise * rise));  // Within 5% of half the angle, up to 45 degrees.
-    // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both.
+    // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both. A crest is
+    // level along its very top, but counts as steep, or it would wear a cap.
+    float crest = clamp(convexity * (0.4 + 4.0 * max(convexity, 0.0)), -0.07, max(0.42 - steepness, 0.04));
     vec2 wander = vec2(
-        border_m.x * (relief.height - clamp(6.0 * convexity, -1.5, 1.5)),
-        0.36 * relief.gradient.z + 0.012 * relief.height + clamp(0.35 * convexity, -0.08, 0.08)
+        border_m.x * (-relief.height - clamp(6.0 * convexity, -1.5, 1.5)),
+        0.36 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest
     );
     Cover cover;
     float uncovered = 1.0;

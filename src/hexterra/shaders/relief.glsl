@@ -32,7 +32,7 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
     vec3 strength = vec3(1.0);
     float scale = 0.0, shown = 1.0;
     do {
-        Levels levels = choose_levels(maps, footprint_m, relief_texel);
+        Levels levels = choose_levels(maps, 0.7 * footprint_m, relief_texel);
         vec3 weights = shares;
         do {
             float weight;
@@ -50,7 +50,7 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
         maps.eye_part = scale == 0.0 ? relief_eye_part[1] : relief_eye_part[2];
         maps.eye_whole = scale == 0.0 ? relief_eye_whole[1] : relief_eye_whole[2];
         strength *= vec3(0.8, 0.4, 0.7);
-        shown = 1.0 - smoothstep(0.012, 0.03, footprint_m * maps.scale.x);
+        shown = 1.0 - smoothstep(0.008, 0.02, footprint_m * maps.scale.x);
     } while (++scale < relief_steps.y && shown > 0.0);
     // The maps hold four deviations either way.
     return Relief(surface_gradient(sum.gradient, normal), 8.0 * sum.height, 8.0 * sum.tone);

@@ -23,13 +23,17 @@ void main() {
     Cover cover = find_cover(elevation_m, slopes.xy / exaggeration, slopes.w / exaggeration, relief);
     Ground ground = blend_layers(cover, pixel.point_eye, normal, footprint);
 
-    // Pale patches are also warmer, as dry grass and weathered rock are; hollows are darker.
-    float tone = ground.relief * clamp(relief.tone + 3.0 * slopes.w, -2.5, 2.5);
-    vec3 albedo = min(ground.albedo * (1.0 + tone * vec3(0.27, 0.22, 0.17)), 1.0);
+    // Pale patches are also warmer, as dry grass and weathered rock are, and hollows are darker and greener.
+    // Bright ground, such as snow, takes the bumps but no stains.
+    float tone = ground.relief * clamp(relief.tone + 5.0 * slopes.w, -2.5, 2.5) * max(1.0 - 1.25 * ground.albedo.b, 0.0);
+    float greenness = clamp(3.0 - 4.0 * ground.albedo.b / max(ground.albedo.g, 1e-4), 0.0, 1.0);
+    vec3 stain = 1.0 + tone * mix(vec3(0.28, 0.25, 0.22), vec3(0.36, 0.24, 0.22), greenness);
+    vec3 albedo = clamp(ground.albedo * stain, 0.0, 1.0);
     vec3 bumped = normalize(normal - surface_gradient(ground.gradient, normal) - ground.relief * relief.gradient);
 
     float gloss = GLOSS == 1 ? highlight(bumped, pixel.direction, ground.finish.x) * step(ground.finish.x, 0.999) : 0.0;
-    float openness = mix(1.0, slopes.z, occlusion) * ground.finish.y;
+    float nook = clamp(0.92 + 0.2 * ground.relief * relief.height, 0.3, 1.0) / 0.92;
+    float openness = mix(1.0, slopes.z * nook, occlusion) * ground.finish.y;
     float in_sun = sunlight(post, pixel.point_eye, 0.0);
     show(pixel, Surface(albedo, normal, bumped, gloss, in_sun, openness, ground.mark, ground.cells, ground.strongest.y));
 }
