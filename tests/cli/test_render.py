@@ -118,3 +118,16 @@ def test_the_doctor_names_the_device_and_draws(hexterra):
     status, out, _ = hexterra("doctor")
     with ht.Renderer((1, 1)) as renderer:
         assert (status, renderer.device in out, "passed" in out) == (0, True, True)
+
+
+def test_a_model_is_drawn_and_its_texture_is_never_replaced(hexterra, tmp_path):
+    (tmp_path / "sign.obj").write_text(
+        "mtllib sign.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+    )
+    (tmp_path / "sign.mtl").write_text("newmtl red\nmap_Kd sign.png\n")
+    Image.new("RGB", (4, 4), (200, 0, 0)).save(tmp_path / "sign.png")
+    status, _, errors = hexterra("render sign.obj -o sign.png")
+    assert status == 1
+    assert "also an input" in errors
+    assert hexterra("render sign.obj -o out.png --size 64x36 --show albedo")[0] == 0
+    assert (np.asarray(Image.open(tmp_path / "out.png")) == (200, 0, 0)).all(axis=-1).sum() > 100

@@ -80,8 +80,7 @@ def test_a_model_behind_the_camera_shades_the_ground_in_front():
 def test_a_shadow_does_not_swim():
     rock = [ht.Model("icosahedron", (0, 0, 1))]
     before, after = (sunlight(rock, from_above(x, 0, 10)) for x in (-2, -2.5))
-    assert np.abs(before[:, :-10] - after[:, 10:]).max() < 0.25
-    assert np.abs(before[:, :-10] - after[:, 10:]).mean() < 1e-3
+    assert np.abs(before[:, :-10] - after[:, 10:]).max() < 0.02
 
 
 def test_a_pebble_is_as_sharp_beside_a_far_tower():
@@ -101,6 +100,15 @@ def test_the_terrains_shadow_reaches_part_way_up_a_model():
         :, 100
     ]
     assert (1 - column).sum() * 100 / SIDE == pytest.approx(100 - 100 * np.tan(np.radians(30)), abs=2)
+
+
+def test_a_model_over_high_ground_that_is_out_of_view_is_lit():
+    terrain = ht.Terrain(np.random.default_rng(0).uniform(3000, 3400, (300, 300)), cell_size=30.0)
+    frame = draw(
+        [ht.Model("icosahedron", (0, 0, 4000))], ht.Camera((3, 0, 3999), (0, 0, 4000), 20), terrain=terrain
+    )
+    assert (frame.layer == 253).all()
+    assert frame.color[:100].min() == 255
 
 
 def test_a_shadow_carries_across_a_valley():

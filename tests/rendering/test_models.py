@@ -132,7 +132,7 @@ def test_the_pixel_error_is_honoured(subdivisions, distance, fov):
 
 def test_nothing_pops_as_the_camera_draws_near():
     model, samples, counts = ht.Model("icosahedron"), [], set()
-    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(5)) as renderer:
+    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(1.5)) as renderer:
         for height in np.geomspace(30, 2.2, 90):
             camera = ht.Camera((0.1, 0.2, 5), (0.1, 0.2, 0), ortho_height=height)
             frame = renderer.render(replace(VOID, models=[model]), camera, show="albedo")
@@ -140,7 +140,7 @@ def test_nothing_pops_as_the_camera_draws_near():
             counts.add(frame.triangles)
     depths, pixels_per_m = np.array(samples).T
     assert len(counts) > 2
-    assert np.abs(np.diff(depths) * pixels_per_m[1:]).max() < 0.5
+    assert np.abs(np.diff(depths) * pixels_per_m[1:]).max() < 0.1
 
 
 def assert_sealed(model, inside, seed):

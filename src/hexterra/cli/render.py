@@ -39,6 +39,7 @@ def render(
     driver = device()
 
     scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
+    check_outputs([output, depth], {file for model in scene.models for file in model.shape.files})
     opened = time.perf_counter()
     frame = still.render(
         scene,

@@ -26,9 +26,11 @@ class Shape:
         bounds: (2, 3) the lowest and the highest corner of the box around the triangles.
         centre: The middle of that box.
         radius: The distance from there to the furthest corner of a triangle.
+        files: The materials, images and buffers that its file names.
     """
 
-    def __init__(self, source: MeshSource, parts: list[Part], crease: float) -> None:
+    def __init__(self, source: MeshSource, parts: list[Part], crease: float, files: list[Path]) -> None:
+        self.files = files
         self._source = source  # Kept, so that no other mesh takes its id.
         self.patches = prepare(parts, crease)
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
@@ -42,15 +44,16 @@ _IN_USE: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
 
 def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) -> Shape:
     """The same object for as long as it is in use and its source has not changed."""
-    key = (_identity(source), crease, texture and _identity(texture))
+    key = (_identity(source), crease, _identity(texture))
     shape = _IN_USE.get(key)
     if shape is None:
+        files: list[Path] = []
         if isinstance(source, str | os.PathLike) and str(source) != ICOSAHEDRON:
-            parts = read_model(source, texture=texture, z_up=True)
+            parts = read_model(source, texture=texture, z_up=True, files=files)
         else:
             parts = parts_of(icosahedron() if isinstance(source, str | os.PathLike) else source, "Model mesh")
             parts = parts if texture is None else with_texture(parts, "Model mesh", texture)
-        shape = _IN_USE[key] = Shape(source, parts, crease)
+        shape = _IN_USE[key] = Shape(source, parts, crease, files)
     return shape
 
 
@@ -62,5 +65,14 @@ def _identity(source: object) -> Hashable:
         return id(source), hash(source), *map(_identity, source.geometry.values())
     if isinstance(source, trimesh.Trimesh):
         material = getattr(source.visual, "material", None)
-        return id(source), hash(source), id(source.visual), hash(source.visual), id(material)
+        # Images go by their ids: hashing one for each of many models would be slow.
+        look = [getattr(material, name, None) for name in ("image", "baseColorTexture")]
+        color = None if material is None else material.main_color.tobytes()
+        return (
+            id(source),
+            hash(source),
+            hash(source.visual),
+            color,
+            *map(id, [source.visual, material, *look]),
+        )
     return id(source)

@@ -23,13 +23,16 @@ _Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0,
 _WHITE, _GREY = (255, 255, 255, 255), (204, 204, 204, 255)
 
 
-def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = False) -> list[Part]:
+def read_model(
+    path: StrPath, *, texture: StrPath | None = None, z_up: bool = False, files: list[Path] | None = None
+) -> list[Part]:
     """The parts of a model file, placed by their nodes.
 
     Args:
         path: The file.
         texture: An image for the model's UVs, in place of its own materials.
         z_up: Turn glTF and OBJ models, whose y is up, to stand in hexterra's world.
+        files: Gains the paths of the materials, images and buffers that the model names.
     """
     file = Path(path).expanduser()
     suffix = file.suffix.lower()
@@ -43,7 +46,7 @@ def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = Fa
         content = tidy_obj(content.decode("utf-8-sig", errors="replace")).encode()
     # trimesh's mending of PLY UVs reorders the vertices without their normals and colours.
     corner_uvs = suffix == ".ply" and b"texcoord" in content.partition(b"end_header")[0]
-    beside = _SideFiles(file)
+    beside = _SideFiles(file, [] if files is None else files)
     try:
         scene = trimesh.load_scene(
             io.BytesIO(content), suffix[1:], resolver=beside, process=False, fix_texture=corner_uvs
@@ -73,9 +76,14 @@ def read_model(path: StrPath, *, texture: StrPath | None = None, z_up: bool = Fa
 class _SideFiles(FilePathResolver):
     """Finds the materials, images and buffers that a model names, and lists those that are missing."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, sought: list[Path]) -> None:
         super().__init__(str(model))
         self.missing: list[str] = []
+        self._sought = sought
+
+    def absolute(self, name: str) -> Path:
+        self._sought.append(path := super().absolute(name))
+        return path
 
     def get(self, name: str) -> bytes:
         name = name.strip().replace("\\", "/")

@@ -50,4 +50,6 @@ void main() {
     }
 #endif
     write_surface(vertex.depth_m, int(vertex.kind_and_level.x), vec2((128.0 - round(vertex.kind_and_level.y)) / 255.0, wire));
+    // Along an outline a face and the back of its neighbour are equally far. Let the face win.
+    gl_FragDepth += gl_FrontFacing ? 1e-5 : 0.0;
 }

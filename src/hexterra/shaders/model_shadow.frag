@@ -45,6 +45,7 @@ vec2 blockers(Receiver receiver, vec2 offset) {
 vec2 blockers_within(Receiver receiver, float radius, float taps, vec2 direction, bool wanted) {
     vec2 sum = vec2(0.0);
     float tap = 0.5;
+    direction = radius < 4.0 ? vec2(1.0, 0.0) : direction;  // Taps this close together leave no bands.
     do {
         float reach = radius * sqrt(tap / taps);
         vec2 found = blockers(receiver, direction * reach);
@@ -85,7 +86,7 @@ void main() {
     vec2 found = 0.8 * blockers_within(receiver, widest + 1.0, 7.0, direction, inside) + 0.2 * blockers(receiver, vec2(0.0));
     float radius = max(light_spread * found.y / max(found.x, 1e-6), 1.0);
     bool blurred = inside && found.x > 0.0 && found.x < 0.9999;
-    float share = blockers_within(receiver, radius, clamp(4.0 * ceil(radius), 4.0, 24.0), direction, blurred).x;
+    float share = blockers_within(receiver, radius, radius < 2.0 ? 8.0 : 24.0, direction, blurred).x;
     // The gain seals the texel that can lie between the maps of two models that touch.
     hidden = vec4(inside ? 1.3 * strength * (blurred ? share : found.x) : 0.0, 0.0, 0.0, 0.0);
 #endif
