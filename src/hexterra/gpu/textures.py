@@ -63,6 +63,11 @@ def target(*colors: Texture, depth: moderngl.Renderbuffer | None = None) -> Targ
     return context().framebuffer(colors, depth)
 
 
+def copy(source: Target, destination: Target) -> None:
+    """Copy what was drawn to a target of the same size and format."""
+    context().copy_framebuffer(destination, source)
+
+
 def read(source: Target, channels: int, dtype: str, attachment: int = 0) -> np.ndarray:
     """A new (rows, columns, channels) array of what was drawn."""
     texels = np.empty((source.height, source.width, channels), dtype)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.gpu.programs import program
 from hexterra.gpu.textures import read
+from hexterra.rendering.edge_pass import resolve_samples, smooth_silhouettes
 from hexterra.rendering.geometry_pass import draw_terrain
 from hexterra.rendering.ground_cover import layer_uniforms, relief_uniforms, uses_relief
 from hexterra.rendering.lighting import light_uniforms
@@ -61,12 +61,14 @@ class Pipeline:
         # Depth, normal and layer are taken at the pixels' centres, never averaged.
         shows = [DATA] * bool(request.outputs) + [request.show] * (request.supersample == 1)
         triangles = self._draw_and_shade(scene, view, patches, shows, request)
-        picture = targets.shaded
+        picture = targets.finished
         if request.supersample > 1:
             self._draw_and_shade(scene, samples, patches, [request.show], request)
-            picture = targets.finished
-            resolve = program("cover.vert", "resolve.frag", SAMPLES=request.supersample)
-            resolve.cover(picture, {"picture": self._targets[samples.size].picture})
+            resolve_samples(self._targets[samples.size], targets)
+        elif request.show == "shaded":
+            smooth_silhouettes(targets)
+        else:
+            picture = targets.shaded
 
         arrays = {"depth": read(targets.geometry, 1, "float32")[..., 0], "color": read(picture, 3, "uint8")}
         if request.transparent:

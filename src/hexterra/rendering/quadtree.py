@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hexterra.rendering.horizon import hidden_boxes
 from hexterra.rendering.view import View
 from hexterra.terrain.pyramid import PATCH_CELLS
 from hexterra.terrain.survey import EASING, patch_count
@@ -57,10 +58,11 @@ class Quadtree:
         eased, edges_eased = np.ones(1), np.ones((1, 4))
         found = []
         while len(rows):
-            split, seen = self._split(level, rows, columns, tolerance_px)
+            split, centres, halves = self._split(level, rows, columns, tolerance_px)
+            seen = self._view.sees(centres, halves)
             drawn, divided = seen & (split == 0), seen & (split > 0)
             places = np.column_stack([np.full(len(rows), level), rows, columns])
-            found.append((places[drawn], eased[drawn], edges_eased[drawn]))
+            found.append((places[drawn], eased[drawn], edges_eased[drawn], centres[drawn], halves[drawn]))
             rows, columns, split = rows[divided], columns[divided], split[divided]
 
             last_row, last_column = self._last(level)
@@ -72,7 +74,9 @@ class Quadtree:
             level -= 1
             rows, columns, exists = self._children(level, rows, columns)
             eased, edges_eased = split.repeat(4)[exists], edges.reshape(-1, 4)[exists]
-        return Leaves(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+        *fields, centres, halves = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        shown = ~hidden_boxes(centres, halves) if self._ground_is_opaque() else slice(None)
+        return Leaves(*(field[shown] for field in fields))
 
     def tiles(self, posts_per_px: float) -> tuple[np.ndarray, float]:
         """(N, 3) level, row and column of the tiles in view, down to a post for each 1 / `posts_per_px` pixels.
@@ -119,6 +123,13 @@ class Quadtree:
         centres = np.column_stack([x, y, (low + high) / 2]) - self._view.eye
         return self._view.sees(centres, halves).reshape(middles[0].shape)
 
+    def _ground_is_opaque(self) -> bool:
+        """False if a ray can get under the ground, through a hole or a side, and so out beyond a ridge."""
+        x, y, z = self._view.eye
+        return not (self._view.orthographic or self._terrain.pyramid.missing) and z > self._terrain.height_at(
+            x, y
+        )
+
     def _last(self, level: int) -> tuple[int, int]:
         rows, columns = self._terrain.shape
         return patch_count(rows, level) - 1, patch_count(columns, level) - 1
@@ -154,8 +165,8 @@ class Quadtree:
 
     def _split(
         self, level: int, rows: np.ndarray, columns: np.ndarray, tolerance_px: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """How far each patch has split, from 0 to 1, and whether it is in view."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """How far each patch has split, from 0 to 1, and its box."""
         view, values = self._view, self._lookup(level, rows, columns)
         centres, halves = self._boxes(level, rows, columns, values)
         size_m = PATCH_CELLS * 2.0**level * min(self._terrain.cell_size)
@@ -164,7 +175,7 @@ class Quadtree:
         spare = (w / error_m).min(axis=0) * (tolerance_px / view.pixels_per_m)
         # Linear in distance, which is just quick enough to keep the eased error within the tolerance.
         split = np.clip((1 - spare) * (EASING / (EASING - 1)), 0, float(level > _FINEST_LEVEL))
-        return np.where(split > 0.9999, 1, split), view.sees(centres[0], halves[0])
+        return np.where(split > 0.9999, 1, split), centres[0], halves[0]
 
 
 _REACH = np.array([[0.5], [1.5]])

@@ -44,7 +44,7 @@ class Targets:
     @cached_property
     def finished(self) -> Target:
         """The picture once its edges are smooth."""
-        return target(blank_texture(self.size, 4, "uint8"))
+        return target(blank_texture(self.size, 4, "uint8"), depth=self._depth_test)
 
     @cached_property
     def model_textures(self) -> dict[str, Texture]:

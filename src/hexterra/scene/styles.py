@@ -26,13 +26,15 @@ def style_layers(terrain: Terrain, style: str | None = None) -> tuple[Layer, ...
 
     lines = None if style == "temperate" else _lines(terrain, by_place=style is None)
     if lines is None:
-        return Layer(grass, tint=(1.2, 1.2, 1.1)), Layer(rock, slope=(34, None))
+        return Layer(grass, tint=(1.2, 1.2, 1.1)), Layer(
+            rock, slope=(36, None), noise=1.5, tint=(0.85, 0.87, 0.85)
+        )
     vegetation_line, snow_line = lines
     return (
         Layer(grass, tint=(1.2, 1.2, 1.1)),
         Layer(Material.builtin("scree", tile_size=5.0), height=(vegetation_line, None), noise=2.2),
         Layer(Material.builtin("snow"), height=(snow_line, None)),
-        Layer(rock, slope=(45, None), tint=(0.66, 0.68, 0.68)),
+        Layer(rock, slope=(44, None), noise=2.2, tint=(0.56, 0.57, 0.58)),
     )
 
 

@@ -33,7 +33,7 @@ struct Ground {
 };
 
 // `true_rise` is the slope without exaggeration.
-Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief) {
+Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief, float footprint_m) {
     float rise = length(true_rise);
     float steepness = rise / (1.0 + sqrt(1.0 + rise * rise));  // Within 5% of half the angle, up to 45 degrees.
     // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both. A crest is
@@ -41,13 +41,16 @@ Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief reli
     float crest = clamp(convexity * (0.4 + 4.0 * max(convexity, 0.0)), -0.07, max(0.42 - steepness, 0.04));
     vec2 wander = vec2(
         border_m.x * (-relief.height - clamp(6.0 * convexity, -1.5, 1.5)),
-        0.36 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest
+        0.45 * (0.36 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
     );
+    // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
+    vec2 blur = vec2(0.25 * border_m.x, 0.08 * steepness) * min(2.0 * footprint_m, 1.0);
     Cover cover;
     float uncovered = 1.0;
     for (int i = LAYERS - 1; i > 0; i--) {
         vec4 place = (vec2(elevation_m, steepness) + layer_marks[i].w * wander).xxyy;
-        vec4 inside = (place - layer_limits[i]) * (vec4(0.5, -0.5, 0.5, -0.5) / vec4(border_m.yy, 0.016, 0.016));
+        vec2 sharpness = 0.5 / (vec2(border_m.y, 0.016) + layer_marks[i].w * blur);
+        vec4 inside = (place - layer_limits[i]) * vec4(sharpness, -sharpness).xzyw;
         inside = clamp(inside + 0.5, 0.0, 1.0);
         cover.weights[i] = uncovered * inside.x * inside.y * inside.z * inside.w;
         uncovered -= cover.weights[i];

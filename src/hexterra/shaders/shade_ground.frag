@@ -20,7 +20,7 @@ void main() {
     Relief relief = Relief(vec3(0.0), 0.0, 0.0);
 #endif
     float elevation_m = (eye_z + pixel.point_eye.z) / exaggeration;
-    Cover cover = find_cover(elevation_m, slopes.xy / exaggeration, slopes.w / exaggeration, relief);
+    Cover cover = find_cover(elevation_m, slopes.xy / exaggeration, slopes.w / exaggeration, relief, footprint);
     Ground ground = blend_layers(cover, pixel.point_eye, normal, footprint);
 
     // Pale patches are also warmer, as dry grass and weathered rock are, and hollows are darker and greener.

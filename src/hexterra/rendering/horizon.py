@@ -1,0 +1,44 @@
+"""Find ground that lies behind nearer ground, from the horizon that each bearing has reached so far."""
+
+import numpy as np
+
+_BEARINGS, _RINGS = 256, 96
+
+
+def hidden_boxes(centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
+    """Which of these boxes of ground, given from an eye above it, are surely hidden by the others."""
+    centre, half = centres_m.T, halves_m.T
+    near_m = np.hypot(*np.maximum(np.abs(centre[:2]) - half[:2], 0))
+    apart = np.flatnonzero(near_m > 1e-3)  # The box under the eye has no bearing.
+    hidden = np.zeros(len(near_m), bool)
+    if len(apart) < 2:
+        return hidden
+    (x, y, z), half, near_m = centre[:, apart], half[:, apart], near_m[apart]
+    far_m = np.hypot(np.abs(x) + half[0], np.abs(y) + half[1])
+    # The least slope from the eye that each box blocks, and the greatest at which it can be seen.
+    floor = np.minimum((z - half[2]) / near_m, (z - half[2]) / far_m)
+    ceiling = np.maximum((z + half[2]) / near_m, (z + half[2]) / far_m)
+
+    middle = x + 1j * y
+    corners = middle + np.array([[1], [1], [-1], [-1]]) * half[0] + np.array([[1j], [-1j]] * 2) * half[1]
+    bearings = np.angle(middle * (middle / far_m).sum().conjugate()) + np.angle(corners * middle.conjugate())
+    left, right = bearings.min(axis=0), bearings.max(axis=0)
+    left, right = (np.array([left, right]) - left.min()) * ((_BEARINGS - 0.01) / (right.max() - left.min()))
+    start, end = np.log(np.array([near_m, far_m]) / near_m.min())
+    start, end = (np.array([start, end]) * ((_RINGS - 1.01) / end.max())).astype(int)
+
+    # A box raises the horizon of the bearings that it wholly covers, in the rings wholly beyond it.
+    horizon = np.full(_RINGS * _BEARINGS, -np.inf)
+    cells, counts = _runs((end + 1) * _BEARINGS, np.ceil(left), np.floor(right))
+    np.maximum.at(horizon, cells, floor.repeat(counts))
+    horizon = np.maximum.accumulate(horizon.reshape(_RINGS, _BEARINGS)).ravel()
+    cells, counts = _runs(start * _BEARINGS, np.floor(left), np.floor(right) + 1)
+    hidden[apart] = np.minimum.reduceat(horizon[cells], np.cumsum(counts) - counts) > ceiling
+    return hidden
+
+
+def _runs(offsets: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every `offset + range(start, stop)`, one after another, and each one's length."""
+    counts = np.maximum(stops - starts, 0).astype(int)
+    firsts = offsets + starts.astype(int) - (np.cumsum(counts) - counts)
+    return firsts.repeat(counts) + np.arange(counts.sum()), counts
