@@ -128,7 +128,7 @@ class _Level:
             if is_bent:
                 # A chord of length s strays from a curve by at most s² / 8 of its second derivative.
                 put(survey.below, *patches, block.patch_errors(bend / 8, warp / 4, np.inf))
-            cap = survey.diagonal_m
+            cap, beyond = survey.diagonal_m, 0
         else:
             stray, low, high = (
                 window(part, _grown(rows, 1, 1), _grown(columns, 1, 1)) for part in self.cells
@@ -136,7 +136,7 @@ class _Level:
             # At any height within its corners' range, a cell holds both a true and a drawn point.
             beyond = np.maximum(np.maximum(high - block.high, block.low - low), 0)
             cap = np.sqrt(beyond * beyond + np.float32(survey.diagonal_m * 2**level) ** 2)
-        table[..., 0] = block.patch_errors(stray, block.twist, cap)
+        table[..., 0] = block.patch_errors(stray, block.twist, cap, beyond)
         put(survey.levels[level], *patches, table)
 
         detail = block.detail(_midpoints(rows, shape[0], level), _midpoints(columns, shape[1], level))
