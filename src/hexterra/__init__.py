@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hexterra.rendering.renderer import Renderer as Renderer
     from hexterra.rendering.still import render as render
     from hexterra.scene.camera import Camera as Camera
+    from hexterra.scene.keyframe import Keyframe as Keyframe
     from hexterra.scene.layer import Layer as Layer
     from hexterra.scene.lod import DistanceLod as DistanceLod
     from hexterra.scene.lod import ErrorLod as ErrorLod
@@ -37,6 +38,7 @@ _MODULES = {
     "smooth": "meshes.smoothing",
     "icosahedron": "meshes.shapes",
     "Camera": "scene.camera",
+    "Keyframe": "scene.keyframe",
     "Sun": "scene.sun",
     "Layer": "scene.layer",
     "Model": "scene.model",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,16 @@ from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
 from hexterra.scene.file_format import (
     BACKSLASH_ADVICE,
+    KeyframeTable,
     LayerTable,
     MaterialTable,
     ModelTable,
     SceneTable,
+    SunTable,
     TerrainTable,
     read_tables,
 )
+from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.placement import Placement
@@ -83,11 +87,7 @@ class _Builder:
             check_choice("style", tables.style, STYLES)
             if tables.layers:
                 raise InputError("style and [[layers]] both choose the ground's cover; keep only one.")
-        with _within("sun"):
-            sun = Sun(**tables.sun.given("time"))
-            time = None if tables.sun.time is None else check_time(tables.sun.time)
-            if time and tables.sun.given("time"):
-                raise InputError("A time and angles both place the sun; keep only one.")
+        sun = _sun(tables.sun)
         placements = {}
         for name, camera in tables.cameras.items():
             with _within(f"cameras.{name}"):
@@ -107,10 +107,13 @@ class _Builder:
         return Scene(
             terrain,
             layers if tables.style is None else style_layers(terrain, tables.style),
-            sun if time is None else Sun.over(terrain, time),
+            sun if isinstance(sun, Sun) else Sun.over(terrain, sun),
             models=models,
             cameras=cameras,
-            **tables.given("format", "style", "terrain", "sun", "materials", "layers", "models", "cameras"),
+            keyframes=[_keyframe(table, terrain, index) for index, table in enumerate(tables.keyframes)],
+            **tables.given(
+                "format", "style", "terrain", "sun", "materials", "layers", "models", "cameras", "keyframes"
+            ),
         )
 
     def _terrain(self, table: TerrainTable, options: dict[str, Any]) -> Terrain:
@@ -164,6 +167,24 @@ class _Builder:
             if table.material is not None:
                 values["material"] = self._named_material(table.material)
             return Model(**values)
+
+
+def _sun(table: SunTable) -> Sun | datetime:
+    """The sun, or the time that will place it."""
+    with _within("sun"):
+        if table.time is None:
+            return Sun(**table.given())
+        if table.given("time"):
+            raise InputError("A time and angles both place the sun; keep only one.")
+        return check_time(table.time)
+
+
+def _keyframe(table: KeyframeTable, terrain: Terrain, index: int) -> Keyframe:
+    with _within(f"keyframes[{index}]"):
+        placement = Placement(**{key: getattr(table, key) for key in _PLACE_KEYS})
+        camera = placement.camera(terrain, **table.given(*_PLACE_KEYS, "sun", "seconds"))
+        sun = None if table.sun is None else _sun(table.sun)
+        return Keyframe(camera, Sun.over(terrain, sun) if isinstance(sun, datetime) else sun, table.seconds)
 
 
 def _tiling(table: MaterialTable, own: Tiling) -> Tiling | None:

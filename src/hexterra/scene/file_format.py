@@ -102,6 +102,11 @@ class CameraTable(Table):
     pixel_aspect: float | None = None
 
 
+class KeyframeTable(CameraTable):
+    sun: SunTable | None = None
+    seconds: float | None = None
+
+
 class SceneTable(Table):
     format: int
     style: str | None = None
@@ -115,6 +120,7 @@ class SceneTable(Table):
     layers: list[LayerTable] = []
     models: list[ModelTable] = []
     cameras: dict[str, CameraTable] = {}
+    keyframes: list[KeyframeTable] = []
 
 
 def read_tables(path: Path) -> SceneTable:

@@ -8,6 +8,7 @@ from hexterra.errors import InputError, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
+from hexterra.scene.keyframe import Keyframe, check_keyframes
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.styles import style_layers
@@ -31,6 +32,7 @@ class Scene:
         haze: How thick the air is, against a clear day's 1. 0 removes it.
         block: Close the terrain's sides with walls, like a block cut from the ground.
         cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
+        keyframes: What `fly` follows.
     """
 
     terrain: Terrain
@@ -43,6 +45,7 @@ class Scene:
     haze: float = 1.0
     block: bool = False
     cameras: Mapping[str, Camera] = field(default_factory=dict, hash=False)
+    keyframes: Sequence[Keyframe] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.terrain, Terrain):
@@ -57,6 +60,7 @@ class Scene:
         if len(layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
         object.__setattr__(self, "layers", tuple(layers))
+        object.__setattr__(self, "keyframes", check_keyframes(self.keyframes))
         object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
         if not isinstance(self.models, Sequence) or not all(
             isinstance(model, Model) for model in self.models
