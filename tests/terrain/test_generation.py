@@ -66,7 +66,7 @@ def test_every_size_shows_the_same_land(posts):
 def test_only_the_default_is_cached(tmp_path, monkeypatch):
     monkeypatch.setenv("HEXTERRA_CACHE", str(tmp_path))
     other = ht.generate(seed=8, posts=65)
-    assert not list(tmp_path.glob("landscape*"))
+    assert not list(tmp_path.rglob("landscape*"))
     first = ht.generate()
     monkeypatch.delattr(landscape, "_heights")
     assert np.array_equal(sampled(ht.generate(), 65), sampled(first, 65))

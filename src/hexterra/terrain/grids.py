@@ -1,9 +1,14 @@
 """Operations on grids of posts. A coarser grid keeps every other post, and always the last."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
+
+from hexterra.files.file_grid import AnyGrid
+
+Span = tuple[int, int]
 
 
 def spans(count: int, step: int) -> Iterator[tuple[int, int]]:
@@ -12,23 +17,32 @@ def spans(count: int, step: int) -> Iterator[tuple[int, int]]:
         yield start, min(start + step, count)
 
 
+def blocks(shape: tuple[int, ...], most: tuple[int, int]) -> Iterator[tuple[Span, Span]]:
+    """Cut a grid into the rows and columns of pieces no larger than `most`, row by row."""
+    return product(spans(shape[0], most[0]), spans(shape[1], most[1]))
+
+
 def coarser_count(posts: int) -> int:
     """How many of `posts` the next level keeps."""
     return posts // 2 + 1
 
 
-def window(
-    grid: np.ndarray, rows: tuple[int, int], columns: tuple[int, int], outside: Any = None
-) -> np.ndarray:
+def window(grid: AnyGrid, rows: Span, columns: Span, outside: Any = None) -> np.ndarray:
     """A piece of `grid`. Past its edges lies `outside`, or else the nearest value."""
-    (top, bottom), (left, right), (height, width) = rows, columns, grid.shape
+    (top, bottom), (left, right), (height, width) = rows, columns, grid.shape[:2]
     piece = np.asarray(grid[max(top, 0) : bottom, max(left, 0) : right])
     margins = (max(-top, 0), max(bottom - height, 0)), (max(-left, 0), max(right - width, 0))
     if margins == ((0, 0), (0, 0)):
         return piece
+    widths = margins + ((0, 0),) * (piece.ndim - 2)
     return (
-        np.pad(piece, margins, "edge") if outside is None else np.pad(piece, margins, constant_values=outside)
+        np.pad(piece, widths, "edge") if outside is None else np.pad(piece, widths, constant_values=outside)
     )
+
+
+def put(grid: AnyGrid, rows: Span, columns: Span, values: np.ndarray) -> None:
+    """Write a piece of `grid`, leaving out what lies past its last row and column."""
+    grid[slice(*rows), slice(*columns)] = values[: grid.shape[0] - rows[0], : grid.shape[1] - columns[0]]
 
 
 def pool(values: np.ndarray, size: int, step: int, combine: np.ufunc = np.maximum) -> np.ndarray:

@@ -1,8 +1,11 @@
 """The broad shape of the land around each post, which light and ground cover follow."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from hexterra.terrain.grids import pool, refine
+from hexterra.terrain.storage import LANDFORM
 from hexterra.terrain.terrain import Terrain
 
 _MOST_POSTS = 800 * 800
@@ -10,7 +13,21 @@ _OCTAVES = 6
 _GULLY_M = 90.0  # The width of the hollows that hold snow and stay green.
 
 
+@dataclass(frozen=True, slots=True)
+class _Landform:
+    level: int
+    values: np.ndarray
+
+
 def landform(terrain: Terrain) -> tuple[int, np.ndarray]:
+    """What `_measure` gives, from the cache if the terrain is there."""
+    land = terrain.storage.get(
+        _Landform, LANDFORM, lambda _: _Landform(*_measure(terrain)), terrain.exaggeration
+    )
+    return land.level, land.values
+
+
+def _measure(terrain: Terrain) -> tuple[int, np.ndarray]:
     """A level of the pyramid, and (rows, columns, 2) for its posts: how sunken, and how convex.
 
     Both compare the height with its blurs, as a slope. The first sums every radius and is never

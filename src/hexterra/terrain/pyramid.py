@@ -1,32 +1,43 @@
 """A terrain's posts at every level of detail. Level n keeps every 2ⁿ-th post, and the last."""
 
+import math
+import zlib
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.grids import coarser_count, pool, refine, spans, window
+from hexterra.files.file_grid import AnyGrid
+from hexterra.files.grid_store import GridStore
+from hexterra.files.progress import Advance, progress
+from hexterra.terrain.grids import blocks, coarser_count, pool, put, spans, window
 from hexterra.terrain.raster import Raster
+from hexterra.terrain.voids import fill_plainly, fill_smoothly
 
 PATCH_CELLS = 4
 """Cells along a patch's side. The top level fits in one patch."""
 
-_STRIP_ROWS = 256
+_STRIP_ROWS, _STRIP_POSTS = 256, 2**23
+_BLOCK = (128, 1024)
 
 
 @dataclass(frozen=True, slots=True)
 class Pyramid:
-    """Heights in metres, finest level first.
+    """Heights in metres, finest level first. A large level is a `FileGrid`: read it by window or by post.
 
     Attributes:
         heights: Finite everywhere: holes hold a smooth stand-in, so that a coarse mesh can span them.
         missing: True at posts with no data. Empty if there are none.
         height_range: The lowest and highest posts that have data.
+        checksum: Of the posts as they were read.
     """
 
-    heights: list[np.ndarray]
-    missing: list[np.ndarray]
+    heights: tuple[AnyGrid, ...]
+    missing: tuple[AnyGrid, ...]
     height_range: tuple[float, float]
+    checksum: int
 
     def known(self, level: int, rows: tuple[int, int], columns: tuple[int, int]) -> np.ndarray:
         """A window of heights, with NaN in holes and past the edges."""
@@ -40,56 +51,54 @@ class Pyramid:
         return next(level for level, grid in enumerate(self.heights) if grid.size <= posts)
 
 
-def build_pyramid(raster: Raster, *, fill_voids: bool = False) -> Pyramid:
-    """Read `raster` once, from north to south."""
-    finest = np.empty(raster.shape, np.float32)
-    low, high, has_holes = np.inf, -np.inf, False
-    for start, stop in spans(len(finest), _STRIP_ROWS):
-        finest[start:stop] = strip = raster.read_rows(start, stop)
-        low, high = np.fmin(low, np.fmin.reduce(strip, None)), np.fmax(high, np.fmax.reduce(strip, None))
-        has_holes = has_holes or bool(np.isnan(strip).any())
-    if low > high:
-        raise InputError(
-            f"{raster.name} has no data at any post; check the no-data value, or crop elsewhere."
-        )
+def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids: bool = False) -> Pyramid:
+    """Read `raster` once, from north to south, into grids from `store`."""
+    store, name, shapes = store or GridStore(), Path(raster.name).name, [raster.shape]
+    while max(shapes[-1]) > PATCH_CELLS + 1:
+        shapes.append((coarser_count(shapes[-1][0]), coarser_count(shapes[-1][1])))
+    heights = tuple(store.zeros(shape) for shape in shapes)
+    missing: tuple[AnyGrid, ...] = ()
+    low, high, has_holes, checksum = np.inf, -np.inf, False, 0
+    posts, columns = sum(map(math.prod, shapes)), (0, raster.shape[1])
 
-    heights = [finest]
-    missing = [np.isnan(finest)] if has_holes and not fill_voids else []
-    while max(heights[-1].shape) > PATCH_CELLS + 1:
-        heights.append(_coarser(heights[-1], spread=has_holes))
-        if missing:
-            missing.append(_coarser(missing[-1], spread=False))
+    with progress(f"Reading {name}", posts) as advance:
+        for rows in spans(raster.shape[0], min(_STRIP_ROWS, _STRIP_POSTS // columns[1])):
+            strip = np.ascontiguousarray(raster.read_rows(*rows), np.float32)
+            put(heights[0], rows, columns, strip)
+            low, high = np.fmin(low, np.fmin.reduce(strip, None)), np.fmax(high, np.fmax.reduce(strip, None))
+            checksum = zlib.crc32(strip.view(np.uint32).sum(axis=1, dtype=np.uint32).data, checksum)
+            if (void := np.isnan(strip)).any():
+                has_holes = True
+                if not fill_voids:
+                    missing = missing or tuple(store.zeros(shape, bool) for shape in shapes)
+                    put(missing[0], rows, columns, void)
+            advance(strip.size)
+        if low > high:
+            raise InputError(
+                f"{raster.name} has no data at any post; check the no-data value, or crop elsewhere."
+            )
+        _thin_upward(heights, advance, spread=has_holes)
+
     if has_holes:
-        _fill_downward(heights)
-    return Pyramid(heights, missing, (float(low), float(high)))
+        with progress(f"Spanning the voids of {name}", 2 * posts - heights[0].size) as advance:
+            if fill_voids:
+                fill_smoothly(heights, raster.cell_size, (low, high), advance)
+            else:
+                fill_plainly(heights, advance)
+            _thin_upward(missing or heights, advance)
+    return Pyramid(heights, missing, (float(low), float(high)), checksum)
 
 
-def _coarser(fine: np.ndarray, *, spread: bool) -> np.ndarray:
-    """The next level. With `spread`, a NaN post takes the mean of its neighbours that have data."""
-    coarse = np.empty([coarser_count(posts) for posts in fine.shape], fine.dtype)
-    for start, stop in spans(len(coarse), _STRIP_ROWS):
-        around = window(fine, (2 * start - 1, 2 * stop), (-1, 2 * coarse.shape[1]))
-        posts = around[1::2, 1::2]
-        if spread:
-            has_data = ~np.isnan(around)
-            count = pool(has_data.astype(np.float32), 3, 2, np.add)
-            with np.errstate(invalid="ignore"):
-                posts = np.where(np.isnan(posts), pool(np.nan_to_num(around), 3, 2, np.add) / count, posts)
-        coarse[start:stop] = posts
-    return coarse
-
-
-def _fill_downward(heights: list[np.ndarray]) -> None:
-    """Give each NaN post the height of the level above (Gortler et al. 1996, "The Lumigraph")."""
-    top = heights[-1]
-    top[:] = np.where(np.isnan(top), np.nanmean(top), top)
-    for coarse, fine in zip(heights[:0:-1], heights[-2::-1], strict=True):
-        # Where the count is even, the last post is the coarse level's last, not a midpoint.
-        rows, columns = (np.append(np.arange(n - 1), 2 * (n // 2)) for n in fine.shape)
-        for start, stop in spans(len(fine), _STRIP_ROWS):
-            strip = fine[start:stop]
-            if np.isnan(strip).any():
-                above = refine(np.asarray(coarse[start // 2 : stop // 2 + 1]))
-                fine[start:stop] = np.where(
-                    np.isnan(strip), above[rows[start:stop] - start][:, columns], strip
-                )
+def _thin_upward(levels: tuple[AnyGrid, ...], advance: Advance, *, spread: bool = False) -> None:
+    """Make each level from the last. With `spread`, a NaN post takes the mean of its neighbours with data."""
+    for fine, coarse in pairwise(levels):
+        for rows, columns in blocks(coarse.shape, _BLOCK):
+            around = window(fine, (2 * rows[0] - 1, 2 * rows[1]), (2 * columns[0] - 1, 2 * columns[1]))
+            posts = around[1::2, 1::2]
+            if spread and np.isnan(posts).any() and (has_data := ~np.isnan(around)).any():
+                count = pool(has_data.astype(np.float32), 3, 2, np.add)
+                total = pool(np.where(has_data, around, 0), 3, 2, np.add)
+                with np.errstate(invalid="ignore"):
+                    posts = np.where(np.isnan(posts), total / count, posts)
+            put(coarse, rows, columns, posts)
+            advance(posts.size)

@@ -1,6 +1,6 @@
 """A terrain: a smooth surface through a grid of posts."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_number
 from hexterra.terrain.georeference import Coordinates
-from hexterra.terrain.pyramid import build_pyramid
+from hexterra.terrain.pyramid import Pyramid, build_pyramid
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import array_raster, open_raster
+from hexterra.terrain.reading.sources import source_paths
+from hexterra.terrain.storage import PYRAMID, SURVEY, Storage
 from hexterra.terrain.surface import interpolate
 from hexterra.terrain.survey import Survey, build_survey
 
@@ -48,7 +50,19 @@ class Terrain:
         self.georeference = raster.georeference
         self.name = raster.name
         self.notes = raster.notes
-        self.pyramid = build_pyramid(raster, fill_voids=fill_voids)
+        key = None if raster.fingerprint is None else (raster.fingerprint, bool(fill_voids))
+        self.storage = storage = Storage(self.name, self.shape[0] * self.shape[1], key)
+        self.pyramid = storage.get(
+            Pyramid, PYRAMID, lambda store: build_pyramid(raster, store, fill_voids=fill_voids)
+        )
+        self._reopening: dict[str, Any] | None = None
+        if storage.is_large:
+            _ = self.survey  # The long wait belongs here, and not in the first frame.
+            if key and not storage.is_kept:
+                self.notes += (
+                    f"It takes up to {storage.kept_bytes / 1e9:.1f} GB, more than the cache keeps, so it is "
+                    "prepared anew each time (HEXTERRA_CACHE_GB).",
+                )
 
     @classmethod
     def open(
@@ -70,7 +84,34 @@ class Terrain:
             shape: A RAW file's (rows, columns).
             byte_order: A RAW file's, "little" or "big".
         """
-        return cls(open_raster(source, **options), exaggeration=exaggeration, fill_voids=fill_voids)
+        paths = source_paths(source)
+        terrain = cls(open_raster(paths, **options), exaggeration=exaggeration, fill_voids=fill_voids)
+        terrain._reopening = options | {
+            "source": [path.absolute() for path in paths],
+            "exaggeration": exaggeration,
+            "fill_voids": fill_voids,
+        }
+        return terrain
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A terrain that is in the cache pickles as the way to find it there, or to read it again."""
+        state = {name: value for name, value in vars(self).items() if name != "survey"}
+        if self._reopening and self.storage.find(Pyramid, PYRAMID):
+            state["checksum"] = state.pop("pyramid").checksum
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        checksum = state.pop("checksum", None)
+        vars(self).update(state)
+        if checksum is None:
+            return
+        if found := self.storage.find(Pyramid, PYRAMID):
+            self.pyramid = found
+            return
+        again = Terrain.open(**state["_reopening"])
+        if (again.pyramid.checksum, again.shape, again.cell_size) != (checksum, self.shape, self.cell_size):
+            raise InputError(f"{self.name} has changed since this terrain was pickled; open it again.")
+        self.storage, self.pyramid = again.storage, again.pyramid
 
     def __repr__(self) -> str:
         (rows, columns), (width, depth), (low, high) = self.shape, self.size, self.height_range
@@ -91,7 +132,7 @@ class Terrain:
 
     @property
     def heights(self) -> np.ndarray:
-        """The posts' true elevations, read-only, with NaN in holes."""
+        """The posts' true elevations, read-only, with NaN in holes. All of them are read into memory."""
         heights = self.pyramid.known(0, (0, self.shape[0]), (0, self.shape[1])).view()
         heights.flags.writeable = False
         return heights
@@ -99,7 +140,8 @@ class Terrain:
     @cached_property
     def survey(self) -> Survey:
         """The bounds and errors that choose the level of detail."""
-        return build_survey(self.pyramid, self.cell_size, self.exaggeration)
+        build = partial(build_survey, self.pyramid, self.cell_size, self.exaggeration)
+        return self.storage.get(Survey, SURVEY, build, self.exaggeration)
 
     def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The fractional column and row of world x and y."""

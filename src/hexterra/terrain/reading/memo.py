@@ -8,9 +8,7 @@ from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
-from hexterra.errors import OutputError
-from hexterra.files.atomic import atomic_write
-from hexterra.files.cache import cache_folder
+from hexterra.files.cache import cache_folder, keep, mark_used
 from hexterra.terrain.georeference import Georeference
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.job import Job
@@ -25,14 +23,14 @@ def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raste
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(path.read_bytes())
         if known["fingerprint"] == _digest(key, _stamps(known["files"])):
+            mark_used(path)
             return _recalled(known, job, cache(read))
     raster = read()
     files = sorted(job.files)  # Those that only GDAL knows of, such as the tiles behind a VRT.
     raster = replace(raster, fingerprint=_digest(key, _stamps(files)))
     known = {name: getattr(raster, name) for name in ("shape", "cell_size", "fingerprint", "notes")}
     known |= {"files": files, "place": raster.georeference and asdict(raster.georeference)}
-    with suppress(OutputError), atomic_write(path) as partial:
-        partial.write_text(json.dumps(known))
+    keep(path, lambda partial: partial.write_text(json.dumps(known)))
     return raster
 
 
