@@ -1,9 +1,11 @@
 """A rendered picture and its data."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from hexterra.files.atomic import StrPath
 from hexterra.files.images import MapGrid, write_depth, write_picture
@@ -38,10 +40,19 @@ class Frame:
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
 
+    def _repr_png_(self) -> bytes:
+        """What Jupyter shows."""
+        png = BytesIO()
+        Image.fromarray(self._pixels).save(png, "png", compress_level=1)
+        return png.getvalue()
+
+    @property
+    def _pixels(self) -> np.ndarray:
+        return self.color if self.alpha is None else np.dstack([self.color, self.alpha])
+
     def save(self, path: StrPath) -> Path:
         """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF."""
-        pixels = self.color if self.alpha is None else np.dstack([self.color, self.alpha])
-        write_picture(path, pixels, self._map_grid())
+        write_picture(path, self._pixels, self._map_grid())
         return Path(path)
 
     def save_depth(self, path: StrPath) -> Path:

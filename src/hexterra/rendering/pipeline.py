@@ -35,6 +35,8 @@ class Request:
     show: str
     outputs: tuple[str, ...]
     transparent: bool
+    lod_view: View | None = None
+    maps: tuple[str, ...] = ()
 
 
 class Pipeline:
@@ -49,18 +51,22 @@ class Pipeline:
 
     def draw(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, np.ndarray], int]:
         """The frame's arrays by name, and its triangles."""
-        terrain, tree = scene.terrain, Quadtree(scene.terrain, view)
+        lod_view = request.lod_view or view
+        terrain, tree = scene.terrain, Quadtree(scene.terrain, lod_view)
         if isinstance(request.lod, ErrorLod):
             patches = patches_by_error(terrain, tree, request.lod)
         else:
-            patches = patches_by_distance(terrain, tree, view, request.lod)
+            patches = patches_by_distance(terrain, tree, lod_view, request.lod)
         samples = view.magnified(request.supersample)
         self._targets = {size: self._targets.get(size) or Targets(size) for size in (view.size, samples.size)}
         targets = self._targets[view.size]
 
         # Depth, normal and layer are taken at the pixels' centres, never averaged.
         shows = [DATA] * bool(request.outputs) + [request.show] * (request.supersample == 1)
-        triangles = self._draw_and_shade(scene, view, patches, shows, request)
+        targets.keep_apart(request.maps)
+        triangles = self._draw_and_shade(scene, view, patches, list(request.maps) or shows, request)
+        if request.maps:
+            return {show: read(drawn, 4, "uint8") for show, drawn in targets.maps.items()}, triangles
         picture = targets.finished
         if request.supersample > 1:
             self._draw_and_shade(scene, samples, patches, [request.show], request)
@@ -127,8 +133,8 @@ class Pipeline:
         materials = [layer.material for layer in scene.layers]
         if self._materials is None or not self._materials.holds(materials):
             self._materials = MaterialSet(materials)
-        uniforms = light_uniforms(scene, view) | layer_uniforms(scene)
-        uniforms |= self._materials.uniforms(materials, view.eye, with_maps=is_near)
+        uniforms = self._materials.uniforms(materials, view.eye, with_maps=is_near)
+        uniforms |= light_uniforms(scene, view, uniforms["map_mean_color"]) | layer_uniforms(scene)
         switches = {
             "LAYERS": len(materials),
             "RELIEF": uses_relief(scene),

@@ -38,13 +38,16 @@ class Renderer:
     def __init__(
         self, size: tuple[int, int] = DEFAULT_SIZE, lod: Lod = TWO_PIXELS, supersample: int = 1
     ) -> None:
-        self.size = check_size(size)
-        if not isinstance(lod, Lod):
-            raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
-        self.lod = lod
-        self.supersample = check_integer("supersample", supersample, 1, 4)
+        self.configure(size, lod, supersample)
         self.device = device().name
         self._pipeline: Pipeline | None = Pipeline()
+
+    def configure(self, size: tuple[int, int], lod: Lod, supersample: int) -> None:
+        """Change these for the frames to come. The scene stays on the GPU."""
+        if not isinstance(lod, Lod):
+            raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
+        self.size, self.supersample = check_size(size), check_integer("supersample", supersample, 1, 4)
+        self.lod = lod
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +69,7 @@ class Renderer:
         show: str = "shaded",
         outputs: Iterable[str] = (),
         transparent: bool = False,
+        lod_camera: Camera | None = None,
     ) -> Frame:
         """Draw one frame.
 
@@ -74,10 +78,8 @@ class Renderer:
             show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod or shadow.
             outputs: Which of `normal` and `layer` the frame should hold.
             transparent: Leave the sky out, and give the frame an `alpha`.
+            lod_camera: Draw the ground's patches that this camera would choose, to inspect them.
         """
-        pipeline = self._pipeline
-        if pipeline is None:
-            raise InputError("This renderer is closed; make a new one.")
         if not isinstance(scene, Scene):
             raise InputError(f"The scene is a {type(scene).__name__}; give a Scene, such as Scene(terrain).")
         if camera is None:
@@ -86,15 +88,26 @@ class Renderer:
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
         names = [outputs] if isinstance(outputs, str) else outputs
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
+        if not isinstance(lod_camera, Camera | None):
+            raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
+        lod_view = lod_camera and with_walls(View.of(lod_camera, self.size), scene)
         request = Request(
-            self.lod, self.supersample, check_choice("show", show, SHOW_MODES), wanted, transparent
+            self.lod, self.supersample, check_choice("show", show, SHOW_MODES), wanted, transparent, lod_view
         )
+        arrays, triangles = self._draw(scene, camera, request)
+        return Frame(triangles=triangles, camera=camera, georeference=scene.terrain.georeference, **arrays)
+
+    def render_maps(self, scene: Scene, camera: Camera, shows: tuple[str, ...]) -> dict[str, np.ndarray]:
+        """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
+        return self._draw(scene, camera, Request(self.lod, 1, "shadow", (), True, shows))[0]
+
+    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, np.ndarray], int]:
+        if self._pipeline is None:
+            raise InputError("This renderer is closed; make a new one.")
         view = with_walls(View.of(camera, self.size), scene)
         if max(self.size) * self.supersample <= _PART_SAMPLES:
-            arrays, triangles = run(partial(pipeline.draw, scene, view, request))
-        else:
-            arrays, triangles = self._draw_in_parts(pipeline, scene, view, request)
-        return Frame(triangles=triangles, camera=camera, georeference=scene.terrain.georeference, **arrays)
+            return run(partial(self._pipeline.draw, scene, view, request))
+        return self._draw_in_parts(self._pipeline, scene, view, request)
 
     def _draw_in_parts(
         self, pipeline: Pipeline, scene: Scene, view: View, request: Request

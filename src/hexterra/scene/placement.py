@@ -10,7 +10,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.ground import summit
 from hexterra.terrain.terrain import Terrain
 
-_EYE_LEVEL_M = 2.0
+EYE_LEVEL_M = 2.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,7 +33,7 @@ class Placement:
             raise InputError("A camera needs one place: give eye, in metres, or stand, in degrees.")
         if self.target is not None and self.look_at is not None:
             raise InputError("target and look_at both say what to look at; give only one.")
-        for name, height_m in (("stand", _EYE_LEVEL_M), ("look_at", 0.0)):
+        for name, height_m in (("stand", EYE_LEVEL_M), ("look_at", 0.0)):
             if (place := getattr(self, name)) is not None:
                 is_pair = hasattr(place, "__len__") and len(place) == 2
                 place = check_numbers(name, (*place, height_m) if is_pair else place, 3)
