@@ -31,9 +31,14 @@ _SMALLEST_RELIEF_M = 14.0
 
 def layer_uniforms(scene: Scene) -> dict[str, Any]:
     """Where each layer lies, and how it is tinted."""
-    low, high = scene.terrain.pyramid.height_range
-    layers = scene.layers
+    low, high = scene.land_range
+    layers, character = scene.layers, scene.terrain.character
+    # Only ground under the next layer up counts toward the first one's valleys and tops.
+    above = min((layer.height[0] for layer in layers[1:] if layer.height[0] is not None), default=high)
+    valleys, tops = character.elevations_m[0], min(character.elevations_m[-1], above)
+    convexity_gain = np.clip(2.5 / max(character.slope, 1e-3), 5, 300) / scene.terrain.exaggeration
     return {
+        "weathering": ((valleys + tops) / 2, 2 / max(tops - valleys, 10), convexity_gain),
         "layer_limits": [(*_closed(layer.height), *_steepness(layer.slope)) for layer in layers],
         "layer_looks": [(*layer.tint, layer.material.relief) for layer in layers],
         "layer_marks": [

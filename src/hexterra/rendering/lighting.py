@@ -14,11 +14,12 @@ _HAZE_PER_M = 1.1 * RAYLEIGH_PER_M + 5e-6
 _WIDEST_HAZY_M = 30_000  # A wider terrain gets thinner air, or its far side would be lost.
 
 
-def light_uniforms(scene: Scene, view: View) -> dict[str, Any]:
-    """The haze is densest at the terrain's lowest ground, and thins over its height."""
+def light_uniforms(scene: Scene, view: View, albedos: np.ndarray) -> dict[str, Any]:
+    """`albedos` are the mean colours of the layers' materials. The haze is densest at the lowest ground."""
+    exposure = _exposure(scene, albedos)
     light, azimuth = daylight(scene.sun.elevation), np.radians(scene.sun.azimuth)
     bearing = np.array([np.sin(azimuth), np.cos(azimuth)])
-    mean, sunward, up = light.ambient
+    mean, sunward, up = light.ambient * exposure
     low, high = scene.terrain.height_range
     size_m = max(scene.terrain.size)
     # From outside, the terrain is a model on a table: the air between is thinned, and a map has none.
@@ -27,11 +28,11 @@ def light_uniforms(scene: Scene, view: View) -> dict[str, Any]:
     return {
         "sun_direction": scene.sun.direction,
         "sun_bearing": bearing,
-        "sun_light": light.sun,
+        "sun_light": light.sun * exposure,
         "sky_light_mean": mean,
         "sky_light_slope": np.column_stack([np.outer(sunward, bearing), up]),
-        "bounce_light": light.bounce,
-        "sky_table": _sky_table(scene.sun.elevation),
+        "bounce_light": light.bounce * exposure,
+        "sky_table": _sky_table(scene.sun.elevation, exposure**0.6),
         "haze_per_m": _HAZE_PER_M * (0 if view.orthographic else scene.haze / thinning),
         "block_half_m": np.array(scene.terrain.size) / 2 * scene.block,
         "eye_xy": view.eye[:2],
@@ -40,6 +41,17 @@ def light_uniforms(scene: Scene, view: View) -> dict[str, Any]:
     }
 
 
+def _exposure(scene: Scene, albedos: np.ndarray) -> float:
+    """Open up for dark ground, as a camera would. It does not depend on the view, so a flight is steady."""
+    elevations_m = scene.terrain.character.elevations_m
+    greens = np.zeros(len(elevations_m))
+    for number, (layer, albedo) in enumerate(zip(scene.layers, albedos, strict=True)):
+        low, high = (np.nan if end is None or number == 0 else end for end in layer.height)
+        if number == 0 or layer.slope[0] is None:
+            greens[~((elevations_m < low) | (elevations_m > high))] = albedo[1] * layer.tint[1]
+    return float(np.clip((0.5 / max(greens.mean(), 0.01)) ** 0.3, 1, 1.5))
+
+
 @lru_cache(maxsize=4)
-def _sky_table(sun_elevation: float) -> Texture:
-    return texture_from(daylight(sun_elevation).table)
+def _sky_table(sun_elevation: float, exposure: float) -> Texture:
+    return texture_from(daylight(sun_elevation).table * np.float32(exposure))

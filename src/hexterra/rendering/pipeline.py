@@ -9,6 +9,7 @@ from hexterra.gpu.textures import read
 from hexterra.rendering.edge_pass import resolve_samples, smooth_silhouettes
 from hexterra.rendering.geometry_pass import draw_terrain
 from hexterra.rendering.ground_cover import layer_uniforms, relief_uniforms, uses_relief
+from hexterra.rendering.ground_paint import GroundPaint
 from hexterra.rendering.lighting import light_uniforms
 from hexterra.rendering.material_set import MaterialSet
 from hexterra.rendering.model_set import ModelSet
@@ -19,6 +20,7 @@ from hexterra.rendering.shadow_maps import ShadowMaps
 from hexterra.rendering.targets import Kind, Targets
 from hexterra.rendering.tile_atlas import MAX_TILES, TileAtlas
 from hexterra.rendering.view import View
+from hexterra.rendering.water_pass import Water
 from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.scene import Scene
 
@@ -35,8 +37,8 @@ class Request:
     show: str
     outputs: tuple[str, ...]
     transparent: bool
-    lod_view: View | None = None
     maps: tuple[str, ...] = ()
+    lod_view: View | None = None
 
 
 class Pipeline:
@@ -48,6 +50,8 @@ class Pipeline:
         self._shadows: ShadowMaps | None = None
         self._materials: MaterialSet | None = None
         self._models = ModelSet()
+        self._paint = GroundPaint()
+        self._water = Water()
 
     def draw(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, np.ndarray], int]:
         """The frame's arrays by name, and its triangles."""
@@ -109,10 +113,12 @@ class Pipeline:
         triangles = draw_terrain(
             targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
         )
+        uniforms |= self._water.draw(targets, scene, view, request.lod, uniforms | self._atlas.uniforms)
         triangles += self._models.draw(targets, scene, view, request.lod, wireframe=wireframe)
         if shows:
             is_near = nearest_m < near_ground_m
             kinds = [Kind.SKY, Kind.FAR_GROUND] + [Kind.NEAR_GROUND] * is_near + [Kind.WALL] * scene.block
+            kinds += [Kind.WATER] * (scene.water is not None)
             looks, switches = self._looks(scene, view, nearest_m, request.show, is_near=is_near)
             uniforms |= self._atlas.uniforms | looks | {"sky_opacity": not request.transparent}
             if self._models.cast_shadows(targets, scene, view, shows):
@@ -141,6 +147,8 @@ class Pipeline:
             "GLOSS": any(material.roughness is not None for material in materials),
             "SHADOWS": 0,
         }
+        paint, paint_switches = self._paint.update(scene)
+        uniforms, switches = uniforms | paint, switches | paint_switches
         if switches["RELIEF"]:
             uniforms |= relief_uniforms(scene.terrain, view.eye)
         if scene.shadows and scene.sun.elevation > 0 and show in ("shaded", "shadow"):

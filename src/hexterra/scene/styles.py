@@ -1,5 +1,7 @@
 """Ready-made layers that suit a terrain and its place."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hexterra.errors import check_choice
@@ -9,41 +11,66 @@ from hexterra.terrain.terrain import Terrain
 
 STYLES = ("alpine", "temperate", "desert")
 
-# Rounded heights in metres at which snow lasts through the year, by degrees from the equator. The line
-# peaks in the dry subtropics and reaches the sea near the poles.
-_SNOW_LINE = {0: 4800, 20: 5400, 29: 5500, 38: 4300, 46: 2900, 55: 1900, 65: 1150, 75: 450, 85: 0}
-_BARE_BELT_M = 600  # Between the last grass and the first snow.
+# Rounded heights in metres at which grass ends and at which snow lasts through the year, by degrees from
+# the equator. Both peak in the dry subtropics and reach the sea near the poles.
+_LATITUDES = (0, 20, 29, 38, 43, 47, 55, 65, 75, 85)
+_VEGETATION_LINES = (4400, 4700, 4900, 3200, 2400, 2250, 1200, 700, 200, -1)
+_SNOW_LINES = (4800, 5400, 5500, 4100, 3000, 2750, 1900, 1150, 450, 0)
+_DEEPEST_GREEN_M = -40  # Ground that goes lower is a sea floor or a salt basin, not a polder.
 
 
-def style_layers(terrain: Terrain, style: str | None = None) -> tuple[Layer, ...]:
+class StyleLayers(tuple[Layer, ...]):
+    """Layers that remember what they were made for, so that a scene with other water can make them anew."""
+
+    style: str | None
+    water: float | None
+
+
+def style_layers(terrain: Terrain, style: str | None = None, water: float | None = None) -> StyleLayers:
     """The layers of a style. With none, the snow and vegetation lines follow the terrain's place."""
-    grass, rock = Material.builtin("grass"), Material.builtin("rock")
-    if style is not None and check_choice("style", style, STYLES) == "desert":
-        sand = Material.builtin("sand")
-        return Layer(sand), Layer(rock, slope=(14, None), tint=(1.9, 1.15, 0.7))
-    if terrain.georeference is not None and not terrain.georeference.on_earth and style is None:
-        return (Layer(rock),)
-
-    lines = None if style == "temperate" else _lines(terrain, by_place=style is None)
-    if lines is None:
-        return Layer(grass, tint=(1.2, 1.2, 1.1)), Layer(
-            rock, slope=(36, None), noise=1.5, tint=(0.85, 0.87, 0.85)
-        )
-    vegetation_line, snow_line = lines
-    return (
-        Layer(grass, tint=(1.2, 1.2, 1.1)),
-        Layer(Material.builtin("scree", tile_size=5.0), height=(vegetation_line, None), noise=2.2),
-        Layer(Material.builtin("snow"), height=(snow_line, None)),
-        Layer(rock, slope=(44, None), noise=2.2, tint=(0.56, 0.57, 0.58)),
-    )
+    layers = StyleLayers(_layers(terrain, style, land_range(terrain, water)))
+    layers.style, layers.water = style, water
+    return layers
 
 
-def _lines(terrain: Terrain, *, by_place: bool) -> tuple[float, float] | None:
-    """Where grass ends and snow begins. None if the terrain reaches neither."""
+def land_range(terrain: Terrain, water: float | None) -> tuple[float, float]:
+    """The lowest and highest true elevation of dry ground; of all ground, if none is dry."""
     low, high = terrain.pyramid.height_range
-    if by_place and terrain.georeference is not None:
-        latitude = float(terrain.georeference.lon_lat(0, 0)[1])
-        snow = float(np.interp(abs(latitude), list(_SNOW_LINE), list(_SNOW_LINE.values())))
-        vegetation = snow - min(_BARE_BELT_M, 0.4 * snow)
-        return (vegetation, snow) if high > vegetation else None
-    return (low + 0.36 * (high - low), low + 0.47 * (high - low)) if high > low else None
+    return (water if water is not None and low < water < high else low), high
+
+
+def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) -> tuple[Layer, ...]:
+    place = terrain.georeference if style is None else None
+    rock = Material.builtin("rock")
+    if style is not None and check_choice("style", style, STYLES) == "desert":
+        return _desert(terrain, rock)
+    if place is not None and not place.on_earth:
+        return (Layer(rock, tint=(0.95, 1.05, 1.2)),)
+
+    low, high = land_m
+    layers = [Layer(Material.builtin("grass"), tint=(1.1, 1.2, 1.1))]
+    if place is None:
+        vegetation_line, snow_line = low + 0.36 * (high - low), low + 0.47 * (high - low)
+    else:
+        latitude = abs(float(place.lon_lat(0, 0)[1]))
+        vegetation_line = float(np.interp(latitude, _LATITUDES, _VEGETATION_LINES))
+        snow_line = float(np.interp(latitude, _LATITUDES, _SNOW_LINES))
+        if low < _DEEPEST_GREEN_M:
+            layers.append(
+                Layer(Material.builtin("sand"), height=(None, 0), noise=0.1, tint=(0.6, 0.66, 0.75))
+            )
+    if style == "temperate" or high <= vegetation_line:
+        return *layers, Layer(rock, slope=(36, None), noise=1.5, tint=(0.75, 0.77, 0.75))
+    layers.append(Layer(Material.builtin("scree", tile_size=5.0), height=(vegetation_line, None), noise=2.2))
+    layers.append(Layer(Material.builtin("snow"), height=(snow_line, None)))
+    return *layers, Layer(rock, slope=(44, None), noise=2.2, tint=(0.56, 0.57, 0.58))
+
+
+def _desert(terrain: Terrain, rock: Material) -> tuple[Layer, ...]:
+    """Sand on the flats, then rubble, then red rock. Gentle country is bared at gentler slopes."""
+    steep = float(np.clip(2.2 * np.degrees(np.arctan(terrain.character.slope)), 22, 38))
+    return (
+        Layer(replace(Material.builtin("sand"), relief=0.4), tint=(1.2, 0.95, 0.72)),
+        Layer(Material.builtin("scree"), slope=(0.4 * steep, None), noise=1.2, tint=(1.9, 1.3, 0.85)),
+        Layer(rock, slope=(steep, None), noise=1.5, tint=(1.6, 0.9, 0.55)),
+    )

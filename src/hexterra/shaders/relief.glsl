@@ -29,7 +29,9 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
 
     Maps maps = Maps(relief_slot, relief_scale, vec4(1.0, 7.0, 0.0, 1.0), vec4(0.0, 0.0, vec2(128.0 / 255.0)), vec4(0.0), relief_eye_part[0], relief_eye_whole[0]);
     Relief sum = Relief(vec3(0.0), 0.0, 0.0);
-    vec3 strength = vec3(1.0);
+    // Plains have no large crags, and made-up ones would drown the small forms that they really have.
+    float rugged = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);
+    vec3 strength = vec3(rugged, 1.0, 0.3 + 0.7 * rugged);
     float scale = 0.0, shown = 1.0;
     do {
         Levels levels = choose_levels(maps, 0.7 * footprint_m, relief_texel);
@@ -49,7 +51,7 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
         maps.scale.x *= relief_steps.x;
         maps.eye_part = scale == 0.0 ? relief_eye_part[1] : relief_eye_part[2];
         maps.eye_whole = scale == 0.0 ? relief_eye_whole[1] : relief_eye_whole[2];
-        strength *= vec3(0.8, 0.4, 0.7);
+        strength = scale == 0.0 ? vec3(0.4 + 0.4 * rugged, 0.4, 0.7) : vec3(0.64, 0.16, 0.5);
         shown = 1.0 - smoothstep(0.008, 0.02, footprint_m * maps.scale.x);
     } while (++scale < relief_steps.y && shown > 0.0);
     // The maps hold four deviations either way.

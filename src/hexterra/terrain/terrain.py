@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_number
+from hexterra.terrain.character import Character, measure_character
 from hexterra.terrain.georeference import Coordinates
 from hexterra.terrain.pyramid import Pyramid, build_pyramid
 from hexterra.terrain.raster import Raster
@@ -136,6 +137,11 @@ class Terrain:
         heights = self.pyramid.known(0, (0, self.shape[0]), (0, self.shape[1])).view()
         heights.flags.writeable = False
         return heights
+
+    @cached_property
+    def character(self) -> Character:
+        """How high and how steep the ground is, on the whole."""
+        return measure_character(self.pyramid, self.cell_size)
 
     @cached_property
     def survey(self) -> Survey:
