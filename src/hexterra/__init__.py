@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from hexterra.scene.lod import ErrorLod as ErrorLod
     from hexterra.scene.model import Model as Model
     from hexterra.scene.model_studio import model_scene as model_scene
+    from hexterra.scene.overlays import Mask as Mask
     from hexterra.scene.scene import Scene as Scene
     from hexterra.scene.sun import Sun as Sun
     from hexterra.terrain.generation.landscape import generate as generate
     from hexterra.terrain.terrain import Terrain as Terrain
+    from hexterra.terrain.triangulation import triangulate as triangulate
 
 # Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
 _MODULES = {
@@ -35,12 +37,14 @@ _MODULES = {
     "compare": "export.compare",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
+    "triangulate": "terrain.triangulation",
     "smooth": "meshes.smoothing",
     "icosahedron": "meshes.shapes",
     "Camera": "scene.camera",
     "Keyframe": "scene.keyframe",
     "Sun": "scene.sun",
     "Layer": "scene.layer",
+    "Mask": "scene.overlays",
     "Model": "scene.model",
     "model_scene": "scene.model_studio",
     "Scene": "scene.scene",

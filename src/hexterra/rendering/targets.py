@@ -35,6 +35,14 @@ class Targets:
         self.sorting = target(depth=self._depth_test)
         self.shaded = target(self.picture, depth=self._depth_test)
         self._surfaces_alone = target(self.surfaces)
+        self.maps: dict[str, Target] = {}
+
+    def keep_apart(self, shows: tuple[str, ...]) -> None:
+        """Give each of these, and no other, a target of its own in `maps`."""
+        self.maps = {
+            show: self.maps.get(show) or target(blank_texture(self.size, 4, "uint8"), depth=self._depth_test)
+            for show in shows
+        }
 
     @cached_property
     def data(self) -> Target:

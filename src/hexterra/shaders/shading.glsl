@@ -14,6 +14,9 @@
 #define LEVELS 6
 #define SHADOW 7
 #define DATA 8
+#define LIGHT 9
+#define FIRST_WEIGHTS 10
+#define LAST_WEIGHTS 11
 
 uniform sampler2D depths;
 uniform sampler2D surfaces;
@@ -86,6 +89,8 @@ void show(Pixel pixel, Surface surface) {
     vec3 color = hue * sqrt(clay) * (1.0 - 0.3 * pixel.detail.y);
 #elif SHOW == SHADOW
     vec3 color = vec3(facing_sun > 0.0 ? in_sun : 0.0);
+#elif SHOW == LIGHT
+    vec3 color = vec3(in_sun, surface.openness, 0.0);
 #else
     vec3 color = surface.normal;
 #endif

@@ -1,0 +1,98 @@
+"""A scene's ground as maps, drawn from straight above by the renderer's own shaders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexterra.errors import check_integer
+from hexterra.rendering.renderer import Renderer
+from hexterra.rendering.shading_pass import MAPS
+from hexterra.scene.scene import Scene
+from hexterra.scene.views import top_camera
+from hexterra.terrain.terrain import Terrain
+
+MAX_MAP_SIDE = 16384  # The largest texture that engines commonly take.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TopMaps:
+    """uint8 maps with row 0 north, whose outer edges lie on the outermost posts: u = x / width + 1/2.
+
+    Holes hold the values around them, so that filtering leaves no fringe.
+
+    Attributes:
+        albedo: (H, W, 3) unlit sRGB.
+        normal: (H, W, 3) world x, y and z with the materials' bumps, from −1 at 0 to 1 at 255.
+        weights: (H, W, layers), which sum to 255. None unless asked for.
+        sun: (H, W) the share of the sun that no other ground hides. It leaves out which way a slope faces.
+        openness: (H, W) the share of the sky's light that arrives.
+        roughness: (H, W).
+    """
+
+    albedo: np.ndarray
+    normal: np.ndarray
+    weights: np.ndarray | None
+    sun: np.ndarray
+    openness: np.ndarray
+    roughness: np.ndarray
+
+
+def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps:
+    """The ground's maps, with `size` pixels along the terrain's longer side. Models and water are left out."""
+    ground = replace(scene, models=(), water=None, block=False)
+    pixels = map_size(scene.terrain, size)
+    light, *groups = MAPS
+    groups = groups[: (len(scene.layers) + 3) // 4 * weights]
+    (width_m, depth_m), (width, height) = scene.terrain.size, pixels
+    aspect = depth_m / height / (width_m / width)
+    camera = replace(
+        top_camera(ground, pixels), ortho_height=depth_m, pixel_aspect=max(min(aspect, 100), 0.01)
+    )
+    with Renderer(pixels) as renderer:
+        drawn = renderer.render_maps(ground, camera, ("albedo", "normals", light, *groups))
+    known = drawn["albedo"][..., 3] > 0
+    if not known.all():
+        nearest = _nearby_known(known)
+        drawn = {name: values.reshape(-1, 4).take(nearest, axis=0) for name, values in drawn.items()}
+    layers = [drawn[group] for group in groups]
+    return TopMaps(
+        albedo=drawn["albedo"][..., :3],
+        normal=drawn["normals"][..., :3],
+        weights=_summing_to_255(np.dstack(layers)[..., : len(scene.layers)]) if layers else None,
+        sun=drawn[light][..., 0],
+        openness=drawn[light][..., 1],
+        roughness=drawn[light][..., 2],
+    )
+
+
+def check_map_side(size: int) -> int:
+    """Return the pixels along a map's longer side, if it can have that many."""
+    return check_integer("The texture's size", size, 2, MAX_MAP_SIDE)
+
+
+def map_size(terrain: Terrain, size: int) -> tuple[int, int]:
+    """The width and height of the terrain's maps."""
+    pixels_per_m = check_map_side(size) / max(terrain.size)
+    width, height = (max(round(side_m * pixels_per_m), 1) for side_m in terrain.size)
+    return width, height
+
+
+def _nearby_known(known: np.ndarray) -> np.ndarray:
+    """For each pixel, the flat index of a known one close by: its own, if it is known."""
+    index = np.where(known, np.arange(known.size, dtype=np.int32).reshape(known.shape), -1)
+    reach = 1
+    while reach < max(known.shape) and index.min() < 0:
+        for lines in (index, index[::-1], index.T, index.T[::-1]):
+            np.copyto(lines[reach:], lines[:-reach], where=lines[reach:] < 0)
+        reach *= 2
+    return index
+
+
+def _summing_to_255(weights: np.ndarray) -> np.ndarray:
+    """Give what rounding lost or gained to the strongest layer."""
+    flat = weights.reshape(-1, weights.shape[2])
+    lost = 255 - np.einsum("ij->i", flat, dtype=np.int16)
+    (off,) = np.nonzero(lost)
+    strongest = flat[off].argmax(axis=1)
+    flat[off, strongest] = flat[off, strongest] + lost[off]
+    return flat.reshape(weights.shape)
