@@ -81,6 +81,11 @@ class Program:
         self._begin(target, {**uniforms, "cover_depth": 0.0}, "1")
         self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
 
+    def cover_solid(self, target: Target, uniforms: Uniforms) -> None:
+        """Run a fragment stage that gives its own depth, which is tested."""
+        self._begin(target, {**uniforms, "cover_depth": 0.0}, "<")
+        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+
     def draw_quads(
         self, target: Target, uniforms: Uniforms, instances: np.ndarray, *, solid: bool = False
     ) -> None:

@@ -26,6 +26,7 @@ class Frame:
         alpha: uint8 (H, W), if the background is transparent. `color` is not multiplied by it.
         camera: The one that took the picture.
         georeference: The terrain's.
+        without_legend: The same frame, if this one has a legend drawn on it.
     """
 
     color: np.ndarray
@@ -36,6 +37,7 @@ class Frame:
     alpha: np.ndarray | None = None
     camera: Camera | None = None
     georeference: Georeference | None = None
+    without_legend: "Frame | None" = None
 
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
@@ -51,8 +53,9 @@ class Frame:
         return self.color if self.alpha is None else np.dstack([self.color, self.alpha])
 
     def save(self, path: StrPath) -> Path:
-        """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF."""
-        write_picture(path, self._pixels, self._map_grid())
+        """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend."""
+        grid = self._map_grid() if Path(path).suffix.lower() in (".tif", ".tiff") else None
+        write_picture(path, ((grid and self.without_legend) or self)._pixels, grid)
         return Path(path)
 
     def save_depth(self, path: StrPath) -> Path:

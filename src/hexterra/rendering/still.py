@@ -3,6 +3,7 @@
 from typing import Any
 
 from hexterra.rendering.frame import Frame
+from hexterra.rendering.legend import with_legend
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
@@ -22,6 +23,7 @@ def render(
     show: str = "shaded",
     outputs: tuple[str, ...] = (),
     transparent: bool = False,
+    legend: bool = True,
     **options: Any,
 ) -> Frame:
     """Draw one picture. For many, keep a `Renderer`, which describes the arguments not listed here.
@@ -34,8 +36,12 @@ def render(
             or `top`, a map. With neither, the scene's first camera if it has one, or else the overview.
         size: Width and height in pixels. By default 1280 × 720, or for a map the terrain's shape.
         fov: The vertical field of view in degrees, in place of the camera's or the view's own.
+        legend: Draw the key to the scene's colour map, if it has one.
         options: Those of `Terrain.open`, such as `cell_size` and `exaggeration`.
     """
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
     with Renderer(size, lod, supersample) as renderer:
-        return renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)
+        frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)
+    if legend and scene.colormap and show in ("shaded", "albedo"):
+        return with_legend(frame, scene.colormap, scene.land_range)
+    return frame

@@ -5,6 +5,7 @@ from typing import Any
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.materials.material import Material
+from hexterra.scene.overlays import Mask
 
 Limits = tuple[float | None, float | None]
 
@@ -18,6 +19,7 @@ class Layer:
         slope: The least and greatest slope in degrees.
         noise: How far the borders wander about their limits. 0 follows them exactly.
         tint: Multiplies the material's linear red, green and blue.
+        mask: Confines the layer further: a `Mask`, or the path or array of one.
     """
 
     material: Material
@@ -26,6 +28,7 @@ class Layer:
     _: KW_ONLY
     noise: float = 1.0
     tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    mask: Any = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.material, Material):
@@ -37,6 +40,8 @@ class Layer:
         object.__setattr__(self, "noise", check_number("Layer noise", self.noise, 0, 10))
         tint = check_numbers("Layer tint", self.tint, 3)
         object.__setattr__(self, "tint", tuple(check_number("Layer tint", gain, 0, 100) for gain in tint))
+        if self.mask is not None and not isinstance(self.mask, Mask):
+            object.__setattr__(self, "mask", Mask(self.mask))
 
 
 def _limits(name: str, value: Any, least: float, most: float) -> Limits:

@@ -56,6 +56,10 @@ def _outline(scene: Scene) -> np.ndarray:
         known[:] = True
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
     points = [ground, summit(terrain)[None]]
+    if scene.water is not None:
+        points.append(
+            np.column_stack([x.ravel(), y.ravel(), np.full(x.size, max(scene.water_z, scene.floor_z))])
+        )
     points += [model.centre + model.scale * model.shape.radius * _BALL for model in scene.models]
     if scene.block:
         known[1:-1, 1:-1] = False

@@ -8,10 +8,12 @@ from hexterra.errors import InputError, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
+from hexterra.scene.colormaps import check_colormap
 from hexterra.scene.keyframe import Keyframe, check_keyframes
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
-from hexterra.scene.styles import style_layers
+from hexterra.scene.overlays import Drape
+from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.terrain.terrain import Terrain
 
@@ -26,6 +28,9 @@ class Scene:
 
     Attributes:
         layers: Up to eight. With none, they suit the terrain and its place.
+        drape: A picture that colours the ground: a path, placed by its coordinates if it has any, or an array.
+        colormap: Colour the ground by its height instead, with a map such as "viridis".
+        water: The true elevation of a still sea or lake.
         models: Meshes that stand in the scene.
         shadows: Whether the ground and the models cast shadows.
         occlusion: Whether hollows get less of the sky's light.
@@ -39,6 +44,9 @@ class Scene:
     layers: Sequence[Layer] = ()
     sun: Sun = _AFTERNOON
     _: KW_ONLY
+    drape: Any = None
+    colormap: str | None = None
+    water: float | None = None
     models: Sequence[Model] = ()
     shadows: bool = True
     occlusion: bool = True
@@ -54,12 +62,17 @@ class Scene:
             raise InputError(
                 f"Scene sun is {self.sun!r}; give a Sun, such as Sun(azimuth=240, elevation=25)."
             )
-        layers = self.layers or style_layers(self.terrain)
+        if self.water is not None:
+            object.__setattr__(self, "water", check_number("Scene water", self.water, -1e7, 1e7))
+        layers = self.layers or style_layers(self.terrain, water=self.water)
+        if isinstance(layers, StyleLayers) and layers.water != self.water:
+            layers = style_layers(self.terrain, layers.style, self.water)
         if not isinstance(layers, Sequence) or not all(isinstance(layer, Layer) for layer in layers):
             raise InputError(f"Scene layers is {layers!r}; give a list of Layer.")
         if len(layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
-        object.__setattr__(self, "layers", tuple(layers))
+        object.__setattr__(self, "layers", layers if isinstance(layers, tuple) else tuple(layers))
+        self._check_paint()
         object.__setattr__(self, "keyframes", check_keyframes(self.keyframes))
         object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
         if not isinstance(self.models, Sequence) or not all(
@@ -74,6 +87,15 @@ class Scene:
                 f"The models have {len(self.model_materials)} materials; share at most {MAX_MODEL_MATERIALS}."
             )
 
+    def _check_paint(self) -> None:
+        """Rasters are placed now, so that one that does not fit is refused before anything is drawn."""
+        if self.colormap is not None:
+            check_colormap(self.colormap)
+        if self.drape is not None and not isinstance(self.drape, Drape):
+            object.__setattr__(self, "drape", Drape(self.drape))
+        for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
+            raster.on(self.terrain)
+
     @staticmethod
     def open(path: StrPath, **options: Any) -> "Scene":
         """Read a scene file. `options`, those of `Terrain.open`, beat what it says of its terrain."""
@@ -85,6 +107,16 @@ class Scene:
     def model_materials(self) -> list[Material | None]:
         """The models' distinct materials. None stands for their own colours."""
         return list({model.look: model.material for model in self.models}.values())
+
+    @property
+    def land_range(self) -> tuple[float, float]:
+        """The lowest and highest true elevation of the ground that stands out of the water."""
+        return land_range(self.terrain, self.water)
+
+    @property
+    def water_z(self) -> float:
+        """World z of the water, or -inf if there is none."""
+        return float("-inf") if self.water is None else self.water * self.terrain.exaggeration
 
     @property
     def floor_z(self) -> float:

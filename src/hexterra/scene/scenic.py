@@ -32,7 +32,7 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
         fov = float(np.clip(2 * np.degrees(np.arctan(0.46 / np.sqrt(aspect))), 8, 60))
     up = np.tan(np.radians(fov) / 2)
     lens, span_m = _Lens(up * aspect, up), max(terrain.size)
-    low, high = terrain.height_range
+    low, high = np.multiply(scene.land_range, terrain.exaggeration)
     relief_m = max(high - low, 0.002 * span_m)
     farthest_m = min(0.75 * span_m, max(12 * relief_m, 400 * max(terrain.cell_size)))
     nearest_m = min(max(2 * relief_m, 60 * max(terrain.cell_size)), farthest_m / 4)
@@ -43,6 +43,7 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     for peak, merit in _peaks(terrain):
         for distance_m in np.geomspace(nearest_m, farthest_m, 5):
             eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
+            eyes[..., 2] = np.maximum(eyes[..., 2], scene.water_z + 0.025 * distance_m)
             scores = _scores(scene, lens, peak, eyes, detail=1)
             if terrain.pyramid.missing:  # Small holes slip through a sketch, so look closer at the best.
                 eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
@@ -85,6 +86,7 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     x = eyes[:, :1, 0, None, None] + (sin + aside * cos) * ahead_m
     y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
     z, known = nearest_posts(terrain, x, y, distance_m / 150 / detail)
+    z, known = np.maximum(z, scene.water_z), known | (z <= scene.water_z)
     inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.

@@ -62,7 +62,9 @@ def top_camera(scene: Scene, size: Size) -> Camera:
     """An orthographic camera that looks straight down on the whole terrain, with north up."""
     terrain = scene.terrain
     (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
-    high = max([high, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)])
+    high = max(
+        [high, scene.water_z, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)]
+    )
     across_m, down_m = width_m / size[0], depth_m / size[1]
     pixel_m = max(across_m, down_m)
     # Where rounding alone keeps the terrain from filling the picture, the pixels stretch to make it fit.

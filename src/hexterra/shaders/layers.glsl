@@ -1,7 +1,9 @@
 // Which layers cover a point, and what they look like together.
 
+#include "masks.glsl"
 #include "material_maps.glsl"
 #include "relief.glsl"
+#include "shading.glsl"
 
 uniform vec4 layer_limits[LAYERS];  // True elevation from and to; the tangent of half the slope from and to.
 uniform vec4 layer_looks[LAYERS];   // Tint, and relief.
@@ -24,6 +26,7 @@ struct Cover {
 
 struct Ground {
     vec3 albedo;
+    vec3 plain;     // The albedo of the materials' means.
     vec3 gradient;  // World space.
     vec2 finish;    // Roughness and occlusion.
     float relief;
@@ -33,7 +36,7 @@ struct Ground {
 };
 
 // `true_rise` is the slope without exaggeration.
-Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief, float footprint_m) {
+Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief, float footprint_m, vec2 post) {
     float rise = length(true_rise);
     float steepness = rise / (1.0 + sqrt(1.0 + rise * rise));  // Within 5% of half the angle, up to 45 degrees.
     // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both. A crest is
@@ -53,24 +56,37 @@ Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief reli
         vec4 inside = (place - layer_limits[i]) * vec4(sharpness, -sharpness).xzyw;
         inside = clamp(inside + 0.5, 0.0, 1.0);
         cover.weights[i] = uncovered * inside.x * inside.y * inside.z * inside.w;
+#ifdef MASKS
+        if ((MASKS >> i & 1) == 1) cover.weights[i] *= read_mask(i, post, footprint_m, layer_marks[i].w, relief);
+#endif
         uncovered -= cover.weights[i];
     }
     cover.weights[0] = uncovered;
     return cover;
 }
 
-void add_layer(inout Ground sum, float weight, Texel texel, vec4 look, vec3 mark, float number) {
+#if SHOW >= FIRST_WEIGHTS
+vec4 four_weights = vec4(0.0);  // Of layers 0 to 3, or 4 to 7.
+float all_weights = 0.0;
+#endif
+
+void add_layer(inout Ground sum, float weight, Texel texel, vec3 mean, vec4 look, vec3 mark, float number) {
     sum.albedo += weight * texel.color.rgb * look.rgb;
+    sum.plain += weight * mean * look.rgb;
     sum.gradient += weight * texel.gradient;
     sum.finish += weight * texel.finish;
     sum.relief += weight * look.w;
     sum.mark += weight * mark;
     sum.cells += weight * texel.cells;
     sum.strongest = weight > sum.strongest.x ? vec2(weight, number) : sum.strongest;
+#if SHOW >= FIRST_WEIGHTS
+    four_weights += weight * vec4(equal(ivec4(number), ivec4(0, 1, 2, 3) + 4 * (SHOW - FIRST_WEIGHTS)));
+    all_weights += weight;
+#endif
 }
 
 Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m) {
-    Ground sum = Ground(vec3(0.0), vec3(0.0), vec2(0.0), 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
+    Ground sum = Ground(vec3(0.0), vec3(0.0), vec3(0.0), vec2(0.0), 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
     // Squared weights start and end smoothly, and let the faintest layers go unread.
     float total = 0.0;
     for (int i = 0; i < LAYERS; i++) {
@@ -101,16 +117,16 @@ Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m)
         Texel texel = read_material(color_atlas, detail_atlas, map_texel, maps, point_eye, normal, footprint_m);
         // Where layers meet, the one that stands higher shows, so snow fills the rock's cracks first.
         weight *= exp2(20.0 * (texel.color.a - maps.mean_color.a));
-        add_layer(sum, weight, texel, look, mark, number);
+        add_layer(sum, weight, texel, maps.mean_color.rgb, look, mark, number);
         total += weight;
     } while (left > 0.0);
 #else
     for (int i = 0; i < LAYERS; i++) {
         Texel mean = Texel(map_mean_color[i], vec3(0.0), map_extra[i].zw, vec3(0.0));
-        add_layer(sum, cover.weights[i], mean, layer_looks[i], layer_marks[i].rgb, float(i));
+        add_layer(sum, cover.weights[i], mean, mean.color.rgb, layer_looks[i], layer_marks[i].rgb, float(i));
         total += cover.weights[i];
     }
 #endif
     float gain = 1.0 / total;
-    return Ground(gain * sum.albedo, gain * sum.gradient, gain * sum.finish, gain * sum.relief, gain * sum.mark, gain * sum.cells, sum.strongest);
+    return Ground(gain * sum.albedo, gain * sum.plain, gain * sum.gradient, gain * sum.finish, gain * sum.relief, gain * sum.mark, gain * sum.cells, sum.strongest);
 }

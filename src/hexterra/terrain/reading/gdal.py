@@ -43,7 +43,7 @@ def open_with_gdal(path: str, name: str, job: Job) -> Grid:
     def dataset() -> Any:
         return job.handle(path, lambda: rasterio.open(path))
 
-    with _gdal(name):
+    with gdal_guard(name):
         job.files.update(dataset().files)
         if dataset().count == 0:
             return open_with_gdal(_variable(dataset().subdatasets, name, job), name, job)
@@ -53,7 +53,7 @@ def open_with_gdal(path: str, name: str, job: Job) -> Grid:
 
 def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
     """The heights in a rasterio dataset, which `dataset` gives, open, whenever it is called."""
-    with _gdal(name):
+    with gdal_guard(name):
         file = dataset()
         bands = _bands(file, name, job)
         first = bands[0] - 1
@@ -77,8 +77,10 @@ def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
 
 
 @contextmanager
-def _gdal(name: str, cache_bytes: int = _LEAST_CACHE_BYTES) -> Iterator[None]:
-    """GDAL with a bounded cache, and its failures as one line."""
+def gdal_guard(
+    name: str, cache_bytes: int = _LEAST_CACHE_BYTES, explain: Callable[[str, str], str] | None = None
+) -> Iterator[None]:
+    """GDAL with a bounded cache, and its failures as one line, which `explain` makes of the name and reason."""
     try:
         with rasterio.Env(GDAL_CACHEMAX=cache_bytes, **_SETTINGS), warnings.catch_warnings(action="ignore"):
             yield
@@ -88,7 +90,7 @@ def _gdal(name: str, cache_bytes: int = _LEAST_CACHE_BYTES) -> Iterator[None]:
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__
-        raise InputError(_explained(name, " ".join(str(cause).split()).rstrip("."))) from error
+        raise InputError((explain or _explained)(name, " ".join(str(cause).split()).rstrip("."))) from error
 
 
 def _explained(name: str, reason: str) -> str:
@@ -153,7 +155,7 @@ def _stored_grid(dataset: Callable[[], Any], bands: list[int], name: str, job: J
         kept_rows = block_rows + (length(rows) if masked else 0)
         cache_bytes = min(kept_rows * row_bytes, _MOST_CACHE_BYTES) + _LEAST_CACHE_BYTES
         window = ((rows.start, rows.stop), (columns.start, columns.stop))
-        with _gdal(name, cache_bytes):
+        with gdal_guard(name, cache_bytes):
             values = dataset().read(bands, window=window, out_dtype=np.float32)
             if masked:
                 values[:, ~dataset().read_masks(bands, window=window).any(axis=0)] = np.nan

@@ -1,0 +1,49 @@
+// Writes the water's depth: where each ray meets its box, if the ground there is lower.
+
+#include "geometry_output.glsl"
+#include "terrain_surface.glsl"
+#include "view.glsl"
+#include "water.glsl"
+
+uniform float ground_error_px;
+
+// The true surface's elevation, and 0 in a hole or else 1.
+vec2 ground_at(vec2 post, float size_m) {
+    vec3 page = find_page(post, int(level_for(size_m)));
+    Tile tile = Tile(127 - (floatBitsToInt(page.z) >> 23), ivec2(page.xy));
+    ivec2 cell = min(ivec2(post * page.z), level_last_post(tile.level) - 1);
+    // The last cell of a coarse level may be short.
+    vec2 first = vec2(cell << tile.level), within = (post - first) / min(vec2(1.0 / page.z), vec2(last_post) - first);
+    Cell surface = read_cell(tile, cell);
+    float has_data = read_post(tile, cell).y * read_post(tile, cell + ivec2(1, 0)).y
+                   * read_post(tile, cell + ivec2(0, 1)).y * read_post(tile, cell + 1).y;
+    return vec2(surface.base_z + cell_rise(surface, hermite_weights(within.x), hermite_weights(within.y)), has_data);
+}
+
+void main() {
+    vec3 origin_eye = pixel_point_eye(gl_FragCoord.xy, 0.0), ray = pixel_ray(gl_FragCoord.xy);
+    ray = mix(ray, vec3(1e-12), lessThan(abs(ray), vec3(1e-12)));
+    vec3 to_low = (water_low_eye - origin_eye) / ray, to_high = (water_high_eye - origin_eye) / ray;
+    vec3 enter = min(to_low, to_high), leave = max(to_low, to_high);
+    float side_m = max(enter.x, enter.y), out_m = min(leave.x, leave.y);
+    bool is_side = side_m > max(enter.z, 0.0) && side_m < leave.z;
+    float depth_m = is_side ? side_m : to_high.z;
+    bool is_hit = depth_m > 0.0 && depth_m >= side_m && depth_m <= out_m;
+
+    depth_m = is_hit ? depth_m : 1.0;
+    vec3 point_eye = origin_eye + ray * depth_m;
+    vec2 post = post_under(point_eye), ground = ground_at(post, pixel_m(depth_m));
+    float bed_m = (water_level_m - ground.x) * ground.y;
+    float under_m = (water_high_eye.z - point_eye.z) / exaggeration;
+    // A block's wall hides the side wherever there is ground, and leaves no gap along its top.
+    bool is_wet = is_side ? (BLOCK == 1 ? bed_m >= 0.0 : bed_m > under_m) : bed_m >= 0.0;
+    if (!is_hit || !is_wet) {
+        discard;
+    }
+
+    vec2 detail = is_side ? CUT_SIDE : packed_depth(bed_m + read_chart(post).y + 0.3 * (1.0 - ground.y));
+    // The shore follows the true surface, not the triangles: the water wins over those that stray above it.
+    float lead_m = ground_error_px * pixel_m(depth_m) / max(abs(ray.z), 0.3);
+    write_surface(is_side ? depth_m * 1.00003 : depth_m - lead_m, WATER, detail);
+    depth_out = depth_m;
+}

@@ -1,0 +1,1 @@
+"""Pictures and masks that lie on a terrain."""
