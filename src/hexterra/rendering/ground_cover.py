@@ -35,10 +35,11 @@ def layer_uniforms(scene: Scene) -> dict[str, Any]:
     layers, character = scene.layers, scene.terrain.character
     # Only ground under the next layer up counts toward the first one's valleys and tops.
     above = min((layer.height[0] for layer in layers[1:] if layer.height[0] is not None), default=high)
-    valleys, tops = character.elevations_m[0], min(character.elevations_m[-1], above)
+    tops = min(character.elevations_m[-1], above)
+    half_m = max(tops - character.elevations_m[0], 0.3 * (high - low), 10) / 2
     convexity_gain = np.clip(2.5 / max(character.slope, 1e-3), 5, 300) / scene.terrain.exaggeration
     return {
-        "weathering": ((valleys + tops) / 2, 2 / max(tops - valleys, 10), convexity_gain),
+        "weathering": (tops - half_m, 1 / half_m, convexity_gain),
         "layer_limits": [(*_closed(layer.height), *_steepness(layer.slope)) for layer in layers],
         "layer_looks": [(*layer.tint, layer.material.relief) for layer in layers],
         "layer_marks": [

@@ -16,10 +16,16 @@ _WIDEST_HAZY_M = 30_000  # A wider terrain gets thinner air, or its far side wou
 
 def light_uniforms(scene: Scene, view: View, albedos: np.ndarray) -> dict[str, Any]:
     """`albedos` are the mean colours of the layers' materials. The haze is densest at the lowest ground."""
-    exposure = _exposure(scene, albedos)
+    ground_albedo = _ground_albedo(scene, albedos)
+    # Open up for dark ground, as a camera would. It does not depend on the view, so a flight is steady.
+    exposure = float(np.clip((0.5 / max(ground_albedo, 0.01)) ** 0.3, 1, 1.5))
     light, azimuth = daylight(scene.sun.elevation), np.radians(scene.sun.azimuth)
     bearing = np.array([np.sin(azimuth), np.cos(azimuth)])
-    mean, sunward, up = light.ambient * exposure
+    above, sunward = light.ambient * exposure
+    # Light comes back off the ground, and most of it off the slopes that face the sun. Snow's
+    # full share would wash the shadows out.
+    below = min(ground_albedo, 0.33) * (above + exposure * light.sun * max(scene.sun.direction[2], 0))
+    mean, sunward, up = (above + below) / 2, sunward - 0.2 * below, (above - below) / 2
     low, high = scene.terrain.height_range
     size_m = max(scene.terrain.size)
     # From outside, the terrain is a model on a table: the air between is thinned, and a map has none.
@@ -31,7 +37,7 @@ def light_uniforms(scene: Scene, view: View, albedos: np.ndarray) -> dict[str, A
         "sun_light": light.sun * exposure,
         "sky_light_mean": mean,
         "sky_light_slope": np.column_stack([np.outer(sunward, bearing), up]),
-        "bounce_light": light.bounce * exposure,
+        "bounce_light": 0.75 * below,
         "sky_table": _sky_table(scene.sun.elevation, exposure**0.6),
         "haze_per_m": _HAZE_PER_M * (0 if view.orthographic else scene.haze / thinning),
         "block_half_m": np.array(scene.terrain.size) / 2 * scene.block,
@@ -41,15 +47,15 @@ def light_uniforms(scene: Scene, view: View, albedos: np.ndarray) -> dict[str, A
     }
 
 
-def _exposure(scene: Scene, albedos: np.ndarray) -> float:
-    """Open up for dark ground, as a camera would. It does not depend on the view, so a flight is steady."""
+def _ground_albedo(scene: Scene, albedos: np.ndarray) -> float:
+    """About how much light the terrain gives back, going by its layers' heights alone."""
     elevations_m = scene.terrain.character.elevations_m
     greens = np.zeros(len(elevations_m))
     for number, (layer, albedo) in enumerate(zip(scene.layers, albedos, strict=True)):
         low, high = (np.nan if end is None or number == 0 else end for end in layer.height)
         if number == 0 or layer.slope[0] is None:
             greens[~((elevations_m < low) | (elevations_m > high))] = albedo[1] * layer.tint[1]
-    return float(np.clip((0.5 / max(greens.mean(), 0.01)) ** 0.3, 1, 1.5))
+    return float(min(greens.mean(), 1))
 
 
 @lru_cache(maxsize=4)

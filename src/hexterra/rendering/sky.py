@@ -36,14 +36,12 @@ class Daylight:
     Attributes:
         table: (rows, columns, 4) the sky's radiance, with the backdrop below the horizon.
         sun: On a surface that faces it.
-        ambient: (3, 3) from sky and ground: the mean, then its change with the normal toward the sun and up.
-        bounce: From the slopes around a hollow.
+        ambient: (2, 3) from the sky: on level ground, and its change as a normal leans toward the sun.
     """
 
     table: np.ndarray
     sun: np.ndarray
     ambient: np.ndarray
-    bounce: np.ndarray
 
 
 def _march(
@@ -113,8 +111,7 @@ def daylight(sun_elevation: float) -> Daylight:
 
     above = 2 * np.einsum("rc,rcs->s", solid * _SINES_UP[:, None], sky)
     sunward = np.einsum("rc,rcs->s", solid * np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines), sky)
-    below = _GROUND_ALBEDO * (above + sun * max(sine, 0))
-    ambient = 1.2 * np.array([(above + below) / 2, sunward, (above - below) / 2])
+    ambient = 1.25 * np.array([above, sunward])
 
     # Like an eye, the exposure makes up for most of the loss as the sun sinks.
     level = float((above + sun * (0.3 + 0.7 * max(sine, 0))) @ _LUMINANCE)
@@ -124,4 +121,4 @@ def daylight(sun_elevation: float) -> Daylight:
     backdrop = sky[:1] * (1 - fade) + fade * (sky[0].mean(axis=0) @ _LUMINANCE) * _BACKDROP
     table = np.ones((_ROWS, _COLUMNS, 4), np.float32)
     table[..., :3] = np.concatenate([backdrop, sky]) * exposure
-    return Daylight(table, sun * exposure, ambient * exposure, 0.6 * below * exposure)
+    return Daylight(table, sun * exposure, ambient * exposure)

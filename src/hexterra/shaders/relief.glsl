@@ -51,7 +51,7 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
         maps.scale.x *= relief_steps.x;
         maps.eye_part = scale == 0.0 ? relief_eye_part[1] : relief_eye_part[2];
         maps.eye_whole = scale == 0.0 ? relief_eye_whole[1] : relief_eye_whole[2];
-        strength = scale == 0.0 ? vec3(0.4 + 0.4 * rugged, 0.4, 0.7) : vec3(0.64, 0.16, 0.5);
+        strength = scale == 0.0 ? vec3(0.4 + 0.4 * rugged, 0.4, 0.7) : vec3(0.3, 0.16, 0.35);
         shown = 1.0 - smoothstep(0.008, 0.02, footprint_m * maps.scale.x);
     } while (++scale < relief_steps.y && shown > 0.0);
     // The maps hold four deviations either way.

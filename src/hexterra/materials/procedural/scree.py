@@ -27,7 +27,7 @@ def scree(rng: np.random.Generator) -> Surface:
     roots = centres[value_at(heaps, centres) < -0.2].repeat(260)
     outward = headings(rng, len(roots))
     colors = rng.uniform(0.5, 1.3, (len(roots), 1)) * rng.uniform(
-        (0.12, 0.13, 0.04), (0.26, 0.2, 0.07), (len(roots), 3)
+        (0.08, 0.1, 0.035), (0.17, 0.15, 0.06), (len(roots), 3)
     )
     reach, lift = outward * rng.lognormal(2.7, 0.4, len(roots)), rng.uniform(2, 12, len(roots))
     tufts.draw(
