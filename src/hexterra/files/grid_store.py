@@ -33,7 +33,7 @@ class GridStore:
     @classmethod
     def temporary(cls, folder: Path) -> "GridStore":
         """A store in a file with no name, which goes with the last of its grids, or with the process."""
-        return cls(SharedFile(tempfile.TemporaryFile(buffering=0, dir=folder)), folder)  # noqa: SIM115
+        return cls(SharedFile(tempfile.TemporaryFile(buffering=0, dir=folder)), folder)
 
     def scratch(self) -> "GridStore":
         """Another store in the same place, for grids that will not be kept."""

@@ -19,6 +19,7 @@ MAX_TILES = 1600
 
 # A slot has one more post before the tile's own and two after, which the cubic and the Sobel filter read.
 _SLOT_POSTS = TILE_CELLS + 4
+_LEAST_TILES = 400
 _NEW_TILE = np.dtype([("tile_slot", "i4", 2), ("tile_place", "i4", 3)])
 
 
@@ -86,7 +87,7 @@ class TileAtlas:
     def _grow(self, needed: int) -> None:
         """Start afresh, with room to move in."""
         every_tile = sum(rows * columns for rows, columns in self._counts)
-        room = every_tile if every_tile <= 400 else min(max(1.5 * needed, 400), every_tile, MAX_TILES)
+        room = min(max(1.5 * needed, _LEAST_TILES), every_tile, MAX_TILES)
         self._side = int(np.ceil(np.sqrt(room)))
         size = (self._side * _SLOT_POSTS,) * 2
         self._heights = blank_texture(size, 2 if self.terrain.pyramid.missing else 1, "float32")

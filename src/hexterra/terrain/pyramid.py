@@ -2,7 +2,9 @@
 
 import math
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,9 +14,9 @@ from hexterra.errors import InputError
 from hexterra.files.file_grid import AnyGrid
 from hexterra.files.grid_store import GridStore
 from hexterra.files.progress import Advance, progress
-from hexterra.terrain.grids import blocks, coarser_count, pool, put, spans, window
+from hexterra.terrain.grids import blocks, coarser_count, put, spans, window
 from hexterra.terrain.raster import Raster
-from hexterra.terrain.voids import fill_plainly, fill_smoothly
+from hexterra.terrain.voids import fill_plainly, fill_smoothly, spread
 
 PATCH_CELLS = 4
 """Cells along a patch's side. The top level fits in one patch."""
@@ -77,7 +79,7 @@ def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids:
             raise InputError(
                 f"{raster.name} has no data at any post; check the no-data value, or crop elsewhere."
             )
-        _thin_upward(heights, advance, spread=has_holes)
+        _thin_upward(heights, advance, partial(spread, only_islands=fill_voids) if has_holes else None)
 
     if has_holes:
         with progress(f"Spanning the voids of {name}", 2 * posts - heights[0].size) as advance:
@@ -89,16 +91,10 @@ def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids:
     return Pyramid(heights, missing, (float(low), float(high)), checksum)
 
 
-def _thin_upward(levels: tuple[AnyGrid, ...], advance: Advance, *, spread: bool = False) -> None:
-    """Make each level from the last. With `spread`, a NaN post takes the mean of its neighbours with data."""
+def _thin_upward(levels: tuple[AnyGrid, ...], advance: Advance, thin: Callable | None = None) -> None:
+    """Make each level from the last. `thin` replaces plain choosing, and gets a margin of two posts."""
     for fine, coarse in pairwise(levels):
         for rows, columns in blocks(coarse.shape, _BLOCK):
-            around = window(fine, (2 * rows[0] - 1, 2 * rows[1]), (2 * columns[0] - 1, 2 * columns[1]))
-            posts = around[1::2, 1::2]
-            if spread and np.isnan(posts).any() and (has_data := ~np.isnan(around)).any():
-                count = pool(has_data.astype(np.float32), 3, 2, np.add)
-                total = pool(np.where(has_data, around, 0), 3, 2, np.add)
-                with np.errstate(invalid="ignore"):
-                    posts = np.where(np.isnan(posts), total / count, posts)
-            put(coarse, rows, columns, posts)
+            around = window(fine, *((2 * start - 2, 2 * stop + 1) for start, stop in (rows, columns)))
+            put(coarse, rows, columns, posts := thin(around) if thin else around[2:-2:2, 2:-2:2])
             advance(posts.size)

@@ -92,8 +92,9 @@ class Storage:
             reason = f"it cannot be written ({error.strerror or error})"
         if needed > max(_memory_bytes() / 2, _SMALL_BYTES):
             raise OutputError(
-                f"Preparing {self.name} takes {needed / 1e9:.1f} GB, which is too much for memory and for the "
-                f"cache {cache_folder()}: {reason}. Make room, set HEXTERRA_CACHE, or choose a part with --bounds."
+                f"Preparing {self.name} takes {needed / 1e9:.1f} GB, which is too much for memory and for "
+                f"the cache {cache_folder()}: {reason}. Make room, set HEXTERRA_CACHE, or choose a part "
+                "with --bounds."
             )
         return build(GridStore())
 

@@ -5,7 +5,11 @@ cells of the data, and its error follows from how the surface bends there. An er
 distance between the drawn surface and the true one, at right angles to the slope.
 """
 
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,8 +27,10 @@ EASING = 1.15
 # The driver picks each cell's diagonal, which moves its centre by a quarter of its twist. That part
 # of a split cannot be eased, so it is held below 1 / 2.2 of the tolerance.
 _TWIST_WEIGHT = 2.2
-_BLOCK = (64, 512)  # Cells worked on at once: the temporaries stay in the processor's cache.
-_TABLE_BLOCK = (64, 512)
+# Cells worked on at once. With fewer, threads queue for the interpreter; more leave the processor's cache.
+_BLOCK = (256, 512)
+_TABLE_BLOCK = (128, 512)
+_MOST_THREADS = 4
 _CORNER_ROWS, _CORNER_COLUMNS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])[..., None]
 
 
@@ -85,12 +91,21 @@ def build_survey(
             scratch = store.scratch()
             coarser = [scratch.zeros((grid.shape[0] // 2, grid.shape[1] // 2)) for _ in range(3)]
             level = _Level(number, pyramid, survey, cell_size, np.float32(exaggeration), cells, coarser)
-            for rows, columns in blocks(tuple(count * PATCH_CELLS for count in table.shape[:2]), _BLOCK):
-                advance(level.measure(rows, columns))
+            covered = tuple(count * PATCH_CELLS for count in table.shape[:2])
+            for patches in _in_threads(level.measure, blocks(covered, _BLOCK)):
+                advance(patches)
             for rows, columns in blocks(table.shape, _TABLE_BLOCK):
                 _surround(survey, number, rows, columns)
             cells = coarser
     return survey
+
+
+def _in_threads(work: Callable[[Span, Span], int], pieces: Iterable[tuple[Span, Span]]) -> Iterator[int]:
+    """The result of `work` for each piece. Few are queued at once, so that an interrupt is prompt."""
+    waiting = iter(pieces)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+        while batch := list(islice(waiting, 64)):
+            yield from threads.map(lambda piece: work(*piece), batch)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,13 +6,28 @@ import numpy as np
 
 from hexterra.files.file_grid import AnyGrid
 from hexterra.files.progress import Advance
-from hexterra.terrain.grids import Span, blocks, put, refine, window
+from hexterra.terrain.grids import Span, blocks, pool, put, refine, window
 
 _BLOCK = (256, 2048)
 _SMOOTH_BLOCK = (192, 192)
 _MARGIN = 12  # Posts past a block that are smoothed with it, so that the next block can join it.
 _STEPS = 40  # Enough to settle a few posts from a rim. The coarser levels have settled the rest.
 _TENSION = 0.03  # With none, a steep rim would throw the fill far above or below the ground around it.
+
+
+def spread(around: np.ndarray, *, only_islands: bool) -> np.ndarray:
+    """Every other post, but for the outer two. A NaN one takes the mean of its neighbours that have data.
+
+    That mean is wrong on a slope, so `only_islands` uses it just for data that would otherwise vanish.
+    """
+    posts, has_data = around[2:-2:2, 2:-2:2], ~np.isnan(around)
+    void = ~pool(has_data[::2, ::2], 3, 1) if only_islands else np.isnan(posts)
+    if not (void.any() and has_data.any()):
+        return posts
+    count = pool(has_data[1:-1, 1:-1].astype(np.float32), 3, 2, np.add)
+    total = pool(np.where(has_data, around, 0)[1:-1, 1:-1], 3, 2, np.add)
+    with np.errstate(invalid="ignore"):
+        return np.where(void, total / count, posts)
 
 
 def fill_plainly(heights: Sequence[AnyGrid], advance: Advance) -> None:
