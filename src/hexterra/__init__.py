@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
     from hexterra.export.bake import bake as bake
     from hexterra.export.compare import compare as compare
+    from hexterra.export.mesh import export_mesh as export_mesh
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from hexterra.terrain.generation.landscape import generate as generate
     from hexterra.terrain.terrain import Terrain as Terrain
     from hexterra.terrain.triangulation import triangulate as triangulate
+    from hexterra.viewer.launch import view as view
 
 # Each name loads its module on first use, so that `import hexterra` and `--help` stay quick.
 _MODULES = {
@@ -37,6 +39,7 @@ _MODULES = {
     "compare": "export.compare",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
+    "export_mesh": "export.mesh",
     "triangulate": "terrain.triangulation",
     "smooth": "meshes.smoothing",
     "icosahedron": "meshes.shapes",
@@ -52,6 +55,7 @@ _MODULES = {
     "DistanceLod": "scene.lod",
     "render": "rendering.still",
     "Renderer": "rendering.renderer",
+    "view": "viewer.launch",
     "Frame": "rendering.frame",
 }
 __all__ = list(_MODULES)

@@ -11,9 +11,11 @@ from hexterra.cli.doctor import doctor
 from hexterra.cli.fetch import fetch
 from hexterra.cli.generate import generate
 from hexterra.cli.info import info
+from hexterra.cli.mesh import mesh
 from hexterra.cli.options import option_groups
 from hexterra.cli.render import render
 from hexterra.cli.smooth import smooth
+from hexterra.cli.view import view
 from hexterra.errors import HexterraError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -24,7 +26,7 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (render, info, fetch, generate, smooth, bake, compare, doctor):
+for _command in (render, view, info, fetch, generate, mesh, smooth, bake, compare, doctor):
     app.command()(option_groups(_command))
 
 

@@ -5,7 +5,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import typer
 
@@ -37,6 +37,12 @@ def option_groups(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
+
+
+def without(group: type, *names: str) -> type:
+    """A group of options like `group`, in which those with these names are not offered."""
+    hidden: list[Any] = [(name, ClassVar[Any], getattr(group, name)) for name in names]
+    return dataclasses.make_dataclass(group.__name__, hidden, bases=(group,), frozen=True)
 
 
 def option_panel(title: str) -> Callable[..., Any]:

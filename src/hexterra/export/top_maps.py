@@ -38,7 +38,7 @@ class TopMaps:
 
 
 def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps:
-    """The ground's maps, with `size` pixels along the terrain's longer side. Models and water are left out."""
+    """The ground's maps, with `size` pixels along the longer side. Models and water are left out."""
     ground = replace(scene, models=(), water=None, block=False)
     pixels = map_size(scene.terrain, size)
     light, *groups = MAPS

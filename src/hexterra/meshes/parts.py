@@ -24,6 +24,7 @@ class Part:
     normals: np.ndarray | None = None
     uvs: np.ndarray | None = None
     colors: np.ndarray | None = None
+    tangents: np.ndarray | None = None  # Where u grows, for a normal map. Only glTF holds them.
     material: Material | None = None
 
     def to_trimesh(self) -> trimesh.Trimesh:
@@ -33,9 +34,13 @@ class Part:
             visual = TextureVisuals(uv=self.uvs, material=self.material)
             if self.colors is not None:
                 visual.vertex_attributes["color"] = self.colors
-        return trimesh.Trimesh(
+        mesh = trimesh.Trimesh(
             self.vertices, self.faces, vertex_normals=self.normals, visual=visual, process=False
         )
+        if self.tangents is not None:
+            right_handed = np.ones((len(self.tangents), 1))
+            mesh.vertex_attributes["TANGENT"] = np.hstack([self.tangents, right_handed], dtype=np.float32)
+        return mesh
 
 
 def scene_of(parts: list[Part]) -> trimesh.Scene:

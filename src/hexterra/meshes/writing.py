@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,25 +30,62 @@ def check_model_name(path: StrPath) -> str:
 
 def write_model(path: StrPath, parts: list[Part]) -> None:
     """Save the parts as they stand. OBJ and PLY put materials and textures in files named after the model."""
+    write_beside(path, model_files(path, parts))
+
+
+def model_files(
+    path: StrPath,
+    parts: list[Part],
+    *,
+    comments: Sequence[str] = (),
+    finish_gltf: Callable[[dict], None] | None = None,
+) -> dict[str, bytes]:
+    """The model and the files that go with it, by name.
+
+    `comments` are lines for the header of an OBJ or PLY file. `finish_gltf` may edit a glTF document.
+    """
     suffix = check_model_name(path)
-    stem = re.sub(r"[^\w.-]", "_", Path(path).stem)  # Other programs end a name at a space.
     beside: dict[str, bytes] = {}
     if suffix == ".obj":
-        content, beside = _obj(parts, stem)
+        content, beside = _obj(parts, side_stem(path))
+        content = "".join(f"# {line}\n" for line in comments).encode() + content
     elif suffix == ".ply":
-        content, beside = _ply(parts, stem)
+        content, beside = _ply(parts, side_stem(path))
+        content = _with_ply_comments(content, comments)
     elif suffix == ".stl":
         content = stl.export_stl(_joined(parts))
     else:
         scene = scene_of(_with_materials(parts, lambda material, _: _as_pbr(material)))
+        options: dict = {
+            "include_normals": True,
+            "tree_postprocessor": partial(_finish_gltf, finish=finish_gltf),
+        }
         if suffix == ".glb":
-            content = gltf.export_glb(scene, include_normals=True)
+            content = gltf.export_glb(scene, **options)
         else:
-            content = gltf.export_gltf(scene, include_normals=True, embed_buffers=True)["model.gltf"]
-    # No file replaces an earlier one until all are written, and the model goes last.
+            content = gltf.export_gltf(scene, **options, embed_buffers=True)["model.gltf"]
+    return {Path(path).name: content} | beside
+
+
+def side_stem(path: StrPath) -> str:
+    """How the names of the files that go with a model start."""
+    return re.sub(r"[^\w.-]", "_", Path(path).stem)  # Other programs end a name at a space.
+
+
+def write_beside(path: StrPath, files: dict[str, bytes]) -> None:
+    """Write files in the folder of `path`. None is replaced until all are written, and the first goes last."""
     with ExitStack() as stack:
-        for name, data in ({Path(path).name: content} | beside).items():
+        for name, data in files.items():
             stack.enter_context(atomic_write(Path(path).with_name(name))).write_bytes(data)
+
+
+def _finish_gltf(tree: dict, finish: Callable[[dict], None] | None) -> None:
+    for mesh in tree["meshes"]:
+        attributes = mesh["primitives"][0]["attributes"]
+        if "_TANGENT" in attributes:  # trimesh takes it for an attribute of our own.
+            attributes["TANGENT"] = attributes.pop("_TANGENT")
+    if finish is not None:
+        finish(tree)
 
 
 class _ObjMaterial(SimpleMaterial):
@@ -127,8 +165,12 @@ def _ply(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
         return content, {}
     name, png = f"{stem}_material_0.png", io.BytesIO()
     texture.convert("RGBA").save(png, "PNG")
-    comment = f"comment TextureFile {name}\nelement vertex".encode()
-    return content.replace(b"element vertex", comment, 1), {name: png.getvalue()}
+    return _with_ply_comments(content, [f"TextureFile {name}"]), {name: png.getvalue()}
+
+
+def _with_ply_comments(content: bytes, comments: Sequence[str]) -> bytes:
+    lines = "".join(f"\ncomment {line}" for line in comments)
+    return content.replace(b"\nelement vertex", f"{lines}\nelement vertex".encode(), 1)
 
 
 def _vertex_colors(part: Part) -> np.ndarray:

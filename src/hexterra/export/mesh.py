@@ -1,0 +1,171 @@
+"""Write a scene's terrain as a glTF, OBJ, PLY or STL file."""
+
+import json
+import math
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import check_number
+from hexterra.export import terrain_parts
+from hexterra.export.splat import splat_files
+from hexterra.export.top_maps import TopMaps, check_map_side, top_maps
+from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import check_outputs
+from hexterra.meshes.block import closed_block
+from hexterra.meshes.parts import Part
+from hexterra.meshes.writing import check_model_name, model_files, side_stem, write_beside
+from hexterra.scene.scene import Scene
+from hexterra.scene.sources import as_scene
+from hexterra.terrain.georeference import ellipsoid
+from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.triangulation import check_limits, triangulate
+
+_GLTF = (".glb", ".gltf")
+_Y_UP_FROM_WORLD = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MeshExport:
+    """What `export_mesh` wrote.
+
+    Attributes:
+        files: The model, then the files beside it.
+        triangles: Those of the ground, without walls and base.
+        max_error: How far the furthest post lies above or below the mesh, in metres of world z.
+        origin: Where the file's (0, 0, 0) lies on the map.
+    """
+
+    files: tuple[Path, ...]
+    triangles: int
+    max_error: float
+    origin: dict[str, Any]
+
+
+def check_export(
+    path: StrPath,
+    max_error: float | None,
+    max_triangles: int | None,
+    texture_size: int | None,
+    fit: float | None,
+) -> str:
+    """Refuse what can be refused before the terrain is read. Returns the suffix of `path`."""
+    suffix = check_model_name(path)
+    check_limits(max_error, max_triangles)
+    if texture_size is not None:
+        check_map_side(texture_size)
+    if fit is not None:
+        check_number("fit", fit, 1e-3, 1e9)
+    return suffix
+
+
+def export_mesh(
+    source: Any,
+    path: StrPath,
+    *,
+    max_error: float | None = None,
+    max_triangles: int | None = None,
+    texture_size: int | None = None,
+    block: bool | None = None,
+    fit: float | None = None,
+    splat: bool = False,
+    keep: Iterable[StrPath] = (),
+) -> MeshExport:
+    """Write the terrain, centred and standing on height 0. glTF and OBJ have y up; PLY and STL have z up.
+
+    Args:
+        source: An elevation file, a scene file, a `Terrain` or a `Scene`. None is the built-in landscape.
+        max_error: With `max_triangles`, as for `triangulate`.
+        texture_size: Pixels along the maps' longer side. By default 2048, or 4096 past 1025 posts.
+        block: Close the mesh with walls and a base. By default for STL, or if the scene is a block.
+        fit: Scale the longer side to this many units, such as millimetres for printing, instead of metres.
+        splat: Also write the layers' weights.
+        keep: Files that must not be replaced, such as those that the scene was read from.
+    """
+    suffix = check_export(path, max_error, max_triangles, texture_size, fit)
+    check_outputs([path], keep := list(keep))
+    scene = as_scene(source)
+    terrain = scene.terrain
+    block = scene.block or suffix == ".stl" if block is None else block
+    _warn_of_omissions(scene, suffix)
+
+    mesh = triangulate(terrain, max_error, max_triangles)
+    side = texture_size or (2048 if max(terrain.shape) <= 1025 else 4096)
+    maps = top_maps(scene, side, weights=splat) if splat or suffix != ".stl" else None
+    parts = _parts(scene, np.asarray(mesh.vertices), np.asarray(mesh.faces), suffix, maps, block=block)
+
+    base_z = scene.floor_z if block else terrain.height_range[0]
+    scale = 1.0 if fit is None else fit / max(terrain.size)
+    axes = _Y_UP_FROM_WORLD if suffix in (*_GLTF, ".obj") else np.eye(3)
+    origin = _origin(terrain, base_z, scale)
+    files = model_files(
+        path,
+        [_placed(part, base_z, scale, axes) for part in parts],
+        # Some readers of PLY fail on a line as long as WKT is.
+        comments=[f"origin {key} {json.dumps(value)}" for key, value in origin.items() if key != "crs_wkt"],
+        finish_gltf=partial(terrain_parts.finish_gltf, origin=origin),
+    )
+    if maps is not None and maps.weights is not None:
+        files |= splat_files(scene, maps.weights, side_stem(path), origin)
+    paths = tuple(Path(path).with_name(name) for name in files)
+    check_outputs(paths, keep)
+    write_beside(path, files)
+    return MeshExport(
+        files=paths, triangles=len(mesh.faces), max_error=mesh.metadata["max_error"], origin=origin
+    )
+
+
+def _warn_of_omissions(scene: Scene, suffix: str) -> None:
+    if scene.models:
+        warnings.warn("The scene's models are left out of the mesh.", stacklevel=3)
+    if scene.water is not None and suffix not in _GLTF:
+        warnings.warn("The water is left out; only glTF files hold it.", stacklevel=3)
+
+
+def _parts(
+    scene: Scene, vertices: np.ndarray, faces: np.ndarray, suffix: str, maps: TopMaps | None, *, block: bool
+) -> list[Part]:
+    solid = closed_block(vertices, faces, scene.floor_z) if block else None
+    if maps is None or suffix == ".stl":
+        return [solid or Part(name="terrain", vertices=vertices, faces=faces)]
+    ground = terrain_parts.ground_part(scene, vertices, faces)
+    if suffix == ".ply":
+        return [
+            terrain_parts.with_vertex_colors(
+                solid or terrain_parts.textured_ground(ground, maps), scene, maps
+            )
+        ]
+    sides = [terrain_parts.sides_part(solid, len(faces))] if solid else []
+    if suffix == ".obj":
+        return [terrain_parts.textured_ground(ground, maps), *sides]
+    water = [terrain_parts.water_part(scene)] if math.isfinite(scene.water_z) else []
+    return [terrain_parts.gltf_ground(ground, maps), *sides, *water]
+
+
+def _placed(part: Part, base_z: float, scale: float, axes: np.ndarray) -> Part:
+    normals, tangents = (None if each is None else each @ axes.T for each in (part.normals, part.tangents))
+    vertices = (part.vertices - (0, 0, base_z)) * scale @ axes.T
+    return replace(part, vertices=vertices, normals=normals, tangents=tangents)
+
+
+def _origin(terrain: Terrain, base_z: float, scale: float) -> dict[str, Any]:
+    origin: dict[str, Any] = {
+        "elevation_m": base_z / terrain.exaggeration,
+        "exaggeration": terrain.exaggeration,
+        "units_per_m": scale,
+    }
+    if (place := terrain.georeference) is not None:
+        from rasterio.crs import CRS
+
+        crs = CRS.from_wkt(place.crs)
+        code = crs.to_epsg(confidence_threshold=90)
+        origin["crs"] = f"EPSG:{code}" if code else crs.to_proj4()
+        origin |= {"crs_xy": place.centre, "crs_units_per_m": place.units_per_m, "crs_wkt": place.crs}
+        if ellipsoid(place.crs) and np.isfinite(lon_lat := place.lon_lat(0, 0)).all():
+            origin["lon_lat"] = lon_lat
+    return origin

@@ -1,0 +1,127 @@
+"""A terrain mesh dressed in its scene's look, as the parts of a model with z up."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image
+from trimesh.visual.color import uv_to_color
+from trimesh.visual.material import PBRMaterial, SimpleMaterial
+
+from hexterra.export.tangent_map import east_tangents, tangent_map
+from hexterra.export.top_maps import TopMaps
+from hexterra.meshes.parts import Part
+from hexterra.meshes.vectors import unit
+from hexterra.scene.scene import Scene
+
+_WALL_LINEAR, _WALL_SRGB = (24, 20, 16, 255), (86, 79, 71, 255)
+_WATER_LINEAR = (6, 26, 42, 225)
+_JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    """Stands in for an image, since trimesh would encode it slowly as PNG, or roughly as JPEG."""
+
+    format: str
+    data: bytes
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, format: str) -> "_Encoded":
+        file = io.BytesIO()
+        Image.fromarray(pixels).save(file, format, **(_JPEG if format == "JPEG" else {"compress_level": 1}))
+        return cls(format, file.getvalue())
+
+    def save(self, file: IO[bytes], format: str) -> None:
+        file.write(self.data)
+
+
+def ground_part(scene: Scene, vertices: np.ndarray, faces: np.ndarray) -> Part:
+    """The mesh with smooth normals, and UVs that lay the top maps over it."""
+    crossed = _crossed(vertices[faces])
+    sums = [np.bincount(faces.ravel(), np.repeat(axis, 3), len(vertices)) for axis in crossed.T]
+    uvs = np.clip(vertices[:, :2] / scene.terrain.size + 0.5, 0, 1)
+    return Part(name="terrain", vertices=vertices, faces=faces, normals=unit(np.column_stack(sums)), uvs=uvs)
+
+
+def gltf_ground(ground: Part, maps: TopMaps) -> Part:
+    """The ground with colour, normal and occlusion maps. The last has the roughness in its green."""
+    assert ground.uvs is not None and ground.normals is not None
+    finish = np.dstack([maps.openness, maps.roughness, np.zeros_like(maps.openness)])
+    with ThreadPoolExecutor() as pool:
+        color, occlusion = (pool.submit(_Encoded.of, pixels, "JPEG") for pixels in (maps.albedo, finish))
+        normal = _Encoded.of(tangent_map(maps.normal, ground.faces, ground.uvs, ground.normals), "PNG")
+    material = PBRMaterial(
+        name="terrain",
+        baseColorTexture=color.result(),
+        normalTexture=normal,
+        occlusionTexture=occlusion.result(),
+        metallicFactor=0.0,
+    )
+    return replace(ground, material=material, tangents=east_tangents(ground.normals))
+
+
+def finish_gltf(tree: dict[str, Any], origin: dict[str, Any]) -> None:
+    """Add to a glTF document what trimesh cannot write."""
+    tree["asset"] |= {"generator": "hexterra", "extras": {"origin": origin}}
+    tree["scenes"][0]["extras"] = {"origin": origin}
+    clamp, linear, trilinear = 33071, 9729, 9987
+    tree["samplers"] = [{"wrapS": clamp, "wrapT": clamp, "magFilter": linear, "minFilter": trilinear}]
+    for texture in tree["textures"]:
+        texture["sampler"] = 0
+    material = tree["materials"][0]
+    material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = material["occlusionTexture"]
+
+
+def textured_ground(ground: Part, maps: TopMaps) -> Part:
+    """The ground with the colour map alone."""
+    white, black = (255, 255, 255, 255), (0, 0, 0, 255)
+    material = SimpleMaterial(Image.fromarray(maps.albedo), white, white, black)  # type: ignore[no-untyped-call]
+    return replace(ground, material=material)
+
+
+def with_vertex_colors(part: Part, scene: Scene, maps: TopMaps) -> Part:
+    """The ground or its block, with the colour map sampled at its vertices."""
+    # trimesh puts u = 0 and 1 at the centres of the outer pixels, and the maps at their edges.
+    size = np.array(maps.albedo.shape[1::-1])
+    texels = np.clip((part.vertices[:, :2] / scene.terrain.size + 0.5) * size - 0.5, 0, size - 1)
+    colors = uv_to_color(texels / np.maximum(size - 1, 1), Image.fromarray(maps.albedo))
+    colors[part.vertices[:, 2] <= scene.floor_z] = _WALL_SRGB
+    return replace(part, colors=colors)
+
+
+def sides_part(block: Part, ground_faces: int) -> Part:
+    """A block's walls and base, flat-shaded."""
+    corners = block.vertices[block.faces[ground_faces:]]
+    return Part(
+        name="sides",
+        vertices=corners.reshape(-1, 3),
+        faces=np.arange(3 * len(corners)).reshape(-1, 3),
+        normals=np.repeat(unit(_crossed(corners)), 3, axis=0),
+        material=PBRMaterial(name="sides", baseColorFactor=_WALL_LINEAR, metallicFactor=0.0),
+    )
+
+
+def water_part(scene: Scene) -> Part:
+    """The scene's water, as one glossy sheet."""
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * scene.terrain.size / 2
+    return Part(
+        name="water",
+        vertices=np.column_stack([corners, np.full(4, scene.water_z)]),
+        faces=np.array([[0, 1, 2], [0, 2, 3]]),
+        normals=np.tile([0.0, 0, 1], (4, 1)),
+        material=PBRMaterial(
+            name="water",
+            baseColorFactor=_WATER_LINEAR,
+            metallicFactor=0.0,
+            roughnessFactor=0.2,
+            alphaMode="BLEND",
+        ),
+    )
+
+
+def _crossed(corners: np.ndarray) -> np.ndarray:
+    """Each triangle's normal, times twice its area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
