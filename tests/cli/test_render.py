@@ -50,6 +50,14 @@ def test_a_transparent_map_is_a_geotiff_with_alpha(hexterra):
         assert picture.xy(20, 40, offset="ul") == pytest.approx((10, 0), abs=1e-9)
 
 
+def test_a_drape_and_water_reach_the_picture(hexterra):
+    Image.new("RGB", (8, 8), "red").save("red.png")
+    assert hexterra("render dem.tif -o a.png --view top --size 40x40 --drape red.png --water 200")[0] == 0
+    picture = np.asarray(Image.open("a.png"))
+    assert picture[20, 18].argmax() == 0 != picture[2, 2].argmax()
+    assert "also an input" in hexterra("render dem.tif -o red.png --drape red.png")[2]
+
+
 def test_a_camera_on_the_map_and_a_sun_by_the_clock(hexterra):
     line = "render dem.tif -o a.png --size 40x40 --stand 10,-0.009,900 --show shadow --fov 15 --stats --time "
     _, out, _ = hexterra(line + "2025-03-20T06:00Z")
@@ -80,6 +88,8 @@ def test_a_camera_on_the_map_and_a_sun_by_the_clock(hexterra):
         ("-o a.png --sun 20,240", "elevation"),
         ("-o a.png --time 2025-06-21T18:30", "no zone"),
         ("-o a.png --style dessert", "desert"),
+        ("-o a.png --colormap virids", "viridis"),
+        ("-o a.png --drape no.tif", "no.tif"),
         ("-o a.png --show normal", "normals"),
         ("-o a.png --pixel-error 0", "pixel error"),
         ("-o a.png", "absent.tif does not exist"),

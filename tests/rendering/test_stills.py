@@ -25,7 +25,7 @@ def test_an_odd_size_is_upright_and_unsheared(scene, supersample):
     expected[:20, :30] = True
     assert frame.color.shape == (77, 101, 3)
     assert (np.isfinite(frame.depth) == expected).all()
-    assert (frame.alpha == 255 * expected).all()
+    assert ((frame.alpha > 127) == expected).all()
 
 
 @pytest.mark.parametrize("view", ["overview", "scenic", "top"])

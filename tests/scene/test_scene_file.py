@@ -97,6 +97,16 @@ def test_render_takes_the_first_camera_unless_told(scene_file):
         ht.render(path, "walkr")
 
 
+def test_a_file_holds_water_paint_and_masks(scene_file, tmp_path):
+    Image.new("L", (8, 8), 128).save(tmp_path / "grey.png")
+    layers = '[[layers]]\nmaterial = "red.png"\n'
+    masks = f'{layers}{layers}mask = "grey.png"\n{layers}mask = {{ source = "red.png", band = "green" }}'
+    scene = ht.Scene.open(scene_file(f'drape = "red.png"\nwater = 0\n{HEAD}{masks}'))
+    assert (scene.water, scene.drape.source) == (0, tmp_path / "red.png")
+    assert [layer.mask.band for layer in scene.layers[1:]] == [None, "green"]
+    assert ht.Scene.open(scene_file(f'colormap = "viridis"\n{HEAD}{layers}')).colormap == "viridis"
+
+
 def test_a_built_in_material_keeps_its_own_tiling(scene_file):
     text = '[materials.a]\nsource = "sand"\ntiling.exponent = 3\n[[layers]]\nmaterial = "sand"\n'
     sand, changed = ht.Scene.open(scene_file(HEAD + text + '[[layers]]\nmaterial = "a"')).layers

@@ -93,6 +93,12 @@ def test_every_view_copes_with_odd_terrains(view):
         assert not camera.eye[2] <= scene.terrain.height_at(*camera.eye[:2])
 
 
+@pytest.mark.parametrize("view", ["overview", "scenic", "top"])
+@pytest.mark.parametrize("water", [1100, 2000])
+def test_every_view_is_from_above_the_water(view, water):
+    assert compose(scene_of(hills(), water=water), view=view)[1].eye[2] > water
+
+
 def test_the_summit_of_a_large_raster_is_found_between_coarse_posts():
     heights = hills((1301, 1301)).astype(np.float32)
     heights[585, 717] = 3000

@@ -36,11 +36,17 @@ class SceneOptions:
     """Changes to the SOURCE's scene. Each beats what a scene file says."""
 
     style: Annotated[str | None, _scene("alpine, temperate or desert.", "NAME")] = None
+    drape: Annotated[Path | None, _scene("A satellite picture or map to lay on the ground.", "FILE")] = None
+    colormap: Annotated[str | None, _scene("Colour by height: viridis, terrain, batlow...", "NAME")] = None
+    water: Annotated[float | None, _scene("Fill with water up to this true elevation.", "METRES")] = None
     sun: Annotated[str | None, _scene("Degrees clockwise from north, and above the horizon.", "AZ,EL")] = None
     time: Annotated[str | None, _scene("Set the sun by the clock: 2025-06-21T18:30+02:00.", "TIME")] = None
     haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
     shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
     block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
+    drape: Annotated[Path | None, _scene("A satellite picture or map to lay on the ground.", "FILE")] = None
+    colormap: Annotated[str | None, _scene("Colour the ground by height, such as viridis.", "NAME")] = None
+    water: Annotated[float | None, _scene("The elevation of a still sea or lake.", "METRES")] = None
     texture: Annotated[Path | None, _model("An image to use in place of its materials.", "FILE")] = None
     crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None
     flat: Annotated[bool, _model("Leave its triangles flat.", None, "--flat")] = False
@@ -48,6 +54,7 @@ class SceneOptions:
     subdivisions: Annotated[int | None, _model("Of the built-in model, icosahedron: 0 to 8.", "N")] = None
 
     def __post_init__(self) -> None:
+        from hexterra.scene.colormaps import check_colormap
         from hexterra.scene.styles import STYLES
         from hexterra.scene.sun import check_time
 
@@ -57,12 +64,16 @@ class SceneOptions:
             check_time(self.time)
             if self.sun is not None:
                 raise InputError("--sun and --time both place the sun; give only one.")
+        if self.colormap is not None:
+            check_colormap(self.colormap)
+        if self.drape is not None and not self.drape.expanduser().exists():
+            raise InputError(f"The drape {self.drape} does not exist. Check the path.")
         self._changes()
 
     @property
     def files(self) -> list[Path]:
         """The files that these options read."""
-        return [self.texture] if self.texture else []
+        return [path for path in (self.texture, self.drape) if path is not None]
 
     def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
@@ -91,11 +102,18 @@ class SceneOptions:
         return {name: value for name, value in options.items() if value is not None}
 
     def _changes(self) -> dict[str, Any]:
+        from hexterra.scene.colormaps import check_colormap
         from hexterra.scene.sun import Sun
 
         changes = {
+            "drape": self.drape,
+            "colormap": None if self.colormap is None else check_colormap(self.colormap),
+            "water": None if self.water is None else check_number("--water", self.water),
             "sun": None if self.sun is None else Sun(*parse_numbers("--sun", self.sun, "AZIMUTH,ELEVATION")),
             "haze": None if self.haze is None else check_number("--haze", self.haze, 0, 100),
+            "drape": self.drape,
+            "colormap": self.colormap,
+            "water": None if self.water is None else check_number("--water", self.water),
             "shadows": self.shadows,
             "block": self.block or None,
         }

@@ -90,10 +90,9 @@ class Renderer:
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
-        lod_view = lod_camera and with_walls(View.of(lod_camera, self.size), scene)
-        request = Request(
-            self.lod, self.supersample, check_choice("show", show, SHOW_MODES), wanted, transparent, lod_view
-        )
+        lod_view = None if lod_camera is None else with_walls(View.of(lod_camera, self.size), scene)
+        show = check_choice("show", show, SHOW_MODES)
+        request = Request(self.lod, self.supersample, show, wanted, transparent, lod_view=lod_view)
         arrays, triangles = self._draw(scene, camera, request)
         return Frame(triangles=triangles, camera=camera, georeference=scene.terrain.georeference, **arrays)
 

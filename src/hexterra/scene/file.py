@@ -18,6 +18,8 @@ from hexterra.scene.file_format import (
     BACKSLASH_ADVICE,
     KeyframeTable,
     LayerTable,
+    MaskTable,
+    MaskTable,
     MaterialTable,
     ModelTable,
     SceneTable,
@@ -28,6 +30,8 @@ from hexterra.scene.file_format import (
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
+from hexterra.scene.overlays import Mask
+from hexterra.scene.overlays import Mask
 from hexterra.scene.placement import Placement
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import generated_terrain
@@ -35,6 +39,7 @@ from hexterra.scene.styles import STYLES, style_layers
 from hexterra.scene.sun import Sun, check_time
 from hexterra.terrain.terrain import Terrain
 
+_PLAIN_KEYS = ("colormap", "water", "shadows", "occlusion", "haze", "block")
 _PLACE_KEYS = ("eye", "target", "stand", "look_at")
 
 
@@ -108,12 +113,12 @@ class _Builder:
             terrain,
             layers if tables.style is None else style_layers(terrain, tables.style),
             sun if isinstance(sun, Sun) else Sun.over(terrain, sun),
+            drape=None if tables.drape is None else _path(self._folder, tables.drape),
             models=models,
             cameras=cameras,
             keyframes=[_keyframe(table, terrain, index) for index, table in enumerate(tables.keyframes)],
-            **tables.given(
-                "format", "style", "terrain", "sun", "materials", "layers", "models", "cameras", "keyframes"
-            ),
+            drape=None if tables.drape is None else _path(self._folder, tables.drape),
+            **{key: value for key, value in tables.given().items() if key in _PLAIN_KEYS},
         )
 
     def _terrain(self, table: TerrainTable, options: dict[str, Any]) -> Terrain:
@@ -155,6 +160,12 @@ class _Builder:
             low, high = values[key]
             values[key] = (None if low == -math.inf else low, None if high == math.inf else high)
         with _within(where):
+            if table.mask is not None:
+                mask = MaskTable(source=table.mask) if isinstance(table.mask, str) else table.mask
+                values["mask"] = Mask(_path(self._folder, mask.source), **mask.given("source"))
+            if table.mask is not None:
+                mask = MaskTable(source=table.mask) if isinstance(table.mask, str) else table.mask
+                values["mask"] = Mask(_path(self._folder, mask.source), **mask.given("source"))
             return Layer(self._named_material(table.material), **values)
 
     def _model(self, table: ModelTable, where: str) -> Model:

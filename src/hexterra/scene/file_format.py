@@ -71,12 +71,26 @@ class MaterialTable(Table):
     normal_convention: str | None = None
 
 
+class MaskTable(Table):
+    source: str
+    band: int | str | None = None
+    classes: int | list[int] | None = None
+
+
+class MaskTable(Table):
+    source: str
+    band: int | str | None = None
+    classes: int | list[int] | None = None
+
+
 class LayerTable(Table):
     material: str
+    mask: str | MaskTable | None = None
     height: Pair | None = None
     slope: Pair | None = None
     noise: float | None = None
     tint: Triple | None = None
+    mask: str | MaskTable | None = None
 
 
 class ModelTable(Table):
@@ -110,6 +124,12 @@ class KeyframeTable(CameraTable):
 class SceneTable(Table):
     format: int
     style: str | None = None
+    drape: str | None = None
+    colormap: str | None = None
+    water: float | None = None
+    drape: str | None = None
+    colormap: str | None = None
+    water: float | None = None
     shadows: bool | None = None
     occlusion: bool | None = None
     haze: float | None = None
