@@ -33,7 +33,7 @@ def as_scene(source: Any = None, **options: Any) -> Scene:
         return Scene(generated_terrain({}, options))
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         return Scene(Terrain(source, **options))
-    if len(paths) == 1 and _is_scene_file(paths[0]):
+    if len(paths) == 1 and is_scene_file(paths[0]):
         return Scene.open(paths[0], **options)
     return Scene(Terrain.open(paths, **options))
 
@@ -50,7 +50,7 @@ def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Ter
 def source_files(source: Sequence[Path] | None) -> list[Path]:
     """The files that `as_scene` would read, which no output should replace."""
     paths = [path.expanduser() for path in source or ()]
-    if len(paths) == 1 and _is_scene_file(paths[0]):
+    if len(paths) == 1 and is_scene_file(paths[0]):
         from hexterra.scene.file import named_paths
 
         paths += named_paths(paths[0])
@@ -66,7 +66,7 @@ def _is_model(source: Any) -> bool:
     return type(source).__module__.startswith("trimesh.")  # Importing it would slow down every terrain.
 
 
-def _is_scene_file(path: StrPath) -> bool:
+def is_scene_file(path: StrPath) -> bool:
     return Path(path).suffix.lower() == ".toml"
 
 

@@ -1,0 +1,1 @@
+"""Explore a scene in a window or a notebook."""

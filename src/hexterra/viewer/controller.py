@@ -1,0 +1,157 @@
+"""Moves a camera over a terrain, and never lets it under the ground."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import check_choice
+from hexterra.scene.camera import Camera
+from hexterra.scene.ground import nearest_posts, summit
+from hexterra.scene.placement import EYE_LEVEL_M
+from hexterra.scene.scene import Scene
+
+MODES = ("orbit", "fly", "walk")
+CLEARANCE_M = 0.25
+
+_AROUND_M = CLEARANCE_M * np.array([[0, 1, -1, 0, 0], [0, 0, 0, 1, -1]])  # Keeps the eye off a cliff too.
+_STEEPEST = 89.5
+_WALK_M_PER_S = 4.0
+_FARTHEST_WIDTHS = 20
+_UP = np.array([0, 0, 1.0])
+
+
+class Controller:
+    """A camera that orbits its target, flies freely, or walks at eye level."""
+
+    def __init__(self, scene: Scene, camera: Camera) -> None:
+        self.scene, self._mode = scene, "orbit"
+        self.camera = camera
+
+    @property
+    def camera(self) -> Camera:
+        """The present camera. One that is set under the ground is lifted out."""
+        return self._camera
+
+    @camera.setter
+    def camera(self, camera: Camera) -> None:
+        eye, target = np.array(camera.eye), np.array(camera.target)
+        if self._mode == "walk" and np.isfinite(ground_z := self._ground_z(eye[0], eye[1])):
+            eye[2] = ground_z + EYE_LEVEL_M
+        eye[2] = max(eye[2], self._floor_z(eye) + CLEARANCE_M)
+        self._camera = replace(camera, eye=tuple(eye), target=tuple(target + (eye - camera.eye)))
+
+    @property
+    def mode(self) -> str:
+        """One of `MODES`. Walking starts on the ground below the eye, or from high up, at the target."""
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        was, self._mode = self._mode, check_choice("mode", mode, MODES)
+        if mode == "walk" and was != "walk":
+            camera = self._in_perspective()
+            is_low = camera.eye[2] - self._ground_z(*camera.eye[:2]) < 100 * EYE_LEVEL_M
+            places = [camera.eye] * is_low + [camera.target, camera.eye, summit(self.scene.terrain)]
+            eye = next((p for p in places if np.isfinite(self._ground_z(p[0], p[1]))), camera.eye)
+            ahead = 100 * _direction(_angles(camera)[0], 0)
+            self.camera = Camera(tuple(eye), tuple(eye + ahead), max(camera.fov, 50))
+
+    def turn(self, right_deg: float, up_deg: float) -> None:
+        """Turn the view: around the target when orbiting, and otherwise around the eye."""
+        camera = self._in_perspective()
+        heading, pitch = _angles(camera)
+        ahead = _reach_m(camera) * _direction(
+            heading + right_deg, np.clip(pitch + up_deg, -_STEEPEST, _STEEPEST)
+        )
+        if self._mode == "orbit":
+            eye = camera.target - ahead
+            eye[2] = max(eye[2], self._floor_z(eye) + CLEARANCE_M)
+            self.camera = replace(camera, eye=tuple(eye))
+        else:
+            self.camera = replace(camera, target=tuple(camera.eye + ahead))
+
+    def focus(self, depth_m: float) -> None:
+        """Slide the target along the view axis to this depth, unless it is about there already."""
+        camera = self._camera
+        if np.isfinite(depth_m) and not 0.7 < depth_m / _reach_m(camera) < 1.4:
+            self.camera = replace(camera, target=tuple(camera.eye + max(depth_m, 0.01) * camera.axes[2]))
+
+    def shift(self, step_m: np.ndarray) -> None:
+        """Move without turning. A walker stops at the terrain's edge and at holes."""
+        camera = self._camera
+        eye = camera.eye + step_m
+        if self._mode == "walk" and np.isnan(self._ground_z(eye[0], eye[1])):
+            return
+        if self._within_range(eye):
+            self.camera = replace(camera, eye=tuple(eye), target=tuple(camera.target + step_m))
+
+    def zoom(self, point: np.ndarray, factor: float) -> None:
+        """Divide the distance to a world point by `factor`. The point keeps its place in the picture."""
+        camera = self._camera
+        if self._mode == "walk":
+            self.travel(np.array([0, 1, 0]), 3 * np.log(factor))
+            return
+        eye, target = (point + (np.array(end) - point) / factor for end in (camera.eye, camera.target))
+        if camera.ortho_height is not None:
+            aside = eye - camera.eye
+            self.shift(aside - camera.axes[2] * (aside @ camera.axes[2]))
+            span_m = np.clip(camera.ortho_height / factor, 1, _FARTHEST_WIDTHS * max(self.scene.terrain.size))
+            self.camera = replace(self._camera, ortho_height=span_m)
+        elif self._within_range(eye) and (factor < 1 or np.linalg.norm(eye - point) > 2 * CLEARANCE_M):
+            if np.linalg.norm(target - eye) < CLEARANCE_M:
+                target = eye + CLEARANCE_M * camera.axes[2]
+            self.camera = replace(camera, eye=tuple(eye), target=tuple(target))
+
+    def travel(self, way: np.ndarray, seconds: float) -> None:
+        """Go (right, ahead, up). A flier covers its height above the ground each second."""
+        self.camera = camera = self._in_perspective()
+        heading, pitch = _angles(camera)
+        walks = self._mode == "walk"
+        axes = [_direction(heading + 90, 0), _direction(heading, pitch * (not walks)), _UP * (not walks)]
+        height_m = camera.eye[2] - self._floor_z(np.array(camera.eye))
+        speed = _WALK_M_PER_S if walks else max(height_m, 0.01 * _reach_m(camera), _WALK_M_PER_S)
+        self.shift(way @ np.array(axes) * speed * seconds)
+
+    def _ground_z(self, x: Any, y: Any) -> Any:
+        """World z of the ground, or of the water above it. NaN in holes and outside."""
+        return np.maximum(self.scene.terrain.height_at(x, y), self.scene.water_z)
+
+    def _floor_z(self, eye: np.ndarray) -> float:
+        """The highest ground about the eye; over a hole its stand-in, and beyond the edge the lowest."""
+        x, y = eye[:2, None] + _AROUND_M
+        z = self._ground_z(x, y)
+        if np.isfinite(z).any():
+            return float(np.nanmax(z))
+        if (2 * np.abs(eye[:2]) < self.scene.terrain.size).all():
+            return float(nearest_posts(self.scene.terrain, x, y, 0)[0].max())
+        return self.scene.terrain.height_range[0]
+
+    def _within_range(self, eye: np.ndarray) -> bool:
+        """Whether the terrain would still be more than a dot from there, or the move is toward it."""
+        middle = _UP * np.mean(self.scene.terrain.height_range)
+        most_m = _FARTHEST_WIDTHS * max(*self.scene.terrain.size, np.ptp(self.scene.terrain.height_range))
+        return bool(np.linalg.norm(eye - middle) <= max(most_m, np.linalg.norm(self._camera.eye - middle)))
+
+    def _in_perspective(self) -> Camera:
+        """The camera; or for an orthographic one, a perspective camera that frames the same."""
+        camera = self._camera
+        if camera.ortho_height is None:
+            return camera
+        reach_m = camera.ortho_height / 2 / np.tan(np.radians(camera.fov) / 2)
+        return Camera(tuple(camera.target - reach_m * camera.axes[2]), camera.target, camera.fov)
+
+
+def _reach_m(camera: Camera) -> float:
+    return float(np.linalg.norm(np.subtract(camera.target, camera.eye)))
+
+
+def _angles(camera: Camera) -> tuple[float, float]:
+    """Degrees clockwise from north, and above the horizon."""
+    right, _, ahead = replace(camera, roll=0).axes
+    return np.degrees(np.arctan2(-right[1], right[0])), np.degrees(np.arcsin(np.clip(ahead[2], -1, 1)))
+
+
+def _direction(heading_deg: float, pitch_deg: float) -> np.ndarray:
+    heading, pitch = np.radians([heading_deg, pitch_deg])
+    return np.array([np.sin(heading) * np.cos(pitch), np.cos(heading) * np.cos(pitch), np.sin(pitch)])

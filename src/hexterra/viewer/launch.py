@@ -1,0 +1,72 @@
+"""Open a viewer."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from hexterra.errors import DeviceError
+from hexterra.rendering.renderer import TWO_PIXELS
+from hexterra.scene.camera import Camera
+from hexterra.scene.lod import Lod
+from hexterra.scene.sources import as_scene
+from hexterra.scene.views import Size, compose
+from hexterra.viewer.origin import Origin
+from hexterra.viewer.session import Session
+
+_WIDGET_SIZE = (800, 450)
+_EXTRAS = {"viewer": ("glfw", "slimgui", "OpenGL", "tomlkit"), "notebook": ("jupyter_rfb", "tomlkit")}
+
+
+def view(
+    source: Any = None,
+    camera: Camera | str | None = None,
+    *,
+    view: str | None = None,
+    size: Size | None = None,
+    fov: float | None = None,
+    supersample: int = 2,
+    lod: Lod = TWO_PIXELS,
+    show: str = "shaded",
+    notebook: bool | None = None,
+    **options: Any,
+) -> Any:
+    """Explore a scene. The arguments are those of `render`.
+
+    In a notebook this returns a widget. Elsewhere it opens a window, and returns its `Session` once that
+    is closed. `notebook` makes the choice outright.
+    """
+    if notebook is None:
+        notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+    check_frontend(notebook=notebook)
+    paths = [] if source is None else source if isinstance(source, list | tuple) else [source]
+    from_files = all(isinstance(path, str | os.PathLike) for path in paths)
+    origin = Origin(list(map(Path, paths)), options) if from_files else None
+    scene = origin.scene if origin else as_scene(source, **options)
+    composed = compose(scene, camera, view=view, size=size or (_WIDGET_SIZE if notebook else None), fov=fov)
+    session = Session(*composed, lod=lod, show=show, supersample=supersample, origin=origin)
+    if notebook:
+        from hexterra.viewer.widget import Widget
+
+        return Widget(session)
+    from hexterra.viewer.window import show_window
+
+    show_window(session)
+    return session
+
+
+def check_frontend(*, notebook: bool) -> None:
+    """Refuse, before any slow work, if the extra is not installed or a window has no display."""
+    extra = "notebook" if notebook else "viewer"
+    for module in _EXTRAS[extra]:
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise DeviceError(
+                f'The {extra} needs {module}. Install it from the clone with: pip install ".[{extra}]"'
+            ) from error
+    if not notebook:
+        from hexterra.viewer.window import start_glfw
+
+        start_glfw()

@@ -1,0 +1,179 @@
+"""Write the viewer's scene as a scene file, by changing only what differs in the file that it came from."""
+
+import math
+import os
+from dataclasses import asdict, fields, is_dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from hexterra.errors import OutputError
+from hexterra.files.atomic import atomic_write
+from hexterra.files.outputs import check_outputs
+from hexterra.materials.builtin import BUILTIN_NAMES
+from hexterra.materials.material import Material
+from hexterra.meshes.names import ICOSAHEDRON, names_model
+from hexterra.scene.camera import Camera
+from hexterra.scene.file import _path as resolve_path
+from hexterra.scene.file_format import FORMAT
+from hexterra.scene.keyframe import Keyframe
+from hexterra.scene.layer import Layer
+from hexterra.scene.scene import Scene
+from hexterra.scene.sources import is_scene_file
+from hexterra.viewer.origin import Origin
+
+_NAME_KEYS = ("style", "colormap", "encoding", "band", "z_unit", "byte_order", "normal_convention")
+_LENS = {field.name: field.default for field in fields(Camera)}
+
+
+def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Keyframe) -> None:
+    """Write `scene`, which is `origin`'s with the viewer's edits, and one more camera or keyframe."""
+    if not is_scene_file(path):
+        raise OutputError(f"Cannot save a scene as {path}; end its name with .toml.")
+    if any(map(names_model, origin.paths)):
+        raise OutputError("A model's studio cannot be saved; put the model in a scene file's [[models]].")
+    check_outputs([path])
+    with atomic_write(path) as partial:
+        folder = partial.parent
+        document = _document(origin, folder)
+        partial.write_text(tomlkit.dumps(document), "utf-8")
+        unedited = Scene.open(partial)
+        _write_settings(document, unedited, scene, folder)
+        _write_layers(document, unedited, scene)
+        if isinstance(addition, Keyframe):
+            table = _camera_table(addition.camera) | {"sun": _inline(addition.sun)}
+            document.setdefault("keyframes", tomlkit.aot()).append(table)
+        elif (table := _camera_table(addition)) not in map(_camera_table, unedited.cameras.values()):
+            name = next(name for number in count(1) if (name := f"view-{number}") not in unedited.cameras)
+            document.setdefault("cameras", tomlkit.table(is_super_table=True))[name] = table
+        partial.write_text(tomlkit.dumps(document), "utf-8")
+        Scene.open(partial)  # A file that does not open must not replace one that does.
+
+
+def _document(origin: Origin, folder: Path) -> Any:
+    """The origin as a scene file in `folder`."""
+    document: Any
+    if file := origin.scene_file:
+        document = tomlkit.parse(file.read_text("utf-8-sig"))
+        if file.parent.resolve() != folder:
+            _move_paths(document, "", file.parent, folder, set(document.get("materials", ())))
+    else:
+        document = tomlkit.parse(f"format = {FORMAT}\n")
+        if sources := [_plain(path, folder) for path in origin.paths]:
+            document["terrain"] = {"source": sources if len(sources) > 1 else sources[0]}
+    for name, value in origin.options.items():
+        document.setdefault("terrain", {})[name] = _plain(value, folder)
+    return document
+
+
+def _move_paths(node: Any, parent_key: str, old: Path, new: Path, materials: set[str]) -> None:
+    """Make each text that names a file from the `old` folder name it from the `new` one."""
+    for place, value in list(node.items() if isinstance(node, dict) else enumerate(node)):
+        key = place if isinstance(place, str) else parent_key
+        if isinstance(value, dict | list):
+            _move_paths(value, key, old, new, materials)
+        elif isinstance(value, str) and key not in _NAME_KEYS:
+            names = {"material": {*materials, *BUILTIN_NAMES}, "mesh": {ICOSAHEDRON}}.get(key, set())
+            if key == "source" and parent_key != "terrain":
+                names = set(BUILTIN_NAMES)
+            is_relative = not resolve_path(Path(), value).is_absolute()
+            if value not in names and is_relative and os.path.lexists(resolve_path(old, value)):
+                node[place] = _plain(resolve_path(old, value), new)
+
+
+def _write_settings(document: Any, unedited: Scene, scene: Scene, folder: Path) -> None:
+    if scene.sun != unedited.sun:
+        document.setdefault("sun", {}).pop("time", None)
+        document["sun"].update(_plain(scene.sun))
+    written_apart = ("terrain", "layers", "sun", "models", "cameras", "keyframes")
+    for name in (field.name for field in fields(Scene) if field.name not in written_apart):
+        was, value = (_plain(getattr(each, name), folder) for each in (unedited, scene))
+        if value is None:
+            document.pop(name, None)
+        elif value != was:
+            document[name] = value
+
+
+def _write_layers(document: Any, unedited: Scene, scene: Scene) -> None:
+    tables = [_layer_table(layer) for layer in scene.layers]
+    was = [_layer_table(layer) for layer in unedited.layers]
+    tilings, old_tilings = ([layer.material.tiling for layer in each.layers] for each in (scene, unedited))
+    if (tables, tilings) == (was, old_tilings):
+        return
+    limitless = [[table | {"height": 0, "slope": 0} for table in each] for each in (tables, was)]
+    if not document.get("layers") or limitless[0] != limitless[1]:
+        _spell_out_style(document, scene)
+        return
+    for index, written in enumerate(document["layers"]):
+        for key in ("height", "slope"):
+            if tables[index][key] != was[index][key]:
+                written[key] = tables[index][key]
+        if tilings[index] != old_tilings[index]:
+            materials, name = document.setdefault("materials", tomlkit.table(True)), written["material"]
+            materials.setdefault(name, {"source": name})
+            materials[name]["tiling"] = _tiling_value(scene.layers[index].material)
+
+
+def _spell_out_style(document: Any, scene: Scene) -> None:
+    """Write out layers that a style made, whose materials are all built-in ones."""
+    document.pop("style", None)
+    document.pop("layers", None)
+    layers = tomlkit.aot()
+    for layer in scene.layers:
+        material, usual = layer.material, Material.builtin(layer.material.name)
+        table = _without(_layer_table(layer), _layer_table(Layer(usual)))
+        name = material.name
+        own = _without(_material_table(material), _material_table(usual))
+        if own or name in document.get("materials", ()):
+            materials = document.setdefault("materials", tomlkit.table(True))
+            name = next(name for number in count(1) if (name := f"{material.name}-{number}") not in materials)
+            materials[name] = {"source": material.name} | own
+        layers.append({"material": name} | table)
+    document["layers"] = layers
+
+
+def _layer_table(layer: Layer) -> dict[str, Any]:
+    table = {"material": layer.material.name, "noise": _plain(layer.noise), "tint": _plain(layer.tint)}
+    for key, (low, high) in (("height", layer.height), ("slope", layer.slope)):
+        table[key] = _plain([-math.inf if low is None else low, math.inf if high is None else high])
+    return table
+
+
+def _material_table(material: Material) -> dict[str, Any]:
+    return {"tile_size": material.tile_size, "relief": material.relief, "tiling": _tiling_value(material)}
+
+
+def _tiling_value(material: Material) -> Any:
+    return False if material.tiling is None else _inline(material.tiling)
+
+
+def _camera_table(camera: Camera) -> dict[str, Any]:
+    return _without(_plain(camera), {name: _plain(value) for name, value in _LENS.items()})
+
+
+def _without(table: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value != defaults[key]}
+
+
+def _inline(value: Any) -> Any:
+    table = tomlkit.inline_table()
+    table.update(_plain(value))
+    return table
+
+
+def _plain(value: Any, folder: Path | None = None) -> Any:
+    """A value as TOML holds it, with paths from `folder`."""
+    if hasattr(value, "source"):
+        return _plain(value.source, folder)
+    if isinstance(value, Path):
+        try:
+            return Path(os.path.relpath(value.parent.resolve() / value.name, folder)).as_posix()
+        except ValueError:  # It is on another drive.
+            return value.absolute().as_posix()
+    if is_dataclass(value) and not isinstance(value, type):
+        return {key: _plain(item, folder) for key, item in asdict(value).items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_plain(item, folder) for item in value]
+    return float(f"{value:.10g}") if isinstance(value, float) else value

@@ -1,0 +1,202 @@
+"""The state of a viewer, and when it needs a picture. It knows nothing of windows or notebooks."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from hexterra.errors import HexterraError, OutputError, check_choice, check_integer
+from hexterra.files.atomic import StrPath
+from hexterra.rendering.renderer import TWO_PIXELS, Renderer
+from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.scene.camera import Camera
+from hexterra.scene.keyframe import Keyframe
+from hexterra.scene.lod import Lod
+from hexterra.scene.scene import Scene
+from hexterra.scene.views import Size
+from hexterra.viewer.controller import Controller
+from hexterra.viewer.controls import Controls
+from hexterra.viewer.edits import carry_over
+from hexterra.viewer.origin import Origin, free_path
+from hexterra.viewer.pacing import Pacer
+from hexterra.viewer.picture import Picture, Shot
+
+WATCH_S = 0.3
+"""How often to call `watch`."""
+
+_SHARPEN_S, _SUPERSAMPLE_S = 0.15, 0.6  # How long the view must have been still.
+
+
+class Session:
+    """Draws small pictures while anything changes, better ones at rest, and then none.
+
+    Attributes:
+        frozen: The camera that chooses the level of detail, if it is not the live one.
+        split: The share of the width that is tiled plainly, or None.
+        supersample: Of the picture at rest.
+        picture: The latest one.
+        message: What was last saved or reloaded.
+        error: Why the last of those failed, or "".
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        camera: Camera,
+        size: Size,
+        *,
+        lod: Lod = TWO_PIXELS,
+        show: str = "shaded",
+        supersample: int = 2,
+        origin: Origin | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._renderer = Renderer(size, lod)
+        self.size, self.lod, self.show = size, lod, check_choice("show", show, SHOW_MODES)
+        self.supersample = check_integer("supersample", supersample, 1, 4)
+        self.origin, self.clock = origin, clock
+        self.controller, self.controls = Controller(scene, camera), Controls(self)
+        self.frozen: Camera | None = None
+        self.split: float | None = None
+        self.picture: Picture | None = None
+        self.message = self.error = ""
+        self._home, self._pacer = camera, Pacer()
+        self._saved_to: Path | None = None
+        self._planned: tuple[Shot, Size, int] | None = None
+        self._changed_at = clock()
+
+    @property
+    def scene(self) -> Scene:
+        """What is shown, with every edit."""
+        return self.controller.scene
+
+    @scene.setter
+    def scene(self, scene: Scene) -> None:
+        self.controller.scene = scene
+        self.camera = self.camera  # The ground may have risen.
+
+    @property
+    def camera(self) -> Camera:
+        """Where it is seen from."""
+        return self.controller.camera
+
+    @camera.setter
+    def camera(self, camera: Camera) -> None:
+        self.controller.camera = camera
+
+    @property
+    def shot(self) -> Shot:
+        """What a picture taken now would show."""
+        return Shot(
+            self.scene, self.camera, self.size, self.lod, self.show, self.frozen, self.split is not None
+        )
+
+    def go_home(self) -> None:
+        """Return to the first view."""
+        self.controller.mode, self.camera = "orbit", self._home
+
+    def due_in(self) -> float | None:
+        """Seconds until a picture is wanted. None while the best one is showing."""
+        if self._planned is None or self._planned[0] != self.shot or self.controls.is_travelling:
+            return 0.0
+        _, size, supersample = self._planned
+        if size == self.size and (supersample == self.supersample or self.controls.is_dragging):
+            return None
+        rest_s = _SUPERSAMPLE_S if size == self.size else _SHARPEN_S
+        return max(self._changed_at + rest_s - self.clock(), 0.0)
+
+    def plan(self) -> Callable[[], Picture] | None:
+        """The work of drawing the picture that is due, if one is. Any thread may do it, one at a time."""
+        if self.due_in() != 0:
+            return None
+        self.controls.travel()
+        shot, last = self.shot, self._planned
+        moves = last is None or last[0] != shot or self.controls.is_travelling
+        size = self._pacer.size(self.size) if moves else self.size
+        supersample = self.supersample if last and not moves and last[1] == size else 1
+        self._planned = shot, size, supersample
+
+        def draw() -> Picture:
+            self.picture = picture = shot.take(self._renderer, size, supersample)
+            if moves:
+                self._pacer.record(size, picture.seconds)
+                self._changed_at = self.clock()
+            return picture
+
+        return draw
+
+    def watch(self) -> bool:
+        """Reload the scene if its files have changed. Returns whether they had."""
+        if self.origin is None or not self.origin.has_settled():
+            return False
+        self.controls.attempt(lambda: self._reload(self.origin))
+        return True
+
+    def report(self, news: str | HexterraError) -> None:
+        """Set the message or the error."""
+        self.message, self.error = (news, "") if isinstance(news, str) else ("", str(news))
+
+    @property
+    def scene_path(self) -> Path:
+        """Where a scene is saved unless a path is given: a new file, and from then on that one."""
+        file = self.origin and self.origin.scene_file
+        return self._saved_to or free_path(file.with_suffix("") if file else self._stem, ".toml")
+
+    def save_picture(self, path: StrPath | None = None) -> Path:
+        """Write the view at its best, by default to a new PNG file in the working folder."""
+        with Renderer() as renderer:  # The session's own may be busy on another thread.
+            picture = self.shot.take(renderer, self.size, self.supersample)
+        saved = picture.split_at(self.split).save(path or free_path(self._stem, ".png"))
+        self.report(f"Saved {saved}")
+        return saved
+
+    def save_scene(self, path: StrPath | None = None, *, overwrite: bool = False) -> Path:
+        """Write the scene with the view as one more camera. That file is then the one that is watched."""
+        saved = self._save(Path(path or self.scene_path).expanduser(), self.camera, overwrite=overwrite)
+        self.report(f"Saved {saved}")
+        return saved
+
+    def save_keyframe(self) -> None:
+        """Add the view and the sun to the scene's keyframes, and save the scene if it came from files."""
+        keyframe = Keyframe(self.camera, self.scene.sun)
+        if self.origin is None:
+            self.scene, place = replace(self.scene, keyframes=[*self.scene.keyframes, keyframe]), "the scene"
+        else:
+            place = str(self._save(self.scene_path, keyframe))
+        self.report(f"Added keyframe {len(self.scene.keyframes)} to {place}")
+
+    def would_replace(self, path: StrPath) -> bool:
+        """Whether a file is there that this session did not save."""
+        own = self._saved_to and os.path.realpath(self._saved_to)
+        return os.path.lexists(Path(path).expanduser()) and os.path.realpath(Path(path).expanduser()) != own
+
+    def close(self) -> None:
+        """Free what the session holds on the GPU."""
+        self._renderer.close()
+
+    @property
+    def _stem(self) -> Path:
+        paths = self.origin.paths if self.origin else []
+        return Path((paths[0].stem if paths else "") or "landscape")
+
+    def _reload(self, origin: Origin | None) -> None:
+        assert origin is not None
+        self.scene = carry_over(origin.scene, self.scene, origin.open())
+        self.report("Reloaded")
+
+    def _save(self, path: Path, addition: Camera | Keyframe, *, overwrite: bool = False) -> Path:
+        from hexterra.viewer.saving import write_scene
+
+        if self.origin is None:
+            raise OutputError(
+                "A scene made in Python has no files to name; view a path to save a scene file."
+            )
+        if self.would_replace(path) and not overwrite:
+            raise OutputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+        if self.origin.has_changed():
+            self._reload(self.origin)
+        write_scene(path, self.origin, self.scene, addition)
+        self.origin, self._saved_to = Origin([path.resolve()], {}), path
+        self.scene = self.origin.scene
+        return path
