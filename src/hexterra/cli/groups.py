@@ -44,9 +44,6 @@ class SceneOptions:
     haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
     shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
     block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
-    drape: Annotated[Path | None, _scene("A satellite picture or map to lay on the ground.", "FILE")] = None
-    colormap: Annotated[str | None, _scene("Colour the ground by height, such as viridis.", "NAME")] = None
-    water: Annotated[float | None, _scene("The elevation of a still sea or lake.", "METRES")] = None
     texture: Annotated[Path | None, _model("An image to use in place of its materials.", "FILE")] = None
     crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None
     flat: Annotated[bool, _model("Leave its triangles flat.", None, "--flat")] = False
@@ -102,18 +99,14 @@ class SceneOptions:
         return {name: value for name, value in options.items() if value is not None}
 
     def _changes(self) -> dict[str, Any]:
-        from hexterra.scene.colormaps import check_colormap
         from hexterra.scene.sun import Sun
 
         changes = {
             "drape": self.drape,
-            "colormap": None if self.colormap is None else check_colormap(self.colormap),
+            "colormap": self.colormap,
             "water": None if self.water is None else check_number("--water", self.water),
             "sun": None if self.sun is None else Sun(*parse_numbers("--sun", self.sun, "AZIMUTH,ELEVATION")),
             "haze": None if self.haze is None else check_number("--haze", self.haze, 0, 100),
-            "drape": self.drape,
-            "colormap": self.colormap,
-            "water": None if self.water is None else check_number("--water", self.water),
             "shadows": self.shadows,
             "block": self.block or None,
         }

@@ -19,7 +19,6 @@ def render(
     depth: Annotated[Path | None, typer.Option(help="Also write the depth: .tif, .npy or .png.")] = None,
     transparent: Annotated[bool, typer.Option("--transparent", help="Leave out the sky.")] = False,
     legend: Annotated[bool, typer.Option(help="Draw the key to a colour map.")] = True,
-    legend: Annotated[bool, typer.Option(help="Draw the key to a colour map.")] = True,
     stats: Annotated[bool, typer.Option("--stats", help="Print the device, triangles and time.")] = False,
     picture: PictureOptions,
     framing: CameraOptions,

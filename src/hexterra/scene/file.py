@@ -19,7 +19,6 @@ from hexterra.scene.file_format import (
     KeyframeTable,
     LayerTable,
     MaskTable,
-    MaskTable,
     MaterialTable,
     ModelTable,
     SceneTable,
@@ -30,7 +29,6 @@ from hexterra.scene.file_format import (
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
-from hexterra.scene.overlays import Mask
 from hexterra.scene.overlays import Mask
 from hexterra.scene.placement import Placement
 from hexterra.scene.scene import Scene
@@ -117,7 +115,6 @@ class _Builder:
             models=models,
             cameras=cameras,
             keyframes=[_keyframe(table, terrain, index) for index, table in enumerate(tables.keyframes)],
-            drape=None if tables.drape is None else _path(self._folder, tables.drape),
             **{key: value for key, value in tables.given().items() if key in _PLAIN_KEYS},
         )
 
@@ -160,9 +157,6 @@ class _Builder:
             low, high = values[key]
             values[key] = (None if low == -math.inf else low, None if high == math.inf else high)
         with _within(where):
-            if table.mask is not None:
-                mask = MaskTable(source=table.mask) if isinstance(table.mask, str) else table.mask
-                values["mask"] = Mask(_path(self._folder, mask.source), **mask.given("source"))
             if table.mask is not None:
                 mask = MaskTable(source=table.mask) if isinstance(table.mask, str) else table.mask
                 values["mask"] = Mask(_path(self._folder, mask.source), **mask.given("source"))

@@ -77,12 +77,6 @@ class MaskTable(Table):
     classes: int | list[int] | None = None
 
 
-class MaskTable(Table):
-    source: str
-    band: int | str | None = None
-    classes: int | list[int] | None = None
-
-
 class LayerTable(Table):
     material: str
     mask: str | MaskTable | None = None
@@ -90,7 +84,6 @@ class LayerTable(Table):
     slope: Pair | None = None
     noise: float | None = None
     tint: Triple | None = None
-    mask: str | MaskTable | None = None
 
 
 class ModelTable(Table):
@@ -124,9 +117,6 @@ class KeyframeTable(CameraTable):
 class SceneTable(Table):
     format: int
     style: str | None = None
-    drape: str | None = None
-    colormap: str | None = None
-    water: float | None = None
     drape: str | None = None
     colormap: str | None = None
     water: float | None = None
