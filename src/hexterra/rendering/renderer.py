@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -100,7 +100,7 @@ class Renderer:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
         return self._draw(scene, camera, Request(self.lod, 1, "shadow", (), True, shows))[0]
 
-    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, np.ndarray], int]:
+    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, Any], int]:
         if self._pipeline is None:
             raise InputError("This renderer is closed; make a new one.")
         view = with_walls(View.of(camera, self.size), scene)
