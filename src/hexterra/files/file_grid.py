@@ -58,6 +58,7 @@ class FileGrid:
         self.offset, self.shape, self.dtype = offset, shape, np.dtype(dtype)
         self.size, self.ndim = math.prod(shape), len(shape)
         self._file = file
+        self._lines = [np.arange(count) for count in shape[:2]]  # They check and wrap indices as arrays do.
         self._row_shape = (PANEL_COLUMNS, *shape[2:])
         self._row_bytes = math.prod(self._row_shape) * self.dtype.itemsize
         self._panel_pages = -(-shape[0] // _PAGE_ROWS)
@@ -81,7 +82,7 @@ class FileGrid:
     def __getitem__(self, index: Any) -> np.ndarray:
         rows, columns = index if isinstance(index, tuple) else (index, slice(None))
         if not isinstance(rows, slice) and not isinstance(columns, slice):
-            return self._gather(np.asarray(rows), np.asarray(columns))
+            return self._gather(self._lines[0][rows], self._lines[1][columns])
         (top, bottom, down), (left, right, across) = (
             _extent(part, count) for part, count in zip((rows, columns), self.shape, strict=False)
         )

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.gpu.device import context
 from hexterra.gpu.programs import program
-from hexterra.gpu.textures import blank_texture, target, texture_from, write
+from hexterra.gpu.textures import Target, Texture, blank_texture, target, texture_from, write
 from hexterra.rendering.quadtree import TILE_LEVELS
 from hexterra.terrain.grids import window
 from hexterra.terrain.landform import landform
@@ -30,6 +31,9 @@ class TileAtlas:
         self.terrain = terrain
         self._slots: dict[tuple[int, ...], int] = {}
         self._side = 0
+        self._heights: Texture
+        self._slopes: Texture
+        self._slope_target: Target
         self._paged = b""
         self._landform_level, land = landform(terrain)
         self._landform = texture_from(land)
@@ -59,7 +63,7 @@ class TileAtlas:
         }
 
     def load(self, paged: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Put at most `MAX_TILES` tiles on the GPU, and return the (x, y) texel of each of `others`' first post.
+        """Load at most `MAX_TILES` tiles, and return the (x, y) texel of each of `others`' first post.
 
         Shaders can look up the `paged` ones, coarsest first, by position.
         """
@@ -88,6 +92,9 @@ class TileAtlas:
         """Start afresh, with room to move in."""
         every_tile = sum(rows * columns for rows, columns in self._counts)
         room = min(max(1.5 * needed, _LEAST_TILES), every_tile, MAX_TILES)
+        if self._side:  # Or the old ones would take up memory until the frame is done.
+            del self._slope_target, self._slopes, self._heights
+            context().gc()
         self._side = int(np.ceil(np.sqrt(room)))
         size = (self._side * _SLOT_POSTS,) * 2
         self._heights = blank_texture(size, 2 if self.terrain.pyramid.missing else 1, "float32")

@@ -19,14 +19,17 @@ class Ground:
 
     @classmethod
     def of(cls, terrain: Terrain, posts: int) -> "Ground":
-        """The finest level that has at most `posts` posts."""
-        level = terrain.pyramid.level_within(posts)
-        shape = terrain.pyramid.heights[level].shape
+        """The rectangle that has data, at the finest level that gives it at most `posts` posts."""
+        top, bottom, left, right = terrain.pyramid.extent
+        for level in range(len(terrain.pyramid.heights)):
+            spans = [(first >> level, 1 - (-last >> level)) for first, last in ((top, bottom), (left, right))]
+            if np.diff(spans).prod() <= posts:
+                break
         rows, columns = (
-            np.minimum(np.arange(count) << level, finest - 1)
-            for count, finest in zip(shape, terrain.shape, strict=True)
+            np.minimum(np.arange(*span) << level, finest - 1)
+            for span, finest in zip(spans, terrain.shape, strict=True)
         )
-        z = terrain.pyramid.known(level, (0, shape[0]), (0, shape[1])) * terrain.exaggeration
+        z = terrain.pyramid.known(level, *spans) * terrain.exaggeration
         return cls(*terrain.place_of(columns, rows), z)
 
 

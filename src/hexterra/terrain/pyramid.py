@@ -33,12 +33,14 @@ class Pyramid:
         heights: Finite everywhere: holes hold a smooth stand-in, so that a coarse mesh can span them.
         missing: True at posts with no data. Empty if there are none.
         height_range: The lowest and highest posts that have data.
+        extent: The first and the last row that have data, then the first and the last column.
         checksum: Of the posts as they were read.
     """
 
     heights: tuple[AnyGrid, ...]
     missing: tuple[AnyGrid, ...]
     height_range: tuple[float, float]
+    extent: tuple[int, int, int, int]
     checksum: int
 
     def known(self, level: int, rows: tuple[int, int], columns: tuple[int, int]) -> np.ndarray:
@@ -61,6 +63,7 @@ def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids:
     heights = tuple(store.zeros(shape) for shape in shapes)
     missing: tuple[AnyGrid, ...] = ()
     low, high, has_holes, checksum = np.inf, -np.inf, False, 0
+    empty_rows, empty_columns = np.ones(raster.shape[0], bool), np.ones(raster.shape[1], bool)
     posts, columns = sum(map(math.prod, shapes)), (0, raster.shape[1])
 
     with progress(f"Reading {name}", posts) as advance:
@@ -74,6 +77,8 @@ def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids:
                 if not fill_voids:
                     missing = missing or tuple(store.zeros(shape, bool) for shape in shapes)
                     put(missing[0], rows, columns, void)
+            empty_rows[slice(*rows)] = void.all(axis=1) & (not fill_voids)
+            empty_columns &= void.all(axis=0) & (not fill_voids)
             advance(strip.size)
         if low > high:
             raise InputError(
@@ -88,7 +93,10 @@ def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids:
             else:
                 fill_plainly(heights, advance)
             _thin_upward(missing or heights, advance)
-    return Pyramid(heights, missing, (float(low), float(high)), checksum)
+    (top, bottom), (left, right) = (
+        np.flatnonzero(~empty)[[0, -1]].tolist() for empty in (empty_rows, empty_columns)
+    )
+    return Pyramid(heights, missing, (float(low), float(high)), (top, bottom, left, right), checksum)
 
 
 def _thin_upward(levels: tuple[AnyGrid, ...], advance: Advance, thin: Callable | None = None) -> None:
