@@ -1,5 +1,6 @@
 """The `hexterra` command. Command modules import the library only when they run."""
 
+import signal
 import sys
 import warnings
 
@@ -7,8 +8,10 @@ import typer
 
 from hexterra.cli.bake import bake
 from hexterra.cli.compare import compare
+from hexterra.cli.dataset import dataset
 from hexterra.cli.doctor import doctor
 from hexterra.cli.fetch import fetch
+from hexterra.cli.fly import fly
 from hexterra.cli.generate import generate
 from hexterra.cli.info import info
 from hexterra.cli.mesh import mesh
@@ -16,6 +19,7 @@ from hexterra.cli.options import option_groups
 from hexterra.cli.render import render
 from hexterra.cli.smooth import smooth
 from hexterra.cli.view import view
+from hexterra.cli.web import web
 from hexterra.errors import HexterraError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -26,13 +30,14 @@ def _hexterra() -> None:
     """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
 
 
-for _command in (render, view, info, fetch, generate, mesh, smooth, bake, compare, doctor):
+for _command in (render, view, fly, dataset, info, fetch, generate, mesh, smooth, bake, compare, web, doctor):
     app.command()(option_groups(_command))
 
 
 def main() -> None:
     """Run the command, turning a user's error into one line and a non-zero exit."""
     warnings.formatwarning = lambda message, *_, **__: f"hexterra: {message}\n"
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that half-written files are removed.
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "hexterra", standalone_mode=False))
     except HexterraError as error:

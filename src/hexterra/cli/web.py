@@ -1,0 +1,82 @@
+"""`hexterra web`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hexterra.cli.groups import CameraOptions, SceneOptions
+from hexterra.cli.material import MaterialOptions
+from hexterra.cli.options import option_panel
+from hexterra.cli.source import SourceOptions
+from hexterra.errors import InputError
+
+_terrain = option_panel("Terrain page")
+
+
+def web(
+    source: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="An elevation file, tiles or a scene file; by default the built-in landscape. "
+            "With --compare, a texture set, an image or a built-in material (soil).",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A folder, or the .html or .js file. A module needs none."),
+    ] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Show plain tiling beside hex-tiling.")] = False,
+    module: Annotated[bool, typer.Option("--module", help="Write hex-tiling.js, for three.js.")] = False,
+    three: Annotated[
+        Path | None, typer.Option(help="Embed this three.js, so the page needs no network.", metavar="DIR")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="By default the source's name.", metavar="TEXT")] = None,
+    posts: Annotated[int | None, _terrain("Halve the heights until they fit in N × N (1500).", "N")] = None,
+    max_triangles: Annotated[int | None, _terrain("The most that the mesh has (250000).", "N")] = None,
+    framing: CameraOptions,
+    look: SceneOptions,
+    reading: SourceOptions,
+    options: MaterialOptions,
+) -> None:
+    """Write a page on which to orbit a terrain or compare tilings, or the hex-tiling module for three.js."""
+    from hexterra.export.web.module import write_module
+
+    for_terrain = (posts, max_triangles, framing, look, reading) != (
+        None, None, CameraOptions(), SceneOptions(), SourceOptions(),
+    )  # fmt: skip
+    for_material = options != MaterialOptions()
+    if module:
+        if source or compare or three or title or for_terrain or for_material:
+            raise InputError("--module takes only -o; the tiling is set in JavaScript.")
+        path = write_module(output or ".")
+    elif output is None:
+        raise InputError("Say where the page goes, such as -o site/.")
+    elif compare:
+        from hexterra.export.web.compare_page import compare_page
+
+        if for_terrain or len(source or ()) > 1:
+            raise InputError("--compare takes one material; leave out the terrain's files and options.")
+        path = compare_page(options.open(str(source[0]) if source else None), output, title=title, three=three)
+    elif for_material:
+        raise InputError("The material and tiling options are for --compare; set layers in a scene file.")
+    else:
+        from hexterra.export.web.page import page_path, three_sources
+        from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, terrain_page
+        from hexterra.meshes.names import names_model
+
+        posts = DEFAULT_POSTS if posts is None else posts
+        # Reading a terrain can take long, so mistakes are reported first.
+        page_path(output)
+        three_sources(three)
+        check_page_limits(posts, max_triangles)
+        if source and names_model(source[0]):
+            raise InputError(f"{source[0]} is a model, and a page shows a terrain; give an elevation file.")
+        scene = look.open(source, reading)
+        camera = None if framing == CameraOptions() else framing.compose(scene, None)[1]
+        path = terrain_page(
+            scene, output, camera=camera, title=title, three=three, posts=posts, max_triangles=max_triangles
+        )
+    typer.echo(f"Wrote {path}: {path.stat().st_size / 1e6:.2f} MB")

@@ -1,0 +1,1 @@
+"""Hex-tiling for three.js, and pages that need only a browser."""

@@ -1,0 +1,98 @@
+"""The split-screen study: a three.js material tiled plainly, beside the same one through the module."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError
+from hexterra.export.web.looks import Looks, inner_view
+from hexterra.export.web.packing import packed_mesh, packed_texture
+from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
+from hexterra.files.atomic import StrPath
+from hexterra.gpu.device import run
+from hexterra.materials.maps import resize
+from hexterra.materials.material import HEX_TILING, Material
+from hexterra.materials.packing import means, packed_size
+from hexterra.rendering.lighting import light_uniforms
+from hexterra.scene.field import field_camera, field_scene
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+
+_HILL_STEP = 3
+_RISES = np.linspace(0, 1.3, 40)  # Past 1, the repeat is seen from higher than in the animation.
+
+
+def compare_page(
+    material: Material, path: StrPath, *, title: str | None = None, three: StrPath | None = None
+) -> Path:
+    """Write one HTML file with plain tiling beside hex-tiling, and return its path.
+
+    Args:
+        material: The controls start at its tiling.
+        path: An .html file, or a folder for index.html.
+        three: An installed three.js to embed, for a page that needs no network.
+    """
+    if not isinstance(material, Material):
+        raise InputError(f"Cannot compare {material!r}; give a Material, such as Material.open(path).")
+    target, library = page_path(path), three_sources(three)
+    field, tiling = field_scene(material), material.tiling or HEX_TILING
+    scene = replace(field, layers=field.layers[:1], models=())
+    looks = run(partial(_light, scene))
+    shaders = {
+        "vertex": web_shader("mesh.vert"),
+        "sky": web_shader("sky.frag", {"SHOW": 0}),
+        "air": web_shader("air.glsl"),
+    }
+    rows, columns = material.color.shape[:2]
+    cameras = [field_camera(scene, rise) for rise in _RISES]
+    data = {
+        "mesh": _hills(scene.terrain),
+        "shaders": shaders,
+        "uniforms": plain_uniforms(looks.uniforms | {"sky_opacity": 1}, "".join(shaders.values())),
+        "textures": looks.textures,
+        "maps": _maps(material),
+        "tile": (material.tile_size, material.tile_size * rows / columns),
+        "rise": [{"eye": camera.eye, "target": camera.target, "fov": camera.fov} for camera in cameras],
+        "tiling": {
+            "rotation": tiling.rotation,
+            "exponent": tiling.exponent,
+            "contrast": tiling.contrast,
+            "keepVariance": tiling.keep_variance,
+            "period": tiling.period or (0, 0),
+        },
+    }
+    write_page(target, "compare", f"Hex-tiling: {material.name}" if title is None else title, data, library)
+    return target
+
+
+def _light(scene: Scene) -> Looks:
+    looks = Looks()
+    looks.add(light_uniforms(scene, inner_view(scene), means(scene.layers[0].material)[None]))
+    return looks
+
+
+def _hills(terrain: Terrain) -> dict[str, Any]:
+    """A regular grid, so that this page needs no mesh simplifier."""
+    heights = terrain.heights[::_HILL_STEP, ::_HILL_STEP]
+    rows, columns = np.indices(heights.shape) * _HILL_STEP
+    vertices = np.dstack([*terrain.place_of(columns, rows), heights]).reshape(-1, 3)
+    across = heights.shape[1]
+    firsts = np.arange(heights.size).reshape(heights.shape)[:-1, :-1, None]
+    faces = (firsts + np.array([0, across, 1, 1, across, across + 1])).reshape(-1, 3)
+    return packed_mesh(vertices, faces, terrain.cell_size)
+
+
+def _maps(material: Material) -> dict[str, Any]:
+    """By their names in three.js, with row 0 at the bottom. One grey channel is read as all three."""
+    names = {"color": "map", "normal": "normalMap", "roughness": "roughnessMap", "occlusion": "aoMap"}
+    rows, columns = material.color.shape[:2]
+    shrink = min(max(packed_size(material)) / max(rows, columns), 1)
+    shape = max(round(rows * shrink), 1), max(round(columns * shrink), 1)
+    return {
+        names[kind]: packed_texture(np.atleast_3d(resize(texels, shape))[::-1], srgb=kind == "color", mipmaps=True)
+        for kind, texels in material.maps.items()
+        if kind in names
+    }

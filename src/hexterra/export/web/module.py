@@ -1,0 +1,50 @@
+"""The ES module that hex-tiles a three.js material."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.outputs import check_outputs
+from hexterra.gpu.sources import expand
+
+MODULE_NAME = "hex-tiling.js"
+
+
+def template(name: str) -> str:
+    """The text of a file in templates/."""
+    return (files("hexterra.export.web") / "templates" / name).read_text(encoding="utf-8")
+
+
+def glsl(name: str, without: tuple[str, ...] = ()) -> str:
+    """A shader file with its includes, apart from `without`, and with no line marks to upset a host's."""
+    return re.sub(r"(?m)^#line .*\n?", "", expand(name, list(without)))
+
+
+def module_source() -> str:
+    """The module, with the renderer's GLSL in the places that name a file."""
+
+    def literal(found: re.Match[str]) -> str:
+        return "`\n" + re.sub(r"[`\\$]", r"\\\g<0>", glsl(found[1])) + "\n`"
+
+    return re.sub(r"`/\* ([\w/.]+) \*/`", literal, template(MODULE_NAME))
+
+
+def write_module(path: StrPath) -> Path:
+    """Write the module to a .js or .mjs file, or as hex-tiling.js in a folder."""
+    target = file_in(path, MODULE_NAME, (".js", ".mjs"))
+    check_outputs([target])
+    write_text(target, module_source())
+    return target
+
+
+def file_in(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
+    """`path` if it has one of the suffixes and is no folder, or else `name` in that folder."""
+    given = Path(path).expanduser()
+    return given if given.suffix.lower() in suffixes and not given.is_dir() else given / name
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write whole or not at all."""
+    with atomic_write(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")

@@ -1,0 +1,88 @@
+"""One HTML file that holds a page's scripts, shaders and data."""
+
+import html
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError
+from hexterra.export.web.module import file_in, glsl, module_source, template, write_text
+from hexterra.export.web.packing import packed_bytes
+from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import check_outputs
+
+THREE_VERSION = "0.188.0"
+OLDEST_THREE = 170
+_CDN = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
+_THREE_FILES = {"three": "build/three.module.js", "orbit-controls": "examples/jsm/controls/OrbitControls.js"}
+_PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n#define precise\n"
+
+
+def page_path(path: StrPath) -> Path:
+    """The .html file that `path` names, or index.html in that folder, if it can be written."""
+    target = file_in(path, "index.html", (".html", ".htm"))
+    check_outputs([target])
+    return target
+
+
+def three_sources(folder: StrPath | None) -> dict[str, str]:
+    """The modules of an installed three.js, by the names that pages import. Empty without a folder."""
+    if folder is None:
+        return {}
+    given = Path(folder).expanduser()
+    roots = given, given / "three", given / "node_modules" / "three"
+    root = next((root for root in roots if (root / _THREE_FILES["three"]).is_file()), given)
+    try:
+        sources = {name: (root / file).read_text(encoding="utf-8") for name, file in _THREE_FILES.items()}
+        if "./three.core.js" in sources["three"]:
+            sources["three"] = sources["three"].replace("./three.core.js", "three-core")
+            sources["three-core"] = (root / "build/three.core.js").read_text(encoding="utf-8")
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"{folder} does not hold a whole three.js ({error}). "
+            "Run `npm install three`, and give node_modules/three."
+        ) from error
+    found = re.search(r"REVISION = '(\d+)", sources.get("three-core", sources["three"]))
+    if found is None or int(found[1]) < OLDEST_THREE:
+        raise InputError(f"{folder} is not three.js 0.{OLDEST_THREE} or later. Run `npm install three`.")
+    return sources
+
+
+def web_shader(name: str, switches: Mapping[str, int] | None = None) -> str:
+    """A stage from shaders/web/, as GLSL 300 es. The module supplies the hex-tiling."""
+    defines = "".join(f"#define {key} {int(value)}\n" for key, value in (switches or {}).items())
+    return f"{_PRECISION}{defines}{glsl(f'web/{name}', ('hex_tiling.glsl', 'terrain_slopes.glsl'))}\n"
+
+
+def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:
+    """The numbers and flat lists that three.js takes, for those uniforms that the sources name."""
+    matrices = set(re.findall(r"uniform mat\d (\w+)", sources))
+    plain = {}
+    for name in sorted(uniforms.keys() & re.findall(r"\w+", sources)):
+        values = np.asarray(uniforms[name], float)
+        plain[name] = (values.T if name in matrices else values).ravel().tolist() if values.ndim else float(values)
+    return plain
+
+
+def write_page(path: Path, kind: str, title: str, data: dict[str, Any], three: dict[str, str]) -> None:
+    """Write the page whose script and controls are templates/`kind`.js and .html."""
+    scripts = {name: template(f"{name}.js") for name in ("unpack", "stage", "orbit", "ground")}
+    modules = three | scripts | {"hex-tiling": module_source(), "page": template(f"{kind}.js")}
+    contents = {
+        "imports": {} if three else {name: _CDN + file for name, file in _THREE_FILES.items()},
+        "modules": {name: packed_bytes(text.encode()) for name, text in modules.items()},
+        "data": data,
+    }
+    text = Template(template("page.html")).substitute(
+        title=html.escape(title),
+        style=template("page.css"),
+        controls=template(f"{kind}.html"),
+        contents=json.dumps(contents, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
+        start=template("start.js"),
+    )
+    write_text(path, text)

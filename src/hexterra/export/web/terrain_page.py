@@ -1,0 +1,141 @@
+"""A page on which to orbit a scene, drawn by the renderer's own shaders."""
+
+import warnings
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_integer
+from hexterra.export.web.looks import MAX_TEXTURE_SIDE, Looks, terrain_looks
+from hexterra.export.web.packing import packed_mesh
+from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
+from hexterra.files.atomic import StrPath
+from hexterra.gpu.device import run
+from hexterra.scene.camera import Camera
+from hexterra.scene.overview import has_straight_sides, overview_camera
+from hexterra.scene.scene import Scene
+from hexterra.scene.scenic import scenic_camera
+from hexterra.scene.sources import as_scene
+from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.triangulation import check_limits, triangulate
+
+DEFAULT_POSTS = 1500
+_ASPECTS = (16 / 9, 9 / 16)  # Each ready-made view is framed for a desktop and for a phone.
+_OVERVIEW_FOV = 32.0
+_MAP_FOV = 12.0
+
+
+def terrain_page(
+    source: Any,
+    path: StrPath,
+    *,
+    camera: Camera | None = None,
+    title: str | None = None,
+    three: StrPath | None = None,
+    posts: int = DEFAULT_POSTS,
+    max_triangles: int | None = None,
+) -> Path:
+    """Write one HTML file on which anyone can orbit a terrain, and return its path.
+
+    Args:
+        source: A path, an array, a `Terrain` or a `Scene`. None is the built-in landscape.
+        path: An .html file, or a folder for index.html.
+        camera: Where the page opens. By default the scene's first camera, or the overview.
+        three: An installed three.js to embed, for a page that needs no network.
+        posts: The heights are halved until they hold at most this many, squared.
+        max_triangles: As in `triangulate`.
+    """
+    target, library = page_path(path), three_sources(three)
+    check_page_limits(posts, max_triangles)
+    if not isinstance(camera, Camera | None):
+        raise InputError(f"The camera is {camera!r}; give a Camera.")
+    scene = as_scene(source)
+    if scene.models:
+        warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
+    terrain = scene.terrain
+    scene = replace(scene, models=(), block=scene.block or has_straight_sides(terrain))
+
+    level, heights = _level(terrain, posts)
+    vertices, faces = _mesh(terrain, level, heights, max_triangles)
+    looks = run(partial(terrain_looks, scene, level, heights))
+    shaders = _shaders(scene, looks)
+    data = {
+        "mesh": packed_mesh(vertices, faces, terrain.cell_size),
+        "shaders": shaders,
+        "uniforms": plain_uniforms(looks.uniforms | {"sky_opacity": 1}, "".join(shaders.values())),
+        "textures": looks.textures,
+        "lattices": _lattices(looks.uniforms),
+        "views": _views(scene, camera),
+        "size": terrain.size,
+        "heights": terrain.height_range,
+        "floor": scene.floor_z,
+        "water": None if scene.water is None else scene.water_z,
+    }
+    write_page(target, "terrain", Path(terrain.name).stem if title is None else title, data, library)
+    return target
+
+
+def check_page_limits(posts: int, max_triangles: int | None) -> None:
+    """Refuse limits that no page can be made to."""
+    check_integer("posts", posts, 16, MAX_TEXTURE_SIDE)
+    check_limits(None, max_triangles)
+
+
+def _level(terrain: Terrain, posts: int) -> tuple[int, np.ndarray]:
+    """The finest level of the pyramid that fits, and its posts."""
+    level, (rows, columns) = next(
+        (level, grid.shape)
+        for level, grid in enumerate(terrain.pyramid.heights)
+        if grid.size <= posts**2 and max(grid.shape) <= MAX_TEXTURE_SIDE
+    )
+    return level, terrain.pyramid.known(level, (0, rows), (0, columns))
+
+
+def _mesh(
+    terrain: Terrain, level: int, heights: np.ndarray, max_triangles: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    coarse = Terrain(heights, terrain.cell_size, exaggeration=terrain.exaggeration) if level else terrain
+    mesh = triangulate(coarse, max_triangles=max_triangles)
+    # The last cell of a coarse level may be short.
+    columns, rows = np.rint(coarse.post_at(mesh.vertices[:, 0], mesh.vertices[:, 1])) * 2**level
+    x, y = terrain.place_of(columns.clip(0, terrain.shape[1] - 1), rows.clip(0, terrain.shape[0] - 1))
+    return np.column_stack([x, y, mesh.vertices[:, 2]]), np.asarray(mesh.faces)
+
+
+def _shaders(scene: Scene, looks: Looks) -> dict[str, str]:
+    switches = looks.switches | {"SHOW": 0, "NEAR": 1, "BLOCK": scene.block}
+    kinds = ["ground", "sky"] + ["wall"] * scene.block + ["water"] * (scene.water is not None)
+    return {"vertex": web_shader("mesh.vert")} | {kind: web_shader(f"{kind}.frag", switches) for kind in kinds}
+
+
+def _lattices(uniforms: dict[str, Any]) -> dict[str, list[float]]:
+    """Tiles for each metre, by the first word of the uniforms that hold the eye's place among them."""
+    lattices = {"map": uniforms["map_scale"][:, 0]}
+    if "relief_scale" in uniforms:
+        lattices["relief"] = uniforms["relief_scale"][0] * uniforms["relief_steps"][0] ** np.arange(3)
+    if "ripple_tiles_per_m" in uniforms:
+        lattices["ripple"] = uniforms["ripple_tiles_per_m"]
+    return {name: tiles_per_m.tolist() for name, tiles_per_m in lattices.items()}
+
+
+def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:
+    """Each has a name, and a pose for a wide window and for a tall one."""
+    given = [("Start", first)] if first else []
+    views = [(name, [camera] * 2, [1.0] * 2) for name, camera in [*given, *scene.cameras.items()]]
+    views += [
+        ("Overview", [overview_camera(scene, aspect, _OVERVIEW_FOV) for aspect in _ASPECTS], list(_ASPECTS)),
+        ("Scenic", [scenic_camera(scene, aspect) for aspect in _ASPECTS], [1.0, _ASPECTS[1]]),
+    ]
+    return [{"name": name, "poses": list(map(_pose, cameras, aspects))} for name, cameras, aspects in views]
+
+
+def _pose(camera: Camera, aspect: float) -> dict[str, Any]:
+    """A window narrower than `aspect` widens the lens. An orthographic camera becomes a long lens."""
+    eye, fov = np.array(camera.eye), camera.fov
+    if camera.ortho_height:
+        fov = _MAP_FOV
+        eye = camera.target - camera.axes[2] * camera.ortho_height / (2 * np.tan(np.radians(fov) / 2))
+    return {"eye": eye.tolist(), "target": camera.target, "fov": fov, "aspect": aspect}

@@ -1,0 +1,14 @@
+// Stands in for terrain_slopes.glsl: one mipmapped texture in place of the tiles.
+
+#include "terrain_tiles.glsl"
+
+uniform sampler2D slope_map;
+uniform float map_step;  // Cells from one texel to the next.
+
+vec2 map_uv(vec2 post) {
+    return (post / map_step + 0.5) / vec2(textureSize(slope_map, 0));
+}
+
+vec4 read_slopes(vec2 post, float size_m) {
+    return textureLod(slope_map, map_uv(post), log2(size_m / (map_step * min(cell_m.x, -cell_m.y))));
+}

@@ -1,0 +1,22 @@
+// The water's top, or with SIDES its cut sides.
+
+#include "water.glsl"
+#include "web/mesh_pixel.glsl"
+#include "web/slope_map.glsl"
+
+uniform sampler2D bed_map;  // True depth; negative on land.
+
+Pixel water_pixel() {
+    vec2 post = post_under(mesh_point_eye);
+    float bed_m = textureLod(bed_map, map_uv(post), 0.0).r;
+#ifdef SIDES
+    if (bed_m < (BLOCK == 1 ? 0.0 : (water_high_eye.z - mesh_point_eye.z) / exaggeration)) discard;
+    return mesh_pixel(CUT_SIDE);
+#else
+    if (bed_m < 0.0) discard;
+    return mesh_pixel(packed_depth(bed_m + read_chart(post).y));
+#endif
+}
+
+#define read_pixel water_pixel
+#include "shade_water.frag"
