@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from hexterra.errors import HexterraError as HexterraError
     from hexterra.export.bake import bake as bake
     from hexterra.export.compare import compare as compare
+    from hexterra.export.dataset import dataset as dataset
     from hexterra.export.mesh import export_mesh as export_mesh
+    from hexterra.export.video import fly as fly
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from hexterra.scene.overlays import Mask as Mask
     from hexterra.scene.scene import Scene as Scene
     from hexterra.scene.sun import Sun as Sun
+    from hexterra.scene.track import Track as Track
     from hexterra.terrain.generation.landscape import generate as generate
     from hexterra.terrain.terrain import Terrain as Terrain
     from hexterra.terrain.triangulation import triangulate as triangulate
@@ -37,6 +40,8 @@ _MODULES = {
     "Tiling": "materials.material",
     "bake": "export.bake",
     "compare": "export.compare",
+    "dataset": "export.dataset",
+    "fly": "export.video",
     "generate": "terrain.generation.landscape",
     "Terrain": "terrain.terrain",
     "export_mesh": "export.mesh",
@@ -45,6 +50,7 @@ _MODULES = {
     "icosahedron": "meshes.shapes",
     "Camera": "scene.camera",
     "Keyframe": "scene.keyframe",
+    "Track": "scene.track",
     "Sun": "scene.sun",
     "Layer": "scene.layer",
     "Mask": "scene.overlays",

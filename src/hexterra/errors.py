@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
+from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,6 +22,16 @@ class OutputError(HexterraError):
 
 class DeviceError(HexterraError):
     """OpenGL is missing, too old, or used from the wrong thread or process."""
+
+
+def import_extra(module: str, extra: str, use: str) -> Any:
+    """Return a module that comes with one of the package's extras, which `use` needs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise HexterraError(
+            f'{use} needs {module}. Install it from the clone with: pip install ".[{extra}]"'
+        ) from error
 
 
 def check_number(

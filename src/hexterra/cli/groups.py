@@ -29,6 +29,8 @@ Source = Annotated[
     ),
 ]
 _scene, _model, _camera, _picture = map(option_panel, ("Scene", "A model as SOURCE", "Camera", "Picture"))
+PixelError = Annotated[float, _picture("How far the drawn ground may stray on screen.", "PIXELS")]
+Scheduler = Annotated[str | None, typer.Option(help="Draw on this Dask cluster.", metavar="ADDRESS")]
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class SceneOptions:
     haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
     shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
     block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
+    track: Annotated[Path | None, _scene("A GPX or GeoJSON route to draw on the ground.", "FILE")] = None
     texture: Annotated[Path | None, _model("An image to use in place of its materials.", "FILE")] = None
     crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None
     flat: Annotated[bool, _model("Leave its triangles flat.", None, "--flat")] = False
@@ -70,7 +73,7 @@ class SceneOptions:
     @property
     def files(self) -> list[Path]:
         """The files that these options read."""
-        return [path for path in (self.texture, self.drape) if path is not None]
+        return [path for path in (self.texture, self.drape, self.track) if path is not None]
 
     def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
@@ -107,6 +110,7 @@ class SceneOptions:
             "water": None if self.water is None else check_number("--water", self.water),
             "sun": None if self.sun is None else Sun(*parse_numbers("--sun", self.sun, "AZIMUTH,ELEVATION")),
             "haze": None if self.haze is None else check_number("--haze", self.haze, 0, 100),
+            "track": self.track,
             "shadows": self.shadows,
             "block": self.block or None,
         }
@@ -146,9 +150,12 @@ class CameraOptions:
         """The scene, camera and size to draw."""
         from hexterra.scene.views import compose
 
+        return compose(scene, self.chosen(scene), view=self.view, size=size, fov=self.fov)
+
+    def chosen(self, scene: "Scene") -> "Camera | str | None":
+        """The camera that was placed or named, if any."""
         placement = self._placement()
-        camera = self.camera if placement is None else placement.camera(scene.terrain)
-        return compose(scene, camera, view=self.view, size=size, fov=self.fov)
+        return self.camera if placement is None else placement.camera(scene.terrain)
 
     def _placement(self) -> "Placement | None":
         from hexterra.scene.placement import Placement
@@ -170,7 +177,7 @@ class PictureOptions:
     supersample: Annotated[
         int | None, _picture("Samples along each side of a pixel, 1 to 4; for a still, 2 by default.", "N")
     ] = None
-    pixel_error: Annotated[float, _picture("How far the drawn ground may stray on screen.", "PIXELS")] = 2.0
+    pixel_error: PixelError = 2.0
     show: Annotated[
         str, _picture("shaded, albedo, layers, normals, hex, wireframe, lod or shadow.", "MODE")
     ] = "shaded"

@@ -1,5 +1,6 @@
 """Write pictures and depth maps."""
 
+import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,6 +50,13 @@ def write_picture(path: StrPath, pixels: np.ndarray, grid: MapGrid | None = None
         return
     with atomic_write(path) as partial:
         Image.fromarray(pixels).save(partial, **_OPTIONS[suffix])
+
+
+def picture_bytes(pixels: np.ndarray, suffix: str) -> bytes:
+    """The content of a file with this suffix, for (H, W) or (H, W, 3) uint8."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, Image.registered_extensions()[suffix], **_OPTIONS[suffix])
+    return file.getvalue()
 
 
 def check_depth_path(path: StrPath) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -28,6 +28,19 @@ def progress(label: str, total: float | None) -> Iterator[Advance]:
 
     with ExitStack() as stack:
         yield advance
+
+
+@contextmanager
+def counted(label: str, items: Iterable[Any], total: int) -> Iterator[Iterator[Any]]:
+    """Yield the items, behind a bar that moves as each is used."""
+
+    def each() -> Iterator[Any]:
+        for item in items:
+            yield item
+            advance(1)
+
+    with progress(label, total) as advance:
+        yield each()
 
 
 def _bar(label: str, total: float | None) -> Any:

@@ -19,6 +19,7 @@ from hexterra.rendering.shading_pass import DATA, shade, sort_pixels
 from hexterra.rendering.shadow_maps import ShadowMaps
 from hexterra.rendering.targets import Kind, Targets
 from hexterra.rendering.tile_atlas import MAX_TILES, TileAtlas
+from hexterra.rendering.track_pass import TrackPass
 from hexterra.rendering.view import View
 from hexterra.rendering.water_pass import Water
 from hexterra.scene.lod import ErrorLod, Lod
@@ -50,6 +51,7 @@ class Pipeline:
         self._shadows: ShadowMaps | None = None
         self._materials: MaterialSet | None = None
         self._models = ModelSet()
+        self._track = TrackPass()
         self._paint = GroundPaint()
         self._water = Water()
 
@@ -79,6 +81,7 @@ class Pipeline:
             smooth_silhouettes(targets)
         else:
             picture = targets.shaded
+        picture = self._track.draw(picture, targets, scene, view, request.lod)
 
         arrays = {"depth": read(targets.geometry, 1, "float32")[..., 0], "color": read(picture, 3, "uint8")}
         if request.transparent:

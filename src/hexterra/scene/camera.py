@@ -1,10 +1,11 @@
 """Where the picture is taken from."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_number, check_numbers
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from hexterra.terrain.terrain import Terrain
 
 _FARTHEST_M = 1e9
+_TARGET_M = 1000.0  # How far off a pose that has no target gets one.
 
 
 def check_fov(fov: float) -> float:
@@ -77,6 +79,46 @@ class Camera:
 
         return Placement(stand=place, look_at=look_at).camera(terrain, **lens)
 
+    @staticmethod
+    def from_opencv(
+        matrix: ArrayLike, rotation: ArrayLike, translation: ArrayLike, size: tuple[int, int]
+    ) -> "Camera":
+        """The camera that OpenCV's `projectPoints` describes, for a picture of this (width, height).
+
+        Args:
+            matrix: The 3 × 3 intrinsics, without skew. Whole numbers are the centres of pixels.
+            rotation: From the world to the camera: a 3 × 3 matrix, or a Rodrigues vector.
+            translation: In metres, after the rotation.
+        """
+        fx, skew, cx, below, fy, cy, *last = check_numbers("The camera matrix", np.ravel(matrix).tolist(), 9)
+        if min(fx, fy) <= 0 or abs(skew) > 1e-6 * fx or [below, *last] != [0, 0, 0, 1]:
+            raise InputError(
+                f"The camera matrix is {np.asarray(matrix).tolist()}; "
+                "give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0."
+            )
+        width, height = (check_number("A side", side, 1) for side in check_numbers("size", size, 2))
+        axes = _rotation_matrix(rotation)
+        eye = -np.linalg.solve(axes, check_numbers("The translation", np.ravel(translation).tolist(), 3))
+        level = Camera(
+            tuple(eye),
+            tuple(eye + _TARGET_M * axes[2]),
+            np.degrees(2 * np.arctan(height / 2 / fy)),
+            shift=((cx + 0.5) / width - 0.5, (cy + 0.5) / height - 0.5),
+            pixel_aspect=fx / fy,
+        )
+        cos, sin = level.axes[:2] @ axes[0]
+        return replace(level, roll=np.degrees(np.arctan2(sin, cos)))
+
+    def to_opencv(self, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The intrinsics, the rotation matrix and the translation that `from_opencv` takes."""
+        if self.ortho_height is not None:
+            raise InputError("An orthographic camera has no pinhole intrinsics; leave ortho_height out.")
+        sides = np.array(check_numbers("size", size, 2))
+        fy = sides[1] / 2 / np.tan(np.radians(self.fov) / 2)
+        cx, cy = (0.5 + np.array(self.shift)) * sides - 0.5
+        axes = self.axes
+        return np.array([[fy * self.pixel_aspect, 0, cx], [0, fy, cy], [0, 0, 1]]), axes, -axes @ self.eye
+
     @property
     def axes(self) -> np.ndarray:
         """The world directions of the picture's right, its down and the view axis, as rows."""
@@ -87,3 +129,15 @@ class Camera:
         down = np.cross(forward, right)
         cos, sin = np.cos(np.radians(self.roll)), np.sin(np.radians(self.roll))
         return np.array([cos * right + sin * down, cos * down - sin * right, forward])
+
+
+def _rotation_matrix(rotation: ArrayLike) -> np.ndarray:
+    values = np.ravel(rotation).tolist()
+    if len(values) == 3:
+        vector = np.array(check_numbers("The rotation", values, 3))
+        cross, turns = np.cross(np.eye(3), vector), np.linalg.norm(vector) / (2 * np.pi)
+        return np.eye(3) + np.sinc(2 * turns) * cross + np.sinc(turns) ** 2 / 2 * cross @ cross
+    matrix = np.reshape(check_numbers("The rotation", values, 9), (3, 3))
+    if not np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) or np.linalg.det(matrix) < 0:
+        raise InputError(f"The rotation {matrix.tolist()} scales or mirrors; give a pure rotation.")
+    return matrix

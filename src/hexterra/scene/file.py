@@ -24,6 +24,7 @@ from hexterra.scene.file_format import (
     SceneTable,
     SunTable,
     TerrainTable,
+    TrackTable,
     read_tables,
 )
 from hexterra.scene.keyframe import Keyframe
@@ -35,6 +36,7 @@ from hexterra.scene.scene import Scene
 from hexterra.scene.sources import generated_terrain
 from hexterra.scene.styles import STYLES, style_layers
 from hexterra.scene.sun import Sun, check_time
+from hexterra.scene.track import Track
 from hexterra.terrain.terrain import Terrain
 
 _PLAIN_KEYS = ("colormap", "water", "shadows", "occlusion", "haze", "block")
@@ -114,6 +116,7 @@ class _Builder:
             drape=None if tables.drape is None else _path(self._folder, tables.drape),
             models=models,
             cameras=cameras,
+            track=None if tables.track is None else self._track(tables.track, terrain),
             keyframes=[_keyframe(table, terrain, index) for index, table in enumerate(tables.keyframes)],
             **{key: value for key, value in tables.given().items() if key in _PLAIN_KEYS},
         )
@@ -127,6 +130,10 @@ class _Builder:
             raise InputError("seed and posts are for the built-in landscape; leave them out, or the source.")
         sources = [table.source] if isinstance(table.source, str) else table.source
         return Terrain.open([_path(self._folder, source) for source in sources], **reading | options)
+
+    def _track(self, table: TrackTable, terrain: Terrain) -> Track:
+        with _within("track"):
+            return Track.open(_path(self._folder, table.source), terrain, **table.given("source"))
 
     def _material(self, table: MaterialTable) -> Material:
         source, values = table.source, table.given("source", "tiling")

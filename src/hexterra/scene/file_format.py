@@ -114,6 +114,12 @@ class KeyframeTable(CameraTable):
     seconds: float | None = None
 
 
+class TrackTable(Table):
+    source: str
+    color: Triple | None = None
+    width: float | None = None
+
+
 class SceneTable(Table):
     format: int
     style: str | None = None
@@ -130,6 +136,7 @@ class SceneTable(Table):
     layers: list[LayerTable] = []
     models: list[ModelTable] = []
     cameras: dict[str, CameraTable] = {}
+    track: TrackTable | None = None
     keyframes: list[KeyframeTable] = []
 
 

@@ -22,7 +22,7 @@ def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Ca
     """A camera whose picture, `aspect` times as wide as high, is filled by the ground that has data."""
     if fov is None:  # A long lens keeps a block's far side from dwindling.
         fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), 170)
-    points = _outline(scene)
+    points = outline(scene)
     half = _FILL * np.tan(np.radians(fov) / 2) * np.array([aspect, 1])
 
     # Steep land is seen from higher up, or its near wall would hide it.
@@ -46,7 +46,7 @@ def has_straight_sides(terrain: Terrain) -> bool:
     return all(side.mean() < 0.15 for side in (missing[0], missing[-1], missing[:, 0], missing[:, -1]))
 
 
-def _outline(scene: Scene) -> np.ndarray:
+def outline(scene: Scene) -> np.ndarray:
     """(N, 3) world points that the picture must hold."""
     terrain = scene.terrain
     grid = Ground.of(terrain, _POSTS)
@@ -56,10 +56,9 @@ def _outline(scene: Scene) -> np.ndarray:
         known[:] = True
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
     points = [ground, summit(terrain)[None]]
-    if scene.water is not None:
-        points.append(
-            np.column_stack([x.ravel(), y.ravel(), np.full(x.size, max(scene.water_z, scene.floor_z))])
-        )
+    if scene.water is not None:  # It fills the grid, holes and all.
+        heights = (max(scene.water_z, scene.floor_z), scene.floor_z)[: 1 + scene.block]
+        points.append(np.array(list(product(*np.outer(terrain.size, (-0.5, 0.5)), heights))))
     points += [model.centre + model.scale * model.shape.radius * _BALL for model in scene.models]
     if scene.block:
         known[1:-1, 1:-1] = False

@@ -15,6 +15,7 @@ from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
+from hexterra.scene.track import Track
 from hexterra.terrain.terrain import Terrain
 
 MAX_LAYERS = 8
@@ -28,7 +29,7 @@ class Scene:
 
     Attributes:
         layers: Up to eight. With none, they suit the terrain and its place.
-        drape: A picture that colours the ground: a path, placed by its coordinates if it has any, or an array.
+        drape: A picture that colours the ground: a path, placed by any coordinates it has, or an array.
         colormap: Colour the ground by its height instead, with a map such as "viridis".
         water: The true elevation of a still sea or lake.
         models: Meshes that stand in the scene.
@@ -37,6 +38,7 @@ class Scene:
         haze: How thick the air is, against a clear day's 1. 0 removes it.
         block: Close the terrain's sides with walls, like a block cut from the ground.
         cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
+        track: A route that is drawn on the ground: a `Track`, or a GPX or GeoJSON file.
         keyframes: What `fly` follows.
     """
 
@@ -53,6 +55,7 @@ class Scene:
     haze: float = 1.0
     block: bool = False
     cameras: Mapping[str, Camera] = field(default_factory=dict, hash=False)
+    track: Any = None
     keyframes: Sequence[Keyframe] = ()
 
     def __post_init__(self) -> None:
@@ -62,6 +65,8 @@ class Scene:
             raise InputError(
                 f"Scene sun is {self.sun!r}; give a Sun, such as Sun(azimuth=240, elevation=25)."
             )
+        if isinstance(self.water, bool):
+            raise InputError(f"Scene water is {self.water}; give its elevation, such as 0, or None.")
         if self.water is not None:
             object.__setattr__(self, "water", check_number("Scene water", self.water, -1e7, 1e7))
         layers = self.layers or style_layers(self.terrain, water=self.water)
@@ -73,6 +78,8 @@ class Scene:
             raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
         object.__setattr__(self, "layers", layers if isinstance(layers, tuple) else tuple(layers))
         self._check_paint()
+        if not isinstance(self.track, Track | None):
+            object.__setattr__(self, "track", Track.open(self.track, self.terrain))
         object.__setattr__(self, "keyframes", check_keyframes(self.keyframes))
         object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
         if not isinstance(self.models, Sequence) or not all(

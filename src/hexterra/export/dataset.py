@@ -1,0 +1,163 @@
+"""Many views of a scene, each with its ground truth."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.export.dataset_folder import claim_folder, view_files
+from hexterra.export.digest import digest
+from hexterra.export.farm import Job, open_farm
+from hexterra.export.transforms import read_transforms, transforms
+from hexterra.files.atomic import StrPath
+from hexterra.files.images import picture_bytes
+from hexterra.files.progress import counted
+from hexterra.rendering.frame import Frame
+from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.scene.camera import Camera, check_fov
+from hexterra.scene.clearance import surface_z
+from hexterra.scene.flight import flight_shots
+from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.random_shots import random_shots
+from hexterra.scene.scene import Scene
+from hexterra.scene.shots import Shot
+from hexterra.scene.sources import as_scene
+from hexterra.scene.views import DEFAULT_SIZE, Size, check_size
+
+POSES = ("random", "cameras", "orbit", "keyframes", "track")
+HALF_A_PIXEL = ErrorLod(0.5)
+_VIEWS = 100
+_OTHER_LABELS = {252: "wall", 253: "model", 254: "water", 255: "sky"}
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """What `dataset` left: how many views, and how many of them it had to draw."""
+
+    folder: Path
+    views: int
+    drawn: int
+    size: Size
+
+
+def dataset(
+    source: Any,
+    folder: StrPath,
+    poses: Sequence[Camera] | StrPath = "random",
+    *,
+    views: int | None = None,
+    seed: int | None = None,
+    vary_sun: bool = True,
+    size: Size | None = None,
+    fov: float | None = None,
+    supersample: int = 1,
+    lod: Lod = HALF_A_PIXEL,
+    show: str = "shaded",
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Dataset:
+    """Write colour, depth, normals, labels and cameras, or finish a run that stopped. See also `render`.
+
+    Args:
+        poses: A list of `Camera`; a transforms.json; `cameras`, those of the scene; `orbit`, `keyframes`
+            or `track`, spread along that flight; or `random`.
+        views: How many: 100 by default, or all of those listed.
+        seed: Of random views; 0 by default.
+        vary_sun: False lights random views with the scene's sun, as all others are.
+        scheduler: The address of a Dask scheduler whose workers will draw the views.
+        overwrite: Delete the views of an earlier run, instead of keeping them.
+    """
+    size, show = size and check_size(size), check_choice("show", show, SHOW_MODES)
+    if seed is not None and not (isinstance(poses, str) and poses == "random"):
+        raise InputError("Only random poses take a seed; leave it out.")
+    if isinstance(poses, os.PathLike) or (isinstance(poses, str) and poses.lower().endswith(".json")):
+        poses, size = read_transforms(poses, size, DEFAULT_SIZE)
+    elif isinstance(poses, str):
+        check_choice("poses, if not a .json file,", poses, POSES)
+    size = size or DEFAULT_SIZE
+    with open_farm(scheduler) as farm:
+        scene, shots = _shots(as_scene(source, **options), poses, views, seed or 0, size, fov)
+        shots = shots if vary_sun else [replace(shot, sun=scene.sun) for shot in shots]
+        cameras = transforms(shots, size, [view_files(index) for index in range(len(shots))])
+        job = Job(scene, size, lod, supersample, show, _encoded, ("normal", "layer"))
+        settings = _settings(job)
+        with claim_folder(folder) as files:
+            checksums = [digest(shot, scene.terrain) for shot in shots]
+            missing = [n for n in files.begin(settings, checksums, overwrite=overwrite) if n < len(shots)]
+            with (
+                farm(job, [shots[index] for index in missing]) as results,
+                counted(f"Drawing {len(missing)} views", results, len(missing)) as each,
+            ):
+                for index, contents in zip(missing, each, strict=True):
+                    files.write_view(index, contents)
+            files.finish({"hexterra": settings | _key(scene)} | cameras)
+    return Dataset(Path(folder), len(shots), len(missing), size)
+
+
+def _shots(
+    scene: Scene, poses: Any, views: int | None, seed: int, size: Size, fov: float | None
+) -> tuple[Scene, list[Shot]]:
+    if isinstance(poses, str) and poses != "cameras":
+        count = _VIEWS if views is None else views
+        if poses == "random":
+            return scene, random_shots(scene, count, seed, 50.0 if fov is None else check_fov(fov))
+        scene, shots = flight_shots(scene, poses, count, size, fov=fov)
+        return scene, [replace(shot, marker=None) for shot in shots]
+    cameras = list(scene.cameras.values()) if isinstance(poses, str) else poses
+    if not isinstance(cameras, Sequence) or not cameras or not all(isinstance(c, Camera) for c in cameras):
+        raise InputError(
+            "There are no cameras to draw; give a list of Camera, or name some in the scene file."
+        )
+    cameras = cameras if views is None else cameras[: check_integer("views", views, 1, len(cameras))]
+    eyes = np.array([camera.eye for camera in cameras])
+    if len(buried := np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))):
+        raise InputError(
+            f"Pose {buried[0]} is under the surface, at {cameras[buried[0]].eye}. "
+            "Give metres east and north of the terrain's centre, and the elevation."
+        )
+    return scene, [Shot(camera if fov is None else replace(camera, fov=fov), scene.sun) for camera in cameras]
+
+
+def _settings(job: Job) -> dict[str, Any]:
+    """All that decides a view besides its shot."""
+    return {
+        "version": version("hexterra"),
+        "scene": digest(job.scene, job.scene.terrain),
+        "size": list(job.size),
+        "pixel_error": job.lod.pixels if isinstance(job.lod, ErrorLod) else None,
+        "distance_lod": None if isinstance(job.lod, ErrorLod) else asdict(job.lod),
+        "supersample": job.supersample,
+        "show": job.show,
+    }
+
+
+def _key(scene: Scene) -> dict[str, Any]:
+    """How to read the values."""
+    place = scene.terrain.georeference
+    return {
+        "depth": "metres along the view axis; 0 is the sky",
+        "labels": dict(enumerate(layer.material.name for layer in scene.layers)) | _OTHER_LABELS,
+        "exaggeration": scene.terrain.exaggeration,
+        "georeference": place and asdict(place),
+    }
+
+
+def _encoded(frame: Frame) -> tuple[bytes, ...]:
+    """The contents of `view_files`. The tools that read these depths take 0, not inf, for unknown."""
+    assert frame.normal is not None and frame.layer is not None
+    depth, normal = io.BytesIO(), io.BytesIO()
+    np.save(depth, np.where(frame.depth < np.inf, frame.depth, np.float32(0)))
+    np.save(normal, frame.normal.astype(np.float16))
+    return (
+        picture_bytes(frame.color, ".png"),
+        depth.getvalue(),
+        normal.getvalue(),
+        picture_bytes(frame.layer, ".png"),
+    )

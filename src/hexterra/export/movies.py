@@ -1,0 +1,144 @@
+"""Write a stream of frames as a video, a loop or numbered pictures: whole, or not at all."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from hexterra.errors import OutputError, import_extra
+from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
+from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.images import picture_bytes
+from hexterra.rendering.frame import Frame
+from hexterra.scene.views import DEFAULT_SIZE, Size
+
+# The encoder shares the processor with the renderer, so these are its quick settings.
+_H264 = "libx264", {"preset": "veryfast", "crf": "18"}
+_VP9 = "libvpx-vp9", {"deadline": "realtime", "cpu-used": "7", "row-mt": "1", "crf": "24", "b": "0"}
+_CODECS = {".mp4": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
+_STILLS = (".png", ".jpg")
+_SUFFIXES = ", ".join([*_CODECS, ".gif", ".webp", *_STILLS])
+_LONGEST_SIDE = 16384
+_BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1  # FFmpeg's numbers.
+_FASTEST_LOOP_FPS = 50  # Browsers slow down anything faster.
+_NUMBER = re.compile(r"%(0\d)?d")
+
+
+@dataclass(frozen=True, slots=True)
+class Movie:
+    """Where frames go, at what size and rate. Get one from `Movie.at`."""
+
+    path: Path
+    size: Size
+    fps: float
+
+    @classmethod
+    def at(cls, path: StrPath, size: Size | None, fps: float | None) -> "Movie":
+        """Refuse a format that cannot be written here, and fit the size and the rate to one that can."""
+        path = Path(path).expanduser()
+        suffix = path.suffix.lower()
+        if is_loop_path(path):
+            if (fps or 0) > _FASTEST_LOOP_FPS:
+                raise OutputError(
+                    f"{path} cannot play {fps:g} frames a second; give at most {_FASTEST_LOOP_FPS}."
+                )
+            return cls(path, size or (640, 360), fps or 25)
+        width, height = size or DEFAULT_SIZE
+        if suffix in _CODECS:
+            codec = _CODECS[suffix][0]
+            if codec not in import_extra("av", "video", f"Writing {path}").codecs_available:
+                raise OutputError(
+                    f"Cannot write {path}: this build of av has no {codec}. Choose another format."
+                )
+            if max(width, height) > _LONGEST_SIDE:
+                raise OutputError(
+                    f"Cannot write {path}: a video holds {_LONGEST_SIDE} pixels a side. Use .png."
+                )
+            width, height = width + width % 2, height + height % 2  # Colour is stored for 2 × 2 pixels.
+        elif suffix not in _STILLS:
+            raise OutputError(f"Cannot save frames as {path}; end its name with {_SUFFIXES}.")
+        return cls(path, (width, height), fps or 30)
+
+    @property
+    def pack(self) -> Callable[[Frame], Any]:
+        """Makes of a frame what `write` takes."""
+        return partial(_encoded, self._suffix) if self._suffix in _STILLS else attrgetter("color")
+
+    def files(self, count: int) -> list[Path]:
+        """What `count` frames will be written to, if they fit."""
+        if is_loop_path(self.path):
+            check_loop_path(self.path, self.size, count)
+        if self._suffix not in _STILLS:
+            return [self.path]
+        if (stale := self._numbered(count)).exists():
+            raise OutputError(
+                f"{stale} is left from a longer run, and would play after this one. Move those frames away."
+            )
+        return [self._numbered(index) for index in range(count)]
+
+    def write(self, frames: Iterable[Any]) -> None:
+        """Write what `pack` made."""
+        if self._suffix in _CODECS:
+            self._write_video(frames)
+        elif self._suffix in _STILLS:
+            with ExitStack() as finishing:  # None takes its name until all are drawn.
+                for index, encoded in enumerate(frames):
+                    finishing.enter_context(atomic_write(self._numbered(index))).write_bytes(encoded)
+        else:
+            pictures = [Image.fromarray(color) for color in frames]
+            ends_ms = 10 * np.rint(np.arange(len(pictures) + 1) * 100 / self.fps)  # GIF counts in hundredths.
+            write_loop(self.path, pictures, np.diff(ends_ms).astype(int).tolist())
+
+    @property
+    def _suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def _numbered(self, index: int) -> Path:
+        name = (
+            self.path.name if _NUMBER.search(self.path.name) else f"{self.path.stem}-%04d{self.path.suffix}"
+        )
+        return self.path.with_name(_NUMBER.sub(lambda found: found[0] % index, name))
+
+    def _write_video(self, colors: Iterable[np.ndarray]) -> None:
+        import av
+        from av.video.reformatter import VideoReformatter
+
+        codec, options = _CODECS[self._suffix]
+        muxing = {"movflags": "+faststart"} if self._suffix in (".mp4", ".mov") else {}
+        with atomic_write(self.path) as partial_path:
+            try:
+                with av.open(str(partial_path), "w", container_options=muxing) as file:
+                    stream: Any = file.add_stream(
+                        codec, Fraction(self.fps).limit_denominator(1001), dict(options)
+                    )
+                    (stream.width, stream.height), stream.pix_fmt = self.size, "yuv420p"
+                    # Untagged, a player guesses the matrix from the size, and the colours shift.
+                    tags = stream.codec_context
+                    tags.colorspace, tags.color_primaries = _BT709, _BT709
+                    tags.color_trc, tags.color_range = _SRGB_CURVE, _LIMITED_RANGE
+                    reformatter = VideoReformatter()
+                    for color in colors:
+                        frame = reformatter.reformat(
+                            av.VideoFrame.from_numpy_buffer(color, "rgb24"),
+                            format="yuv420p",
+                            dst_colorspace=_BT709,
+                            dst_color_range=_LIMITED_RANGE,
+                        )
+                        file.mux(stream.encode(frame))
+                    file.mux(stream.encode())
+            except av.FFmpegError as error:
+                raise OutputError(
+                    f"Cannot write {self.path}: {error.strerror}. Make room, or choose another size."
+                ) from error
+
+
+def _encoded(suffix: str, frame: Frame) -> bytes:
+    return picture_bytes(frame.color, suffix)

@@ -1,0 +1,92 @@
+"""Cameras in the `transforms.json` form of NeRF and splatting tools.
+
+Its matrices take camera space (x right, y up, z backward) to the world. `cx` and `cy` count from the
+picture's corner, so they are half a pixel more than OpenCV's.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_integer, check_number
+from hexterra.files.atomic import StrPath
+from hexterra.scene.camera import Camera
+from hexterra.scene.shots import Shot
+from hexterra.scene.views import MAX_SIDE, Size
+
+_FLIP = np.array([1, -1, -1])
+_DISTORTIONS = ("k1", "k2", "k3", "k4", "p1", "p2")
+_PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE")
+
+
+def transforms(shots: Sequence[Shot], size: Size, files: Sequence[dict[str, str]]) -> dict[str, Any]:
+    """The file's content, with each frame's `files`. A lens that all frames share stands once, at the top."""
+    lenses, frames = [], []
+    for shot, paths in zip(shots, files, strict=True):
+        matrix, rotation, _ = shot.camera.to_opencv(size)
+        (fx, _, cx), (_, fy, cy) = matrix[:2].tolist()
+        angles = 2 * np.arctan(np.divide(size, (2 * fx, 2 * fy)))
+        lens = {"fl_x": fx, "fl_y": fy, "cx": cx + 0.5, "cy": cy + 0.5}
+        lenses.append(lens | dict(zip(("camera_angle_x", "camera_angle_y"), angles.tolist(), strict=True)))
+        pose = [*np.column_stack([rotation.T * _FLIP, shot.camera.eye]).tolist(), [0.0, 0.0, 0.0, 1.0]]
+        sun = {"azimuth": shot.sun.azimuth, "elevation": shot.sun.elevation}
+        frames.append({**paths, "transform_matrix": pose, "sun": sun})
+    common = {"camera_model": "OPENCV", "w": size[0], "h": size[1]}
+    if all(lens == lenses[0] for lens in lenses):
+        return common | lenses[0] | {"frames": frames}
+    return common | {"frames": [frame | lens for frame, lens in zip(frames, lenses, strict=True)]}
+
+
+def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tuple[list[Camera], Size]:
+    """A file's cameras, and the size to draw them at: `size`, or else the file's own."""
+    where = str(path)
+    try:
+        top = json.loads(Path(path).expanduser().read_bytes())
+        cameras, sizes = [], set()
+        for index, frame in enumerate(top["frames"]):
+            where, values = f"{path}, frames[{index}]", top | frame
+            own = _size(values) or size or default_size
+            if size and abs(size[0] * own[1] - size[1] * own[0]) > max(own):
+                raise InputError(f"Its pictures are {own[0]} × {own[1]}; give a size of that shape, or none.")
+            sizes.add(size or own)
+            cameras.append(_camera(values, own))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    except (KeyError, RecursionError, TypeError, ValueError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"{where}: {cause}. Give poses in the form of a transforms.json.") from None
+    if len(sizes) != 1:
+        raise InputError(
+            f"{path} has {len(cameras)} frames of {len(sizes)} sizes; give some, all of one size."
+        )
+    return cameras, sizes.pop()
+
+
+def _size(values: dict[str, Any]) -> Size | None:
+    if "w" not in values and "fl_x" not in values:
+        return None
+    width, height = (check_integer(key, round(check_number(key, values[key])), 1, MAX_SIDE) for key in "wh")
+    return width, height
+
+
+def _camera(values: dict[str, Any], size: Size) -> Camera:
+    if any(values.get(key) for key in _DISTORTIONS) or values.get("camera_model", "OPENCV") not in _PINHOLES:
+        raise InputError("Its lens distorts, and only pinhole cameras can be drawn; undistort it.")
+    if "fl_x" in values:
+        fx = values["fl_x"]
+    else:
+        fx = size[0] / 2 / np.tan(check_number("camera_angle_x", values["camera_angle_x"], 1e-4, 3.1) / 2)
+    cx, cy = values.get("cx", size[0] / 2) - 0.5, values.get("cy", size[1] / 2) - 0.5
+    pose = np.array(values["transform_matrix"], float)
+    if pose.shape not in ((4, 4), (3, 4)):
+        raise InputError(f"transform_matrix has the shape {pose.shape}; give four rows of four numbers.")
+    # The eye goes through the rotation and back, so a matrix with few decimals must be made true first.
+    left, _, right = np.linalg.svd(rotation := (pose[:3, :3] * _FLIP).T)
+    rotation = left @ right if np.allclose(left @ right, rotation, atol=1e-3) else rotation
+    matrix = [[fx, 0, cx], [0, values.get("fl_y", fx), cy], [0, 0, 1]]
+    return Camera.from_opencv(matrix, rotation, -rotation @ pose[:3, 3], size)

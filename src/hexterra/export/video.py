@@ -1,0 +1,95 @@
+"""Film a flight."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from hexterra.errors import InputError, check_number
+from hexterra.export.farm import Job, open_farm
+from hexterra.export.movies import Movie
+from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import check_outputs
+from hexterra.files.progress import counted
+from hexterra.rendering.renderer import TWO_PIXELS
+from hexterra.scene.camera import Camera
+from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
+from hexterra.scene.lod import Lod
+from hexterra.scene.shots import SunEnd, moving_sun
+from hexterra.scene.sources import as_scene
+from hexterra.scene.views import Size, check_size
+
+
+@dataclass(frozen=True, slots=True)
+class Video:
+    """What `fly` wrote: one file, or one for each frame."""
+
+    files: tuple[Path, ...]
+    frames: int
+    size: Size
+    fps: float
+
+
+def check_movie(path: StrPath, size: Size | None, fps: float | None) -> Movie:
+    """Where `fly` would write, if it can."""
+    return Movie.at(
+        path, size and check_size(size), None if fps is None else check_number("fps", fps, 0.1, 1000)
+    )
+
+
+def fly(
+    source: Any,
+    path: StrPath,
+    camera: Camera | str | None = None,
+    *,
+    follow: str | None = None,
+    frames: int | None = None,
+    seconds: float | None = None,
+    fps: float | None = None,
+    sun: tuple[SunEnd, SunEnd] | None = None,
+    view: str | None = None,
+    size: Size | None = None,
+    fov: float | None = None,
+    supersample: int = 1,
+    lod: Lod = TWO_PIXELS,
+    show: str = "shaded",
+    scheduler: str | None = None,
+    keep: Iterable[StrPath] = (),
+    **options: Any,
+) -> Video:
+    """Film a flight. `render` describes the arguments that are not listed here.
+
+    Args:
+        path: .mp4, .mov, .mkv, .webm, .gif or .webp; or .png or .jpg for numbered pictures.
+        camera: Where an orbit starts; so does `view`.
+        follow: `orbit`, `keyframes`, `track` or `still`. By default the scene's keyframes, or else its
+            track, or else an orbit.
+        frames: The flight's length; so is `seconds`.
+        fps: By default 30, or 25 for .gif and .webp.
+        sun: Where the sun starts and ends: two `Sun`, or two times.
+        scheduler: The address of a Dask scheduler whose workers will draw the frames.
+        keep: Files that must not be replaced.
+    """
+    movie = check_movie(path, size, fps)
+    if frames is not None and seconds is not None:
+        raise InputError("frames and seconds both give the flight's length; give only one.")
+    with open_farm(scheduler) as farm:
+        scene = as_scene(source, **options)
+        follow = choose_flight(scene, follow, is_framed=camera is not None or view is not None)
+        if frames is None:
+            seconds = (
+                flight_seconds(scene, follow)
+                if seconds is None
+                else check_number("seconds", seconds, above=0)
+            )
+            frames = max(round(seconds * movie.fps), 1)
+        scene, shots = flight_shots(scene, follow, frames, movie.size, camera, view=view, fov=fov)
+        if sun is not None:
+            suns = moving_sun(scene.terrain, sun, frames)
+            shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
+        files = movie.files(frames)
+        check_outputs(files, [*keep, *(file for model in scene.models for file in model.shape.files)])
+        job = Job(scene, movie.size, lod, supersample, show, movie.pack)
+        with farm(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
+            movie.write(each)
+    return Video(tuple(files), frames, movie.size, movie.fps)

@@ -1,0 +1,54 @@
+"""Choose a flight, and lay out its frames."""
+
+from dataclasses import replace
+
+from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.scene.camera import Camera
+from hexterra.scene.keyframe_flight import keyframe_shots, keyframe_times
+from hexterra.scene.orbit import orbit_shots, turntable_camera
+from hexterra.scene.scene import Scene
+from hexterra.scene.shots import MAX_SHOTS, Shot
+from hexterra.scene.track_flight import track_shots
+from hexterra.scene.views import Size, compose
+
+FLIGHTS = ("orbit", "keyframes", "track", "still")
+_SECONDS = {"orbit": 12.0, "track": 20.0, "still": 8.0}
+
+
+def choose_flight(scene: Scene, follow: str | None, *, is_framed: bool) -> str:
+    """One of `FLIGHTS`. `is_framed` says whether a camera or a view was given."""
+    if follow is None:
+        if not is_framed and scene.keyframes:
+            return "keyframes"
+        return "orbit" if is_framed or scene.track is None else "track"
+    if check_choice("follow", follow, FLIGHTS) in ("keyframes", "track") and is_framed:
+        raise InputError(f"Following the {follow} places the camera; leave out the camera or the view.")
+    return follow
+
+
+def flight_seconds(scene: Scene, follow: str) -> float:
+    """How long a flight lasts unless its frames are counted out."""
+    return float(keyframe_times(scene)[-1]) if follow == "keyframes" else _SECONDS[follow]
+
+
+def flight_shots(
+    scene: Scene,
+    follow: str,
+    count: int,
+    size: Size,
+    camera: Camera | str | None = None,
+    *,
+    view: str | None = None,
+    fov: float | None = None,
+) -> tuple[Scene, list[Shot]]:
+    """The scene to draw and `count` shots of it. The last three arguments are those of `render`."""
+    count = check_integer("The number of frames", count, 1, MAX_SHOTS)
+    if follow in ("keyframes", "track"):
+        shots = (keyframe_shots if follow == "keyframes" else track_shots)(scene, count)
+        return scene, [s if fov is None else replace(s, camera=replace(s.camera, fov=fov)) for s in shots]
+    is_overview = view == "overview" or (camera is None and view is None and not scene.cameras)
+    scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
+    if follow == "still":
+        return scene, [Shot(start, scene.sun)] * count
+    start = turntable_camera(scene, start, size[0] / size[1]) if is_overview else start
+    return scene, orbit_shots(scene, start, count)

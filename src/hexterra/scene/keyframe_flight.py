@@ -1,0 +1,85 @@
+"""A flight through a scene's keyframes."""
+
+import numpy as np
+
+from hexterra.errors import InputError
+from hexterra.scene.camera import Camera
+from hexterra.scene.clearance import lifts_m, surface_z
+from hexterra.scene.curves import through
+from hexterra.scene.scene import Scene
+from hexterra.scene.shots import Shot, sun_angles
+from hexterra.scene.sun import Sun
+from hexterra.scene.track import distances_along
+
+_LEG_S, _LEAST_S = 3.0, 8.0
+
+
+def keyframe_times(scene: Scene) -> np.ndarray:
+    """Each keyframe's seconds. A leg that is not timed gets its share by how far it moves and turns."""
+    keys = scene.keyframes
+    if len(keys) < 2:
+        raise InputError(f"A flight needs two keyframes or more, and the scene has {len(keys)}; add some.")
+    moved = distances_along(np.array([key.camera.eye for key in keys]))
+    turned = distances_along(np.array([key.camera.axes[2] for key in keys]))
+    effort = moved / max(moved[-1], 1e-9) + turned / (2 * np.pi) + np.linspace(0, 0.25, len(keys))
+    timed = {0: 0.0} | {index: key.seconds for index, key in enumerate(keys) if key.seconds is not None}
+    if (last := max(timed)) < len(keys) - 1:
+        unhurried_s = max(_LEG_S * (len(keys) - 1), _LEAST_S)
+        pace = (timed[last] - timed[0]) / effort[last] if last else unhurried_s / effort[-1]
+        timed[len(keys) - 1] = timed[last] + pace * (effort[-1] - effort[last])
+    return np.interp(effort, effort[list(timed)], list(timed.values()))
+
+
+def keyframe_shots(scene: Scene, count: int) -> list[Shot]:
+    """From the first keyframe to the last. If all look at one point, the camera swings round it."""
+    knots, cameras = keyframe_times(scene), [key.camera for key in scene.keyframes]
+    if len({camera.ortho_height is None for camera in cameras}) > 1:
+        raise InputError(
+            "Only some keyframes are orthographic; give ortho_height to all of them, or to none."
+        )
+    eyes, targets = np.array([c.eye for c in cameras]), np.array([c.target for c in cameras])
+    if len(buried := np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))):
+        raise InputError(f"The eye of keyframes[{buried[0]}] is under the surface; raise it.")
+    aims, swings = _aims(targets - eyes), (targets == targets[0]).all()
+
+    def eyes_at(times: np.ndarray) -> np.ndarray:
+        return targets[0] - _offsets(through(knots, aims, times)) if swings else through(knots, eyes, times)
+
+    times = np.linspace(0, knots[-1], count)
+    path = eyes_at(times)
+    path[:, 2] += lifts_m(scene, eyes_at, knots, times)
+    looks = targets[[0] * count] if swings else path + _offsets(through(knots, aims, times))
+    rolls = np.unwrap([camera.roll for camera in cameras], period=360)
+    lenses = np.array([(c.fov, c.ortho_height or 0, c.pixel_aspect, *c.shift) for c in cameras])
+    shots = []
+    for eye, target, (roll, fov, ortho_m, aspect, right, down), sun in zip(
+        path,
+        looks,
+        through(knots, np.column_stack([rolls, lenses]), times),
+        _suns(scene, knots, times),
+        strict=True,
+    ):
+        lens = {"roll": roll, "ortho_height": ortho_m or None, "pixel_aspect": aspect, "shift": (right, down)}
+        shots.append(Shot(Camera(eye, target, fov, **lens), sun))
+    return shots
+
+
+def _aims(offsets: np.ndarray) -> np.ndarray:
+    """(N, 3) heading, pitch and log of length. Straight down is a hair short, to keep its heading."""
+    level = np.hypot(offsets[:, 0], offsets[:, 1])
+    heading = np.unwrap(np.arctan2(offsets[:, 0], offsets[:, 1]))
+    pitch = np.arctan2(offsets[:, 2], level).clip(1e-6 - np.pi / 2, np.pi / 2 - 1e-6)
+    return np.column_stack([heading, pitch, np.log(np.hypot(level, offsets[:, 2]))])
+
+
+def _offsets(aims: np.ndarray) -> np.ndarray:
+    heading, pitch, log_length = aims.T
+    level = np.cos(pitch) * np.exp(log_length)
+    return np.column_stack([np.sin(heading), np.cos(heading), np.tan(pitch)]) * level[:, None]
+
+
+def _suns(scene: Scene, knots: np.ndarray, times: np.ndarray) -> list[Sun]:
+    suns = {knot: key.sun for knot, key in zip(knots, scene.keyframes, strict=True) if key.sun is not None}
+    if not suns:
+        return [scene.sun] * len(times)
+    return [Sun(*angles) for angles in through(np.array(list(suns)), sun_angles(list(suns.values())), times)]

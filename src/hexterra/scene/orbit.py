@@ -1,0 +1,45 @@
+"""A flight once round what a camera looks at."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hexterra.scene.camera import Camera
+from hexterra.scene.clearance import lifts_m
+from hexterra.scene.overview import outline
+from hexterra.scene.scene import Scene
+from hexterra.scene.shots import Shot
+
+_FILL = 0.97
+
+
+def orbit_shots(scene: Scene, camera: Camera, count: int) -> list[Shot]:
+    """From the camera, anticlockwise about its target. The shot after the last would be the first."""
+    target = np.array(camera.target)
+
+    def eyes_at(turns: np.ndarray) -> np.ndarray:
+        return target + _turned(camera.eye - target, turns)
+
+    turns = np.arange(count) / count
+    eyes = eyes_at(turns)
+    eyes[:, 2] += lifts_m(scene, eyes_at, np.array([0.0, 1.0]), turns)
+    # Straight above its target a camera has north up, so it must roll to turn.
+    rolls = camera.roll - 360 * turns * (camera.eye[:2] == camera.target[:2])
+    return [Shot(replace(camera, eye=e, roll=roll), scene.sun) for e, roll in zip(eyes, rolls, strict=True)]
+
+
+def turntable_camera(scene: Scene, overview: Camera, aspect: float) -> Camera:
+    """The overview, aimed at the terrain's axis and far enough back to hold it all from every side."""
+    points = _turned(outline(scene), np.arange(48)[:, None] / 48).reshape(-1, 3)
+    (right, down, depth), axes = overview.axes @ points.T, overview.axes
+    slope = _FILL * np.tan(np.radians(overview.fov) / 2)
+    # The planes of the picture's top and bottom, moved in until they touch, meet at the eye.
+    upper, lower = (down - slope * depth).max(), (down + slope * depth).min()
+    eye_depth = min((lower - upper) / (2 * slope), (depth - np.abs(right) / (slope * aspect)).min())
+    eye = np.array([0, (upper + lower) / 2, eye_depth]) @ axes
+    return replace(overview, eye=eye, target=eye + axes[2] * np.hypot(*eye[:2]) / np.hypot(*axes[2, :2]))
+
+
+def _turned(points: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    level = (points[..., 0] + 1j * points[..., 1]) * np.exp(2j * np.pi * turns)
+    return np.stack(np.broadcast_arrays(level.real, level.imag, points[..., 2]), axis=-1)

@@ -1,0 +1,101 @@
+"""A route on the ground."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.files.atomic import StrPath
+from hexterra.terrain.terrain import Terrain
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Track:
+    """Lines that are drawn on the ground, and that a flight can follow.
+
+    Attributes:
+        lines: Arrays of (N, 2) world x and y, in the order travelled; or one such array.
+        color: sRGB, from 0 to 255.
+        width: In pixels.
+        marker: World x and y of a dot.
+    """
+
+    lines: Sequence[np.ndarray]
+    _: KW_ONLY
+    color: tuple[float, float, float] = (255, 84, 32)
+    width: float = 4.0
+    marker: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lines", _checked_lines(self.lines))
+        color = check_numbers("Track color", self.color, 3)
+        object.__setattr__(self, "color", tuple(check_number("Track color", part, 0, 255) for part in color))
+        object.__setattr__(self, "width", check_number("Track width", self.width, 0, 100))
+        if self.marker is not None:
+            object.__setattr__(self, "marker", check_numbers("Track marker", self.marker, 2))
+
+    def __repr__(self) -> str:
+        return f"<Track: {sum(map(len, self.lines)):,} points, {self.length_m:.0f} m>"
+
+    @staticmethod
+    def open(path: StrPath, terrain: Terrain, **look: Any) -> "Track":
+        """Read a GPX or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
+        from hexterra.scene.track_files import read_lines
+
+        return Track(read_lines(path, terrain), **look)
+
+    @property
+    def length_m(self) -> float:
+        """Along the map, without the gaps between lines."""
+        return sum(float(distances_along(line)[-1]) for line in self.lines)
+
+
+def distances_along(points: np.ndarray) -> np.ndarray:
+    """How far along a line of (N, D) points each one is."""
+    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+
+
+def points_along(points: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The points `at` some marks, on a line of (N, D) points that have rising `marks`."""
+    return np.column_stack([np.interp(at, marks, axis) for axis in points.T])
+
+
+def clipped_lines(lines: Sequence[np.ndarray], terrain: Terrain) -> list[np.ndarray]:
+    """The parts of (N, 2) lines that lie within the terrain's sides and have a length."""
+    half_m, parts = np.array(terrain.size) / 2, []
+    for line in lines:
+        starts, steps = line[:-1], np.diff(line, axis=0)
+        starts, steps = starts[steps.any(axis=1)], steps[steps.any(axis=1)]
+        crossings = (np.array([-half_m, half_m])[:, None] - starts) / np.where(steps == 0, 1e-30, steps)
+        enters, leaves = (
+            crossings.min(axis=0).max(axis=1).clip(0),
+            crossings.max(axis=0).min(axis=1).clip(None, 1),
+        )
+        kept = np.flatnonzero(enters < leaves)
+        breaks = (np.diff(kept) > 1) | (enters[kept[1:]] > 0)
+        for run in np.split(kept, np.flatnonzero(breaks) + 1) if len(kept) else ():
+            first = starts[run[0]] + enters[run[0]] * steps[run[0]]
+            parts.append(
+                np.vstack([first, starts[run] + leaves[run, None] * steps[run]]).clip(-half_m, half_m)
+            )
+    return parts
+
+
+def _checked_lines(given: Any) -> tuple[np.ndarray, ...]:
+    try:
+        lines = [np.asarray(line, float) for line in ([given] if np.ndim(given[0][0]) == 0 else given)]
+    except (LookupError, TypeError, ValueError):
+        lines = []
+    if not lines or not all(
+        line.shape[1:] == (2,) and len(line) > 1 and np.isfinite(line).all() for line in lines
+    ):
+        raise InputError(
+            "Track lines must be (N, 2) finite x and y, two points or more; for a file, use Track.open."
+        )
+    # A frozen array is shared, so that a track with its marker moved is known for the same one.
+    lines = [line.copy() if line.flags.writeable else line for line in lines]
+    for line in lines:
+        line.flags.writeable = False
+    return tuple(lines)

@@ -1,0 +1,68 @@
+"""A flight that follows a marker along the scene's track."""
+
+import numpy as np
+
+from hexterra.errors import InputError
+from hexterra.scene.camera import Camera
+from hexterra.scene.clearance import surface_z
+from hexterra.scene.curves import blurred, envelope
+from hexterra.scene.scene import Scene
+from hexterra.scene.shots import Shot
+from hexterra.scene.track import clipped_lines, distances_along, points_along
+
+_SAMPLES = 2001
+_RISE = 0.55  # The eye's height over the marker, as a share of its distance behind.
+_RAMP = 0.08  # The share of the flight spent speeding up, and again slowing down.
+
+
+def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
+    """From behind and above, high enough that no ground hides the marker."""
+    terrain = scene.terrain
+    lines = [] if scene.track is None else clipped_lines(scene.track.lines, terrain)
+    if not lines:
+        raise InputError("The scene has no track on its terrain to follow; give one with --track.")
+    points = np.concatenate(lines)
+    extent_m = float(np.hypot(*np.ptp(points, axis=0)))
+    marks, shares = _marks(points, extent_m / 200), np.linspace(0, 1, _SAMPLES)
+    route = points_along(points, marks, _progress(shares))
+    behind_m = max(0.25 * extent_m, min(60 * max(terrain.cell_size), 0.15 * max(terrain.size)))
+
+    ground_z = surface_z(scene, route)
+    if not (known := np.isfinite(ground_z)).any():
+        raise InputError(f"The track lies wholly in holes of {terrain.name}; fill them with --fill-voids.")
+    ground_z = np.interp(shares, shares[known], ground_z[known])
+    targets = np.column_stack([blurred(axis, _SAMPLES // 25) for axis in (*route.T, ground_z)])
+    course = np.gradient([blurred(axis, _SAMPLES // 8) for axis in route.T], axis=1)
+    heading = blurred(np.unwrap(np.arctan2(*course)), _SAMPLES // 6)
+    eyes = targets[:, :2] - behind_m * np.column_stack([np.sin(heading), np.cos(heading)])
+
+    # The line of sight must clear the ground between the marker and the eye.
+    toward = np.linspace(0.15, 1, 35)
+    between_z = surface_z(scene, route[:, None] + (eyes - route)[:, None] * toward[:, None])
+    seeing_z = ground_z + np.fmax.reduce((between_z - ground_z[:, None]) / toward, axis=1) + 0.15 * behind_m
+    eye_z = envelope(np.fmax(targets[:, 2] + _RISE * behind_m, seeing_z), _SAMPLES // 12)
+
+    at = np.linspace(0, 1, count)
+    poses = points_along(np.column_stack([eyes, eye_z, targets]), shares, at)
+    markers = points_along(points, marks, _progress(at))
+    return [
+        Shot(Camera(pose[:3], pose[3:], fov), scene.sun, (x, y))
+        for pose, (x, y) in zip(poses, markers.tolist(), strict=True)
+    ]
+
+
+def _marks(points: np.ndarray, stride_m: float) -> np.ndarray:
+    """From 0 to 1 along the points, in strides, so that a receiver's wander at a rest takes no time."""
+    kept, last = [0], points[0].tolist()
+    for index, (x, y) in enumerate(points.tolist()):
+        if (x - last[0]) ** 2 + (y - last[1]) ** 2 > stride_m**2 or index == len(points) - 1:
+            kept.append(index)
+            last = [x, y]
+    along_m, strides_m = distances_along(points), distances_along(points[kept])
+    return np.interp(along_m, along_m[kept], strides_m / strides_m[-1])
+
+
+def _progress(shares: np.ndarray) -> np.ndarray:
+    """How much of the way is done, at a steady pace between two ramps."""
+    starting, stopping = np.minimum(shares, _RAMP), np.maximum(shares - 1 + _RAMP, 0)
+    return (shares - starting + (starting**2 - stopping**2) / (2 * _RAMP)) / (1 - _RAMP)
