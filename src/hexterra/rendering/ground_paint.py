@@ -14,7 +14,7 @@ from hexterra.scene.scene import Scene
 from hexterra.terrain.overlay.placing import Overlay
 from hexterra.terrain.terrain import Terrain
 
-_AFAR_PX = 2500  # While the whole terrain spans fewer pixels, a drape keeps its own colours.
+_AFAR_PX = 1800  # While the whole terrain spans fewer pixels, a drape keeps its own colours.
 
 
 class GroundPaint:
@@ -64,7 +64,7 @@ def _drape_uniforms(drape: Overlay, terrain: Terrain) -> dict[str, Any]:
         texels, edge = texels.copy(), texels[partial]
         texels[partial, :3] = table[edge[:, 3:], edge[:, :3]]
     texel_m = np.sqrt(drape.texel_m.prod())
-    return ripple_uniforms() | {
+    return {
         "drape": _mipmapped(texels, srgb=True),
         "drape_place": _uv_from_post(drape, terrain),
         "drape_texel": (

@@ -13,7 +13,7 @@ _SIDE = 256
 
 @cache
 def ripple_uniforms() -> dict[str, Any]:
-    """The map holds the ripples' slope east and north, and two unrelated noises, four deviations either way."""
+    """It holds the ripples' slope east and north, and two noises, to four deviations either way."""
     north, east = np.fft.fftfreq(_SIDE, 1 / _SIDE)[:, None], np.fft.rfftfreq(_SIDE, 1 / _SIDE)
     waves = np.hypot(east, north) + 1e-9
     white = np.fft.rfft2(np.random.default_rng(5).normal(size=(3, _SIDE, _SIDE)))

@@ -50,7 +50,8 @@ class Water:
             "ripple_eye_part": eye_part,
             "ripple_eye_whole": eye_whole,
         }
-        program("cover.vert", "water.frag", BLOCK=scene.block).cover_solid(targets.geometry, uniforms | own)
+        shader = program("cover.vert", "water.frag", BLOCK=scene.block, HOLES=bool(terrain.pyramid.missing))
+        shader.cover_solid(targets.geometry, uniforms | own)
         return own | ripple_uniforms()
 
 
@@ -67,13 +68,17 @@ def _chart(terrain: Terrain, level_m: float) -> dict[str, Any]:
     is_flat = (np.abs(above_m) <= _LEVEL_M) & (above_m <= 0)
     for axis in (0, 1):
         is_flat &= np.gradient(above_m, axis=axis) == 0
-    unsounded = Image.fromarray((is_flat | np.isnan(above_m)) * np.uint8(255))
+    deep_m = max(level_m - pyramid.height_range[0], _LEAST_DEEP_M)
+    is_open, bed_m = np.isnan(above_m), np.maximum(level_m - np.asarray(pyramid.heights[level]), 0)
+    # Holes in a sea floor need no guess: the heights that stand in for them carry the floor on.
+    if is_open.any() and np.median(bed_m[is_open]) > 0.05 * deep_m:
+        is_open[:] = False
+    unsounded = Image.fromarray((is_flat | is_open) * np.uint8(255))
     offshore = sum(
         np.asarray(unsounded.filter(ImageFilter.GaussianBlur(radius)), np.float32) / (2 * 255)
         for radius in (1.5, 1.5 + max(rows, columns) / 80)
     )
-    deep_m = max(level_m - pyramid.height_range[0], _LEAST_DEEP_M)
-    guess_m = 0.8 * deep_m * np.clip(2 * offshore - 0.7, 0, 1.3) ** 3 / 1.3**3
+    guess_m = np.maximum(0.6 * deep_m * np.clip(1.5 * offshore - 0.5, 0, 1) ** 3 - bed_m, 0)
     land_m = np.fmax(above_m, 0) * terrain.exaggeration
     return {
         "water_chart": texture_from(np.dstack([land_m, guess_m]).astype(np.float32)),

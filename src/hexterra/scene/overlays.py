@@ -29,7 +29,7 @@ class _Source:
         object.__setattr__(self, "source", _path_or_array(self.source, type(self).__name__.lower()))
 
     def on(self, terrain: Terrain) -> Overlay:
-        """The raster in a terrain's frame. The last one is kept, so a changed scene does not read it again."""
+        """The raster in a terrain's frame. It is kept, so a changed scene does not read it again."""
         frame = terrain.georeference, terrain.shape, terrain.size
         overlay = self._placed.get(frame) or self._place(terrain)
         object.__setattr__(self, "_placed", {frame: overlay})
@@ -97,7 +97,7 @@ def _path_or_array(source: Any, role: str) -> Path | np.ndarray:
         source = source.convert("RGBA")
     if np.ma.is_masked(source):
         source = source.astype(np.float32).filled(np.nan)
-    values = np.array(source)
+    values = np.array(source if hasattr(source, "shape") or isinstance(source, Image.Image) else None)
     if values.ndim == 3 and values.shape[0] <= 4 < values.shape[2]:  # Bands first, as rasterio reads them.
         values = values.transpose(1, 2, 0)
     if values.ndim not in (2, 3) or values.dtype.kind not in "buif" or not values.size:

@@ -54,7 +54,7 @@ def compose(
         return scene, camera if fov is None else replace(camera, fov=fov), size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
-    scene = replace(scene, block=scene.block or has_straight_sides(scene.terrain))
+    scene = replace(scene, block=scene.block or scene.water is not None or has_straight_sides(scene.terrain))
     return scene, overview_camera(scene, size[0] / size[1], fov), size
 
 

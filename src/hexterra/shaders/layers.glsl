@@ -62,6 +62,10 @@ Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief reli
         uncovered -= cover.weights[i];
     }
     cover.weights[0] = uncovered;
+#ifdef MASKS
+    // blend_layers squares the weights, but a painted quarter should show as a quarter.
+    for (int i = 0; i < LAYERS; i++) cover.weights[i] = sqrt(max(cover.weights[i], 0.0));
+#endif
     return cover;
 }
 

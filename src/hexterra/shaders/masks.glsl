@@ -22,7 +22,5 @@ float read_mask(int layer, vec2 post, float footprint_m, float noise, Relief rel
 
     weight += noise * magnified * min(weight, 1.0 - weight) * clamp(-0.3 * relief.height, -0.9, 0.9);
     float steepness = mix(1.0, clamp(0.6 / pixel_texels, 1.0, 14.0), texel.w);
-    weight = clamp(0.5 + (weight - 0.5) * steepness, 0.0, 1.0) * on_raster(uv);
-    // blend_layers squares the weights. This undoes that, so a quarter shows as a quarter.
-    return sqrt(weight) / (sqrt(weight) + sqrt(1.0 - weight));
+    return clamp(0.5 + (weight - 0.5) * steepness, 0.0, 1.0) * on_raster(uv);
 }

@@ -28,7 +28,7 @@ void main() {
     vec3 albedo = weathered(ground.albedo, ground.relief, relief, elevation_m, slopes.w);
     vec3 bumped = normalize(normal - surface_gradient(ground.gradient, normal) - ground.relief * relief.gradient);
     float nook = clamp(0.92 + 0.2 * ground.relief * relief.height, 0.3, 1.0) / 0.92;
-    paint(albedo, bumped, nook, albedo / max(ground.plain, 1e-3), normal, post, elevation_m, footprint);
+    paint(albedo, bumped, nook, albedo / max(ground.plain, 1e-3), relief, ground.relief, normal, post, elevation_m, footprint);
 
     float gloss = GLOSS == 1 ? highlight(bumped, pixel.direction, ground.finish.x) * step(ground.finish.x, 0.999) : 0.0;
     float openness = mix(1.0, slopes.z * nook, occlusion) * ground.finish.y;

@@ -14,7 +14,7 @@ uniform ivec4 ripple_eye_whole[3];
 const vec3 UP = vec3(0.0, 0.0, 1.0);
 const vec3 BED = vec3(0.13, 0.125, 0.085), SHALLOW = vec3(0.03, 0.25, 0.25);
 const vec3 OPEN = vec3(0.008, 0.085, 0.19), DEEP = vec3(0.003, 0.018, 0.07);
-const vec3 FAR_SHORE = vec3(0.09, 0.095, 0.06);
+const vec3 FAR_SHORE = vec3(0.1, 0.115, 0.06);
 
 struct Ripples {
     vec2 slope;
@@ -103,10 +103,10 @@ void main() {
     float fresnel = (0.02 + 0.98 * pow(grazing, 5.0)) * (1.0 - foam) * on_top;
     vec3 mirrored = reflect(pixel.direction, bumped);
     mirrored.z = abs(mirrored.z);
-    vec3 land = through_air(lit(FAR_SHORE, normalize(UP - mirrored), 0.0, 0.6, 1.0), pixel.point_eye, mirrored, 3000.0);
+    vec3 land = through_air(lit(FAR_SHORE, normalize(UP - mirrored), 0.0, 0.6, 1.0), pixel.point_eye, mirrored, 1500.0);
     vec3 around = mix(sky_at(mirrored, mirrored.z + 0.1 * ripples.roughness), land, hidden_by_land(post, mirrored));
-    float glint = 0.5 * highlight(bumped, pixel.direction, ripples.roughness) * max(sun_direction.z, 0.0)
-                / max(0.5 * (sun_direction.z + abs(pixel.direction.z)), 0.1);
+    float glint = 0.5 * highlight(bumped, pixel.direction, ripples.roughness) * max(sun_direction.z, 0.0);
+    glint /= 1.0 + 0.4 * glint;
     light = mix(light, around, fresnel) + sun_light * (glint * in_sun * on_top * (1.0 - foam));
 
     pixel.distance_m *= is_side ? 0.3 : 1.0;  // As on the block's walls.

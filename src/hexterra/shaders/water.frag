@@ -33,17 +33,20 @@ void main() {
     depth_m = is_hit ? depth_m : 1.0;
     vec3 point_eye = origin_eye + ray * depth_m;
     vec2 post = post_under(point_eye), ground = ground_at(post, pixel_m(depth_m));
-    float bed_m = (water_level_m - ground.x) * ground.y;
-    float under_m = (water_high_eye.z - point_eye.z) / exaggeration;
-    // A block's wall hides the side wherever there is ground, and leaves no gap along its top.
-    bool is_wet = is_side ? (BLOCK == 1 ? bed_m >= 0.0 : bed_m > under_m) : bed_m >= 0.0;
-    if (!is_hit || !is_wet) {
+    float bed_m = water_level_m - ground.x, under_m = (water_high_eye.z - point_eye.z) / exaggeration;
+    bool is_dry = bed_m < 0.0 && ground.y > 0.0, is_below_bed = under_m > bed_m;
+    // A block's walls go on under a hole. Under dry ground, the water can be seen only through one.
+    bool is_shown = is_side ? !is_dry && (BLOCK == 1 || !is_below_bed) : !is_dry || HOLES == 1;
+    if (!is_hit || !is_shown) {
         discard;
     }
 
-    vec2 detail = is_side ? CUT_SIDE : packed_depth(bed_m + read_chart(post).y + 0.3 * (1.0 - ground.y));
-    // The shore follows the true surface, not the triangles: the water wins over those that stray above it.
-    float lead_m = ground_error_px * pixel_m(depth_m) / max(abs(ray.z), 0.3);
-    write_surface(is_side ? depth_m * 1.00003 : depth_m - lead_m, WATER, detail);
+    bed_m = max(bed_m, 0.3 * (1.0 - ground.y)) + read_chart(post).y;
+    // The shore follows the true surface, not the triangles, which stray above and below it.
+    float lead_m = ground_error_px * pixel_m(depth_m) / max(abs(ray.z), 0.3) * (is_dry ? -2.0 : 1.0);
+    float wall = enter.x > enter.y ? (ray.x > 0.0 ? 0.0 : 2.0) : (ray.y > 0.0 ? 3.0 : 1.0);
+    bool is_wall = is_side && under_m > bed_m && BLOCK == 1;
+    vec2 detail = is_wall ? vec2(wall / 255.0, 0.0) : is_side ? CUT_SIDE : packed_depth(bed_m);
+    write_surface(is_side ? depth_m * 1.00003 : depth_m - lead_m, is_wall ? WALL : WATER, detail);
     depth_out = depth_m;
 }

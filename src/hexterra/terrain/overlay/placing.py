@@ -81,7 +81,8 @@ def place(
             if file.gcps[0] or file.rpcs:
                 raise InputError(f"{name} is placed by control points. Warp it to a map grid with gdalwarp.")
             whole = ((0, file.height), (0, file.width))
-            return _stretched(decode(_read(file, name, whole, max_side, indices)), terrain, max_side)
+            bands = decode(_read(file, name, whole, max_side, indices))
+            return _stretched(_upright(bands, file.tags().get("EXIF_Orientation")), terrain, max_side)
         crs, crs_from_pixel, window = _overlap(file, name, terrain)
         bands = decode(_read(file, name, window, max_side, indices))
         (top, bottom), (left, right) = window
@@ -118,6 +119,13 @@ def _read(file: Any, name: str, window: Any, max_side: int, indices: bool) -> Pi
     valid = file.read_masks(1, **reading) if file.mask_flag_enums[0] == [MaskFlags.per_dataset] else None
     is_survey = not file.transform.is_identity and file.driver != "PNG"
     return Pixels(name, values, labels, file.nodata, valid, palette, is_survey)
+
+
+def _upright(bands: np.ndarray, orientation: str | None) -> np.ndarray:
+    """As a viewer shows a photograph or a scan with this EXIF orientation."""
+    turned = bands.transpose(0, 2, 1) if orientation in ("5", "6", "7", "8") else bands
+    down, right = (-1 if orientation in tuple(flipped) else 1 for flipped in ("3478", "2367"))
+    return turned[:, ::down, ::right]
 
 
 def _stretched(bands: np.ndarray, terrain: Terrain, max_side: int) -> Overlay:

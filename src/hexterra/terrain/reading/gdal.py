@@ -80,7 +80,7 @@ def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
 def gdal_guard(
     name: str, cache_bytes: int = _LEAST_CACHE_BYTES, explain: Callable[[str, str], str] | None = None
 ) -> Iterator[None]:
-    """GDAL with a bounded cache, and its failures as one line, which `explain` makes of the name and reason."""
+    """GDAL with a bounded cache, and its failures as one line, from `explain(name, reason)`."""
     try:
         with rasterio.Env(GDAL_CACHEMAX=cache_bytes, **_SETTINGS), warnings.catch_warnings(action="ignore"):
             yield

@@ -1,0 +1,133 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from rasters import flat_color, from_above
+
+import hexterra as ht
+
+GREY = [ht.Layer(flat_color(128))]
+RADIUS_M = np.hypot(*np.mgrid[-400:401:10, -400:401:10])
+BOWL = RADIUS_M**2 / 1000 - 90  # Its shore at 0 is 300 m from the middle.
+
+
+def lake(heights=BOWL, water=0, exaggeration=1, **settings):
+    return ht.Scene(ht.Terrain(heights, 10, exaggeration=exaggeration), GREY, water=water, **settings)
+
+
+def look(scene, camera, size=(160, 120), **options):
+    return ht.render(scene, camera, size=size, supersample=1, outputs=("layer", "normal"), **options)
+
+
+@pytest.mark.parametrize("exaggeration", [0.05, 3])
+def test_the_shore_is_the_true_contour_and_the_depth_is_the_level(exaggeration):
+    frame = from_above(lake(water=-50, exaggeration=exaggeration), outputs=("layer", "normal"))
+    radius_m, wet = np.hypot(*np.mgrid[-397.5:400:5, -397.5:400:5]), frame.layer == 254
+    assert wet[radius_m < 199].all() and not wet[radius_m > 201].any()
+    np.testing.assert_allclose(frame.camera.eye[2] - frame.depth[wet], -50 * exaggeration, atol=0.01)
+    assert (frame.normal[wet] == (0, 0, 1)).all()
+
+
+def test_from_any_camera_water_lies_on_its_plane_over_lower_ground():
+    scene, random = lake(), np.random.default_rng(3)
+    for _ in range(6):
+        camera = ht.Camera((*random.uniform(-200, 200, 2), 10 ** random.uniform(0, 3)), (0, 0, 0), 60)
+        frame = look(scene, camera, show="albedo")
+        rows, columns = np.nonzero(frame.layer == 254)
+        rays = np.column_stack([columns - 79.5, rows - 59.5, np.full(len(rows), 60 / np.tan(np.pi / 6))])
+        x, y, z = (camera.eye + rays / rays[:, 2:] * frame.depth[rows, columns, None] @ camera.axes).T
+        assert len(z) > 500 and np.abs(z).max() < 0.01 and np.hypot(x, y).max() < 301
+
+
+def test_there_is_none_unless_asked_or_below_all_ground():
+    for scene in (lake(water=None), lake(water=-95)):
+        assert 254 not in look(scene, None, show="albedo").layer
+
+
+@pytest.mark.parametrize("sea", [np.nan, 0])
+def test_a_sea_stored_as_a_hole_or_as_flat_ground_is_deep_water(sea):
+    scene = lake(np.where(RADIUS_M < 100, 20 - RADIUS_M / 5, sea))
+    frame = from_above(scene, outputs=("layer",))
+    assert (frame.layer[:55] == 254).all() and frame.layer[80, 80] == 0
+    red, green, blue = frame.color[20, 20]
+    assert blue > green > red
+    grazing = look(scene, ht.Camera((0, -390, 3), (300, -390, 0), 20), show="albedo")
+    assert (grazing.layer[62:, :80] == 254).all()
+
+
+@pytest.mark.parametrize("scale", [1, 50])
+def test_shallows_are_turquoise_and_deeps_blue(scale):
+    row = from_above(lake(BOWL * scale)).color[80].astype(float)
+    shallow, middle, deep = row[21], row[35], row[80]
+    assert shallow[1] > 1.4 * shallow[0] and shallow[1] > 0.8 * shallow[2]
+    assert shallow[1] > middle[1] > deep[1] and deep[2] > 1.6 * deep[1]
+
+
+def test_the_shore_has_foam_and_wet_ground():
+    frame = look(
+        lake(BOWL / 5), ht.Camera((300, 0, 50), (300, 0, 0), ortho_height=16), (160, 160), show="albedo"
+    )
+    red = frame.color[..., 0].mean(axis=0)
+    assert red[85] < 0.85 * red[155] and red[155] == pytest.approx(128, abs=1)
+    assert red[77] > 1.4 * red[20]
+
+
+def test_a_tower_shades_the_surface_not_the_bed():
+    heights = np.full((81, 81), -60.0)
+    heights[30:51, 60:63] = 100
+    row = from_above(lake(heights, sun=ht.Sun(90, 30)), show="shadow").color[80, :120, 0]
+    assert (120 - np.argmax(row < 128)) * 5 == pytest.approx(100 / np.tan(np.radians(30)), abs=10)
+
+
+def test_it_mirrors_the_sky_at_a_grazing_angle_and_glints_toward_the_sun():
+    scene = ht.Scene(ht.Terrain(np.full((2, 2), -90.0), 9000), GREY, ht.Sun(90, 30), water=0, haze=0)
+
+    def red(bearing, drop):
+        return look(scene, ht.Camera((0, 0, 20), (bearing, 0, 20 - drop), 2), (24, 24)).color[..., 0].mean()
+
+    assert red(-1, 0.03) > 2 * red(-1, 3)
+    assert red(1, np.tan(np.radians(30))) > 3 * red(-1, np.tan(np.radians(30)))
+
+
+def test_ripples_neither_repeat_nor_sparkle():
+    scene = ht.Scene(ht.Terrain(np.full((2, 2), -90.0), 9000), GREY, ht.Sun(90, 30), water=0)
+    above = ht.Camera((0, 0, 50), (0, 0, 0), ortho_height=28)
+    slope = look(scene, above, (256, 256), show="normals").color[..., 1].astype(float)
+    likeness = np.fft.irfft2(np.abs(np.fft.rfft2(slope - slope.mean())) ** 2)
+    assert slope.std() > 2 and likeness[[0, 64], [64, 0]].max() < 0.3 * likeness[0, 0]  # One tile apart.
+
+    far = [look(scene, ht.Camera((0, y, 300), (1500, y, 0), 10)).color.astype(float) for y in (0, 0.5)]
+    assert np.abs(far[0] - far[1]).mean() < 2
+
+
+@pytest.mark.parametrize("hole", [False, True])
+def test_it_closes_the_blocks_side(hole):
+    heights = np.full((81, 81), -50.0)
+    heights[70:, 30:50] = np.nan if hole else -50
+    camera = ht.Camera((0, -900, -25), (0, 0, -25), ortho_height=100)
+    frame = look(lake(heights, block=True), camera, (100, 100), show="albedo")
+    assert (frame.layer[:25] == 255).all() and (frame.layer[26:74] == 254).all()
+    assert (frame.layer[76:88] == 252).all()
+    np.testing.assert_allclose(frame.depth[26:88], 500, atol=0.01)
+    assert (frame.normal[26:88] == (0, -1, 0)).all()
+
+
+def test_default_layers_count_from_the_water():
+    terrain = ht.Terrain(np.tile(np.linspace(-4000, 1000, 9), (9, 1)), 1000)
+    dry = ht.Scene(terrain)
+    for scene in (ht.Scene(terrain, water=0), replace(dry, water=0)):
+        assert all(0 < layer.height[0] < 1000 for layer in scene.layers if layer.height[0] is not None)
+    assert any((layer.height[0] or 0) < 0 for layer in dry.layers)
+    assert replace(ht.Scene(terrain, GREY), water=0).layers == tuple(GREY)
+
+
+@pytest.mark.parametrize("view", ["overview", "scenic", "top"])
+def test_every_view_stays_above_a_flood(view):
+    frame = ht.render(lake(water=400), view=view, size=(64, 48), show="albedo", outputs=("layer",))
+    assert frame.camera.eye[2] > 400 and (frame.layer == 254).any()
+
+
+@pytest.mark.parametrize("level", [np.nan, "sea", True])
+def test_a_level_must_be_a_number(level):
+    with pytest.raises(ht.HexterraError, match="water"):
+        lake(water=level)
