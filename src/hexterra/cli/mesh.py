@@ -69,7 +69,7 @@ def mesh(
         keep=inputs,
     )
     typer.echo(
-        f"Wrote {output}: {written.triangles:,} triangles, every post within {written.max_error:.3g} m"
+        f"Wrote {output}: {written.triangles:,} triangles, every post within {written.max_error:.4g} m"
     )
     for path in written.files[1:]:
         typer.echo(f"Wrote {path}")

@@ -78,7 +78,7 @@ def finish_gltf(tree: dict[str, Any], origin: dict[str, Any]) -> None:
 def textured_ground(ground: Part, maps: TopMaps) -> Part:
     """The ground with the colour map alone."""
     white, black = (255, 255, 255, 255), (0, 0, 0, 255)
-    material = SimpleMaterial(Image.fromarray(maps.albedo), white, white, black)  # type: ignore[no-untyped-call]
+    material = SimpleMaterial(Image.fromarray(maps.albedo), white, white, black)
     return replace(ground, material=material)
 
 

@@ -44,10 +44,11 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     light, *groups = MAPS
     groups = groups[: (len(scene.layers) + 3) // 4 * weights]
     (width_m, depth_m), (width, height) = scene.terrain.size, pixels
-    aspect = depth_m / height / (width_m / width)
-    camera = replace(
-        top_camera(ground, pixels), ortho_height=depth_m, pixel_aspect=max(min(aspect, 100), 0.01)
-    )
+    # A strip far thinner than a pixel is past a camera's aspect, and only its middle line is seen anyway.
+    across_m = width_m / width
+    down_m = max(depth_m / height, across_m / 50)
+    aspect = min(down_m / across_m, 50)
+    camera = replace(top_camera(ground, pixels), ortho_height=down_m * height, pixel_aspect=aspect)
     with Renderer(pixels) as renderer:
         drawn = renderer.render_maps(ground, camera, ("albedo", "normals", light, *groups))
     known = drawn["albedo"][..., 3] > 0

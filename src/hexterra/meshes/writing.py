@@ -73,7 +73,7 @@ def side_stem(path: StrPath) -> str:
 
 
 def write_beside(path: StrPath, files: dict[str, bytes]) -> None:
-    """Write files in the folder of `path`. None is replaced until all are written, and the first goes last."""
+    """Write files beside `path`. None is replaced until all are written, and the first goes last."""
     with ExitStack() as stack:
         for name, data in files.items():
             stack.enter_context(atomic_write(Path(path).with_name(name))).write_bytes(data)

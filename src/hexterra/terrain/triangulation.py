@@ -118,21 +118,7 @@ def _around_holes(
     random = np.random.default_rng(0)  # Uneven towers, or those in a row would need only their ends.
     while True:
         given[towers] = _TOWER * random.uniform(1, 2, np.count_nonzero(towers))
-        most = MAX_TRIANGLES
-        if budget < MAX_TRIANGLES:
-            outlines = _refine(given, 2, MAX_TRIANGLES)
-            needed = len(_on_ground(outlines, holes))
-            if needed > budget and not besides_outlines:
-                raise InputError(
-                    f"The outlines of the holes in {name} take {needed:,} triangles. Allow that many, "
-                    "or close the holes with --fill-voids."
-                )
-            most = min(budget + len(outlines.faces) - needed * (not besides_outlines), most)
-        net = _refine(given, tolerance, most)
-        if net.error > 2:
-            raise InputError(
-                f"{name} has too many holes to outline. Use --fill-voids, or crop with --bounds."
-            )
+        net = _refine_towers(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
         faces = _on_ground(net, holes)
         # Rounding at a tower can hide the error along the far edge of its triangle, so those are measured.
         leaning = faces[towers[tuple(net.posts.T)][faces].any(axis=1)]
@@ -142,6 +128,36 @@ def _around_holes(
             used, faces = np.unique(faces, return_inverse=True)
             return _Net(net.posts[used], faces.reshape(-1, 3), float(errors.max(initial=net.error)))
         towers[tuple(missed.T)] = True
+
+
+def _refine_towers(
+    name: str,
+    heights: np.ndarray,
+    holes: np.ndarray,
+    tolerance: float,
+    budget: int,
+    *,
+    besides_outlines: bool,
+) -> _Net:
+    """Refine within a budget that leaves out the faces in holes. Only a tower causes an error above 1."""
+    if budget == MAX_TRIANGLES and (net := _refine(heights, tolerance, budget)).error <= 2:
+        return net
+    outlines = _refine(heights, 2, MAX_TRIANGLES)
+    if outlines.error > 2:
+        raise InputError(f"{name} has too many holes to outline. Use --fill-voids, or crop with --bounds.")
+    needed = len(_on_ground(outlines, holes))
+    spare, step = budget if besides_outlines else budget - needed, 2
+    if spare < 0:
+        raise InputError(
+            f"The outlines of the holes in {name} take {needed:,} triangles. Allow that many, "
+            "or close the holes with --fill-voids."
+        )
+    # The last insertion may have stretched a tower's triangle over a post. Then stop a little sooner.
+    while spare > 1:
+        if (net := _refine(heights, tolerance, len(outlines.faces) + spare)).error <= 2:
+            return net
+        spare, step = spare - step, 4 * step
+    return outlines
 
 
 def _on_ground(net: _Net, holes: np.ndarray) -> np.ndarray:

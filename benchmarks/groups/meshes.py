@@ -1,0 +1,41 @@
+"""`ht.triangulate` against bare pydelatin on the same heights, and what keeping holes costs."""
+
+from collections.abc import Iterator
+
+from benchmarks.harness import Bench, Row, median_ms
+from benchmarks.terrains import Ground, ground
+
+_CASES = (("everest.tif", 5.0), ("N27E086.hgt", 20.0))
+_RUNS = 5
+
+
+def compare(terrain_file: Ground, max_error: float, holes: bool) -> tuple[tuple[float, ...], tuple[int, ...]]:
+    """Milliseconds and triangles, from heights in memory to vertices and faces."""
+    import numpy as np
+    from pydelatin import Delatin
+
+    import hexterra as ht
+
+    heights = np.array(ht.Terrain.open(terrain_file.path, fill_voids=True).heights)
+    land = np.where(heights < np.percentile(heights, 20), np.nan, heights) if holes else heights
+    terrain = ht.Terrain(land, terrain_file.cell_size)
+
+    def ours(_: object) -> int:
+        return len(ht.triangulate(terrain, max_error).faces)
+
+    def theirs(_: object) -> int:
+        made = Delatin(heights, max_error=max_error)
+        return len((made.vertices, made.triangles)[1])
+
+    triangles = ours(None), theirs(None)
+    return (median_ms(ours, range(_RUNS)), median_ms(theirs, range(_RUNS))), triangles
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    for file, max_error in _CASES:
+        terrain = ground(bench, file)
+        times, triangles = bench.run(compare, terrain, max_error, False)
+        yield Row(f"Mesh within {max_error:g} m", terrain.name, "bare pydelatin", times, "ms", triangles)
+    times, triangles = bench.run(compare, terrain, max_error, True)
+    case = f"{terrain.name}, lowest fifth missing"
+    yield Row(f"Mesh within {max_error:g} m", case, "bare pydelatin, no holes", times, "ms", triangles)
