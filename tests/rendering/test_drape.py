@@ -177,7 +177,10 @@ def test_refusals_name_the_cause(terrain, tmp_path):
     (tmp_path / "text.png").write_text("no picture")
     whole = write_raster(tmp_path / "whole.tif", BANDS)
     (tmp_path / "cut.tif").write_bytes(whole.read_bytes()[:2000])
+    marked = _with_world_file(tmp_path, GRID)
+    (tmp_path / "picture.pgw").write_text((tmp_path / "picture.pgw").read_text(), "utf-8-sig")
     for drape, message in [
+        (marked, "picture.pgw does not place"),
         (write_raster(tmp_path / "far.tif", BANDS, crs="EPSG:32618"), "far.tif does not overlap"),
         (write_raster(tmp_path / "by.tif", BANDS, GRID @ Affine.translation(41, 0)), "does not overlap"),
         (write_raster(tmp_path / "void.tif", 0 * BANDS, nodata=0), "no data where"),

@@ -25,7 +25,8 @@ class GroundPaint:
 
     def update(self, scene: Scene) -> tuple[dict[str, Any], dict[str, int]]:
         """The uniforms and switches of what the scene has."""
-        terrain, uniforms, switches = scene.terrain, {}, {}
+        terrain, switches = scene.terrain, {}
+        uniforms: dict[str, Any] = {}
         drape = scene.drape and scene.drape.on(terrain)
         # The first layer lies under all, so its mask is not read.
         masks = {number: layer.mask for number, layer in enumerate(scene.layers) if number and layer.mask}

@@ -78,8 +78,7 @@ def place(
             raise InputError(f"{name} holds no plain picture. Export the one that you want as a GeoTIFF.")
         check_whole(file, name)
         if file.transform.is_identity:
-            if file.gcps[0] or file.rpcs:
-                raise InputError(f"{name} is placed by control points. Warp it to a map grid with gdalwarp.")
+            _check_unplaced(file, source)
             whole = ((0, file.height), (0, file.width))
             bands = decode(_read(file, name, whole, max_side, indices))
             return _stretched(_upright(bands, file.tags().get("EXIF_Orientation")), terrain, max_side)
@@ -97,6 +96,18 @@ def place(
 
 def _unreadable(name: str, reason: str) -> str:
     return f"Cannot use {name} ({reason}). Give a whole GeoTIFF, PNG or JPEG of the same planet."
+
+
+def _check_unplaced(file: Any, path: Path) -> None:
+    """Refuse to stretch a picture that was meant to have a place. GDAL passes over a bad world file."""
+    if file.gcps[0] or file.rpcs:
+        raise InputError(f"{path} is placed by control points. Warp it to a map grid with gdalwarp.")
+    for suffix in (".wld", f"{path.suffix}w", f"{path.suffix[:2]}{path.suffix[-1:]}w"):
+        if path.suffix and (world_file := path.with_suffix(suffix)).is_file():
+            raise InputError(
+                f"{world_file} does not place {path.name}. Save it as six plain numbers, one to a line, "
+                "with no byte-order mark."
+            )
 
 
 def _read(file: Any, name: str, window: Any, max_side: int, indices: bool) -> Pixels:
@@ -132,7 +143,9 @@ def _stretched(bands: np.ndarray, terrain: Terrain, max_side: int) -> Overlay:
     """From the first post to the last; or, if there is a pixel for each post, centred on those."""
     width_m, depth_m = np.add(terrain.size, np.multiply(terrain.cell_size, bands.shape[1:] == terrain.shape))
     size = min(bands.shape[2], max_side), min(bands.shape[1], max_side)
-    texels = np.dstack([Image.fromarray(band).resize(size, Image.Resampling.BOX) for band in bands])
+    texels = np.dstack(
+        [np.asarray(Image.fromarray(band).resize(size, Image.Resampling.BOX)) for band in bands]
+    )
     return Overlay(texels, (-width_m / 2, -depth_m / 2, width_m / 2, depth_m / 2))
 
 
