@@ -43,7 +43,7 @@ def compare_page(
     looks = run(partial(_light, scene))
     shaders = {
         "vertex": web_shader("mesh.vert"),
-        "sky": web_shader("sky.frag", {"SHOW": 0}),
+        "sky": web_shader("mesh_sky.frag", {"SHOW": 0}),
         "air": web_shader("air.glsl"),
     }
     rows, columns = material.color.shape[:2]
@@ -92,7 +92,9 @@ def _maps(material: Material) -> dict[str, Any]:
     shrink = min(max(packed_size(material)) / max(rows, columns), 1)
     shape = max(round(rows * shrink), 1), max(round(columns * shrink), 1)
     return {
-        names[kind]: packed_texture(np.atleast_3d(resize(texels, shape))[::-1], srgb=kind == "color", mipmaps=True)
+        names[kind]: packed_texture(
+            np.atleast_3d(resize(texels, shape))[::-1], srgb=kind == "color", mipmaps=True
+        )
         for kind, texels in material.maps.items()
         if kind in names
     }

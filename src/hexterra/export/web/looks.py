@@ -94,14 +94,16 @@ def terrain_looks(scene: Scene, level: int, heights: np.ndarray) -> Looks:
         }
     )
     slopes = target(blank_texture((heights.shape[1], heights.shape[0]), 4, "float32"))
-    program("cover.vert", "web/take_slopes.frag").cover(slopes, atlas.uniforms | {"map_level": level})
+    program("cover.vert", "gather_slopes.frag").cover(slopes, atlas.uniforms | {"map_level": level})
     looks.textures["slope_map"] = packed_texture(read(slopes, 4, "float32"), mipmaps=True)
 
     if scene.shadows and scene.sun.elevation > 0:
         _add_shadows(looks, scene, level, heights)
     if scene.water is not None:
         eye = {"eye_cell": (0, 0), "eye_in_cell": (0, 0), "posts_per_px": 1}
-        looks.add(Water().draw(Targets(view.size), scene, view, ErrorLod(), view.uniforms | atlas.uniforms | eye))
+        looks.add(
+            Water().draw(Targets(view.size), scene, view, ErrorLod(), view.uniforms | atlas.uniforms | eye)
+        )
         looks.textures["bed_map"] = packed_texture(np.nan_to_num(scene.water - heights, nan=0.3)[..., None])
     return looks
 

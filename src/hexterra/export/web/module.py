@@ -9,25 +9,33 @@ from hexterra.files.outputs import check_outputs
 from hexterra.gpu.sources import expand
 
 MODULE_NAME = "hex-tiling.js"
+_TEMPLATES = files("hexterra.export.web") / "templates"
 
 
 def template(name: str) -> str:
     """The text of a file in templates/."""
-    return (files("hexterra.export.web") / "templates" / name).read_text(encoding="utf-8")
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def glsl(name: str, without: tuple[str, ...] = ()) -> str:
-    """A shader file with its includes, apart from `without`, and with no line marks to upset a host's."""
-    return re.sub(r"(?m)^#line .*\n?", "", expand(name, list(without)))
+def glsl(name: str, included: list[str]) -> str:
+    """A file of templates/ or of shaders/, with each include that is not yet among `included`."""
+    if name in included:
+        return ""
+    if not (_TEMPLATES / name).is_file():
+        return re.sub(
+            r"(?m)^#line .*\n?", "", expand(name, included)
+        )  # They would renumber three.js's lines.
+    included.append(name)
+    return re.sub(r'#include "(.+)"', lambda found: glsl(found[1], included), template(name))
 
 
 def module_source() -> str:
     """The module, with the renderer's GLSL in the places that name a file."""
 
     def literal(found: re.Match[str]) -> str:
-        return "`\n" + re.sub(r"[`\\$]", r"\\\g<0>", glsl(found[1])) + "\n`"
+        return "`\n" + re.sub(r"[`\\$]", r"\\\g<0>", glsl(found[1], [])) + "\n`"
 
-    return re.sub(r"`/\* ([\w/.]+) \*/`", literal, template(MODULE_NAME))
+    return re.sub(r"`/\* ([\w.]+) \*/`", literal, template(MODULE_NAME))
 
 
 def write_module(path: StrPath) -> Path:

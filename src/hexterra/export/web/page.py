@@ -54,9 +54,9 @@ def three_sources(folder: StrPath | None) -> dict[str, str]:
 
 
 def web_shader(name: str, switches: Mapping[str, int] | None = None) -> str:
-    """A stage from shaders/web/, as GLSL 300 es. The module supplies the hex-tiling."""
+    """A template as GLSL 300 es. The module supplies the hex-tiling, and slope_map.glsl the slopes."""
     defines = "".join(f"#define {key} {int(value)}\n" for key, value in (switches or {}).items())
-    return f"{_PRECISION}{defines}{glsl(f'web/{name}', ('hex_tiling.glsl', 'terrain_slopes.glsl'))}\n"
+    return f"{_PRECISION}{defines}{glsl(name, ['hex_tiling.glsl', 'terrain_slopes.glsl'])}\n"
 
 
 def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:
@@ -65,7 +65,9 @@ def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:
     plain = {}
     for name in sorted(uniforms.keys() & re.findall(r"\w+", sources)):
         values = np.asarray(uniforms[name], float)
-        plain[name] = (values.T if name in matrices else values).ravel().tolist() if values.ndim else float(values)
+        plain[name] = (
+            (values.T if name in matrices else values).ravel().tolist() if values.ndim else float(values)
+        )
     return plain
 
 

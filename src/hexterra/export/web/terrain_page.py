@@ -108,7 +108,9 @@ def _mesh(
 def _shaders(scene: Scene, looks: Looks) -> dict[str, str]:
     switches = looks.switches | {"SHOW": 0, "NEAR": 1, "BLOCK": scene.block}
     kinds = ["ground", "sky"] + ["wall"] * scene.block + ["water"] * (scene.water is not None)
-    return {"vertex": web_shader("mesh.vert")} | {kind: web_shader(f"{kind}.frag", switches) for kind in kinds}
+    return {"vertex": web_shader("mesh.vert")} | {
+        kind: web_shader(f"mesh_{kind}.frag", switches) for kind in kinds
+    }
 
 
 def _lattices(uniforms: dict[str, Any]) -> dict[str, list[float]]:

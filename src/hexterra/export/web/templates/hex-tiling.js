@@ -10,7 +10,7 @@ import { LinearFilter, NearestFilter, RepeatWrapping, ShaderChunk } from 'three'
 /** The lattice and the blend, for shaders of your own. */
 export const hexTilingGlsl = `/* hex_tiling.glsl */`;
 
-const mapsGlsl = `/* web/three_maps.glsl */`;
+const mapsGlsl = `/* three_maps.glsl */`;
 
 // Each map's chunk in three.js, and the function that takes over its read.
 const MAPS = {

@@ -1,4 +1,4 @@
-// Gathers one level's slopes from the tiles, for slope_map.glsl.
+// Gathers one level's slopes from the tiles, as one map for a web page.
 
 #include "terrain_slopes.glsl"
 

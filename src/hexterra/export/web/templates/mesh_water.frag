@@ -1,8 +1,8 @@
 // The water's top, or with SIDES its cut sides.
 
 #include "water.glsl"
-#include "web/mesh_pixel.glsl"
-#include "web/slope_map.glsl"
+#include "mesh_pixel.glsl"
+#include "slope_map.glsl"
 
 uniform sampler2D bed_map;  // True depth; negative on land.
 

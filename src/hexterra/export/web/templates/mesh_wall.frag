@@ -1,4 +1,4 @@
-#include "web/mesh_pixel.glsl"
+#include "mesh_pixel.glsl"
 
 uniform vec2 eye_xy, block_half_m;
 

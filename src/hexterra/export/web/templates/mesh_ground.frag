@@ -1,5 +1,5 @@
-#include "web/mesh_pixel.glsl"
-#include "web/slope_map.glsl"
+#include "mesh_pixel.glsl"
+#include "slope_map.glsl"
 
 #define read_pixel() mesh_pixel(vec2(0.0))
 #include "shade_ground.frag"
