@@ -11,11 +11,13 @@ from PIL import Image
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.scene import Scene
+from hexterra.scene.track import Track
 from hexterra.terrain.grids import spans
 from hexterra.terrain.terrain import Terrain
 
 _STRIP_POSTS = 2**22
-_UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture")}  # A model's shape holds both.
+# What no picture shows, or another field holds the content of.
+_UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture"), Track: ("source",)}
 
 
 def digest(value: Any, terrain: Terrain) -> str:

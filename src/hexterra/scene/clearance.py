@@ -5,12 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from hexterra.scene.curves import arch
+from hexterra.scene.curves import arch, envelope, through
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import distances_along
 
 _MOST_SAMPLES = 20_000  # Of each leg, besides its frames.
+_LOOP_STEPS = 360
 _MARGIN_SHARE = 0.02  # Of a leg's length: how far a leg that must be lifted passes above the ground.
+
+Path = Callable[[np.ndarray], np.ndarray]
+"""The (N, 3) eyes at N times."""
 
 
 def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
@@ -18,9 +22,7 @@ def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
     return np.maximum(scene.terrain.height_at(places[..., 0], places[..., 1]), scene.water_z)
 
 
-def lifts_m(
-    scene: Scene, eyes_at: Callable[[np.ndarray], np.ndarray], pins: np.ndarray, times: np.ndarray
-) -> np.ndarray:
+def lifts_m(scene: Scene, eyes_at: Path, pins: np.ndarray, times: np.ndarray) -> np.ndarray:
     """How far to raise a path at each of `times`. At the times in `pins` it stays where it is.
 
     A leg from one pin to the next is left alone if it keeps half the height above ground of its lower end.
@@ -28,13 +30,33 @@ def lifts_m(
     lifts = np.zeros(len(times))
     for start, end in pairwise(pins):
         within = (times > start) & (times < end)
-        length_m = distances_along(eyes_at(np.linspace(start, end, 65)))[-1]
-        count = int(np.clip(4 * length_m / min(scene.terrain.cell_size), 64, _MOST_SAMPLES))
-        at = np.union1d(np.linspace(start, end, count), times[within])
-        eyes = eyes_at(at)
-        above_m = np.nan_to_num(eyes[:, 2] - surface_z(scene, eyes), nan=np.inf)
+        at, above_m, length_m = _survey(scene, eyes_at, start, end, times[within])
         least_m = min(above_m[0] / 2, above_m[-1] / 2, _MARGIN_SHARE * length_m)
         if above_m.min() < least_m:
             margin_m = least_m + _MARGIN_SHARE * length_m * np.sin(np.pi * (at - start) / (end - start)) ** 2
             lifts[within] = np.interp(times[within], at, arch(at, margin_m - above_m))
     return lifts
+
+
+def loop_lifts_m(scene: Scene, eyes_at: Path, turns: np.ndarray) -> np.ndarray:
+    """How far to raise a closed path at each of `turns`, from 0 to 1. One that is clear is left alone."""
+    at, above_m, length_m = _survey(scene, eyes_at, 0, 1, turns)
+    margin_m = _MARGIN_SHARE * length_m / 2
+    if above_m.min() >= max(min(above_m[0] / 2, margin_m), 0):
+        return np.zeros(len(turns))
+    needed_m = np.zeros(_LOOP_STEPS)
+    for side in (np.floor, np.ceil):
+        np.maximum.at(needed_m, side(at * _LOOP_STEPS).astype(int) % _LOOP_STEPS, margin_m - above_m)
+    lifts = envelope(np.tile(needed_m, 3), _LOOP_STEPS // 8)
+    return through(np.arange(len(lifts)), lifts[:, None], (1 + turns) * _LOOP_STEPS)[:, 0]
+
+
+def _survey(
+    scene: Scene, eyes_at: Path, start: float, end: float, times: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Close-set times that include `times`, the path's height above the surface at each, and its length."""
+    length_m = distances_along(eyes_at(np.linspace(start, end, 65)))[-1]
+    count = int(np.clip(4 * length_m / min(scene.terrain.cell_size), 64, _MOST_SAMPLES))
+    at = np.union1d(np.linspace(start, end, count), times)
+    eyes = eyes_at(at)
+    return at, np.nan_to_num(eyes[:, 2] - surface_z(scene, eyes), nan=np.inf), length_m

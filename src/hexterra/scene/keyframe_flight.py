@@ -12,6 +12,7 @@ from hexterra.scene.sun import Sun
 from hexterra.scene.track import distances_along
 
 _LEG_S, _LEAST_S = 3.0, 8.0
+_STEEPEST = np.pi / 2 - 1e-6  # A hair short of straight down, which has no heading.
 
 
 def keyframe_times(scene: Scene) -> np.ndarray:
@@ -46,9 +47,12 @@ def keyframe_shots(scene: Scene, count: int) -> list[Shot]:
         return targets[0] - _offsets(through(knots, aims, times)) if swings else through(knots, eyes, times)
 
     times = np.linspace(0, knots[-1], count)
-    path = eyes_at(times)
-    path[:, 2] += lifts_m(scene, eyes_at, knots, times)
-    looks = targets[[0] * count] if swings else path + _offsets(through(knots, aims, times))
+    path, lifts, aimed = eyes_at(times), lifts_m(scene, eyes_at, knots, times), through(knots, aims, times)
+    path[:, 2] += lifts
+    # A lifted camera looks down by as much, or it would film the sky. A near target must not make it dive.
+    reach_m = np.maximum(np.exp(aimed[:, 2]), 2 * lifts.max())
+    aimed[:, 1] = np.maximum(aimed[:, 1] - np.arctan(lifts / reach_m), -_STEEPEST)
+    looks = targets[[0] * count] if swings else path + _offsets(aimed)
     rolls = np.unwrap([camera.roll for camera in cameras], period=360)
     lenses = np.array([(c.fov, c.ortho_height or 0, c.pixel_aspect, *c.shift) for c in cameras])
     shots = []
@@ -65,10 +69,10 @@ def keyframe_shots(scene: Scene, count: int) -> list[Shot]:
 
 
 def _aims(offsets: np.ndarray) -> np.ndarray:
-    """(N, 3) heading, pitch and log of length. Straight down is a hair short, to keep its heading."""
+    """(N, 3) heading, pitch and log of length."""
     level = np.hypot(offsets[:, 0], offsets[:, 1])
     heading = np.unwrap(np.arctan2(offsets[:, 0], offsets[:, 1]))
-    pitch = np.arctan2(offsets[:, 2], level).clip(1e-6 - np.pi / 2, np.pi / 2 - 1e-6)
+    pitch = np.arctan2(offsets[:, 2], level).clip(-_STEEPEST, _STEEPEST)
     return np.column_stack([heading, pitch, np.log(np.hypot(level, offsets[:, 2]))])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hexterra.scene.camera import Camera
-from hexterra.scene.clearance import lifts_m
+from hexterra.scene.clearance import loop_lifts_m
 from hexterra.scene.overview import outline
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import Shot
@@ -15,14 +15,9 @@ _FILL = 0.97
 
 def orbit_shots(scene: Scene, camera: Camera, count: int) -> list[Shot]:
     """From the camera, anticlockwise about its target. The shot after the last would be the first."""
-    target = np.array(camera.target)
-
-    def eyes_at(turns: np.ndarray) -> np.ndarray:
-        return target + _turned(camera.eye - target, turns)
-
-    turns = np.arange(count) / count
-    eyes = eyes_at(turns)
-    eyes[:, 2] += lifts_m(scene, eyes_at, np.array([0.0, 1.0]), turns)
+    target, turns = np.array(camera.target), np.arange(count) / count
+    eyes = target + _turned(camera.eye - target, turns)
+    eyes[:, 2] += loop_lifts_m(scene, lambda at: target + _turned(camera.eye - target, at), turns)
     # Straight above its target a camera has north up, so it must roll to turn.
     rolls = camera.roll - 360 * turns * (camera.eye[:2] == camera.target[:2])
     return [Shot(replace(camera, eye=e, roll=roll), scene.sun) for e, roll in zip(eyes, rolls, strict=True)]

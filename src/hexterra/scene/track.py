@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ class Track:
         color: sRGB, from 0 to 255.
         width: In pixels.
         marker: World x and y of a dot.
+        source: The file that it was read from.
     """
 
     lines: Sequence[np.ndarray]
@@ -27,6 +29,7 @@ class Track:
     color: tuple[float, float, float] = (255, 84, 32)
     width: float = 4.0
     marker: tuple[float, float] | None = None
+    source: Path | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lines", _checked_lines(self.lines))
@@ -44,7 +47,7 @@ class Track:
         """Read a GPX or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
         from hexterra.scene.track_files import read_lines
 
-        return Track(read_lines(path, terrain), **look)
+        return Track(read_lines(path, terrain), source=Path(path).expanduser(), **look)
 
     @property
     def length_m(self) -> float:

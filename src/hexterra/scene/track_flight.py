@@ -11,7 +11,7 @@ from hexterra.scene.shots import Shot
 from hexterra.scene.track import clipped_lines, distances_along, points_along
 
 _SAMPLES = 2001
-_RISE = 0.55  # The eye's height over the marker, as a share of its distance behind.
+_RISE = 0.42  # The eye's height over the marker, as a share of its distance behind.
 _RAMP = 0.08  # The share of the flight spent speeding up, and again slowing down.
 
 
@@ -56,7 +56,7 @@ def _marks(points: np.ndarray, stride_m: float) -> np.ndarray:
     kept, last = [0], points[0].tolist()
     for index, (x, y) in enumerate(points.tolist()):
         if (x - last[0]) ** 2 + (y - last[1]) ** 2 > stride_m**2 or index == len(points) - 1:
-            kept.append(index)
+            kept += [index - 1, index]
             last = [x, y]
     along_m, strides_m = distances_along(points), distances_along(points[kept])
     return np.interp(along_m, along_m[kept], strides_m / strides_m[-1])

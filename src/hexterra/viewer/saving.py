@@ -16,12 +16,14 @@ from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import Material
 from hexterra.meshes.names import ICOSAHEDRON, names_model
 from hexterra.scene.camera import Camera
-from hexterra.scene.file import _path as resolve_path
+from hexterra.scene.file import resolve_path
 from hexterra.scene.file_format import FORMAT
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
+from hexterra.scene.overlays import Drape
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import is_scene_file
+from hexterra.scene.track import Track
 from hexterra.viewer.origin import Origin
 
 _NAME_KEYS = ("style", "colormap", "encoding", "band", "z_unit", "byte_order", "normal_convention")
@@ -34,6 +36,11 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
         raise OutputError(f"Cannot save a scene as {path}; end its name with .toml.")
     if any(map(names_model, origin.paths)):
         raise OutputError("A model's studio cannot be saved; put the model in a scene file's [[models]].")
+    if _beyond_the_viewer(scene) != _beyond_the_viewer(origin.scene):
+        raise OutputError(
+            "The terrain, materials, overlays, models or cameras were changed in Python, which a saved file "
+            "would lose. Make that change in the scene file instead."
+        )
     check_outputs([path])
     with atomic_write(path) as partial:
         folder = partial.parent
@@ -50,6 +57,13 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
             document.setdefault("cameras", tomlkit.table(is_super_table=True))[name] = table
         partial.write_text(tomlkit.dumps(document), "utf-8")
         Scene.open(partial)  # A file that does not open must not replace one that does.
+
+
+def _beyond_the_viewer(scene: Scene) -> list[Any]:
+    """The parts of a scene that only its origin can name. Objects count by their identity."""
+    layers = [(id(x.material.color), x.material.tile_size, x.noise, x.tint, x.mask) for x in scene.layers]
+    models = [(x.shape, x.position, x.scale, x.rotation, x.smooth) for x in scene.models]
+    return [scene.terrain, scene.drape, scene.track, layers, models, scene.cameras, scene.keyframes]
 
 
 def _document(origin: Origin, folder: Path) -> Any:
@@ -87,7 +101,9 @@ def _write_settings(document: Any, unedited: Scene, scene: Scene, folder: Path) 
     if scene.sun != unedited.sun:
         document.setdefault("sun", {}).pop("time", None)
         document["sun"].update(_plain(scene.sun))
-    written_apart = ("terrain", "layers", "sun", "models", "cameras", "keyframes")
+    if (track := _plain(scene.track, folder)) not in (None, _plain(unedited.track, folder)):
+        document.setdefault("track", {})["source"] = track
+    written_apart = ("terrain", "layers", "sun", "models", "track", "cameras", "keyframes")
     for name in (field.name for field in fields(Scene) if field.name not in written_apart):
         was, value = (_plain(getattr(each, name), folder) for each in (unedited, scene))
         if value is None:
@@ -165,7 +181,9 @@ def _inline(value: Any) -> Any:
 
 def _plain(value: Any, folder: Path | None = None) -> Any:
     """A value as TOML holds it, with paths from `folder`."""
-    if hasattr(value, "source"):
+    if isinstance(value, Track):
+        return {key: _plain(getattr(value, key), folder) for key in ("source", "color", "width")}
+    if isinstance(value, Drape):
         return _plain(value.source, folder)
     if isinstance(value, Path):
         try:
