@@ -72,9 +72,11 @@ def test_holes_keep_their_outlines(seed):
     assert mesh.referenced_vertices.all()
 
 
-def test_a_spike_on_the_border_beside_a_hole_is_kept():
-    for seed in range(40):
-        heights = np.zeros((8, 12 + seed))
+def test_an_error_that_rounding_hides_beside_a_hole_is_found(monkeypatch):
+    # Another processor may round otherwise, so any heights must serve.
+    monkeypatch.setattr(triangulation, "_tower_heights", lambda: np.linspace(1e12, 2e12, 9999))
+    for seed in range(150):
+        heights = np.zeros((8, 12 + seed // 8))
         heights[2:5, 5], heights[0, 2 + seed % 8] = np.nan, 50
         terrain = ht.Terrain(heights, 10)
         assert measure(terrain, ht.triangulate(terrain, 1))[0] <= 1

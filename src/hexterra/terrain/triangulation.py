@@ -7,6 +7,7 @@ both vertices share an edge in any Delaunay triangulation, so the outline comes 
 leans on a tower has no post inside it, so it has no error once the tower is back at its true height.
 """
 
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -117,17 +118,28 @@ def _around_holes(
     given = np.where(on_ground, heights, np.float32("nan"))
     random = np.random.default_rng(0)  # Uneven towers, or those in a row would need only their ends.
     while True:
-        given[towers] = _TOWER * random.uniform(1, 2, np.count_nonzero(towers))
+        given[towers] = random.choice(_tower_heights(), np.count_nonzero(towers))
         net = _refine_towers(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
         faces = _on_ground(net, holes)
         # Rounding at a tower can hide the error along the far edge of its triangle, so those are measured.
-        leaning = faces[towers[tuple(net.posts.T)][faces].any(axis=1)]
+        leaning = faces[np.logical_or.reduce(towers[tuple(net.posts.T)].take(faces.T))]
         posts, errors = _errors_along_edges(net.posts[leaning], heights)
         missed = posts[errors > max(tolerance, net.error) + _ROUNDING / 2]
-        if len(missed) == 0 and _doubled_areas(net.posts[faces]).sum() == 2 * cells:
-            used, faces = np.unique(faces, return_inverse=True)
-            return _Net(net.posts[used], faces.reshape(-1, 3), float(errors.max(initial=net.error)))
+        if len(missed) == 0 and _area(net.posts, faces) == cells:
+            used = np.bincount(faces.ravel(), minlength=len(net.posts)) > 0
+            return _Net(
+                net.posts[used], (np.cumsum(used) - 1).take(faces), float(errors.max(initial=net.error))
+            )
         towers[tuple(missed.T)] = True
+
+
+@cache
+def _tower_heights() -> np.ndarray:
+    """Heights that survive pydelatin's division by a small triangle's area, so that few errors are hidden."""
+    heights = np.random.default_rng(0).uniform(_TOWER, 2 * _TOWER, 2**19).astype(np.float32)
+    for area in range(3, 40, 2):
+        heights = heights[heights / area * area == heights]
+    return heights
 
 
 def _refine_towers(
@@ -162,12 +174,13 @@ def _refine_towers(
 
 def _on_ground(net: _Net, holes: np.ndarray) -> np.ndarray:
     """The faces whose centres are not in a hole's cell."""
-    return net.faces[~holes[tuple((net.posts[net.faces].sum(axis=1) // 3).T)]]
+    rows, columns = (sum(axis.take(corner) for corner in net.faces.T) // 3 for axis in net.posts.T)
+    return net.faces[~holes[rows, columns]]
 
 
-def _doubled_areas(triangles: np.ndarray) -> np.ndarray:
-    first, second = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-    return np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
+def _area(posts: np.ndarray, faces: np.ndarray) -> float:
+    (y0, y1, y2), (x0, x1, x2) = (axis.take(faces.T) for axis in posts.T)
+    return abs(((x1 - x0) * (y2 - y0) - (y1 - y0) * (x2 - x0)).sum()) / 2
 
 
 def _errors_along_edges(triangles: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
