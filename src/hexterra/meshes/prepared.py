@@ -31,6 +31,7 @@ class Shape:
 
     def __init__(self, source: MeshSource, parts: list[Part], crease: float, files: list[Path]) -> None:
         self.files = files
+        self.versions = list(map(_identity, files))
         self._source = source  # Kept, so that no other mesh takes its id.
         self.patches = prepare(parts, crease)
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
@@ -46,7 +47,7 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
     """The same object for as long as it is in use and its source has not changed."""
     key = (_identity(source), crease, _identity(texture))
     shape = _IN_USE.get(key)
-    if shape is None:
+    if shape is None or shape.versions != list(map(_identity, shape.files)):
         files: list[Path] = []
         if isinstance(source, str | os.PathLike) and str(source) != ICOSAHEDRON:
             parts = read_model(source, texture=texture, z_up=True, files=files)

@@ -60,10 +60,10 @@ def named_paths(path: Path) -> list[Path]:
         return [value] if isinstance(value, str) else []
 
     with _within(str(path)):
-        return [_path(path.parent, text) for text in texts(msgspec.to_builtins(read_tables(path)))]
+        return [resolve_path(path.parent, text) for text in texts(msgspec.to_builtins(read_tables(path)))]
 
 
-def _path(folder: Path, text: str) -> Path:
+def resolve_path(folder: Path, text: str) -> Path:
     if any(escaped in text for escaped in "\0\b\t\n\f\r") and not text.endswith(
         ("]", "]\n")
     ):  # WKT has lines.
@@ -113,7 +113,7 @@ class _Builder:
             terrain,
             layers if tables.style is None else style_layers(terrain, tables.style),
             sun if isinstance(sun, Sun) else Sun.over(terrain, sun),
-            drape=None if tables.drape is None else _path(self._folder, tables.drape),
+            drape=None if tables.drape is None else resolve_path(self._folder, tables.drape),
             models=models,
             cameras=cameras,
             track=None if tables.track is None else self._track(tables.track, terrain),
@@ -129,11 +129,11 @@ class _Builder:
         if landscape:
             raise InputError("seed and posts are for the built-in landscape; leave them out, or the source.")
         sources = [table.source] if isinstance(table.source, str) else table.source
-        return Terrain.open([_path(self._folder, source) for source in sources], **reading | options)
+        return Terrain.open([resolve_path(self._folder, source) for source in sources], **reading | options)
 
     def _track(self, table: TrackTable, terrain: Terrain) -> Track:
         with _within("track"):
-            return Track.open(_path(self._folder, table.source), terrain, **table.given("source"))
+            return Track.open(resolve_path(self._folder, table.source), terrain, **table.given("source"))
 
     def _material(self, table: MaterialTable) -> Material:
         source, values = table.source, table.given("source", "tiling")
@@ -144,16 +144,16 @@ class _Builder:
             material = Material.builtin(source)
             return replace(material, tiling=_tiling(table, material.tiling or HEX_TILING), **values)
         for kind in maps:  # Either beside the scene file, or a name within the set.
-            beside = _path(self._folder, values[kind])
+            beside = resolve_path(self._folder, values[kind])
             if source is None or beside.is_file():
                 values[kind] = beside.absolute()
-        path = None if source is None else _path(self._folder, source)
+        path = None if source is None else resolve_path(self._folder, source)
         return Material.open(path, tiling=_tiling(table, HEX_TILING), **values)
 
     def _named_material(self, name: str) -> Material:
         """One of the file's materials, a built-in one, or the path of a set."""
         if name not in self._materials:
-            if not name or (name.isidentifier() and not _path(self._folder, name).exists()):
+            if not name or (name.isidentifier() and not resolve_path(self._folder, name).exists()):
                 check_choice("material", name, dict.fromkeys([*self._tables.materials, *BUILTIN_NAMES]))
             self._materials[name] = self._material(MaterialTable(source=name))
         return self._materials[name]
@@ -166,16 +166,16 @@ class _Builder:
         with _within(where):
             if table.mask is not None:
                 mask = MaskTable(source=table.mask) if isinstance(table.mask, str) else table.mask
-                values["mask"] = Mask(_path(self._folder, mask.source), **mask.given("source"))
+                values["mask"] = Mask(resolve_path(self._folder, mask.source), **mask.given("source"))
             return Layer(self._named_material(table.material), **values)
 
     def _model(self, table: ModelTable, where: str) -> Model:
         with _within(where):
             values = table.given()
             if table.mesh != "icosahedron":
-                values["mesh"] = _path(self._folder, table.mesh)
+                values["mesh"] = resolve_path(self._folder, table.mesh)
             if table.texture is not None:
-                values["texture"] = _path(self._folder, table.texture)
+                values["texture"] = resolve_path(self._folder, table.texture)
             if table.material is not None:
                 values["material"] = self._named_material(table.material)
             return Model(**values)

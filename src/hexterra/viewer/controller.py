@@ -17,6 +17,8 @@ CLEARANCE_M = 0.25
 _AROUND_M = CLEARANCE_M * np.array([[0, 1, -1, 0, 0], [0, 0, 0, 1, -1]])  # Keeps the eye off a cliff too.
 _STEEPEST = 89.5
 _WALK_M_PER_S = 4.0
+_TRAVEL_FOV = 50
+_LOW_M = 200
 _FARTHEST_WIDTHS = 20
 _UP = np.array([0, 0, 1.0])
 
@@ -39,7 +41,7 @@ class Controller:
         if self._mode == "walk" and np.isfinite(ground_z := self._ground_z(eye[0], eye[1])):
             eye[2] = ground_z + EYE_LEVEL_M
         eye[2] = max(eye[2], self._floor_z(eye) + CLEARANCE_M)
-        self._camera = replace(camera, eye=tuple(eye), target=tuple(target + (eye - camera.eye)))
+        self._camera = replace(camera, eye=_point(eye), target=_point(target + (eye - camera.eye)))
 
     @property
     def mode(self) -> str:
@@ -49,13 +51,19 @@ class Controller:
     @mode.setter
     def mode(self, mode: str) -> None:
         was, self._mode = self._mode, check_choice("mode", mode, MODES)
-        if mode == "walk" and was != "walk":
-            camera = self._in_perspective()
-            is_low = camera.eye[2] - self._ground_z(*camera.eye[:2]) < 100 * EYE_LEVEL_M
-            places = [camera.eye] * is_low + [camera.target, camera.eye, summit(self.scene.terrain)]
-            eye = next((p for p in places if np.isfinite(self._ground_z(p[0], p[1]))), camera.eye)
-            ahead = 100 * _direction(_angles(camera)[0], 0)
-            self.camera = Camera(tuple(eye), tuple(eye + ahead), max(camera.fov, 50))
+        if mode in (was, "orbit"):
+            return
+        camera = self._in_perspective()
+        fov = max(camera.fov, _TRAVEL_FOV)
+        if mode == "fly":  # A long lens gives way to a wider one, from nearer by.
+            nearer = np.tan(np.radians(camera.fov) / 2) / np.tan(np.radians(fov) / 2)
+            self.camera = replace(camera, eye=_point(camera.target - nearer * _ahead_m(camera)), fov=fov)
+            return
+        places = [camera.target, camera.eye, _point(summit(self.scene.terrain))]
+        if camera.eye[2] - self._ground_z(*camera.eye[:2]) < _LOW_M:
+            places.insert(0, camera.eye)
+        eye = next((place for place in places if np.isfinite(self._ground_z(*place[:2]))), camera.eye)
+        self.camera = Camera(eye, _point(eye + 100 * _direction(_angles(camera)[0], 0)), fov)
 
     def turn(self, right_deg: float, up_deg: float) -> None:
         """Turn the view: around the target when orbiting, and otherwise around the eye."""
@@ -67,15 +75,15 @@ class Controller:
         if self._mode == "orbit":
             eye = camera.target - ahead
             eye[2] = max(eye[2], self._floor_z(eye) + CLEARANCE_M)
-            self.camera = replace(camera, eye=tuple(eye))
+            self.camera = replace(camera, eye=_point(eye))
         else:
-            self.camera = replace(camera, target=tuple(camera.eye + ahead))
+            self.camera = replace(camera, target=_point(camera.eye + ahead))
 
     def focus(self, depth_m: float) -> None:
         """Slide the target along the view axis to this depth, unless it is about there already."""
         camera = self._camera
         if np.isfinite(depth_m) and not 0.7 < depth_m / _reach_m(camera) < 1.4:
-            self.camera = replace(camera, target=tuple(camera.eye + max(depth_m, 0.01) * camera.axes[2]))
+            self.camera = replace(camera, target=_point(camera.eye + max(depth_m, 0.01) * camera.axes[2]))
 
     def shift(self, step_m: np.ndarray) -> None:
         """Move without turning. A walker stops at the terrain's edge and at holes."""
@@ -84,7 +92,7 @@ class Controller:
         if self._mode == "walk" and np.isnan(self._ground_z(eye[0], eye[1])):
             return
         if self._within_range(eye):
-            self.camera = replace(camera, eye=tuple(eye), target=tuple(camera.target + step_m))
+            self.camera = replace(camera, eye=_point(eye), target=_point(camera.target + step_m))
 
     def zoom(self, point: np.ndarray, factor: float) -> None:
         """Divide the distance to a world point by `factor`. The point keeps its place in the picture."""
@@ -101,7 +109,7 @@ class Controller:
         elif self._within_range(eye) and (factor < 1 or np.linalg.norm(eye - point) > 2 * CLEARANCE_M):
             if np.linalg.norm(target - eye) < CLEARANCE_M:
                 target = eye + CLEARANCE_M * camera.axes[2]
-            self.camera = replace(camera, eye=tuple(eye), target=tuple(target))
+            self.camera = replace(camera, eye=_point(eye), target=_point(target))
 
     def travel(self, way: np.ndarray, seconds: float) -> None:
         """Go (right, ahead, up). A flier covers its height above the ground each second."""
@@ -139,11 +147,19 @@ class Controller:
         if camera.ortho_height is None:
             return camera
         reach_m = camera.ortho_height / 2 / np.tan(np.radians(camera.fov) / 2)
-        return Camera(tuple(camera.target - reach_m * camera.axes[2]), camera.target, camera.fov)
+        return Camera(_point(camera.target - reach_m * camera.axes[2]), camera.target, camera.fov)
+
+
+def _point(xyz: np.ndarray) -> tuple[float, float, float]:
+    return xyz[0], xyz[1], xyz[2]
+
+
+def _ahead_m(camera: Camera) -> np.ndarray:
+    return np.subtract(camera.target, camera.eye)
 
 
 def _reach_m(camera: Camera) -> float:
-    return float(np.linalg.norm(np.subtract(camera.target, camera.eye)))
+    return float(np.linalg.norm(_ahead_m(camera)))
 
 
 def _angles(camera: Camera) -> tuple[float, float]:

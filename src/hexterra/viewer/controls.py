@@ -58,7 +58,7 @@ class Controls:
                 session.shot.point_at(start, depth_m) - session.shot.point_at(end, depth_m)
             )
         else:
-            session.controller.focus(self._depth_at(np.add(0.5, session.camera.shift)))
+            self._focus()
             self._drag = self._turn
 
     def move(self, point: Point) -> None:
@@ -82,6 +82,7 @@ class Controls:
         self.travel()
         self._held.add(key)
         if key in ("1", "2", "3"):
+            self._focus()
             session.controller.mode = MODES[int(key) - 1]
         elif key == "r":
             session.go_home()
@@ -91,10 +92,12 @@ class Controls:
             session.split = 0.5 if session.split is None else None
         elif key == "m":
             session.show = SHOW_MODES[(SHOW_MODES.index(session.show) + 1) % len(SHOW_MODES)]
-        elif save := {"p": session.save_picture, "o": session.save_scene, "k": session.save_keyframe}.get(
-            key
-        ):
-            self.attempt(save)
+        elif key == "p":
+            self.attempt(session.save_picture)
+        elif key == "o":
+            self.attempt(session.save_scene)
+        elif key == "k":
+            self.attempt(session.save_keyframe)
 
     def key_up(self, key: str | None = None) -> None:
         """Let go of a key, or of all."""
@@ -121,6 +124,11 @@ class Controls:
             action()
         except HexterraError as error:
             self._session.report(error)
+
+    def _focus(self) -> None:
+        """Put the target on what the view axis meets."""
+        right, down = self._session.camera.shift
+        self._session.controller.focus(self._depth_at((0.5 + right, 0.5 + down)))
 
     def _turn(self, start: Point, end: Point) -> None:
         session = self._session

@@ -2,11 +2,10 @@
 
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hexterra.errors import DeviceError
+from hexterra.errors import import_extra
 from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
@@ -60,12 +59,7 @@ def check_frontend(*, notebook: bool) -> None:
     """Refuse, before any slow work, if the extra is not installed or a window has no display."""
     extra = "notebook" if notebook else "viewer"
     for module in _EXTRAS[extra]:
-        try:
-            import_module(module)
-        except ImportError as error:
-            raise DeviceError(
-                f'The {extra} needs {module}. Install it from the clone with: pip install ".[{extra}]"'
-            ) from error
+        import_extra(module, extra, "The widget" if notebook else "The window")
     if not notebook:
         from hexterra.viewer.window import start_glfw
 

@@ -48,15 +48,16 @@ class Origin:
         with suppress(HexterraError):  # Opening will say what is wrong; the old files stay watched.
             self._watched = [*source_files(self.paths), *self._others]
         self._opened = self._seen = _stamps(self._watched)
-        self.scene = self._opener()
+        self._is_broken = True
+        self.scene, self._is_broken = self._opener(), False
         meshes = [file for model in self.scene.models for file in model.shape.files]
         self._watched += meshes
         self._opened = self._seen = _stamps(meshes) | self._opened
         return self.scene
 
-    def has_changed(self) -> bool:
-        """Whether a file differs from when it was opened."""
-        return _stamps(self._watched) != self._opened
+    def is_stale(self) -> bool:
+        """Whether `scene` is no longer what the files say."""
+        return self._is_broken or _stamps(self._watched) != self._opened
 
     def has_settled(self) -> bool:
         """Whether a file has changed, and then stayed the same since the last call: it is fully written."""

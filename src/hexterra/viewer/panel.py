@@ -87,9 +87,9 @@ class Panel:
 
     def _view(self) -> None:
         session = self._session
-        for mode in MODES:
+        for key, mode in enumerate(MODES, 1):
             if imgui.radio_button(mode, session.controller.mode == mode):
-                session.controller.mode = mode
+                session.controls.tap(str(key))
             imgui.same_line()
         if imgui.button("Reset"):
             session.go_home()

@@ -181,9 +181,7 @@ def _inline(value: Any) -> Any:
 
 def _plain(value: Any, folder: Path | None = None) -> Any:
     """A value as TOML holds it, with paths from `folder`."""
-    if isinstance(value, Track):
-        return {key: _plain(getattr(value, key), folder) for key in ("source", "color", "width")}
-    if isinstance(value, Drape):
+    if isinstance(value, Drape | Track):
         return _plain(value.source, folder)
     if isinstance(value, Path):
         try:

@@ -128,9 +128,10 @@ class Session:
 
     def watch(self) -> bool:
         """Reload the scene if its files have changed. Returns whether they had."""
-        if self.origin is None or not self.origin.has_settled():
+        origin = self.origin
+        if origin is None or not origin.has_settled():
             return False
-        self.controls.attempt(lambda: self._reload(self.origin))
+        self.controls.attempt(lambda: self._reload(origin))
         return True
 
     def report(self, news: str | HexterraError) -> None:
@@ -180,8 +181,7 @@ class Session:
         paths = self.origin.paths if self.origin else []
         return Path((paths[0].stem if paths else "") or "landscape")
 
-    def _reload(self, origin: Origin | None) -> None:
-        assert origin is not None
+    def _reload(self, origin: Origin) -> None:
         self.scene = carry_over(origin.scene, self.scene, origin.open())
         self.report("Reloaded")
 
@@ -194,7 +194,7 @@ class Session:
             )
         if self.would_replace(path) and not overwrite:
             raise OutputError(f"{path} exists. Choose another name, or pass overwrite=True.")
-        if self.origin.has_changed():
+        if self.origin.is_stale():
             self._reload(self.origin)
         write_scene(path, self.origin, self.scene, addition)
         self.origin, self._saved_to = Origin([path.resolve()], {}), path

@@ -1,0 +1,149 @@
+import json
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import hexterra as ht
+from hexterra.cli.groups import SceneOptions
+from hexterra.cli.source import SourceOptions
+from hexterra.viewer.edits import with_layer, with_tiling
+
+
+def edit(session):
+    scene = with_layer(
+        replace(session.scene, sun=ht.Sun(10, 50), haze=2), 1, height=(None, 170), slope=(5, 40)
+    )
+    first = scene.layers[0].material
+    session.scene = with_tiling(scene, lambda each: ht.Tiling(0.5, 3, 0.2, False) if each is first else None)
+    session.controller.turn(33, -5)
+
+
+def assert_saves_what_it_shows(session, path=None):
+    scene, camera = session.scene, session.camera
+    saved = session.save_scene(path)
+    opened = ht.Scene.open(saved)
+    assert opened.sun == scene.sun
+    for ours, theirs in zip(scene.layers, opened.layers, strict=True):
+        assert (theirs.slope, theirs.material.tiling) == (pytest.approx(ours.slope), ours.material.tiling)
+    shown, again = ht.render(scene, camera, size=(96, 54)), ht.render(opened, "view-1", size=(96, 54))
+    np.testing.assert_allclose(again.color, shown.color, atol=1)
+    return saved
+
+
+@pytest.mark.parametrize("path", [None, "else/where/copy.toml"])
+def test_a_saved_scene_keeps_all_that_its_file_held(valley, open_session, path):
+    Image.new("RGBA", (4, 4), (255, 0, 0, 90)).save(valley.with_name("drape.png"))
+    Image.linear_gradient("L").save(valley.with_name("mask.png"))
+    text = valley.read_text().replace("haze", 'water = 105\ndrape = "drape.png"\nhaze')
+    text = text.replace("height =", 'mask = { source = "mask.png", band = 1 }\nheight =')
+    text += '\n[[models]]\nmesh = "icosahedron"\nposition = [0, 0, 260]\nscale = 40\nmaterial = "paint"\n'
+    valley.write_text(text)
+    session = open_session(valley)
+    edit(session)
+    saved = assert_saves_what_it_shows(session, path)
+    assert saved == (Path(path) if path else valley.with_name("valley-2.toml"))
+    assert valley.read_text() == text
+    assert "# A comment that must survive." in saved.read_text()
+    assert list(ht.Scene.open(saved).cameras) == ["south", "view-1"]
+
+
+def test_an_unedited_scene_only_gains_a_camera(session, valley):
+    session.controller.turn(10, 0)
+    assert session.save_scene().read_text().startswith(valley.read_text())
+
+
+def test_inline_tables_dotted_keys_and_windows_text_are_saved_too(valley, open_session):
+    valley.write_text(
+        "format = 1\nterrain.source = 'hill.tif'\nsun.azimuth = 90\nterrain.cell_size = 10\n"
+        "layers = [{ material = '.\\paint' }, { material = 'cap.png', height = [180, inf] }]\n"
+        "cameras = { a = { eye = [0, -700, 500] } }\nkeyframes = [{ eye = [0, -700, 500], seconds = 0 }]",
+        "utf-8-sig",
+        newline="\r\n",
+    )
+    session = open_session(valley)
+    edit(session)
+    saved = assert_saves_what_it_shows(session, "copy.toml")
+    session.save_keyframe()
+    assert [key.seconds for key in ht.Scene.open(saved).keyframes] == [0, None]
+
+
+@pytest.mark.parametrize("edited", [False, True])
+@pytest.mark.parametrize("source", ["hill.tif", "valley.toml"])
+def test_the_commands_options_are_saved(valley, open_session, source, edited):
+    Image.new("RGBA", (4, 4), (255, 0, 0, 90)).save("drape.png")
+    look = SceneOptions(style="desert", water=110, drape=Path("drape.png"), sun="100,30", shadows=False)
+    path, reading = valley.with_name(source), SourceOptions(exaggeration=1.5, cell_size="10,12")
+    session = open_session(path, opener=lambda: look.open([path], reading), **reading.keywords())
+    session.controller.turn(10, 0)
+    if edited:
+        edit(session)
+    assert_saves_what_it_shows(session)
+
+
+def test_keyframes_gather_in_one_new_file_whose_later_changes_are_kept(session, valley):
+    session.controls.tap("k")
+    saved = valley.with_name("valley-2.toml")
+    saved.write_text(saved.read_text().replace("haze = 0.5", "haze = 3"))
+    session.controller.turn(90, 0)
+    session.scene = replace(session.scene, sun=ht.Sun(100, 5))
+    session.controls.tap("k")
+    scene = ht.Scene.open(saved)
+    assert [key.camera.eye for key in scene.keyframes] == [(0, -700, 500), pytest.approx((-700, 0, 500))]
+    assert [key.sun for key in scene.keyframes] == [ht.Sun(), ht.Sun(100, 5)]
+    assert (scene.haze, list(scene.cameras)) == (3, ["south"])
+    assert sorted(path.name for path in valley.parent.glob("*.toml")) == ["valley-2.toml", "valley.toml"]
+
+    saved.write_text("format = [")
+    for _ in range(2):
+        session.controls.tap("k")
+        assert "valley-2.toml: It is not valid TOML" in session.error
+    assert saved.read_text() == "format = ["
+
+
+def test_nothing_is_replaced_unasked(session, valley):
+    text = valley.read_text()
+    edit(session)
+    with pytest.raises(ht.HexterraError, match="exists"):
+        session.save_scene(valley)
+    with pytest.raises(ht.HexterraError, match=r"\.toml"):
+        session.save_scene(valley.with_name("cap.png"), overwrite=True)
+    assert valley.read_text() == text
+    assert [session.save_picture().name for _ in range(2)] == ["valley.png", "valley-2.png"]
+    session.save_scene(valley, overwrite=True)
+    assert tomllib.loads(valley.read_text())["sun"] == {"azimuth": 10, "elevation": 50}
+
+
+def test_a_suns_time_stays_until_the_sun_is_moved(data, open_session, tmp_path):
+    path, source = tmp_path / "peak.toml", json.dumps(str(data.resolve() / "dems" / "everest.tif"))
+    path.write_text(f"format = 1\n[terrain]\nsource = {source}\n[sun]\ntime = 2025-10-20T16:30:00+05:45\n")
+    session = open_session(path)
+    assert "time = 2025-10-20T16:30:00+05:45" in session.save_scene().read_text()
+    session.scene = replace(session.scene, sun=ht.Sun(10, 50))
+    assert ht.Scene.open(session.save_scene()).sun == ht.Sun(10, 50)
+
+
+def test_a_track_from_the_command_is_saved(data, open_session, valley):
+    line = {"type": "LineString", "coordinates": [[86.9, 27.98], [86.92, 27.99]]}
+    Path("route.geojson").write_text(json.dumps(line))
+    path, look = data / "dems" / "everest.tif", SceneOptions(track=Path("route.geojson"))
+    session = open_session(path, opener=lambda: look.open([path], SourceOptions()))
+    track = session.scene.track
+    session.save_scene("first/peak.toml")
+    np.testing.assert_array_equal(ht.Scene.open(session.save_scene("second.toml")).track.lines, track.lines)
+
+
+def test_what_only_python_holds_is_refused_and_not_lost(session):
+    session.scene = replace(session.scene, models=[ht.Model("icosahedron")])
+    with pytest.raises(ht.HexterraError, match="changed in Python"):
+        session.save_scene()
+
+
+def test_a_model_alone_says_why_it_cannot_be_saved(open_session, valley):
+    session = open_session(Path("icosahedron"))
+    session.controls.tap("o")
+    assert "[[models]]" in session.error
+    assert not list(Path().glob("*.toml"))

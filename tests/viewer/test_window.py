@@ -1,0 +1,188 @@
+"""The real window on a virtual display, with a real pointer and keyboard."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from displays import virtual_display
+from PIL import Image, ImageGrab
+
+import hexterra as ht
+from hexterra.scene.views import compose
+from hexterra.viewer.origin import Origin
+from hexterra.viewer.session import Session
+
+glfw = pytest.importorskip("glfw")
+pytest.importorskip("slimgui")
+SIZE = (800, 720)
+COMMAND = [sys.executable, "-m", "hexterra", "view"]
+
+
+@pytest.fixture(scope="module")
+def display():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    with virtual_display(*SIZE) as name, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", name)
+        patch.setenv("XDG_SESSION_TYPE", "x11")
+        yield name
+        glfw.terminate()
+
+
+def xdotool(words):
+    subprocess.run(["xdotool", *words.split()], check=True, timeout=120)
+
+
+def wait_until(condition, step=lambda: time.sleep(0.05)):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        step()
+
+
+class User:
+    def __init__(self, window, session):
+        self.window, self.session = window, session
+
+    def do(self, *actions):
+        for action in actions:
+            xdotool(action)
+            for _ in range(4):
+                glfw.post_empty_event()
+                self.window.step()
+
+    def click(self, x, y):
+        self.do(f"mousemove {x} {y}", "click 1")
+
+    def drag(self, start, end, button=1):
+        self.do("mousemove {} {}".format(*start), f"mousedown {button}")
+        self.do("mousemove {} {}".format(*end), f"mouseup {button}")
+
+    def wait(self, condition):
+        wait_until(condition, self.window.step)
+
+    def rest(self):
+        def is_best():
+            shown = self.window.shown
+            return shown and (shown.shot, shown.size) == (self.session.shot, SIZE)
+
+        self.wait(is_best)
+        self.do("sleep 0")
+
+
+@pytest.fixture
+def user(display, valley):
+    from hexterra.viewer.window import Window
+
+    origin = Origin([valley], {})
+    session = Session(*compose(origin.scene, size=SIZE), origin=origin, supersample=1)
+    with Window(session) as window:
+        user = User(window, session)
+        user.do("mousemove 500 400")
+        user.rest()
+        yield user
+
+
+def screen():
+    return np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB"))
+
+
+def test_the_mouse_moves_the_camera_and_the_screen_shows_the_still(user, monkeypatch):
+    session = user.session
+    user.drag((350, 400), (350 + 720 * 90 // 160, 400))
+    assert session.camera.eye == pytest.approx((-700, 0, 500), abs=1e-6)
+    user.drag((400, 400), (450, 400), button=3)
+    assert session.camera.eye[1] > 20
+    user.do("mousemove 450 400 click 4")
+    assert session.camera.eye[0] > -620
+    user.do("key h")
+    user.rest()
+    still = ht.render(session.scene, session.camera, size=SIZE, supersample=1)
+    np.testing.assert_array_equal(screen()[:680], still.color[:680])  # Below that lies the text.
+
+    shown, swaps = user.window.shown, []
+    monkeypatch.setattr(glfw, "swap_buffers", swaps.append)
+    user.window.step()
+    user.window.step()
+    assert (swaps, session.picture) == ([], shown)
+
+
+def test_the_keys_walk_split_and_save(user, valley):
+    session = user.session
+    user.do("key 3")
+    start_y = session.camera.eye[1]
+    user.do("keydown w")
+    user.wait(lambda: session.camera.eye[1] > start_y + 0.5)
+    user.do("keyup w")
+    x, y, z = session.camera.eye
+    assert z == pytest.approx(session.scene.terrain.height_at(x, y) + 2)
+    user.do("key k", "key r", "key x")
+    assert ht.Scene.open(valley.with_name("valley-2.toml")).keyframes[0].camera.eye == pytest.approx(
+        (x, y, z)
+    )
+    user.drag((400, 300), (600, 300))
+    user.rest()
+    assert (screen()[100:300, 600] == 255).all()
+    assert session.camera == session.scene.cameras["south"]
+
+
+def test_the_panel_edits_the_scene_and_leaves_the_camera(user):
+    session, camera = user.session, user.session.camera
+    user.drag((140, 137), (64, 137))
+    assert session.scene.sun.azimuth == pytest.approx(85, abs=15)
+    user.click(220, 252)
+    assert session.frozen == camera
+    user.click(50, 358)  # Open the second layer.
+    user.click(120, 378)
+    assert 130 < session.scene.layers[1].height[0] < 175
+    user.click(46, 470)
+    assert [layer.material.tiling for layer in session.scene.layers] == [ht.Tiling(), None]
+    user.click(113, 252)
+    assert isinstance(session.lod, ht.DistanceLod)
+    user.click(100, 68)
+    user.click(60, 107)
+    assert session.show == "albedo"
+    assert session.camera == camera
+
+
+def test_a_broken_file_shows_its_error_over_the_last_good_picture(user, valley):
+    before = screen()
+    valley.write_text("format = 1\nhaze = [")
+    user.wait(lambda: user.session.error)
+    user.do("sleep 0")
+    red, green, _ = screen()[10, 770].tolist()
+    assert red > 2 * green
+    np.testing.assert_array_equal(screen()[150:], before[150:])
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_the_command_opens_a_window_and_saves_a_picture(display, valley, interrupted):
+    options = ["--size", "320x180", "--supersample", "1", "--sun", "90,40"]
+    with subprocess.Popen([*COMMAND, valley, *options], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            xdotool("mousemove 310 90")
+            wait_until(lambda: screen()[90, 310].any() or process.poll() is not None)
+            xdotool("key p")
+            wait_until(lambda: Path("valley.png").exists() or process.poll() is not None)
+            process.send_signal(signal.SIGINT) if interrupted else xdotool("key Escape")
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, "Traceback" in errors) == (130 * interrupted, False)
+    assert Image.open("valley.png").size == (320, 180)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
+def test_no_display_is_one_line(tmp_path):
+    blind = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    blind["XDG_RUNTIME_DIR"] = str(tmp_path)
+    result = subprocess.run([*COMMAND, "absent.tif"], env=blind, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr.startswith("hexterra: There is no display")
+    assert result.stderr.count("\n") == 1
