@@ -14,7 +14,7 @@ _LIGHT, _MODEL = ("sun", "time", "haze", "shadows"), ("texture", "crease", "flat
 if TYPE_CHECKING:
     GroundOptions = SceneOptions
 else:
-    GroundOptions = without(SceneOptions, "block", *_LIGHT, *_MODEL)
+    GroundOptions = without(SceneOptions, "block", "track", *_LIGHT, *_MODEL)
 
 
 def mesh(

@@ -123,6 +123,8 @@ def export_mesh(
 def _warn_of_omissions(scene: Scene, suffix: str) -> None:
     if scene.models:
         warnings.warn("The scene's models are left out of the mesh.", stacklevel=3)
+    if scene.track is not None:
+        warnings.warn("The scene's track is left out of the mesh.", stacklevel=3)
     if scene.water is not None and suffix not in _GLTF:
         warnings.warn("The water is left out; only glTF files hold it.", stacklevel=3)
 
