@@ -23,6 +23,7 @@ _FEATURES = [
 FILES = {
     "plain.gpx": gpx(LON_LAT).encode(),
     "windows.GPX": gpx(LON_LAT).replace("\n", "\r\n").encode("utf-8-sig"),
+    "lost fix.gpx": gpx([], [LON_LAT[0], (0, 0), *LON_LAT[1:]]).encode(),
     "wide.gpx": gpx(LON_LAT, namespace="").encode("utf-16"),
     "route.gpx": gpx(LON_LAT).replace("<trkseg>", "").replace("</trkseg>", "").replace("trk", "rte").encode(),
     "line.geojson": json.dumps(_LINE).encode("utf-8-sig"),

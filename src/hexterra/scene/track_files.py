@@ -29,6 +29,8 @@ def read_lines(path: StrPath, terrain: Terrain) -> list[np.ndarray]:
             f"{terrain.name} has no coordinate system, so {path} has no place on it. Give its crs."
         )
     lines, crs = _parse(Path(path).expanduser())
+    # A receiver that has lost its fix may write zeros.
+    lines = [fixed for line in lines if len(fixed := line[line.any(axis=1)]) > 1]
     if not lines:
         raise InputError(
             f"{path} holds no line; give a track, a route or a LineString of two points or more."
@@ -61,7 +63,7 @@ def _parse(path: Path) -> tuple[list[np.ndarray], str | None]:
         else:
             root = json.loads(path.read_bytes())
             lines, crs = list(_geojson_lines(root)), _geojson_crs(root)
-        return [np.array(line, float).reshape(len(line), 2) for line in lines if len(line) > 1], crs
+        return [np.array(line, float).reshape(len(line), 2) for line in lines], crs
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (
