@@ -74,7 +74,7 @@ def _doubled(rows: np.ndarray) -> np.ndarray:
 
 def _standing(terrain: ht.Terrain, x: float, y: float, above_m: float = 2.0) -> ht.Camera:
     z = terrain.height_at(x, y) + above_m
-    return ht.Camera((x, y, z), (x + 1000, y + 5000, z + 200))
+    return ht.Camera((x, y, z), (x + 1000, y + 5000, z + 1000))
 
 
 def _cameras(terrain: ht.Terrain) -> dict[str, ht.Camera]:
@@ -102,6 +102,13 @@ def prepare(path: Path) -> dict[str, float]:
     return {"prepare_s": _timed(lambda: ht.Terrain.open(path).survey), "cpu_s": time.process_time() - start}
 
 
+def cold_still(path: Path) -> dict[str, float]:
+    """From an empty cache to a supersampled picture from eye level, which takes the most memory."""
+    figures, terrain = prepare(path), ht.Terrain.open(path)
+    ht.render(terrain, _cameras(terrain)["eye"])
+    return figures
+
+
 def first_picture(path: Path) -> dict[str, float]:
     """Open the terrain, and draw it once from eye level."""
     terrain = ht.Terrain.open(path)
@@ -125,7 +132,7 @@ def frames(path: Path) -> dict[str, float]:
     return figures | {"flight_ms": 1000 * statistics.median(times)}
 
 
-_STAGES = {stage.__name__: stage for stage in (prepare, first_picture, frames)}
+_STAGES = {stage.__name__: stage for stage in (prepare, cold_still, first_picture, frames)}
 
 
 def _peak_mb() -> float:
@@ -141,11 +148,11 @@ def measure(folder: Path, posts: int = 32768) -> dict[int, dict[str, dict[str, A
         raise SystemExit(f"{folder} needs {15 * posts**2 / 1e9:.0f} GB free.")
     results: dict[int, dict[str, dict[str, Any]]] = {}
     with tempfile.TemporaryDirectory(dir=folder) as work:
-        settings = os.environ | {"HEXTERRA_CACHE": work, "HEXTERRA_CACHE_GB": "100"}
         for side in sorted({2049, 4097, 8193, posts}):
+            settings = os.environ | {"HEXTERRA_CACHE": f"{work}/{side}", "HEXTERRA_CACHE_GB": "100"}
             write_terrain(path := Path(work, f"{side}.tif"), side)
-            # The frames come before the first picture, since they also fill the cache of materials.
-            for stage in ("prepare", "frames", "first_picture") if side in (2049, posts) else ("prepare",):
+            is_drawn = side in (2049, posts)
+            for stage in ("cold_still", "first_picture", "frames") if is_drawn else ("prepare",):
                 start = time.perf_counter()
                 output = subprocess.check_output(
                     [sys.executable, __file__, path, "--stage", stage], env=settings
@@ -170,7 +177,8 @@ def main() -> None:
     for name in ("eye", "air", "top"):
         print(f"A warm frame, {name}: {huge[f'{name}_ms'] / small[f'{name}_ms']:.2f}× that of 2049²")
     for side, stages in results.items():
-        print(f"Preparing {side}²: {stages['prepare']['prepare_s'] / side**2 * 1e9:.0f} ns a post")
+        seconds = (stages.get("prepare") or stages["cold_still"])["prepare_s"]
+        print(f"Preparing {side}²: {seconds / side**2 * 1e9:.0f} ns a post")
 
 
 if __name__ == "__main__":

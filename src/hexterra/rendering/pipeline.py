@@ -26,6 +26,7 @@ from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.scene import Scene
 
 _SPARE_TILES = 200  # Left free of shading's tiles, for patches that need finer ones.
+_SHADING_TILES, _SAMPLES_PER_TILE = 900, 4096  # Only a large picture may take more than these tiles.
 _LEAST_TILE_PX = 2.5  # shaders/material_maps.glsl has faded a texture out by this size.
 
 
@@ -99,7 +100,7 @@ class Pipeline:
         if self._atlas is None or self._atlas.terrain is not terrain:
             self._atlas = self._shadows = None  # Free the old ones first.
             self._atlas = TileAtlas(terrain)
-        tiles, posts_per_px, nearest_m = _shading_tiles(Quadtree(terrain, view), patches)
+        tiles, posts_per_px, nearest_m = _shading_tiles(Quadtree(terrain, view), patches, view)
         near_ground_m = _near_ground_m(scene, view, request.show)
         eye_cell, eye_in_cell = np.divmod(terrain.post_at(view.eye[0], view.eye[1]), 1)
         uniforms = view.uniforms | {
@@ -162,12 +163,13 @@ class Pipeline:
         return uniforms, switches
 
 
-def _shading_tiles(tree: Quadtree, patches: Patches) -> tuple[np.ndarray, float, float]:
+def _shading_tiles(tree: Quadtree, patches: Patches, view: View) -> tuple[np.ndarray, float, float]:
     """The tiles that give each pixel a post, or as near to that as the budget allows; and the least depth."""
+    most = max(_SHADING_TILES, view.size[0] * view.size[1] // _SAMPLES_PER_TILE)
     posts_per_px = 1.0
     while True:
         tiles, nearest_m = tree.tiles(posts_per_px)
-        if len(tiles) + len(patches.paged_tiles) <= MAX_TILES - _SPARE_TILES:
+        if len(tiles) <= min(most, MAX_TILES - _SPARE_TILES - len(patches.paged_tiles)):
             return np.concatenate([tiles, patches.paged_tiles]), posts_per_px, nearest_m
         posts_per_px *= 0.7
 

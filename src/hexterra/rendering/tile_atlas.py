@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.device import context
 from hexterra.gpu.programs import program
 from hexterra.gpu.textures import Target, Texture, blank_texture, target, texture_from, write
@@ -91,10 +92,11 @@ class TileAtlas:
     def _grow(self, needed: int) -> None:
         """Start afresh, with room to move in."""
         every_tile = sum(rows * columns for rows, columns in self._counts)
-        room = min(max(1.5 * needed, _LEAST_TILES), every_tile, MAX_TILES)
+        room = min(max(1.25 * needed, _LEAST_TILES), every_tile, MAX_TILES)
         if self._side:  # Or the old ones would take up memory until the frame is done.
             del self._slope_target, self._slopes, self._heights
             context().gc()
+        return_freed_memory()
         self._side = int(np.ceil(np.sqrt(room)))
         size = (self._side * _SLOT_POSTS,) * 2
         self._heights = blank_texture(size, 2 if self.terrain.pyramid.missing else 1, "float32")

@@ -1,10 +1,7 @@
 """Choose where a terrain's grids live, and build each part of them once."""
 
 import hashlib
-import math
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +10,7 @@ from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder, cache_limit, claim, make_room, mark_used
 from hexterra.files.file_grid import SharedFile
 from hexterra.files.grid_store import GridStore, Value, load
+from hexterra.files.memory import memory_bytes
 
 _SMALL_BYTES = 2**28  # Grids that cannot be kept for next time stay in memory up to this size.
 _SPARE_DISK_BYTES = 2**27
@@ -90,7 +88,7 @@ class Storage:
                     return build(GridStore.temporary(cache_folder()))
         except OSError as error:
             reason = f"it cannot be written ({error.strerror or error})"
-        if needed > max(_memory_bytes() / 2, _SMALL_BYTES):
+        if needed > max(memory_bytes() / 2, _SMALL_BYTES):
             raise OutputError(
                 f"Preparing {self.name} takes {needed / 1e9:.1f} GB, which is too much for memory and for "
                 f"the cache {cache_folder()}: {reason}. Make room, set HEXTERRA_CACHE, or choose a part "
@@ -132,12 +130,3 @@ class Storage:
 @cache
 def _code(sources: tuple[str, ...]) -> bytes:
     return b"".join((Path(__file__).parent / source).read_bytes() for source in sources + _FORMAT_SOURCES)
-
-
-def _memory_bytes() -> float:
-    """The machine's memory, or a container's share of it."""
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8e9
-    share = math.inf
-    with suppress(OSError, ValueError):
-        share = int(Path("/sys/fs/cgroup/memory.max").read_text())
-    return min(total, share)
