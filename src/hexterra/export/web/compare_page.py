@@ -1,6 +1,5 @@
 """The split-screen study: a three.js material tiled plainly, beside the same one through the module."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
+from hexterra.export.top_maps import top_maps
 from hexterra.export.web.looks import Looks, inner_view
 from hexterra.export.web.packing import packed_mesh, packed_texture
 from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
@@ -21,7 +21,9 @@ from hexterra.scene.field import field_camera, field_scene
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
-_HILL_STEP = 3
+_HILL_STEP = 2
+_HILL_TEXELS = 1200
+_SEEN = 0.51  # The camera looks north from the middle, so only this share of the field's rows is kept.
 _RISES = np.linspace(0, 1.3, 40)  # Past 1, the repeat is seen from higher than in the animation.
 
 
@@ -38,13 +40,13 @@ def compare_page(
     if not isinstance(material, Material):
         raise InputError(f"Cannot compare {material!r}; give a Material, such as Material.open(path).")
     target, library = page_path(path), three_sources(three)
-    field, tiling = field_scene(material), material.tiling or HEX_TILING
-    scene = replace(field, layers=field.layers[:1], models=())
+    scene, tiling = field_scene(material), material.tiling or HEX_TILING
     looks = run(partial(_light, scene))
+    _add_hill_maps(looks, scene)
     shaders = {
         "vertex": web_shader("mesh.vert"),
         "sky": web_shader("mesh_sky.frag", {"SHOW": 0}),
-        "air": web_shader("air.glsl"),
+        "field": web_shader("field.glsl"),
     }
     rows, columns = material.color.shape[:2]
     cameras = [field_camera(scene, rise) for rise in _RISES]
@@ -70,13 +72,24 @@ def compare_page(
 
 def _light(scene: Scene) -> Looks:
     looks = Looks()
-    looks.add(light_uniforms(scene, inner_view(scene), means(scene.layers[0].material)[None]))
+    albedos = np.array([means(layer.material) for layer in scene.layers])
+    looks.add(light_uniforms(scene, inner_view(scene), albedos))
     return looks
+
+
+def _add_hill_maps(looks: Looks, scene: Scene) -> None:
+    maps, rows = top_maps(scene, _HILL_TEXELS), round(_SEEN * _HILL_TEXELS)
+    assert maps.weights is not None
+    colors, normals = np.dstack([maps.albedo, 255 - maps.weights[..., 0]]), np.dstack([maps.normal, maps.sun])
+    looks.textures["hill_colors"] = packed_texture(colors[:rows], srgb=True)
+    looks.textures["hill_normals"] = packed_texture(normals[:rows])
+    width_m, depth_m = scene.terrain.size
+    looks.add({"hill_place": (1 / width_m, -1 / (_SEEN * depth_m), 0.5, 0.5 / _SEEN)})
 
 
 def _hills(terrain: Terrain) -> dict[str, Any]:
     """A regular grid, so that this page needs no mesh simplifier."""
-    heights = terrain.heights[::_HILL_STEP, ::_HILL_STEP]
+    heights = terrain.heights[: round(_SEEN * terrain.shape[0]) : _HILL_STEP, ::_HILL_STEP]
     rows, columns = np.indices(heights.shape) * _HILL_STEP
     vertices = np.dstack([*terrain.place_of(columns, rows), heights]).reshape(-1, 3)
     across = heights.shape[1]

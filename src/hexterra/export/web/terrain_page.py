@@ -24,7 +24,7 @@ from hexterra.terrain.triangulation import check_limits, triangulate
 
 DEFAULT_POSTS = 1500
 _ASPECTS = (16 / 9, 9 / 16)  # Each ready-made view is framed for a desktop and for a phone.
-_OVERVIEW_FOV = 32.0
+_OVERVIEW_FOV = 26.0
 _MAP_FOV = 12.0
 
 

@@ -36,9 +36,10 @@ export async function start(data) {
     },
   });
 
+  const anisotropy = isSoftware(stage.renderer.getContext()) ? 1 : 16; // It can stall llvmpipe.
   const maps = await unpackTextures(data.maps);
   for (const map of Object.values(maps)) {
-    Object.assign(map, { wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, anisotropy: 8 });
+    Object.assign(map, { wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, anisotropy });
     map.repeat.set(1 / data.tile[0], 1 / data.tile[1]);
   }
   const [plain, hexed] = [0, 1].map(() => fieldMaterial(stage, maps));
@@ -71,14 +72,19 @@ export async function start(data) {
   stage.animate(RISE_S, (share) => (form.rise.value = RISEN * share));
 }
 
-// three.js lights it; the haze and the tone curve are the renderer's.
+function isSoftware(gl) {
+  const name = gl.getExtension('WEBGL_debug_renderer_info')?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER;
+  return /llvmpipe|swiftshader/i.test(gl.getParameter(name));
+}
+
+// A standard material with a hook of its own, which the module keeps.
 function fieldMaterial(stage, maps) {
   const material = new THREE.MeshStandardMaterial(maps);
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, stage.uniforms);
     shader.fragmentShader = shader.fragmentShader
-      .replace('void main()', `${stage.shaders.air}\nvoid main()`)
-      .replace('#include <colorspace_fragment>', 'gl_FragColor.rgb = seen_through_air(outgoingLight, -vViewPosition * mat3(viewMatrix));');
+      .replace('void main()', `${stage.shaders.field}\nvoid main()`)
+      .replace('#include <colorspace_fragment>', 'gl_FragColor.rgb = finished(outgoingLight, -vViewPosition * mat3(viewMatrix));');
   };
   return material;
 }

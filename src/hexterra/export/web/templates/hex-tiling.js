@@ -92,6 +92,6 @@ ${hexTilingGlsl}
 ${mapsGlsl}
 uniform bool hex_show_weights;
 ${main}
-  if (hex_show_weights) gl_FragColor.rgb = hex_cells / dot(hex_cells, vec3(1.0));
+  if (hex_show_weights) gl_FragColor.rgb = hex_weights_view();
 }`;
 }

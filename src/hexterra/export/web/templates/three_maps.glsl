@@ -8,6 +8,12 @@ uniform vec2 hex_period;
 vec2 hex_color_uv = vec2(1e30);
 vec3 hex_color_leans = vec3(1.0);
 vec3 hex_cells = vec3(0.0);
+float hex_pixel_tiles;
+
+// The first map's weights. Cells fade to grey before they shrink to a pixel.
+vec3 hex_weights_view() {
+    return mix(hex_cells / dot(hex_cells, vec3(1.0)), vec3(1.0 / 3.0), smoothstep(0.05, 0.25, hex_pixel_tiles));
+}
 
 struct HexTaps {
     vec4 texels[3];
@@ -37,7 +43,10 @@ HexTaps hex_taps(sampler2D image, vec2 uv, bool mipmapped) {
         taps.turns[i] = read.turn;
         taps.cell_colors[i] = hex_debug_color(cell);
     }
-    hex_cells = hex_cells == vec3(0.0) ? taps.cell_colors * taps.weights : hex_cells;
+    if (hex_cells == vec3(0.0)) {
+        hex_cells = taps.cell_colors * taps.weights;
+        hex_pixel_tiles = max(length(along_x), length(along_y));
+    }
     return taps;
 }
 
