@@ -11,7 +11,8 @@ uniform float shadow_reach_m;        // How far from the eye level 0 is sure to 
 float sunlight_in(vec3 placement, vec2 post, float above_ground_m) {
     vec2 uv = (shadow_axes * post * placement.z + placement.xy) * shadow_texel;
     vec2 clearance_m = textureLod(shadow_map, uv, 0.0).rg + above_ground_m;
-    return smoothstep(0.0, 1.0, clearance_m.x / max(clearance_m.x - clearance_m.y, 1e-6));
+    // On lit ground x is at most a ray's fall over one cell; doubling y puts half shade within half a cell.
+    return smoothstep(0.0, 1.0, clearance_m.x / max(clearance_m.x - 2.0 * clearance_m.y, 1e-6));
 }
 
 // The share of the sun that the terrain leaves in sight.

@@ -34,7 +34,9 @@ class Sweep:
         away = np.array([-np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))]) / cell_size
         axes = np.diag(np.where(away < 0, -1, 1))[:: -1 if abs(away[0]) > abs(away[1]) else 1]
         across, down = axes @ away
-        edges = np.tan(np.radians(np.clip(elevation + np.array([1, -1]) * SUN_RADIUS_DEG, -89, 89)))
+        # Lit ground takes over the top edge's ray, so half shade falls within a cell of where the bottom
+        # edge's shadow ends. That edge is therefore put at the sun's centre, which gives the true length.
+        edges = np.tan(np.radians(np.clip(elevation + np.array([2, 0]) * SUN_RADIUS_DEG, -89, 89)))
         return cls(axes, across / down, 1 / down, complex(*edges))
 
     def turned(self, grid: np.ndarray) -> np.ndarray:
