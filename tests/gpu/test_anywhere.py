@@ -1,0 +1,136 @@
+"""Without a display, from threads and forks, and for a long time."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawn import bare, draw
+from grounds import rough
+
+import hexterra as ht
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs EGL, fork and /proc")
+SIZE = (64, 48)
+CAMERA = ht.Camera((0, -500, 600), (0, 0, 100))
+_SCENE = """
+import numpy as np, hexterra as ht
+grey = ht.Layer(ht.Material(np.full((4, 4, 3), 128, np.uint8)))
+scene = ht.Scene(ht.Terrain(np.random.default_rng(0).normal(size=(9, 9)), 10), [grey])
+"""
+# What the loader says on a machine that lacks the library.
+_NO_EGL = """
+import glcontext
+def refuse(name):
+    raise Exception("libEGL.so not loaded")
+glcontext.get_backend_by_name = refuse
+"""
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return bare(ht.Terrain(rough((50, 60), np.random.default_rng(0)), 10))
+
+
+def _python(code, *arguments, **variables):
+    headless = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(command, env=headless | variables, capture_output=True, text=True, timeout=120)
+
+
+def _command(*arguments, before="", **variables):
+    return _python(f"{before}\nfrom hexterra.cli.main import main; main()", *arguments, **variables)
+
+
+@on_linux
+def test_with_no_display_the_doctor_draws_and_names_the_device():
+    done = _command("doctor")
+    assert done.returncode == 0, done.stderr
+    assert ht.Renderer(SIZE).device[:8] in done.stdout
+
+
+@on_linux
+@pytest.mark.parametrize(
+    "lack", [{"before": _NO_EGL}, {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}], ids=["library", "driver"]
+)
+def test_without_egl_help_works_and_drawing_says_what_to_install(lack, tmp_path):
+    assert "render" in _command("--help", **lack).stdout
+    done = _command("render", "-o", str(tmp_path / "out.png"), **lack)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1
+    assert "apt-get install" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_closing_one_renderer_leaves_another_unchanged(scene):
+    with ht.Renderer(SIZE) as survivor:
+        before = survivor.render(scene, CAMERA)
+        with ht.Renderer((30, 70)) as other:
+            other.render(bare(ht.Terrain(np.ones((5, 5)), 100)), CAMERA)
+        np.testing.assert_array_equal(survivor.render(scene, CAMERA).color, before.color)
+    assert before.color.std() > 5
+    with pytest.raises(ht.HexterraError, match="closed"):
+        other.render(scene, CAMERA)
+
+
+def test_threads_get_the_same_pictures(scene):
+    cameras = [ht.Camera((x, -500, 600), (0, 0, 100)) for x in range(-600, 600, 50)]
+    with ht.Renderer(SIZE) as renderer, ThreadPoolExecutor(4) as threads:
+        expected = [renderer.render(scene, camera).color for camera in cameras]
+        shared = threads.map(lambda camera: renderer.render(scene, camera).color, cameras)
+        own = threads.map(lambda camera: draw(scene, camera, SIZE, show="shaded").color, cameras)
+        np.testing.assert_array_equal([list(shared), list(own)], [expected, expected])
+
+
+@on_linux
+def test_a_forked_child_draws_the_same_picture_or_says_why_not():
+    code = """
+import multiprocessing
+def in_child():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply_async(picture).get(60)
+def picture():
+    try:
+        return ht.render(scene, size=(32, 24), show="normals").color.tobytes()
+    except ht.HexterraError as error:
+        return str(error)
+print(in_child() == picture())
+print(in_child())
+"""
+    done = _python(_SCENE + code)
+    same, refusal = done.stdout.splitlines()
+    assert same == "True"
+    assert "spawn" in refusal
+
+
+def _use():
+    """Megabytes resident, and open files."""
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return np.array([pages * os.sysconf("SC_PAGE_SIZE") / 1e6, len(list(Path("/proc/self/fd").iterdir()))])
+
+
+def _levels_off(picture, count):
+    first = picture(0)
+    for number in range(count // 4):
+        picture(number)
+    warm = _use()
+    for number in range(count // 4, count):
+        picture(number)
+    grown_mb, opened = _use() - warm
+    assert grown_mb < 8
+    assert opened <= 0
+    np.testing.assert_array_equal(picture(0), first)
+
+
+@on_linux
+def test_memory_and_files_level_off_over_a_thousand_frames(scene):
+    with ht.Renderer(SIZE, ht.ErrorLod(6)) as renderer:
+        _levels_off(lambda n: renderer.render(scene, ht.Camera((n, -500, 600), (0, 0, 100))).color, 1000)
+
+
+@on_linux
+def test_memory_and_files_level_off_over_three_hundred_renderers(scene):
+    _levels_off(lambda n: draw(scene, CAMERA, (128, 96), ht.ErrorLod(12), "shaded").color, 300)
