@@ -1,0 +1,45 @@
+# Each target sets up what it needs: a virtual environment in .venv, and the system's OpenGL.
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := libegl1 libgl1 libgl1-mesa-dri
+
+.PHONY: demo test lint bench driver
+.DELETE_ON_ERROR:
+
+demo: driver
+	mkdir -p out
+	$(BIN)/hexterra render --view scenic -o out/demo.png
+
+test: .venv/dev.installed node_modules/.installed driver
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench ARGS="terrain tiling" runs only those groups.
+bench: .venv/bench.installed driver
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Where that needs no password, missing libraries are installed. Otherwise the doctor names the command.
+driver: .venv/installed
+	@$(BIN)/hexterra doctor >/dev/null 2>&1 || { sh scripts/apt-install.sh $(PACKAGES); $(BIN)/hexterra doctor; }
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("hexterra needs Python 3.11 or later: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/apt-install.sh python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+# Without Node.js, the tests that need these packages are skipped.
+node_modules/.installed: package.json
+	if command -v npm >/dev/null; then npm install --no-package-lock --no-audit --no-fund && touch $@; fi
+
+.venv/%.installed: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@

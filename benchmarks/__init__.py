@@ -1,0 +1,1 @@
+"""hexterra beside its peers: `make bench`, or `python -m benchmarks [GROUP ...]`."""

@@ -1,0 +1,67 @@
+"""The elevation files that the groups draw, and the view of them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.harness import Bench
+
+Point = tuple[float, float, float]
+FOV = 50
+_SMALL_POSTS = 129
+_STAND_INS = {
+    "everest.tif": (1, 1025),
+    "N27E086.hgt": (2, 2049),
+    "greenriver.tif": (3, 513),
+}  # Seed and posts.
+
+
+@dataclass(frozen=True)
+class Ground:
+    """An elevation file, with what a peer needs to know to draw it in true proportions."""
+
+    name: str
+    path: Path
+    cell_size: tuple[float, float]
+    width_m: float
+    height_range: tuple[float, float]
+
+    def view(self, step: int = 0) -> tuple[Point, Point]:
+        """An eye over the south edge and its target. Each step flies 0.2% of the width north."""
+        width, (low, top) = self.width_m, self.height_range
+        y = (-0.42 + 0.002 * step) * width
+        return (-0.05 * width, y, top + 0.035 * width), (0.0, y + 0.35 * width, top - 0.55 * (top - low))
+
+
+def ground(bench: Bench, file: str | None, posts: int | None = None) -> Ground:
+    """A real file, or with none a generated landscape, resampled to `posts` a side if that is given."""
+    return bench.run(_prepare, bench, file, _SMALL_POSTS if bench.small else posts)
+
+
+def _prepare(bench: Bench, file: str | None, posts: int | None) -> Ground:
+    import hexterra as ht
+    from hexterra.terrain.generation.landscape import save_landscape
+
+    if file is not None and bench.data.is_dir():
+        name, path = file, bench.data / "dems" / file
+    else:
+        seed, own_posts = _STAND_INS.get(file or "", (7, 1025))
+        name, path = f"generated (seed {seed})", bench.scratch / f"generated-{seed}.tif"
+        save_landscape(path, seed, _SMALL_POSTS if bench.small else own_posts)
+    if posts is not None:
+        path = _resampled(path, posts, bench.scratch / f"{path.stem}-{posts}.tif")
+    terrain = ht.Terrain.open(path)
+    name += f", {terrain.shape[1]} × {terrain.shape[0]}"
+    return Ground(name, path, terrain.cell_size, terrain.size[0], terrain.height_range)
+
+
+def _resampled(source: Path, posts: int, path: Path) -> Path:
+    import rasterio
+    from rasterio.enums import Resampling
+
+    with rasterio.open(source) as file:
+        heights = file.read(1, out_shape=(posts, posts), out_dtype="float32", resampling=Resampling.cubic)
+        transform = file.transform * file.transform.scale(file.width / posts, file.height / posts)
+        place = {"crs": file.crs, "transform": transform, "nodata": file.nodata}
+    with rasterio.open(path, "w", "GTiff", posts, posts, 1, dtype="float32", **place) as file:
+        file.write(heights, 1)
+    return path
