@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from hexterra.export.dataset import dataset as dataset
     from hexterra.export.mesh import export_mesh as export_mesh
     from hexterra.export.video import fly as fly
+    from hexterra.export.web.compare_page import compare_page as compare_page
+    from hexterra.export.web.module import three_module as three_module
+    from hexterra.export.web.terrain_page import terrain_page as terrain_page
     from hexterra.materials.material import Material as Material
     from hexterra.materials.material import Tiling as Tiling
     from hexterra.meshes.shapes import icosahedron as icosahedron
@@ -40,6 +43,9 @@ _MODULES = {
     "Tiling": "materials.material",
     "bake": "export.bake",
     "compare": "export.compare",
+    "compare_page": "export.web.compare_page",
+    "terrain_page": "export.web.terrain_page",
+    "three_module": "export.web.module",
     "dataset": "export.dataset",
     "fly": "export.video",
     "generate": "terrain.generation.landscape",

@@ -42,7 +42,7 @@ def web(
     options: MaterialOptions,
 ) -> None:
     """Write a page on which to orbit a terrain or compare tilings, or the hex-tiling module for three.js."""
-    from hexterra.export.web.module import write_module
+    from hexterra.export.web.module import three_module
 
     for_terrain = (posts, max_triangles, framing, look, reading) != (
         None, None, CameraOptions(), SceneOptions(), SourceOptions(),
@@ -51,7 +51,7 @@ def web(
     if module:
         if source or compare or three or title or for_terrain or for_material:
             raise InputError("--module takes only -o; the tiling is set in JavaScript.")
-        path = write_module(output or ".")
+        path = three_module(output or ".")
     elif output is None:
         raise InputError("Say where the page goes, such as -o site/.")
     elif compare:
@@ -59,7 +59,9 @@ def web(
 
         if for_terrain or len(source or ()) > 1:
             raise InputError("--compare takes one material; leave out the terrain's files and options.")
-        path = compare_page(options.open(str(source[0]) if source else None), output, title=title, three=three)
+        path = compare_page(
+            options.open(str(source[0]) if source else None), output, title=title, three=three
+        )
     elif for_material:
         raise InputError("The material and tiling options are for --compare; set layers in a scene file.")
     else:

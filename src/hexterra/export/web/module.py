@@ -38,8 +38,8 @@ def module_source() -> str:
     return re.sub(r"`/\* ([\w.]+) \*/`", literal, template(MODULE_NAME))
 
 
-def write_module(path: StrPath) -> Path:
-    """Write the module to a .js or .mjs file, or as hex-tiling.js in a folder."""
+def three_module(path: StrPath) -> Path:
+    """Write the module to a .js or .mjs file, or as hex-tiling.js in a folder, and return its path."""
     target = file_in(path, MODULE_NAME, (".js", ".mjs"))
     check_outputs([target])
     write_text(target, module_source())
