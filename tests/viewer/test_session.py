@@ -15,7 +15,7 @@ def rest(session):
     while (due_s := session.due_in()) is not None:
         session.clock.now += due_s + 1e-9
         pictures.append(session.plan()())
-    return pictures
+    return list(dict.fromkeys(pictures))
 
 
 def reloads(session):
@@ -28,13 +28,36 @@ def test_it_draws_small_then_sharp_then_supersampled_then_nothing(valley, open_s
     assert session.plan() is None
     assert [(each.size, each.supersample) for each in rest(session)] == [((800, 450), 1), ((800, 450), 2)]
     still = ht.render(valley, size=(800, 450))
-    np.testing.assert_array_equal(session.picture.frame.color, still.color)
+    differences = np.abs(session.picture.frame.color.astype(int) - still.color)
+    assert (differences > 1).mean() < 1e-4  # Drawn in parts, a sample on an edge may round the other way.
 
     session.clock.now += 100
     session.controls.move((0.3, 0.3))
     assert (session.plan(), session.watch()) == (None, False)
     session.scene = replace(session.scene, sun=ht.Sun(10, 50))
     assert session.plan()().supersample == 1
+
+
+def test_a_move_cuts_the_supersampling_short(valley, open_session):
+    session = open_session(valley, (640, 180))
+    first = session.plan()()
+    session.clock.now += 1
+    assert session.plan()() is first  # One part of two.
+    session.controller.turn(40, 0)
+    assert [(each.frame.camera, each.supersample) for each in rest(session)] == [
+        (session.camera, n) for n in (1, 2)
+    ]
+    still = ht.render(session.scene, session.camera, size=session.size)
+    assert np.abs(session.picture.frame.color.astype(int) - still.color).mean() < 0.01
+
+
+def test_a_picture_that_fails_is_not_tried_again_until_something_changes(session):
+    session.show = "shiny"
+    with pytest.raises(ht.HexterraError, match="shiny"):
+        session.plan()()
+    assert session.plan() is None
+    session.show = "albedo"
+    assert session.plan()().shot.show == "albedo"
 
 
 @pytest.mark.parametrize("s_per_pixel", [1e-9, 6e-8, 2e-7])
@@ -77,10 +100,10 @@ def test_the_split_is_plain_to_the_left_and_dragging_it_draws_nothing(session):
     ]
     scenes = replace(session.scene, layers=plainly), session.scene
     plain, hexed = (ht.render(scene, size=session.size).color for scene in scenes)
-    assert (plain[:, :71] != hexed[:, :71]).any()
+    assert np.abs(plain.astype(int) - hexed)[:, :71].max() > 10
     for shown in (picture.split_at(session.split).color, np.asarray(Image.open(session.save_picture()))):
-        np.testing.assert_array_equal(shown[:, :71], plain[:, :71])
-        np.testing.assert_array_equal(shown[:, 73:], hexed[:, 73:])
+        np.testing.assert_allclose(shown[:, :71], plain[:, :71], atol=1)
+        np.testing.assert_allclose(shown[:, 73:], hexed[:, 73:], atol=1)
 
 
 def test_a_changed_texture_reloads_and_the_edits_stay(session, valley):

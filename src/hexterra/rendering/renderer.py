@@ -1,6 +1,6 @@
 """Draws scenes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from types import TracebackType
 from typing import Any, Self
@@ -22,6 +22,7 @@ from hexterra.scene.views import DEFAULT_SIZE, check_size
 from hexterra.terrain.grids import spans
 
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
+_STEP_SAMPLES = 640
 _MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
 TWO_PIXELS = ErrorLod()
 
@@ -90,7 +91,7 @@ class Renderer:
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
-        lod_view = None if lod_camera is None else with_walls(View.of(lod_camera, self.size), scene)
+        lod_view = None if lod_camera is None else self._view(scene, lod_camera)
         show = check_choice("show", show, SHOW_MODES)
         request = Request(self.lod, self.supersample, show, wanted, transparent, lod_view=lod_view)
         arrays, triangles = self._draw(scene, camera, request)
@@ -100,30 +101,47 @@ class Renderer:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
         return self._draw(scene, camera, Request(self.lod, 1, "shadow", (), True, shows))[0]
 
-    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, Any], int]:
+    def paint(
+        self, color: np.ndarray, scene: Scene, camera: Camera, show: str, lod_camera: Camera | None
+    ) -> Iterator[None]:
+        """Fill `color` with a frame's colours, a small part at each step, so that it can be given up."""
+        lod_view = None if lod_camera is None else self._view(scene, lod_camera)
+        request = Request(self.lod, self.supersample, show, (), False, lod_view=lod_view)
+        for place, arrays, _ in self._parts(scene, self._view(scene, camera), request, _STEP_SAMPLES):
+            color[place] = arrays["color"]
+            yield
+
+    def _view(self, scene: Scene, camera: Camera) -> View:
+        return with_walls(View.of(camera, self.size), scene)
+
+    def _draw_view(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, Any], int]:
         if self._pipeline is None:
             raise InputError("This renderer is closed; make a new one.")
-        view = with_walls(View.of(camera, self.size), scene)
-        if max(self.size) * self.supersample <= _PART_SAMPLES:
-            return run(partial(self._pipeline.draw, scene, view, request))
-        return self._draw_in_parts(self._pipeline, scene, view, request)
+        return run(partial(self._pipeline.draw, scene, view, request))
 
-    def _draw_in_parts(
-        self, pipeline: Pipeline, scene: Scene, view: View, request: Request
-    ) -> tuple[dict[str, np.ndarray], int]:
-        most = _PART_SAMPLES // 2 // self.supersample
-        width, height = (-(-side // -(-side // most)) for side in self.size)
+    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, Any], int]:
+        view = self._view(scene, camera)
+        if max(self.size) * self.supersample <= _PART_SAMPLES:
+            return self._draw_view(scene, view, request)
         whole: dict[str, np.ndarray] = {}
         triangles = 0
-        for top, bottom in spans(self.size[1], height):
-            for left, right in spans(self.size[0], width):
-                part = view.crop((left - _MARGIN, top - _MARGIN), (width + 2 * _MARGIN, height + 2 * _MARGIN))
-                arrays, drawn = run(partial(pipeline.draw, scene, part, request))
-                triangles += drawn
-                for name, values in arrays.items():
-                    if name not in whole:
-                        whole[name] = np.empty((*self.size[::-1], *values.shape[2:]), values.dtype)
-                    whole[name][top:bottom, left:right] = values[_MARGIN:, _MARGIN:][
-                        : bottom - top, : right - left
-                    ]
+        for place, arrays, drawn in self._parts(scene, view, request, _PART_SAMPLES // 2):
+            triangles += drawn
+            for name, values in arrays.items():
+                if name not in whole:
+                    whole[name] = np.empty((*self.size[::-1], *values.shape[2:]), values.dtype)
+                whole[name][place] = values
         return whole, triangles
+
+    def _parts(
+        self, scene: Scene, view: View, request: Request, side_samples: int
+    ) -> Iterator[tuple[tuple[slice, slice], dict[str, np.ndarray], int]]:
+        """Each part's rows and columns, its arrays and its triangles."""
+        most = side_samples // request.supersample
+        width, height = (-(-side // -(-side // most)) for side in view.size)
+        for top, bottom in spans(view.size[1], height):
+            for left, right in spans(view.size[0], width):
+                part = view.crop((left - _MARGIN, top - _MARGIN), (width + 2 * _MARGIN, height + 2 * _MARGIN))
+                arrays, drawn = self._draw_view(scene, part, request)
+                inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
+                yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn

@@ -58,7 +58,8 @@ class Controls:
                 session.shot.point_at(start, depth_m) - session.shot.point_at(end, depth_m)
             )
         else:
-            self._focus()
+            if session.controller.mode == "orbit":
+                self._focus()
             self._drag = self._turn
 
     def move(self, point: Point) -> None:

@@ -1,6 +1,7 @@
 """What the viewer is asked to draw, and the picture that results."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,6 +31,11 @@ class Shot:
     frozen: Camera | None
     compares: bool
 
+    @property
+    def scenes(self) -> list[Scene]:
+        """The scene, and then the same tiled plainly if the two are compared."""
+        return [self.scene, with_tiling(self.scene, lambda _: None)] if self.compares else [self.scene]
+
     def take(self, renderer: Renderer, size: Size, supersample: int) -> "Picture":
         """Draw it at a size of the same shape as its own."""
         started, lod = time.perf_counter(), self.lod
@@ -38,7 +44,7 @@ class Shot:
         renderer.configure(size, lod, supersample)
         frames = [
             renderer.render(scene, self.camera, show=self.show, lod_camera=self.frozen)
-            for scene in [self.scene, *([with_tiling(self.scene, lambda _: None)] if self.compares else [])]
+            for scene in self.scenes
         ]
         return Picture(self, frames[0], frames[-1], supersample, time.perf_counter() - started)
 
@@ -66,6 +72,16 @@ class Picture:
     def size(self) -> Size:
         """Width and height as drawn."""
         return self.frame.depth.shape[1], self.frame.depth.shape[0]
+
+    def refining(self, renderer: Renderer, supersample: int) -> Iterator["Picture"]:
+        """Supersample a full-size picture in steps. Each yields this one, and the last the better one."""
+        shot, frames, started = self.shot, [], time.perf_counter()
+        renderer.configure(shot.size, shot.lod, supersample)
+        for scene in shot.scenes:
+            frames.append(replace(self.frame, color=np.empty_like(self.frame.color)))
+            for _ in renderer.paint(frames[-1].color, scene, shot.camera, shot.show, shot.frozen):
+                yield self
+        yield Picture(shot, frames[0], frames[-1], supersample, time.perf_counter() - started)
 
     def split_at(self, share: float | None) -> Frame:
         """The frame, tiled plainly to the left of a white line."""

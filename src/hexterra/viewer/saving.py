@@ -51,6 +51,8 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
         _write_layers(document, unedited, scene)
         if isinstance(addition, Keyframe):
             table = _camera_table(addition.camera) | {"sun": _inline(addition.sun)}
+            if not unedited.keyframes:
+                document.add(tomlkit.nl())
             document.setdefault("keyframes", tomlkit.aot()).append(table)
         elif (table := _camera_table(addition)) not in map(_camera_table, unedited.cameras.values()):
             name = next(name for number in count(1) if (name := f"view-{number}") not in unedited.cameras)
@@ -184,10 +186,9 @@ def _plain(value: Any, folder: Path | None = None) -> Any:
     if isinstance(value, Drape | Track):
         return _plain(value.source, folder)
     if isinstance(value, Path):
-        try:
-            return Path(os.path.relpath(value.parent.resolve() / value.name, folder)).as_posix()
-        except ValueError:  # It is on another drive.
-            return value.absolute().as_posix()
+        path = value.parent.resolve() / value.name
+        is_near = folder is not None and path.parts[:2] == folder.parts[:2]  # More than the root is shared.
+        return (Path(os.path.relpath(path, folder)) if is_near else path).as_posix()
     if is_dataclass(value) and not isinstance(value, type):
         return {key: _plain(item, folder) for key, item in asdict(value).items() if item is not None}
     if isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,7 +63,8 @@ class Session:
         self.message = self.error = ""
         self._home, self._pacer = camera, Pacer()
         self._saved_to: Path | None = None
-        self._planned: tuple[Shot, Size, int] | None = None
+        self._refining: Iterator[Picture] | None = None
+        self._unfinished: Shot | None = None
         self._changed_at = clock()
 
     @property
@@ -97,28 +98,35 @@ class Session:
         self.controller.mode, self.camera = "orbit", self._home
 
     def due_in(self) -> float | None:
-        """Seconds until a picture is wanted. None while the best one is showing."""
-        if self._planned is None or self._planned[0] != self.shot or self.controls.is_travelling:
-            return 0.0
-        _, size, supersample = self._planned
-        if size == self.size and (supersample == self.supersample or self.controls.is_dragging):
+        """Seconds until there is drawing to do. None while the best picture is showing."""
+        picture = self.picture
+        if self._unfinished == self.shot:  # One that failed is not tried again and again.
             return None
-        rest_s = _SUPERSAMPLE_S if size == self.size else _SHARPEN_S
-        return max(self._changed_at + rest_s - self.clock(), 0.0)
+        if picture is None or self._moves():
+            return 0.0
+        is_sharp = picture.size == self.size
+        if is_sharp and (picture.supersample >= self.supersample or self.controls.is_dragging):
+            return None
+        return max(self._changed_at + (_SUPERSAMPLE_S if is_sharp else _SHARPEN_S) - self.clock(), 0.0)
 
     def plan(self) -> Callable[[], Picture] | None:
-        """The work of drawing the picture that is due, if one is. Any thread may do it, one at a time."""
+        """The drawing that is due, which returns the latest picture. Do it, on any thread, before more."""
         if self.due_in() != 0:
             return None
         self.controls.travel()
-        shot, last = self.shot, self._planned
-        moves = last is None or last[0] != shot or self.controls.is_travelling
-        size = self._pacer.size(self.size) if moves else self.size
-        supersample = self.supersample if last and not moves and last[1] == size else 1
-        self._planned = shot, size, supersample
+        shot, last, moves = self.shot, self.picture, self._moves()
+        if last is None or moves or last.size != self.size:
+            self._refining = None
+        elif self._refining is None:
+            self._refining = last.refining(self._renderer, self.supersample)
+        refining, size = self._refining, self._pacer.size(self.size) if moves else self.size
 
         def draw() -> Picture:
-            self.picture = picture = shot.take(self._renderer, size, supersample)
+            self._unfinished = shot
+            picture = next(refining) if refining else shot.take(self._renderer, size, 1)
+            self._unfinished = None
+            if picture is not last:
+                self.picture, self._refining = picture, None
             if moves:
                 self._pacer.record(size, picture.seconds)
                 self._changed_at = self.clock()
@@ -180,6 +188,9 @@ class Session:
     def _stem(self) -> Path:
         paths = self.origin.paths if self.origin else []
         return Path((paths[0].stem if paths else "") or "landscape")
+
+    def _moves(self) -> bool:
+        return self.picture is None or self.picture.shot != self.shot or self.controls.is_travelling
 
     def _reload(self, origin: Origin) -> None:
         self.scene = carry_over(origin.scene, self.scene, origin.open())

@@ -82,27 +82,31 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
         session = self.session
         if draw := session.plan():
             draw()
-        if session.picture is None or self._shown == (session.picture, session.split):
-            return None
-        self._shown = session.picture, session.split
+        shown, self._shown = self._shown, (session.picture, session.split)
         self._refresh()
-        return session.picture.split_at(session.split).color
+        return (
+            session.picture.split_at(session.split).color
+            if session.picture and shown != self._shown
+            else None
+        )
 
     def _refresh(self) -> None:
         session, pointer = self.session, self.session.controls.pointer
-        if session.due_in() == 0 or self._shown != (session.picture, session.split):
-            self.request_draw()
+        self._request_if_due()
         self.cursor = "ew-resize" if session.controls.is_over_split else "default"
         moving = session.controls.is_dragging or session.controls.is_travelling
         place = session.picture.describe(pointer) if session.picture and pointer and not moving else ""
         parts = session.controller.mode, place or session.picture, session.message
         self.title = session.error or "  ·  ".join(map(str, filter(None, parts)))
 
+    def _request_if_due(self) -> None:
+        if self.session.due_in() == 0 or self._shown != (self.session.picture, self.session.split):
+            self.request_draw()
+
     async def _tick(self) -> None:
         while True:
             for _ in range(round(WATCH_S / _TICK_S)):
                 await asyncio.sleep(_TICK_S)
-                if self.session.due_in() == 0 or self._shown != (self.session.picture, self.session.split):
-                    self.request_draw()
+                self._request_if_due()
             if self.session.watch():
                 self._refresh()
