@@ -103,5 +103,6 @@ class View:
             "ray_from_pixel": world_from_view @ (along + across * (not self.orthographic)),
             "pixel_size": (self.pixel_m(0.0), self.pixel_m(1.0) - self.pixel_m(0.0)),
             "picture_corner": self.corner,
+            "picture_px": self.size,
             "eye_z": self.eye[2],
         }

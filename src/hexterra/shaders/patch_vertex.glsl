@@ -11,6 +11,7 @@ patch in float eased;
 patch in vec4 edges;
 
 uniform float block_floor_z;
+uniform vec2 picture_px;
 
 out Vertex {
     vec3 point_eye;
@@ -27,10 +28,18 @@ vec2 patch_uv() {
          : side == 0 ? vec2(0.0, u) : side == 1 ? vec2(1.0 - u, 0.0) : side == 2 ? vec2(1.0, 1.0 - u) : vec2(u, 1.0);
 }
 
+// llvmpipe finds coverage from corners rounded to 1/256 pixel, but interpolates from the exact ones, so
+// a triangle seen edge-on can give a depth far outside itself. Rounding first makes the two agree.
+vec4 snapped(vec4 clip) {
+    precise vec2 steps = 128.0 * picture_px;
+    precise vec2 rounded = round(clip.xy / clip.w * steps) / steps * clip.w;
+    return max(abs(clip.x), abs(clip.y)) < 2.0 * clip.w ? vec4(rounded, clip.zw) : clip;
+}
+
 void emit(vec3 point_eye, int level) {
     point_eye.z = place.w >= 0 && gl_TessCoord.y > 0.0 ? block_floor_z - eye_z : point_eye.z;
     result.point_eye = point_eye;
     result.level = level;
     result.wall = place.w;
-    gl_Position = project(point_eye);
+    gl_Position = snapped(project(point_eye));
 }
