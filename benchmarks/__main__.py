@@ -43,9 +43,8 @@ def main() -> None:
                 table.append(_cells(row))
                 print(", ".join(filter(None, table[-1])), file=sys.stderr)
 
-    print(
-        f"\n{device}; {os.cpu_count()} cores; PyVista {version('pyvista')}; {bench.size[0]} × {bench.size[1]}."
-    )
+    print(f"\n{device}; {os.cpu_count()} cores.")
+    print(f"PyVista {version('pyvista')}; pictures of {bench.size[0]} × {bench.size[1]}.")
     print("A ratio is the other's figure over hexterra's: above 1, hexterra needs less.")
     if not bench.data.is_dir():
         print("HEXTERRA_TEST_DATA names no folder, so generated terrain stands in for the real files.")
