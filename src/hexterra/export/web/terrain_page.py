@@ -53,6 +53,8 @@ def terrain_page(
     if not isinstance(camera, Camera | None):
         raise InputError(f"The camera is {camera!r}; give a Camera.")
     scene = as_scene(source)
+    if scene.track is not None:
+        warnings.warn("The track is left out of the page.", stacklevel=2)
     if scene.models:
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
     terrain = scene.terrain

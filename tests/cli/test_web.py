@@ -1,0 +1,61 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+
+def _contents(path):
+    return json.loads(re.search(r'id="contents">(.*)</script>', Path(path).read_text(encoding="utf-8"))[1])
+
+
+def test_the_module_goes_to_a_folder_or_a_file(hexterra):
+    assert hexterra("web --module")[0] == hexterra("web --module -o js/tiling.js")[0] == 0
+    assert Path("hex-tiling.js").read_text() == Path("js/tiling.js").read_text()
+    assert "export function hexTile" in Path("hex-tiling.js").read_text()
+
+
+def test_the_scene_and_camera_options_reach_the_page(hexterra):
+    status, out, _ = hexterra(
+        "web dem.tif -o site/ --sun 90,30 --eye 0,-3000,900 --style desert --title Peak"
+    )
+    data = _contents("site/index.html")["data"]
+    assert (status, out.startswith("Wrote site")) == (0, True)
+    assert data["uniforms"]["sun_direction"] == pytest.approx([0.75**0.5, 0, 0.5])
+    assert data["views"][0]["poses"][0]["eye"] == [0, -3000, 900]
+    assert "<title>Peak</title>" in Path("site/index.html").read_text(encoding="utf-8")
+
+
+def test_the_tiling_options_reach_the_study(hexterra):
+    assert hexterra("web --compare rock -o study.html --exponent 3 --period 2,4")[0] == 0
+    tiling = _contents("study.html")["data"]["tiling"]
+    assert (tiling["exponent"], tiling["rotation"], tiling["period"]) == (3, 0, [2, 4])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("dem.tif", "such as -o site/"),
+        ("dem.tif --module", "takes only -o"),
+        ("dem.tif -o site --rotation 0", "are for --compare"),
+        ("--compare -o site --sun 10,10", "takes one material"),
+        ("icosahedron -o site", "is a model"),
+        ("dem.tif -o site --posts 1", "posts is 1"),
+        ("dem.tif -o site --three nowhere", "npm install three"),
+        ("dem.tif -o site --three old", "0.170 or later"),
+        ("dem.tif -o dem.tif", "not a folder"),
+        ("absent.tif -o site", "absent.tif"),
+    ],
+)
+def test_a_mistake_is_one_line_and_keeps_the_earlier_page(hexterra, line, message):
+    for name in (
+        "site/index.html",
+        "old/build/three.module.js",
+        "old/examples/jsm/controls/OrbitControls.js",
+    ):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text("const REVISION = '160';")
+    status, _, errors = hexterra(f"web {line}")
+    assert (status, errors.count("\n")) == (1, 1)
+    assert message in errors
+    assert Path("site/index.html").read_text() == "const REVISION = '160';"

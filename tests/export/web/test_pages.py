@@ -1,0 +1,217 @@
+"""Both pages, opened from disk in Chromium."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from browser import Tab, installed, psnr
+from textures import correlation, noise
+
+import hexterra as ht
+from hexterra.export.web.page import THREE_VERSION
+
+SIZE = (320, 200)
+CAMERA = ht.Camera((300, -1500, 900), (0, 0, 150), 40)
+AWKWARD = '</title></script><script>window.ran = 1</script> & $start "é" <!--'
+EYE = "hexterra.camera.position.toArray()"
+
+
+def _material(color, **options):
+    return ht.Material(np.uint8(noise((32, 32))[..., None] * np.array(color) / 128), **options)
+
+
+def _heights(shape=(41, 61)):
+    """One peak, in the north-east."""
+    rows, columns = np.mgrid[0 : 1 : shape[0] * 1j, 0 : 1 : shape[1] * 1j]
+    return 20 + 400 * np.exp(-((rows - 0.35) ** 2 + (columns - 0.65) ** 2) * 22) + 30 * columns
+
+
+@pytest.fixture(scope="module")
+def scene():
+    layers = [
+        ht.Layer(_material((60, 110, 40), relief=0.5)),
+        ht.Layer(_material((170, 165, 160)), height=(250, None)),
+    ]
+    terrain = ht.Terrain(_heights(), cell_size=(20, 25), exaggeration=1.2)
+    return ht.Scene(terrain, layers, ht.Sun(100, 20), block=True, haze=5, cameras={AWKWARD: CAMERA})
+
+
+@pytest.fixture
+def visit(browser):
+    tabs = []
+
+    def visit(path, size=SIZE, **options):
+        tabs.append(Tab(browser, path, size, **options))
+        tabs[-1].settle()
+        return tabs[-1]
+
+    yield visit
+    for tab in tabs:
+        assert not tab.problems
+        tab.page.close()
+
+
+@pytest.fixture(scope="module")
+def online_page(scene, tmp_path_factory):
+    return ht.terrain_page(scene, tmp_path_factory.mktemp("site"), title=AWKWARD)
+
+
+def _from_node_modules(url):
+    prefix = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
+    return installed("three") / url.removeprefix(prefix) if url.startswith(prefix) else None
+
+
+@pytest.fixture(scope="module")
+def roaming(browser, online_page):
+    installed("three")
+    tab = Tab(browser, online_page, (200, 200), _from_node_modules, has_touch=True)
+    tab.settle()
+    tab.page.add_style_tag(content="footer, h1 { display: none }")
+    yield tab
+    assert not tab.problems
+
+
+@pytest.fixture
+def tab(roaming):
+    """The page that takes three.js from the CDN, back at its first view."""
+    roaming.page.locator("button").first.dispatch_event("click")
+    roaming.settle()
+    return roaming
+
+
+def _rendered(scene, camera=CAMERA):
+    return ht.render(scene, camera, size=SIZE, supersample=1).color
+
+
+def test_a_moved_page_shows_the_render_offline(visit, scene, three, tmp_path):
+    written = ht.terrain_page(scene, tmp_path / "site", three=three)
+    tab = visit(shutil.move(written, tmp_path / "à new name #1.html"), offline=True)
+    picture = tab.picture()
+    rendered = _rendered(scene)
+    shadowed = (_rendered(replace(scene, shadows=False)) > rendered + 15.0).any(axis=2)
+    assert psnr(picture, rendered) > 33
+    assert psnr(picture[shadowed], rendered[shadowed]) > 30
+    assert not tab.asked
+    tab.drag((150, 60), (220, 60))
+    assert psnr(tab.picture(), picture) < 25
+
+
+def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_path):
+    heights = _heights((82, 122))
+    heights[24:34, 74:86] = np.nan
+    drape, mask = np.zeros((16, 16, 4), np.uint8), np.zeros((16, 16))
+    drape[6:12, 7:10], mask[6:, 12:] = (200, 30, 30, 255), 1
+    scene = replace(
+        scene,
+        terrain=ht.Terrain(heights, cell_size=(10, 12.5)),
+        layers=[*scene.layers, ht.Layer(_material((190, 170, 20)), mask=mask)],
+        drape=drape,
+        water=45,
+    )
+    picture = visit(ht.terrain_page(scene, tmp_path, three=installed("three"), posts=60)).picture()
+    match = psnr(picture, _rendered(scene))
+    assert match > 28
+    for lacking in ({"water": None}, {"drape": None}, {"layers": scene.layers[:2]}):
+        assert psnr(picture, _rendered(replace(scene, **lacking))) < match - 1
+
+
+def test_the_ground_at_eye_level_is_hex_tiled_as_in_the_render(visit, tmp_path):
+    """Far from the origin, on a plane, which the mesh holds exactly."""
+    material = ht.Material(noise(deviation=0.2), height=noise(grain=4, seed=1))
+    scene = ht.Scene(ht.Terrain(np.zeros((3, 3)), cell_size=50_000), [ht.Layer(material)])
+    camera = ht.Camera((40_000, -45_000, 2), (40_001, -44_998, 0))
+    picture = visit(ht.terrain_page(scene, tmp_path, camera=camera, three=installed("three"))).picture()
+    assert correlation(picture[..., 1], _rendered(scene, camera)[..., 1]) > 0.95
+
+
+def test_the_pinned_three_js_is_all_that_is_fetched(tab):
+    assert f'"version": "{THREE_VERSION}"' in (installed("three") / "package.json").read_text()
+    assert sorted(url.rpartition("/")[2] for url in tab.asked) == [
+        "OrbitControls.js",
+        "three.core.js",
+        "three.module.js",
+    ]
+
+
+def test_a_page_that_cannot_reach_three_js_says_so(browser, online_page):
+    tab = Tab(browser, online_page)
+    tab.page.get_by_text("three.js did not load").wait_for()
+    tab.page.close()
+
+
+def test_titles_and_names_stay_text(tab):
+    assert tab.page.title() == tab.page.text_content("h1") == tab.page.text_content("button") == AWKWARD
+    assert tab.page.evaluate("window.ran") is None
+
+
+def test_the_wheel_a_double_click_and_a_right_drag_move_the_eye(tab):
+    eyes = [tab.page.evaluate(EYE)]
+    assert eyes[0] == pytest.approx(CAMERA.eye)
+    tab.page.mouse.move(100, 100)
+    for act in (
+        lambda: tab.page.mouse.wheel(0, -300),
+        lambda: tab.page.mouse.dblclick(100, 100),
+        lambda: tab.drag((100, 100), (60, 100), "right"),
+    ):
+        act()
+        tab.page.wait_for_function(f"before => String({EYE}) != String(before)", arg=eyes[-1])
+        tab.settle()
+        eyes.append(tab.page.evaluate(EYE))
+    wheeled, clicked, dragged = np.diff(eyes, axis=0) @ CAMERA.axes.T
+    assert wheeled[2] > 300 < clicked[2]
+    assert dragged[0] > 10 * abs(dragged[2])
+
+
+def test_fingers_turn_and_pinch(tab):
+    session = tab.page.context.new_cdp_session(tab.page)
+
+    def gesture(*moments):
+        before = np.array(tab.page.evaluate(EYE))
+        for kind, places in zip(("touchStart", "touchMove", "touchEnd"), (*moments, ()), strict=True):
+            points = [{"x": x, "y": 100, "id": finger} for finger, x in enumerate(places)]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        tab.settle()
+        return CAMERA.axes @ (tab.page.evaluate(EYE) - before)
+
+    assert gesture([80, 120], [50, 150])[2] > 500
+    assert gesture([120], [90])[0] > 100
+
+
+def test_the_eye_never_goes_underground(tab, scene):
+    places = np.random.default_rng(0).uniform(-0.5, 0.5, (4, 2)) * scene.terrain.size
+    for x, y in places.tolist():
+        tab.page.evaluate(f"hexterra.camera.position.set({x}, {y}, -50); hexterra.controls.update()")
+        tab.settle()
+        x, y, z = tab.page.evaluate(EYE)
+        assert z > scene.terrain.height_at(x, y) + 0.5
+
+
+def test_the_study_and_its_controls(visit, three, tmp_path_factory):
+    material = _material((120, 100, 80), height=noise((32, 32)), roughness=noise((32, 32), seed=1))
+    material = replace(material, tiling=ht.Tiling(rotation=0.5))
+    tab = visit(ht.compare_page(material, tmp_path_factory.mktemp("study"), three=three), offline=True)
+    assert tab.page.input_value("[name=rotation]") == "0.5"
+    pictures = [tab.picture()]
+    for name, value in (("rotation", "1"), ("exponent", "1"), ("contrast", "1"), ("keepVariance", None)):
+        control = tab.page.locator(f"[name={name}]")
+        control.fill(value) if value else control.dispatch_event("click")
+        pictures.append(tab.picture())
+        changed = (pictures[-1] != pictures[-2]).any(axis=2)
+        assert not changed[:, :160].any()
+        assert changed[:, 160:].mean() > 0.02
+
+    tab.page.locator("[name=showWeights]").dispatch_event("click")
+    tab.drag((160, 8), (80, 8))
+    weighted = np.abs(tab.picture()[-20:] - pictures[-1][-20:].astype(int)).mean(axis=(0, 2)) > 15
+    assert weighted[:80].mean() == 0 < 0.9 < weighted[80:].mean()
+
+    heights = [tab.page.text_content("output")]
+    tab.page.fill("[name=rise]", "0")
+    tab.settle()
+    assert [*heights, tab.page.text_content("output")] == ["9 m", "1.7 m"]
+
+
+def test_the_everest_page_is_under_10_mb(data, tmp_path):
+    page = ht.terrain_page(data / "dems" / "everest.tif", tmp_path, three=installed("three"))
+    assert page.stat().st_size < 10e6
