@@ -22,7 +22,7 @@ def _ms_each(work: Any, count: int) -> float:
 
 
 def costs(bench: Bench, terrain_file: Ground) -> dict[str, tuple[float, float]]:
-    """Milliseconds for each frame written, with the run's set-up, and for a bare frame from the same cameras."""
+    """Milliseconds for each frame written, set-up included, and for a bare one from the same cameras."""
     import hexterra as ht
     from hexterra.scene.flight import flight_shots
     from hexterra.scene.random_shots import random_shots
@@ -89,14 +89,17 @@ def _pixels(camera: "ht.Camera", size: tuple[int, int], points: Any) -> Any:
     return np.where(inside[..., None], pixels, np.nan)
 
 
-def pop_px(bench: Bench, terrain_file: Ground) -> float:
-    """The furthest that the mesh moves on screen between frames. Both meshes are mapped from straight above."""
+def pop_px(bench: Bench, terrain_file: Ground) -> tuple[float, float]:
+    """The most pixels that the mesh moves between frames: along its normal, and up or down.
+
+    Each frame's mesh is mapped from straight above, so hidden ground counts too.
+    """
     import numpy as np
 
     import hexterra as ht
 
     scene, cameras = _approach(bench, terrain_file)
-    scene, worst = replace(scene, layers=scene.layers[:1]), 0.0
+    scene, worst = replace(scene, layers=scene.layers[:1]), np.zeros(2)
     middle, span_m = np.add(cameras[0].eye, cameras[0].target) / 2, 0.35 * terrain_file.width_m
     above = ht.Camera(
         (*middle[:2], terrain_file.height_range[1] + 10), (*middle[:2], -1e5), ortho_height=span_m
@@ -105,13 +108,19 @@ def pop_px(bench: Bench, terrain_file: Ground) -> float:
     with ht.Renderer(bench.size) as renderer:
         depths = (renderer.render(scene, above, show="albedo", lod_camera=c).depth for c in cameras)
         for camera, pair in zip(cameras[1:], pairwise(depths), strict=True):
-            heights = (above.eye[2] - np.where(np.isfinite(depth), depth, np.nan) for depth in pair)
-            before, after = (
-                _pixels(camera, bench.size, np.dstack([middle[0] + right, middle[1] - down, z]))
-                for z in heights
+            before, after = (above.eye[2] - np.where(np.isfinite(depth), depth, np.nan) for depth in pair)
+            points = np.dstack([middle[0] + right, middle[1] - down, after])
+            pixels = _pixels(camera, bench.size, points)
+            vertical = np.linalg.norm(
+                _pixels(camera, bench.size, points - (after - before)[..., None] * (0, 0, 1)) - pixels, axis=2
             )
-            worst = max(worst, float(np.nanmax(np.linalg.norm(after - before, axis=2))))
-    return worst
+            pixel_m = (points - camera.eye) @ camera.axes[2] / camera.to_opencv(bench.size)[0][1, 1]
+            slope = np.hypot(*np.gradient(after, span_m / bench.size[1]))
+            normal = abs(after - before) / np.hypot(1, slope) / pixel_m
+            worst = np.maximum(
+                worst, [np.nanmax(moved[np.isfinite(vertical)]) for moved in (normal, vertical)]
+            )
+    return worst[0], worst[1]
 
 
 def shimmer(bench: Bench, terrain_file: Ground, supersample: int) -> float:
@@ -139,12 +148,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     terrain = ground(bench, "everest.tif")
     for measure, figures in bench.run(costs, bench, terrain).items():
         yield Row(measure, terrain.name, "a bare frame", figures, "ms")
-    yield Row(
-        "Worst pop on a slow approach",
-        terrain.name,
-        "one pixel",
-        (bench.run(pop_px, bench, terrain), 1),
-        "px",
-    )
+    for way, pixels in zip(("along the normal", "vertical"), bench.run(pop_px, bench, terrain), strict=True):
+        yield Row(f"Worst pop on a slow approach, {way}", terrain.name, "one pixel", (pixels, 1), "px")
     levels = bench.run(shimmer, bench, terrain, 1), bench.run(shimmer, bench, terrain, 3)
     yield Row("Shimmer on a slow approach", terrain.name, "3 × 3 samples", levels, "of 255")

@@ -20,7 +20,7 @@ def _flight(scene, follow, count, *camera):
 
 
 def _jerkiness(scene, follow, *camera):
-    """Four times the frames make a smooth path's second differences a sixteenth, and a kinked one's a quarter."""
+    """Four times the frames cut a smooth path's second differences by 16, and a kinked one's by 4."""
     coarse, fine = (
         np.array(
             [

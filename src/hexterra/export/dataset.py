@@ -4,7 +4,6 @@ import io
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.export.dataset_folder import claim_folder, view_files
-from hexterra.export.digest import digest
+from hexterra.export.digest import code_version, digest
 from hexterra.export.farm import Job, open_farm
 from hexterra.export.transforms import read_transforms, transforms
 from hexterra.files.atomic import StrPath
@@ -128,7 +127,7 @@ def _shots(
 def _settings(job: Job) -> dict[str, Any]:
     """All that decides a view besides its shot."""
     return {
-        "version": version("hexterra"),
+        "version": code_version(),
         "scene": digest(job.scene, job.scene.terrain),
         "size": list(job.size),
         "pixel_error": job.lod.pixels if isinstance(job.lod, ErrorLod) else None,

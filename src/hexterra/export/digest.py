@@ -1,8 +1,11 @@
-"""A checksum of a scene's content, equal in every process and wherever its files lie."""
+"""Checksums of a scene's content and of the code that draws it, equal in every process and folder."""
 
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,17 @@ from hexterra.terrain.terrain import Terrain
 _STRIP_POSTS = 2**22
 # What no picture shows, or another field holds the content of.
 _UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture"), Track: ("source",)}
+
+
+@cache
+def code_version() -> str:
+    """The version, with a checksum: two clones of one version may draw differently."""
+    package, total = Path(__file__).parents[1], hashlib.sha256()
+    for folder in ("rendering", "shaders", "terrain"):
+        for file in sorted((package / folder).glob("[a-z]*.*"), key=lambda file: file.name):
+            if file.suffix in (".py", ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag"):
+                total.update(file.read_text("utf-8").encode())
+    return f"{version('hexterra')}+{total.hexdigest()[:8]}"
 
 
 def digest(value: Any, terrain: Terrain) -> str:

@@ -1,5 +1,6 @@
 """Draw many shots of one scene, in this process or on a Dask cluster."""
 
+import logging
 import pickle
 import secrets
 import threading
@@ -9,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from itertools import islice
 from typing import Any
 
 from hexterra.errors import DeviceError, InputError, import_extra
+from hexterra.export.digest import code_version
 from hexterra.gpu.device import device
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.renderer import Renderer
@@ -67,7 +68,8 @@ def open_farm(scheduler: str | None) -> Iterator[Farm]:
         raise InputError(
             f"No Dask scheduler answers at {scheduler} ({error}). Give the address that it printed."
         ) from None
-    with client:
+    # Dask would also log, with a traceback, each failure that is raised here.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         yield partial(_on_cluster, client)
 
 
@@ -91,7 +93,7 @@ def _on_cluster(client: Any, job: Job, shots: Iterable[Shot]) -> Iterator[Iterat
         """Travels by value, and imports nothing until a shot needs it."""
 
         def __init__(self, pickled_job: bytes) -> None:
-            self.pickled_job, self.version = pickled_job, version("hexterra")
+            self.pickled_job, self.version = pickled_job, code_version()
 
     name = f"hexterra-{secrets.token_hex(8)}"
     most = max(int(_MOST_BYTES_AHEAD / (16 * job.size[0] * job.size[1])), 2)
@@ -125,9 +127,9 @@ def _on_worker(name: str, shot: Shot) -> Any:
     delivery = get_worker().plugins[name]
     with _loading:
         if not hasattr(delivery, "loaded"):
-            if delivery.version != version("hexterra"):
+            if delivery.version != code_version():
                 raise DeviceError(
-                    f"A worker has hexterra {version('hexterra')}; install {delivery.version} there."
+                    f"A worker has hexterra {code_version()}; install {delivery.version} there."
                 )
             job = pickle.loads(delivery.pickled_job)
             delivery.loaded = job, job.renderer()
