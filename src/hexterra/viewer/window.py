@@ -1,5 +1,6 @@
 """The viewer in a window. A second thread draws, so the panel answers however slow a picture is."""
 
+import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
@@ -24,9 +25,8 @@ _SETTLING_PAINTS = 3  # Dear ImGui takes one event of a kind in each frame, and 
 
 def start_glfw() -> None:
     """Connect to the display."""
-    reporting, glfw.ERROR_REPORTING = glfw.ERROR_REPORTING, "ignore"
-    started = glfw.init()
-    glfw.ERROR_REPORTING = reporting
+    with warnings.catch_warnings(action="ignore", category=glfw.GLFWError):
+        started = glfw.init()
     if not started:
         raise DeviceError(
             "There is no display to open a window on. Connect with `ssh -X`, use `hexterra render`, "
@@ -197,7 +197,8 @@ def _create_window(session: Session) -> Any:
         glfw.window_hint(hint, value)
     paths = session.origin.paths if session.origin else []
     title = f"{paths[0].name if paths else session.scene.terrain.name} - hexterra"
-    handle = glfw.create_window(*session.size, title, None, None)
+    with warnings.catch_warnings(action="ignore", category=glfw.GLFWError):
+        handle = glfw.create_window(*session.size, title, None, None)
     if not handle:
         raise DeviceError(
             "The display cannot open a window with OpenGL 3.3. Update the graphics driver; on Debian or "
