@@ -1,4 +1,4 @@
-"""Real Chromium, for pages on disk. Any console error, failed request or reach for the network is recorded."""
+"""Real Chromium, for pages on disk. Console errors and requests are recorded."""
 
 import io
 import shutil

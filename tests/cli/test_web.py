@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 
 def _contents(path):
@@ -32,6 +33,21 @@ def test_the_tiling_options_reach_the_study(hexterra):
     assert (tiling["exponent"], tiling["rotation"], tiling["period"]) == (3, 0, [2, 4])
 
 
+def test_a_folder_keeps_a_file_that_is_someones_own(hexterra):
+    Path("hex-tiling.js").write_text("mine")
+    assert "is not from hexterra" in hexterra("web --module")[2]
+    assert Path("hex-tiling.js").read_text() == "mine"
+    assert hexterra("web --module -o hex-tiling.js")[0] == hexterra("web --module")[0] == 0
+
+
+def test_a_page_is_written_again_with_textures_that_a_phone_takes(hexterra):
+    Image.new("RGB", (5000, 8), "red").save("wide.png")
+    assert hexterra("web dem.tif -o site")[0] == hexterra("web dem.tif -o site --drape wide.png")[0] == 0
+    textures = _contents("site/index.html")["data"]["textures"]
+    assert textures["drape"]["width"] == 2500
+    assert max(max(each["width"], each["height"]) for each in textures.values()) <= 4096
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -54,8 +70,8 @@ def test_a_mistake_is_one_line_and_keeps_the_earlier_page(hexterra, line, messag
         "old/examples/jsm/controls/OrbitControls.js",
     ):
         Path(name).parent.mkdir(parents=True)
-        Path(name).write_text("const REVISION = '160';")
+        Path(name).write_text("const REVISION = '160'; // hexterra web")
     status, _, errors = hexterra(f"web {line}")
     assert (status, errors.count("\n")) == (1, 1)
     assert message in errors
-    assert Path("site/index.html").read_text() == "const REVISION = '160';"
+    assert Path("site/index.html").read_text() == "const REVISION = '160'; // hexterra web"

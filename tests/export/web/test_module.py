@@ -4,6 +4,7 @@ import base64
 import io
 from dataclasses import replace
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from hexterra.materials.maps import quantize
 
 UNLIT = "linearToOutputTexel(diffuseColor).rgb"
 _LOAD = """async (modules) => {
-  const urls = Object.entries(modules).map(([name, text]) => [name, URL.createObjectURL(new Blob([text], {type: 'text/javascript'}))]);
+  const url = (text) => URL.createObjectURL(new Blob([text], {type: 'text/javascript'}));
+  const urls = Object.entries(modules).map(([name, text]) => [name, url(text)]);
   const textContent = JSON.stringify({imports: Object.fromEntries(urls)});
   document.head.append(Object.assign(document.createElement('script'), {type: 'importmap', textContent}));
   Object.assign(window, await import('scene'), await import('hex-tiling'), {THREE: await import('three')});
@@ -104,7 +106,7 @@ def test_texture_transforms_are_kept(draw):
 def test_settings_change_live(draw):
     changes = [{}, {"rotation": 0.2}, {"exponent": 2}, {"contrast": 0}, {"keepVariance": False}]
     pictures = draw({"map": _colors()}, changes=changes, output=UNLIT)
-    assert all((before != after).mean() > 0.2 for before, after in zip(pictures, pictures[1:], strict=False))
+    assert all((before != after).mean() > 0.2 for before, after in pairwise(pictures))
     assert (
         psnr(pictures[-1], _rendered(ht.Material(_colors(), tiling=ht.Tiling(0.2, 2, 0, False)), 2, 256))
         >= 35

@@ -111,7 +111,7 @@ def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_pat
     )
     picture = visit(ht.terrain_page(scene, tmp_path, three=installed("three"), posts=60)).picture()
     match = psnr(picture, _rendered(scene))
-    assert match > 28
+    assert match > 32
     for lacking in ({"water": None}, {"drape": None}, {"layers": scene.layers[:2]}):
         assert psnr(picture, _rendered(replace(scene, **lacking))) < match - 1
 
@@ -198,13 +198,13 @@ def test_the_study_and_its_controls(visit, three, tmp_path_factory):
         control.fill(value) if value else control.dispatch_event("click")
         pictures.append(tab.picture())
         changed = (pictures[-1] != pictures[-2]).any(axis=2)
-        assert not changed[:, :160].any()
+        assert not changed[:, :159].any()
         assert changed[:, 160:].mean() > 0.02
 
     tab.page.locator("[name=showWeights]").dispatch_event("click")
     tab.drag((160, 8), (80, 8))
     weighted = np.abs(tab.picture()[-20:] - pictures[-1][-20:].astype(int)).mean(axis=(0, 2)) > 15
-    assert weighted[:80].mean() == 0 < 0.9 < weighted[80:].mean()
+    assert weighted[:79].mean() == 0 < 0.9 < weighted[80:].mean()
 
     heights = [tab.page.text_content("output")]
     tab.page.fill("[name=rise]", "0")

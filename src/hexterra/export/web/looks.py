@@ -1,10 +1,9 @@
-"""What the renderer's shaders would be given for a scene, read back for a page. Run on the context's thread."""
+"""What the renderer's shaders are given for a scene, read back for a page. Runs on the context's thread."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from hexterra.export.web.packing import packed_texture
 from hexterra.gpu.programs import program
@@ -20,11 +19,13 @@ from hexterra.rendering.water_pass import Water
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod
 from hexterra.scene.scene import Scene
+from hexterra.terrain.grids import pool
 from hexterra.terrain.shadows import Sweep
 from hexterra.terrain.survey import patch_count
 
 MAX_TEXTURE_SIDE = 4096  # What nearly every phone takes.
 _MATERIAL_SIDE = 512
+_SHALLOWEST_HOLE_M = 0.3
 _SRGB = ("color_atlas", "drape", "colormap")
 _MASKS = ("first_masks", "last_masks")
 _GL_LINEAR = 0x2601
@@ -52,12 +53,12 @@ class Looks:
         texels = np.frombuffer(texture.read(), dtype).reshape(texture.height, texture.width, -1)
         shrink = -(-max(texture.size) // MAX_TEXTURE_SIDE)
         if shrink > 1 and name in ("drape", *_MASKS):
-            size = [max(side // shrink, 1) for side in texture.size]
-            texels = np.dstack([Image.fromarray(texels[..., i]).resize((size[0], size[1])) for i in range(4)])
+            shape = max(texture.height // shrink, 1), max(texture.width // shrink, 1)
+            texels = np.dstack([resize(texels[..., channel], shape) for channel in range(4)])
             if name == "drape":
                 self.uniforms["drape_texel"] = np.multiply(self.uniforms["drape_texel"], [shrink] * 3 + [1])
             else:
-                self.uniforms["mask_side"] = np.sqrt(np.prod(size))
+                self.uniforms["mask_side"] = np.sqrt(np.prod(shape))
         mipmaps = texture.filter[0] > _GL_LINEAR
         return packed_texture(texels, srgb=name in _SRGB, mipmaps=mipmaps, exact=name in _MASKS)
 
@@ -104,7 +105,9 @@ def terrain_looks(scene: Scene, level: int, heights: np.ndarray) -> Looks:
         looks.add(
             Water().draw(Targets(view.size), scene, view, ErrorLod(), view.uniforms | atlas.uniforms | eye)
         )
-        looks.textures["bed_map"] = packed_texture(np.nan_to_num(scene.water - heights, nan=0.3)[..., None])
+        bed_m = scene.water - np.asarray(terrain.pyramid.heights[level])
+        bed_m = np.where(np.isnan(heights), np.maximum(bed_m, _SHALLOWEST_HOLE_M), bed_m)
+        looks.textures["bed_map"] = packed_texture(bed_m[..., None])
     return looks
 
 
@@ -131,6 +134,8 @@ def _loaded_atlas(scene: Scene, finest: int) -> TileAtlas:
 def _add_shadows(looks: Looks, scene: Scene, level: int, heights: np.ndarray) -> None:
     sweep = Sweep.along(scene.sun.azimuth, scene.sun.elevation, scene.terrain.cell_size)
     clear = sweep.unturned(sweep.clearance(sweep.turned(heights), 2**level, scene.terrain.exaggeration))
+    # Only the sign matters away from a shadow's edge, and equal values pack small.
+    clear[~pool(np.pad(clear.imag <= 0, 1), 3, 1)] = 1 + 1j
     looks.textures["shadow_map"] = packed_texture(np.dstack([clear.real, clear.imag]))
     looks.switches["SHADOWS"] = 1
     looks.add(

@@ -1,14 +1,17 @@
 """The ES module that hex-tiles a three.js material."""
 
 import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.outputs import check_outputs
 from hexterra.gpu.sources import expand
 
 MODULE_NAME = "hex-tiling.js"
+_SIGNATURE = b"hexterra web"
 _TEMPLATES = files("hexterra.export.web") / "templates"
 
 
@@ -40,16 +43,25 @@ def module_source() -> str:
 
 def three_module(path: StrPath) -> Path:
     """Write the module to a .js or .mjs file, or as hex-tiling.js in a folder, and return its path."""
-    target = file_in(path, MODULE_NAME, (".js", ".mjs"))
-    check_outputs([target])
+    target = output_file(path, MODULE_NAME, (".js", ".mjs"))
     write_text(target, module_source())
     return target
 
 
-def file_in(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
-    """`path` if it has one of the suffixes and is no folder, or else `name` in that folder."""
+def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
+    """`path` if it has one of the suffixes, or else `name` in that folder.
+
+    A folder may hold someone's own site, so there only a file that hexterra wrote is replaced.
+    """
     given = Path(path).expanduser()
-    return given if given.suffix.lower() in suffixes and not given.is_dir() else given / name
+    target = given if given.suffix.lower() in suffixes else given / name
+    check_outputs([target])
+    with suppress(OSError):
+        if target != given and _SIGNATURE not in target.read_bytes()[:500]:
+            raise OutputError(
+                f"{target} is not from hexterra. Choose another folder, or name the file to replace it."
+            )
+    return target
 
 
 def write_text(path: Path, text: str) -> None:

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.export.web.module import file_in, glsl, module_source, template, write_text
+from hexterra.export.web.module import glsl, module_source, output_file, template, write_text
 from hexterra.export.web.packing import packed_bytes
 from hexterra.files.atomic import StrPath
-from hexterra.files.outputs import check_outputs
 
 THREE_VERSION = "0.188.0"
 OLDEST_THREE = 170
@@ -25,9 +24,7 @@ _PRECISION = "precision highp float;\nprecision highp int;\nprecision highp samp
 
 def page_path(path: StrPath) -> Path:
     """The .html file that `path` names, or index.html in that folder, if it can be written."""
-    target = file_in(path, "index.html", (".html", ".htm"))
-    check_outputs([target])
-    return target
+    return output_file(path, "index.html", (".html", ".htm"))
 
 
 def three_sources(folder: StrPath | None) -> dict[str, str]:

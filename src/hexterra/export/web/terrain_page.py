@@ -15,10 +15,12 @@ from hexterra.export.web.page import page_path, plain_uniforms, three_sources, w
 from hexterra.files.atomic import StrPath
 from hexterra.gpu.device import run
 from hexterra.scene.camera import Camera
-from hexterra.scene.overview import has_straight_sides, overview_camera
+from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.scenic import scenic_camera
 from hexterra.scene.sources import as_scene
+from hexterra.scene.views import compose
+from hexterra.terrain.raster import Raster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
 
@@ -58,7 +60,7 @@ def terrain_page(
     if scene.models:
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
     terrain = scene.terrain
-    scene = replace(scene, models=(), block=scene.block or has_straight_sides(terrain))
+    scene = compose(replace(scene, models=()), view="overview")[0]  # It decides whether there are walls.
 
     level, heights = _level(terrain, posts)
     vertices, faces = _mesh(terrain, level, heights, max_triangles)
@@ -76,7 +78,7 @@ def terrain_page(
         "floor": scene.floor_z,
         "water": None if scene.water is None else scene.water_z,
     }
-    write_page(target, "terrain", Path(terrain.name).stem if title is None else title, data, library)
+    write_page(target, "terrain", _title(terrain) if title is None else title, data, library)
     return target
 
 
@@ -84,6 +86,11 @@ def check_page_limits(posts: int, max_triangles: int | None) -> None:
     """Refuse limits that no page can be made to."""
     check_integer("posts", posts, 16, MAX_TEXTURE_SIDE)
     check_limits(None, max_triangles)
+
+
+def _title(terrain: Terrain) -> str:
+    is_unnamed = terrain.name == Raster.__dataclass_fields__["name"].default
+    return "Landscape" if is_unnamed else Path(terrain.name).stem
 
 
 def _level(terrain: Terrain, posts: int) -> tuple[int, np.ndarray]:

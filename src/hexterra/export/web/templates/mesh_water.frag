@@ -4,11 +4,9 @@
 #include "mesh_pixel.glsl"
 #include "slope_map.glsl"
 
-uniform sampler2D bed_map;  // True depth; negative on land.
-
 Pixel water_pixel() {
     vec2 post = post_under(mesh_point_eye);
-    float bed_m = textureLod(bed_map, map_uv(post), 0.0).r;
+    float bed_m = bed_depth_m(post);
 #ifdef SIDES
     if (bed_m < (BLOCK == 1 ? 0.0 : (water_high_eye.z - mesh_point_eye.z) / exaggeration)) discard;
     return mesh_pixel(CUT_SIDE);

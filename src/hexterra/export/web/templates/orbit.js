@@ -4,6 +4,7 @@ import { MathUtils, Ray, Raycaster, Vector2, Vector3 } from 'three';
 import { OrbitControls } from 'orbit-controls';
 
 const EYE_LEVEL_M = 1.7;
+const GLIDE_MS = 70;
 const FLIGHT_S = 1.4;
 
 export class Orbit {
@@ -12,7 +13,6 @@ export class Orbit {
     const eyeLevelM = Math.min(EYE_LEVEL_M, spanM / 500);
     const controls = Object.assign(new OrbitControls(stage.camera, stage.canvas), {
       enableDamping: true,
-      dampingFactor: 0.25,
       screenSpacePanning: false,
       rotateSpeed: 0.5,
       zoomSpeed: 2.5,
@@ -32,9 +32,10 @@ export class Orbit {
   }
 
   // Call before each frame.
-  advance() {
+  advance(tookMs) {
     const { controls, ground, stage: { camera } } = this;
     const eye = camera.position;
+    controls.dampingFactor = 1 - Math.exp(-tookMs / GLIDE_MS);
     controls.update();
     const groundZ = ground.heightAt(eye);
     eye.z = Math.max(eye.z, groundZ + this.eyeLevelM);

@@ -1,12 +1,17 @@
-// Stands in for terrain_slopes.glsl: one mipmapped texture in place of the tiles.
+// Stands in for terrain_slopes.glsl: whole maps in place of the tiles.
 
 #include "terrain_tiles.glsl"
 
 uniform sampler2D slope_map;
-uniform float map_step;  // Cells from one texel to the next.
+uniform sampler2D bed_map;  // The water's true depth; negative on land.
+uniform float map_step;     // Cells from one texel to the next.
 
 vec2 map_uv(vec2 post) {
     return (post / map_step + 0.5) / vec2(textureSize(slope_map, 0));
+}
+
+float bed_depth_m(vec2 post) {
+    return textureLod(bed_map, map_uv(post), 0.0).r;
 }
 
 vec4 read_slopes(vec2 post, float size_m) {

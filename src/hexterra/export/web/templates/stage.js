@@ -23,7 +23,7 @@ export class Stage {
   #restTimer;
   #animation;
 
-  // `advance` runs before each frame, and `draw` makes it.
+  // `advance` runs before each frame, with the milliseconds since the last, and `draw` makes it.
   static async create(data, hooks) {
     const stage = Object.assign(new Stage(), { shaders: data.shaders }, hooks);
     stage.set({ ...data.uniforms, ...(await unpackTextures(data.textures)) });
@@ -73,11 +73,11 @@ export class Stage {
     this.#pending = true;
     requestAnimationFrame((nowMs) => {
       this.#pending = false;
-      const tookMs = nowMs - this.#lastMs;
+      const tookMs = Math.max(nowMs - this.#lastMs, 1);
       if (tookMs > SLOW_FRAME_MS && tookMs < Infinity) this.#movingScale = Math.max(0.8 * this.#movingScale, 0.3);
       if (tookMs < QUICK_FRAME_MS) this.#movingScale = Math.min(1.02 * this.#movingScale, 1);
       this.#stepAnimation(nowMs);
-      this.advance?.();
+      this.advance(tookMs < Infinity ? tookMs : QUICK_FRAME_MS);
       this.#frame(this.#movingScale);
       this.#lastMs = this.#pending ? nowMs : -Infinity;
       if (!this.#pending) this.#restTimer = setTimeout(() => this.#rest(), REST_MS);

@@ -10,7 +10,7 @@ const HEX_REPEATS = [2 * Math.sqrt(3), 2 * Math.sqrt(3), 2, 2];
 
 export async function start(data) {
   const stage = await Stage.create(data, {
-    advance: () => orbit.advance(),
+    advance: (tookMs) => orbit.advance(tookMs),
     draw(eye) {
       stage.set(eyeUniforms(data, eye));
       stage.renderer.render(stage.scene, stage.camera);
@@ -38,12 +38,13 @@ export async function start(data) {
 }
 
 // The top wins over ground that strays just above it, and the sides give way to the walls.
-function addWater(stage, { size, floor, water }) {
+function addWater(stage, { size, floor, water, shaders }) {
   const offset = (pixels) => ({ polygonOffset: true, polygonOffsetFactor: pixels, polygonOffsetUnits: 4 * pixels });
   stage.add(new PlaneGeometry(...size, 64, 64).translate(0, 0, water), 'water', offset(-1));
   const sides = new BoxGeometry(...size, Math.max(water - floor, 0)).translate(0, 0, (water + floor) / 2);
   sides.setDrawRange(0, 24);
-  stage.add(sides, 'water', { defines: { SIDES: 1 }, ...offset(1) });
+  stage.add(sides, 'water', { defines: { SIDES: 1 }, ...offset(2) });
+  if (shaders.wall) stage.add(sides, 'wall', { defines: { SIDES: 1 }, ...offset(1) });
 }
 
 function eyeUniforms({ size, heights: [low, high], floor, water, lattices, uniforms }, eye) {
