@@ -9,7 +9,7 @@ import numpy as np
 
 from hexterra.errors import DeviceError
 from hexterra.gpu.device import context, device
-from hexterra.gpu.relay import PREFIX, relay_uniforms
+from hexterra.gpu.relay import relay_uniforms
 from hexterra.gpu.sources import stage_source
 from hexterra.gpu.textures import Target
 
@@ -23,6 +23,7 @@ _STAGES = {
     "geom": "geometry_shader",
     "frag": "fragment_shader",
 }
+_BATCHES_TO_FLUSH = 16
 _UNIFORM_TYPES = {"f": np.float32, "i": np.int32, "I": np.uint32}
 
 
@@ -48,17 +49,8 @@ class Program:
         texts = {_STAGES[name.rpartition(".")[2]]: text for name, (text, _) in sources.items()}
         try:
             self._link(texts)
-            sizes = {uniform.name: uniform.array_length * uniform.dimension for uniform in self._uniforms}
-            if stages[0] == "cover.vert" and sum(sizes.values()) > 8 and device().is_software:
-                self._link(
-                    dict(
-                        zip(
-                            texts,
-                            relay_uniforms(texts["vertex_shader"], texts["fragment_shader"], sizes),
-                            strict=True,
-                        )
-                    )
-                )
+            if stages[0] == "cover.vert" and device().is_software:
+                self._relay(texts["vertex_shader"], texts["fragment_shader"])
         except moderngl.Error as error:
             legend = "; ".join(str(dict(enumerate(included))) for _, included in sources.values())
             raise DeviceError(f"The driver refused a shader (files by number: {legend}): {error}") from error
@@ -68,6 +60,13 @@ class Program:
         self._linked = context().program(**texts)
         members = [self._linked[name] for name in self._linked]
         self._uniforms: list[Any] = [member for member in members if isinstance(member, moderngl.Uniform)]
+
+    def _relay(self, vertex: str, fragment: str) -> None:
+        """Link again, now that the first link has told which uniforms are in use."""
+        sizes = {uniform.name: (uniform.array_length, uniform.dimension) for uniform in self._uniforms}
+        if sum(elements * numbers for elements, numbers in sizes.values()) > 8:
+            vertex, fragment = relay_uniforms(vertex, fragment, sizes)
+            self._link({"vertex_shader": vertex, "fragment_shader": fragment})
 
     def cover(self, target: Target, uniforms: Uniforms, *, where_depth: float | None = None) -> None:
         """Run the fragment stage on all of the viewport, or only where the depth buffer holds a value."""
@@ -103,8 +102,10 @@ class Program:
         gl.patch_vertices = 1
         vertices = self._vertices(patches)
         with (query := _triangle_counter()):
-            for start, stop in batches:
+            for number, (start, stop) in enumerate(batches, 1):
                 vertices.render(moderngl.PATCHES, vertices=stop - start, first=start)
+                if number % _BATCHES_TO_FLUSH == 0:
+                    _flush(target)
         return query.primitives
 
     def draw_mesh(
@@ -146,7 +147,7 @@ class Program:
         gl.depth_func = depth_test or "<"
         unit = 0
         for uniform in self._uniforms:
-            value = uniforms[uniform.name.removeprefix(PREFIX)]
+            value = uniforms[uniform.name]
             if isinstance(value, moderngl.Texture):
                 value.use(unit)
                 value, unit = unit, unit + 1
@@ -160,6 +161,20 @@ class Program:
 def program(*stages: str, **defines: int) -> Program:
     """The program made of these files, whose suffixes name their stages, with these switches."""
     return Program(stages, defines)
+
+
+def _flush(target: Target) -> None:
+    """Let llvmpipe's threads fill in what is queued while this one tessellates more.
+
+    moderngl has no glFlush, but drawing somewhere else has the same effect.
+    """
+    _elsewhere().clear()
+    target.use()
+
+
+@lru_cache(maxsize=1)
+def _elsewhere() -> Target:
+    return context().simple_framebuffer((1, 1))
 
 
 @lru_cache(maxsize=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hexterra.gpu.textures import Texture
 from hexterra.materials.packing import linear_levels
-from hexterra.materials.relief import RELIEF_SIDE, SLOPE_SPAN, relief_maps
+from hexterra.materials.relief import RELIEF_SIDE, relief_maps
 from hexterra.rendering.map_atlas import build_atlas, eye_in_lattice, lay_out
 from hexterra.scene.layer import Limits
 from hexterra.scene.scene import Scene
@@ -69,16 +69,12 @@ def uses_relief(scene: Scene) -> bool:
 
 def relief_uniforms(terrain: Terrain, eye: np.ndarray) -> dict[str, Any]:
     """The relief's largest tile is a share of the terrain, so that it shows when all of that is in view."""
-    atlas, slots, size = _relief_atlas()
     largest_m = np.clip(np.sqrt(np.prod(terrain.size)) / 11, 60, 20_000)
     tiles_per_m = _RELIEF_STEP ** np.arange(3) / largest_m
     eye_part, eye_whole = eye_in_lattice(eye, tiles_per_m)
     return {
-        "relief_atlas": atlas,
-        "relief_texel": 1 / np.array(size),
-        "relief_slot": slots[0],
-        "relief_face_x": slots[1, 0] / size[0],
-        "relief_scale": (tiles_per_m[0], 1, np.log2(RELIEF_SIDE), SLOPE_SPAN),
+        "relief_atlas": _relief_atlas(),
+        "relief_tiles_per_m": tiles_per_m[0],
         "relief_steps": (_RELIEF_STEP, np.count_nonzero(tiles_per_m < 1 / _SMALLEST_RELIEF_M)),
         "relief_eye_part": eye_part,
         "relief_eye_whole": eye_whole,
@@ -86,6 +82,6 @@ def relief_uniforms(terrain: Terrain, eye: np.ndarray) -> dict[str, Any]:
 
 
 @cache
-def _relief_atlas() -> tuple[Texture, np.ndarray, tuple[int, int]]:
+def _relief_atlas() -> Texture:
     slots, size = lay_out([(RELIEF_SIDE, RELIEF_SIDE)] * 2)
-    return build_atlas(size, slots, [linear_levels(texels) for texels in relief_maps()]), slots, size
+    return build_atlas(size, slots, [linear_levels(texels) for texels in relief_maps()])

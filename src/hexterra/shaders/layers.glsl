@@ -10,13 +10,13 @@ uniform vec4 layer_looks[LAYERS];   // Tint, and relief.
 uniform vec4 layer_marks[LAYERS];   // The colour that stands for it, and noise.
 uniform vec2 border_m;              // How far a border by height wanders, and half of its width.
 
-uniform vec4 map_slot[LAYERS];
-uniform vec4 map_scale[LAYERS];
-uniform vec4 map_tiling[LAYERS];
+uniform vec4 map_slot[LAYERS];  // Indexed
+uniform vec4 map_scale[LAYERS];  // Indexed
+uniform vec4 map_tiling[LAYERS];  // Indexed
 uniform vec4 map_extra[LAYERS];
 uniform vec4 map_mean_color[LAYERS];
-uniform vec4 map_eye_part[LAYERS];
-uniform ivec4 map_eye_whole[LAYERS];
+uniform vec4 map_eye_part[LAYERS];  // Indexed
+uniform ivec4 map_eye_whole[LAYERS];  // Indexed
 uniform sampler2D color_atlas, detail_atlas;
 uniform vec2 map_texel;
 
@@ -99,20 +99,13 @@ Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m)
 #if NEAR
     float left;
     do {
-        // Selects, not an index: llvmpipe reads an indexed uniform one pixel at a time.
-        Maps maps = Maps(map_slot[0], map_scale[0], map_tiling[0], map_extra[0], map_mean_color[0], map_eye_part[0], map_eye_whole[0]);
-        vec4 look = layer_looks[0];
-        vec3 mark = layer_marks[0].rgb;
         float weight = cover.weights[0], number = 0.0;
         for (int i = 1; i < LAYERS; i++) {
-            if (cover.weights[i] > 0.0) {
-                maps = Maps(map_slot[i], map_scale[i], map_tiling[i], map_extra[i], map_mean_color[i], map_eye_part[i], map_eye_whole[i]);
-                look = layer_looks[i];
-                mark = layer_marks[i].rgb;
-                weight = cover.weights[i];
-                number = float(i);
-            }
+            number = cover.weights[i] > 0.0 ? float(i) : number;
+            weight = cover.weights[i] > 0.0 ? cover.weights[i] : weight;
         }
+        int n = int(number);
+        Maps maps = Maps(map_slot[n], map_scale[n], map_tiling[n], map_extra[n], map_mean_color[n], map_eye_part[n], map_eye_whole[n]);
         left = 0.0;
         for (int i = 0; i < LAYERS; i++) {
             cover.weights[i] = number == float(i) ? 0.0 : cover.weights[i];
@@ -121,7 +114,7 @@ Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m)
         Texel texel = read_material(color_atlas, detail_atlas, map_texel, maps, point_eye, normal, footprint_m);
         // Where layers meet, the one that stands higher shows, so snow fills the rock's cracks first.
         weight *= exp2(20.0 * (texel.color.a - maps.mean_color.a));
-        add_layer(sum, weight, texel, maps.mean_color.rgb, look, mark, number);
+        add_layer(sum, weight, texel, maps.mean_color.rgb, layer_looks[n], layer_marks[n].rgb, number);
         total += weight;
     } while (left > 0.0);
 #else

@@ -125,8 +125,8 @@ def _shaders(scene: Scene, looks: Looks) -> dict[str, str]:
 def _lattices(uniforms: dict[str, Any]) -> dict[str, list[float]]:
     """Tiles for each metre, by the first word of the uniforms that hold the eye's place among them."""
     lattices = {"map": uniforms["map_scale"][:, 0]}
-    if "relief_scale" in uniforms:
-        lattices["relief"] = uniforms["relief_scale"][0] * uniforms["relief_steps"][0] ** np.arange(3)
+    if "relief_tiles_per_m" in uniforms:
+        lattices["relief"] = uniforms["relief_tiles_per_m"] * uniforms["relief_steps"][0] ** np.arange(3)
     if "ripple_tiles_per_m" in uniforms:
         lattices["ripple"] = uniforms["ripple_tiles_per_m"]
     return {name: tiles_per_m.tolist() for name, tiles_per_m in lattices.items()}
