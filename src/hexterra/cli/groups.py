@@ -13,6 +13,7 @@ import typer
 from hexterra.cli.options import option_panel, parse_numbers, parse_size
 from hexterra.cli.source import SourceOptions, print_notes
 from hexterra.errors import InputError, check_choice, check_integer, check_number
+from hexterra.files.paths import as_path
 
 if TYPE_CHECKING:
     from hexterra.scene.camera import Camera
@@ -66,7 +67,7 @@ class SceneOptions:
                 raise InputError("--sun and --time both place the sun; give only one.")
         if self.colormap is not None:
             check_colormap(self.colormap)
-        if self.drape is not None and not self.drape.expanduser().exists():
+        if self.drape is not None and not as_path(self.drape).exists():
             raise InputError(f"The drape {self.drape} does not exist. Check the path.")
         self._changes()
 

@@ -45,6 +45,8 @@ def main() -> None:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         _fail(f"{error.format_message()} See `{context.command_path if context else 'hexterra'} --help`.", 2)
+    except OSError as error:  # Such as a name that is too long, or a folder that may not be entered.
+        _fail(f"{error.filename or 'The system says'}: {error.strerror or error}.")
     except MemoryError:
         _fail("Out of memory. Ask for a smaller picture, or crop the terrain with --bounds.")
 

@@ -19,15 +19,18 @@ def smooth(
     texture: Annotated[Path | None, typer.Option(help="An image to use in place of the materials.")] = None,
 ) -> None:
     """Round off a low-poly model with curved PN-triangles."""
+    from hexterra.files.outputs import check_outputs
     from hexterra.meshes.reading import read_model
     from hexterra.meshes.smoothing import smooth_parts
     from hexterra.meshes.writing import check_model_name, write_model
 
     check_model_name(output)
+    inputs = [model] if texture is None else [model, texture]
+    check_outputs([output], inputs)
     with warnings.catch_warnings(record=True) as notes:
-        parts = read_model(model, texture=texture)
+        parts = read_model(model, texture=texture, files=inputs)
     for note in notes:
         typer.echo(f"hexterra: {note.message}", err=True)
     parts = smooth_parts(parts, level, crease)
-    write_model(output, parts)
+    write_model(output, parts, keep=inputs)
     typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")

@@ -9,6 +9,7 @@ from typing import Any
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.paths import as_path
 
 _PARTS = {
     "file_path": "images/{:05d}.png",
@@ -100,7 +101,7 @@ def claim_folder(path: StrPath) -> Iterator[DatasetFolder]:
     """Hold the sole right to write in a folder. It ends if the process dies."""
     from filelock import FileLock
 
-    folder = Path(path).expanduser()
+    folder = as_path(path)
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)

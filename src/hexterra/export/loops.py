@@ -1,7 +1,6 @@
 """Short looping animations for a web page, as GIF or WebP."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.paths import as_path
 
 _OPTIONS: dict[str, dict[str, Any]] = {".gif": {"optimize": False}, ".webp": {"quality": 72, "method": 3}}
 _LONGEST_SIDE = 16383  # WebP's limit.
@@ -17,7 +17,7 @@ _MOST_PIXELS = 500_000_000  # The encoders hold every frame in memory.
 
 def is_loop_path(path: StrPath) -> bool:
     """Whether the suffix names a format that can be animated."""
-    return Path(path).suffix.lower() in _OPTIONS
+    return as_path(path).suffix.lower() in _OPTIONS
 
 
 def check_loop_path(path: StrPath, size: tuple[int, int], frames: int) -> None:
@@ -33,7 +33,7 @@ def check_loop_path(path: StrPath, size: tuple[int, int], frames: int) -> None:
 
 def write_loop(path: StrPath, pictures: Sequence[Image.Image], durations_ms: Sequence[int]) -> None:
     """Write RGB pictures of one size, to be played for ever."""
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix == ".gif":
         # One palette for all frames keeps still parts from flickering.
         sample = np.vstack([np.asarray(picture)[::3, ::3] for picture in pictures[:: len(pictures) // 8 + 1]])

@@ -121,8 +121,6 @@ def export_mesh(
 
 
 def _warn_of_omissions(scene: Scene, suffix: str) -> None:
-    if scene.track is not None:
-        warnings.warn("The track is left out of the mesh.", stacklevel=3)
     if scene.models:
         warnings.warn("The scene's models are left out of the mesh.", stacklevel=3)
     if scene.track is not None:

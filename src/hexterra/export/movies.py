@@ -17,6 +17,7 @@ from hexterra.errors import OutputError, import_extra
 from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.images import picture_bytes
+from hexterra.files.paths import as_path
 from hexterra.rendering.frame import Frame
 from hexterra.scene.views import DEFAULT_SIZE, Size
 
@@ -43,7 +44,7 @@ class Movie:
     @classmethod
     def at(cls, path: StrPath, size: Size | None, fps: float | None) -> "Movie":
         """Refuse a format that cannot be written here, and fit the size and the rate to one that can."""
-        path = Path(path).expanduser()
+        path = as_path(path)
         suffix = path.suffix.lower()
         if is_loop_path(path):
             if (fps or 0) > _FASTEST_LOOP_FPS:

@@ -6,13 +6,13 @@ picture's corner, so they are half a pixel more than OpenCV's.
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hexterra.errors import InputError, check_integer, check_number
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
 from hexterra.scene.shots import Shot
 from hexterra.scene.views import MAX_SIDE, Size
@@ -44,7 +44,7 @@ def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tup
     """A file's cameras, and the size to draw them at: `size`, or else the file's own."""
     where = str(path)
     try:
-        top = json.loads(Path(path).expanduser().read_bytes())
+        top = json.loads(as_path(path).read_bytes())
         cameras, sizes = [], set()
         for index, frame in enumerate(top["frames"]):
             where, values = f"{path}, frames[{index}]", top | frame

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hexterra.errors import OutputError
+from hexterra.files.paths import as_path
 
 StrPath = str | os.PathLike[str]
 
@@ -14,7 +15,7 @@ StrPath = str | os.PathLike[str]
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
-    target = Path(path).expanduser().resolve()
+    target = as_path(path).resolve()
     partial = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ import platformdirs
 
 from hexterra.errors import OutputError, check_number
 from hexterra.files.atomic import atomic_write
+from hexterra.files.paths import as_path
 from hexterra.files.progress import progress
 
 _DEFAULT_LIMIT_GB = 20
@@ -26,7 +27,7 @@ _OUR_NAMES = re.compile(r".*[0-9a-f]{8}\.(npz|json|grids|building)")
 def cache_folder() -> Path:
     """The platform's cache folder for this user, or a folder of our own within `HEXTERRA_CACHE`."""
     if chosen := os.environ.get("HEXTERRA_CACHE"):
-        return Path(chosen).expanduser() / "hexterra-cache"
+        return as_path(chosen) / "hexterra-cache"
     return Path(platformdirs.user_cache_dir("hexterra"))
 
 

@@ -1,8 +1,7 @@
 """Write pictures and depth maps."""
 
 import io
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -10,26 +9,20 @@ from PIL.PngImagePlugin import PngInfo
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid, write_geotiff
+from hexterra.files.paths import as_path
 
 _JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
 # PNG's usual level takes four times as long, for a tenth less size.
 _OPTIONS = {".png": {"compress_level": 1}, ".jpg": _JPEG, ".jpeg": _JPEG, ".webp": {"quality": 90}}
 _OPTIONS |= {".tif": {}, ".tiff": {}}
 _LONGEST_SIDES = {".webp": 16383}
-_TIFF = (".tif", ".tiff")
-_DEPTH_SUFFIXES = (*_TIFF, ".npy", ".png")
-
-
-class MapGrid(NamedTuple):
-    """A CRS as WKT, and two rows of the matrix that takes (column, row, 1) of a pixel's corner into it."""
-
-    crs: str
-    transform: tuple[float, ...]
+_DEPTH_SUFFIXES = (*TIFF_SUFFIXES, ".npy", ".png")
 
 
 def check_picture_path(path: StrPath, size: tuple[int, int], *, transparent: bool) -> None:
     """Refuse a path whose format cannot hold a picture of this (width, height)."""
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix not in _OPTIONS:
         raise OutputError(f"Cannot save a picture as {path}; end its name with {', '.join(_OPTIONS)}.")
     if transparent and _OPTIONS[suffix] is _JPEG:
@@ -43,8 +36,8 @@ def check_picture_path(path: StrPath, size: tuple[int, int], *, transparent: boo
 def write_picture(path: StrPath, pixels: np.ndarray, grid: MapGrid | None = None) -> None:
     """Write (H, W, 3) or (H, W, 4) uint8 sRGB. With a `grid`, a TIFF is a GeoTIFF."""
     check_picture_path(path, (pixels.shape[1], pixels.shape[0]), transparent=pixels.shape[2] == 4)
-    suffix = Path(path).suffix.lower()
-    if grid is not None and suffix in _TIFF:
+    suffix = as_path(path).suffix.lower()
+    if grid is not None and suffix in TIFF_SUFFIXES:
         alpha = {"alpha": "non-premultiplied"} if pixels.shape[2] == 4 else {}
         write_geotiff(path, pixels, grid, photometric="rgb", **alpha)
         return
@@ -53,7 +46,7 @@ def write_picture(path: StrPath, pixels: np.ndarray, grid: MapGrid | None = None
 
 
 def picture_bytes(pixels: np.ndarray, suffix: str) -> bytes:
-    """The content of a file with this suffix, for (H, W) or (H, W, 3) uint8."""
+    """The content of a file with this suffix, for uint8 pixels: grey, RGB or RGBA."""
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, Image.registered_extensions()[suffix], **_OPTIONS[suffix])
     return file.getvalue()
@@ -61,15 +54,15 @@ def picture_bytes(pixels: np.ndarray, suffix: str) -> bytes:
 
 def check_depth_path(path: StrPath) -> None:
     """Refuse a path whose format cannot hold a depth map."""
-    if Path(path).suffix.lower() not in _DEPTH_SUFFIXES:
+    if as_path(path).suffix.lower() not in _DEPTH_SUFFIXES:
         raise OutputError(f"Cannot save depth as {path}; end its name with {', '.join(_DEPTH_SUFFIXES)}.")
 
 
 def write_depth(path: StrPath, depth_m: np.ndarray, grid: MapGrid | None = None) -> None:
     """Write (H, W) float32 metres, with inf for the sky. A PNG holds 0 there, and records its scale."""
     check_depth_path(path)
-    suffix = Path(path).suffix.lower()
-    if grid is not None and suffix in _TIFF:
+    suffix = as_path(path).suffix.lower()
+    if grid is not None and suffix in TIFF_SUFFIXES:
         write_geotiff(path, depth_m, grid, nodata=np.inf)
         return
     with atomic_write(path) as partial, partial.open("wb") as file:
@@ -84,19 +77,3 @@ def write_depth(path: StrPath, depth_m: np.ndarray, grid: MapGrid | None = None)
             Image.fromarray(units.astype(np.uint16)).save(file, "png", pnginfo=text, **_OPTIONS[".png"])
         else:
             Image.fromarray(depth_m).save(file, "tiff")
-
-
-def write_geotiff(path: StrPath, values: np.ndarray, grid: MapGrid, **profile: Any) -> None:
-    """Write (H, W) or (H, W, bands). `profile` holds more of rasterio's options for a new file."""
-    from rasterio import Affine, MemoryFile
-
-    bands = np.atleast_3d(values).transpose(2, 0, 1)
-    profile |= dict(zip(("count", "height", "width"), bands.shape, strict=True))
-    profile |= {"dtype": values.dtype, "crs": grid.crs, "transform": Affine(*grid.transform), "tiled": True}
-    profile |= {"compress": "deflate", "zlevel": 1, "predictor": 3 if values.dtype.kind == "f" else 2}
-    # Encoded in memory, since GDAL can meet a full disk without raising.
-    with MemoryFile() as memory:
-        with memory.open(driver="GTiff", **profile) as file:
-            file.write(bands)
-        with atomic_write(path) as partial:
-            partial.write_bytes(memory.getbuffer())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath] = ()) -> None:
@@ -15,7 +16,7 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath] =
         if use := taken.get(_identity(output)):
             raise OutputError(f"Cannot write {output}: it is also {use}. Choose another name.")
         taken[_identity(output)] = "another output"
-        path = os.path.realpath(Path(output).expanduser())
+        path = os.path.realpath(as_path(output))
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, these never raise)
             raise OutputError(f"Cannot write {output}: it is a folder. Give a file's name.")
         folder = next(parent for parent in Path(path).parents if os.path.lexists(parent))
@@ -27,7 +28,7 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath] =
 
 def _identity(path: StrPath) -> object:
     """Equal for all names of one file, through links and on disks that ignore case."""
-    path = Path(path).expanduser()
+    path = as_path(path)
     try:
         status = path.stat()
     except OSError:

@@ -13,6 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.materials.color import srgb_from_linear
 from hexterra.materials.finding import MAX_ENTRIES, File, choose_maps, list_images
 from hexterra.materials.maps import flip_green, is_green_down, normals_from_height, quantize
@@ -32,7 +33,7 @@ def read_maps(
     if path is None and "color" not in named:
         raise InputError("Material.open was given no texture; give a folder, a zip or an image, or color=.")
     with ExitStack() as stack:
-        source = Path(named["color"] if path is None else path).expanduser()
+        source = as_path(named["color"] if path is None else path)
         try:
             if not source.exists():
                 raise InputError(f"{source} does not exist; give a folder, a zip or an image.")
@@ -70,7 +71,7 @@ def _zip_root(archive: zipfile.ZipFile) -> zipfile.Path:
 
 def _locate(kind: str, name: StrPath, images: list[File]) -> File:
     """The image of the set that has this name, or else the file at this path."""
-    path = Path(name).expanduser()
+    path = as_path(name)
     inside = [image for image in images if Path(str(image)).parts[-len(path.parts) :] == path.parts]
     if len(inside) > 1:
         raise InputError(f"{kind}={str(name)!r} fits {len(inside)} files; put its folder before it.")

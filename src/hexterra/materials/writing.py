@@ -10,6 +10,7 @@ from PIL import Image
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.paths import as_path
 from hexterra.materials.maps import flip_green
 from hexterra.materials.names import is_image, parse_name
 
@@ -25,7 +26,7 @@ _ENDINGS = {
 
 def write_maps(folder: StrPath, name: str, maps: dict[str, np.ndarray], convention: str) -> list[Path]:
     """Write `NAME_BaseColor.png` and so on. No file is replaced until all have been encoded."""
-    folder = Path(folder).expanduser()
+    folder = as_path(folder)
     stem = re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "material"
     paths = {role: folder / f"{stem}_{ending}.png" for role, ending in _ENDINGS.items()}
     present = sorted(folder.glob("*"))

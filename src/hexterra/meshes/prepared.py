@@ -10,6 +10,7 @@ import numpy as np
 import trimesh
 
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.meshes.names import ICOSAHEDRON
 from hexterra.meshes.parts import Part, parts_of
 from hexterra.meshes.patches import prepare
@@ -60,7 +61,7 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
 
 def _identity(source: object) -> Hashable:
     if isinstance(source, str | os.PathLike):
-        file = Path(source).expanduser().resolve()
+        file = as_path(source).resolve()
         return str(source), file, file.is_file() and (file.stat().st_mtime_ns, file.stat().st_size)
     if isinstance(source, trimesh.Scene):
         return id(source), hash(source), *map(_identity, source.geometry.values())

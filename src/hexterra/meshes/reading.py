@@ -14,6 +14,7 @@ from trimesh.visual.material import SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path, utf8_path
 from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.obj_text import tidy_obj
 from hexterra.meshes.parts import Part, parts_of
@@ -34,7 +35,7 @@ def read_model(
         z_up: Turn glTF and OBJ models, whose y is up, to stand in hexterra's world.
         files: Gains the paths of the materials, images and buffers that the model names.
     """
-    file = Path(path).expanduser()
+    file = utf8_path(path)
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot read {path} as a model; give a file that ends in {', '.join(SUFFIXES)}.")
@@ -114,7 +115,7 @@ def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Par
     if all(part.uvs is None for part in parts):
         raise InputError(f"{path} has no UVs to place {texture} by; unwrap it, or leave the texture out.")
     try:
-        image = Image.open(io.BytesIO(Path(texture).expanduser().read_bytes()))
+        image = Image.open(io.BytesIO(as_path(texture).read_bytes()))
         image.load()
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read the texture {texture}; give a PNG or JPEG file.") from error

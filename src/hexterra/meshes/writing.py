@@ -16,21 +16,25 @@ from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.outputs import check_outputs
+from hexterra.files.paths import as_path
 from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.parts import Part, scene_of
 
 
 def check_model_name(path: StrPath) -> str:
     """The suffix of `path`, if a model can be written in that format."""
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot write a model to {path}; end the name in {', '.join(SUFFIXES)}.")
     return suffix
 
 
-def write_model(path: StrPath, parts: list[Part]) -> None:
-    """Save the parts as they stand. OBJ and PLY put materials and textures in files named after the model."""
-    write_beside(path, model_files(path, parts))
+def write_model(path: StrPath, parts: list[Part], keep: Sequence[StrPath] = ()) -> None:
+    """Save the parts as they stand, replacing no file in `keep`. OBJ and PLY put their textures beside it."""
+    files = model_files(path, parts)
+    check_outputs([Path(path).with_name(name) for name in files], keep)
+    write_beside(path, files)
 
 
 def model_files(

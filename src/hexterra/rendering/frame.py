@@ -1,14 +1,14 @@
 """A rendered picture and its data."""
 
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from hexterra.files.atomic import StrPath
-from hexterra.files.images import MapGrid, write_depth, write_picture
+from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid
+from hexterra.files.images import picture_bytes, write_depth, write_picture
+from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
 from hexterra.terrain.georeference import Georeference
 
@@ -44,9 +44,7 @@ class Frame:
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""
-        png = BytesIO()
-        Image.fromarray(self._pixels).save(png, "png", compress_level=1)
-        return png.getvalue()
+        return picture_bytes(self._pixels, ".png")
 
     @property
     def _pixels(self) -> np.ndarray:
@@ -54,7 +52,7 @@ class Frame:
 
     def save(self, path: StrPath) -> Path:
         """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend."""
-        grid = self._map_grid() if Path(path).suffix.lower() in (".tif", ".tiff") else None
+        grid = self._map_grid() if as_path(path).suffix.lower() in TIFF_SUFFIXES else None
         write_picture(path, ((grid and self.without_legend) or self)._pixels, grid)
         return Path(path)
 

@@ -12,6 +12,7 @@ import msgspec
 
 from hexterra.errors import InputError, check_choice
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
 from hexterra.scene.file_format import (
@@ -45,7 +46,7 @@ _PLACE_KEYS = ("eye", "target", "stand", "look_at")
 
 def open_scene(path: StrPath, **options: Any) -> Scene:
     """The scene in a file. `options`, those of `Terrain.open`, beat its terrain table."""
-    file = Path(path).expanduser()
+    file = as_path(path)
     with _within(str(path)):
         return _Builder(read_tables(file), file.parent).scene(options)
 
@@ -68,7 +69,7 @@ def resolve_path(folder: Path, text: str) -> Path:
         ("]", "]\n")
     ):  # WKT has lines.
         raise InputError(f"The text {text!r} holds a control character. {BACKSLASH_ADVICE}")
-    return folder / Path(text.replace("\\", "/")).expanduser()
+    return folder / as_path(text.replace("\\", "/"))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.files.paths import as_path
 from hexterra.terrain.overlay.decoding import picture, weights
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.terrain import Terrain
@@ -92,7 +93,7 @@ class Mask(_Source):
 def _path_or_array(source: Any, role: str) -> Path | np.ndarray:
     """A path, or a read-only (rows, columns, bands) copy."""
     if isinstance(source, str | os.PathLike):
-        return Path(source).expanduser()
+        return as_path(source)
     if isinstance(source, Image.Image) and role == "drape" and source.mode not in ("I", "I;16", "F"):
         source = source.convert("RGBA")
     if np.ma.is_masked(source):

@@ -8,6 +8,7 @@ from typing import Any
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.meshes.names import names_model
 from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
@@ -49,7 +50,7 @@ def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Ter
 
 def source_files(source: Sequence[Path] | None) -> list[Path]:
     """The files that `as_scene` would read, which no output should replace."""
-    paths = [path.expanduser() for path in source or ()]
+    paths = [as_path(path) for path in source or ()]
     if len(paths) == 1 and is_scene_file(paths[0]):
         from hexterra.scene.file import named_paths
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.terrain.terrain import Terrain
 
 
@@ -47,7 +48,7 @@ class Track:
         """Read a GPX or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
         from hexterra.scene.track_files import read_lines
 
-        return Track(read_lines(path, terrain), source=Path(path).expanduser(), **look)
+        return Track(read_lines(path, terrain), source=as_path(path), **look)
 
     @property
     def length_m(self) -> float:

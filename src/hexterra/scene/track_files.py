@@ -11,6 +11,7 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.scene.track import clipped_lines
 from hexterra.terrain.georeference import lon_lat_crs, reproject_points
 from hexterra.terrain.terrain import Terrain
@@ -28,7 +29,7 @@ def read_lines(path: StrPath, terrain: Terrain) -> list[np.ndarray]:
         raise InputError(
             f"{terrain.name} has no coordinate system, so {path} has no place on it. Give its crs."
         )
-    lines, crs = _parse(Path(path).expanduser())
+    lines, crs = _parse(as_path(path))
     # A receiver that has lost its fix may write zeros.
     lines = [fixed for line in lines if len(fixed := line[line.any(axis=1)]) > 1]
     if not lines:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hexterra.errors import HexterraError
+from hexterra.files.paths import as_path
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import as_scene, is_scene_file, source_files
 
@@ -32,7 +33,7 @@ class Origin:
         opener: Callable[[], Scene] | None = None,
         others: Iterable[Path] = (),
     ) -> None:
-        self.paths, self.options = [path.expanduser() for path in paths], options
+        self.paths, self.options = [as_path(path) for path in paths], options
         self._opener = opener or partial(as_scene, self.paths or None, **options)
         self._others = list(others)
         self._watched = [*self.paths, *self._others]

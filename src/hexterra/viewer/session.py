@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hexterra.errors import HexterraError, OutputError, check_choice, check_integer
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.rendering.shading_pass import SHOW_MODES
 from hexterra.scene.camera import Camera
@@ -162,7 +163,7 @@ class Session:
 
     def save_scene(self, path: StrPath | None = None, *, overwrite: bool = False) -> Path:
         """Write the scene with the view as one more camera. That file is then the one that is watched."""
-        saved = self._save(Path(path or self.scene_path).expanduser(), self.camera, overwrite=overwrite)
+        saved = self._save(as_path(path or self.scene_path), self.camera, overwrite=overwrite)
         self.report(f"Saved {saved}")
         return saved
 
@@ -178,7 +179,7 @@ class Session:
     def would_replace(self, path: StrPath) -> bool:
         """Whether a file is there that this session did not save."""
         own = self._saved_to and os.path.realpath(self._saved_to)
-        return os.path.lexists(Path(path).expanduser()) and os.path.realpath(Path(path).expanduser()) != own
+        return os.path.lexists(as_path(path)) and os.path.realpath(as_path(path)) != own
 
     def close(self) -> None:
         """Free what the session holds on the GPU."""

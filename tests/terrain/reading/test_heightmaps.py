@@ -10,7 +10,7 @@ from elevation_files import heights_of, hills, read, write
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from hexterra.errors import InputError
+from hexterra.errors import HexterraError, InputError
 from hexterra.terrain.reading import open_raster
 from hexterra.terrain.terrain import Terrain
 
@@ -213,5 +213,5 @@ def test_exr(tmp_path, channels, dtype):
 def test_exr_without_its_library_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "OpenEXR", None)
     (tmp_path / "a.exr").write_bytes(b"v/1\x01")
-    with pytest.raises(InputError, match=r"hexterra\[exr\]"):
+    with pytest.raises(HexterraError, match=r"\.\[exr\]"):
         open_raster(tmp_path / "a.exr")

@@ -8,6 +8,7 @@ from pathlib import Path
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.outputs import check_outputs
+from hexterra.files.paths import as_path
 from hexterra.gpu.sources import expand
 
 MODULE_NAME = "hex-tiling.js"
@@ -53,7 +54,7 @@ def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
 
     A folder may hold someone's own site, so there only a file that hexterra wrote is replaced.
     """
-    given = Path(path).expanduser()
+    given = as_path(path)
     target = given if given.suffix.lower() in suffixes else given / name
     check_outputs([target])
     with suppress(OSError):

@@ -14,6 +14,7 @@ from hexterra.errors import InputError
 from hexterra.export.web.module import glsl, module_source, output_file, template, write_text
 from hexterra.export.web.packing import packed_bytes
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 
 THREE_VERSION = "0.188.0"
 OLDEST_THREE = 170
@@ -31,7 +32,7 @@ def three_sources(folder: StrPath | None) -> dict[str, str]:
     """The modules of an installed three.js, by the names that pages import. Empty without a folder."""
     if folder is None:
         return {}
-    given = Path(folder).expanduser()
+    given = as_path(folder)
     roots = given, given / "three", given / "node_modules" / "three"
     root = next((root for root in roots if (root / _THREE_FILES["three"]).is_file()), given)
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hexterra.errors import InputError
+from hexterra.errors import InputError, import_extra
 from hexterra.terrain.reading.colour import decode_colour
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
@@ -37,17 +37,13 @@ def open_exr(path: Path, job: Job) -> Grid:
 
 
 def _channels(path: Path) -> dict[str, np.ndarray]:
+    exr = import_extra("OpenEXR", "exr", f"Reading {path}")
     try:
-        import OpenEXR
-    except ImportError as error:
-        raise InputError(f"{path} needs OpenEXR. Install it with: pip install 'hexterra[exr]'") from error
-
-    try:
-        with OpenEXR.File(str(path), header_only=True) as file:
+        with exr.File(str(path), header_only=True) as file:
             first, last = file.header()["dataWindow"]
             samples = math.prod(int(n) + 1 for n in last - first) * len(file.header()["channels"])
         if samples <= _MAX_SAMPLES:
-            channels = OpenEXR.File(str(path), separate_channels=True).channels()
+            channels = exr.File(str(path), separate_channels=True).channels()
             return {name: channel.pixels for name, channel in channels.items()}
     except (RuntimeError, ValueError, IndexError) as error:
         raise InputError(f"{path} is damaged or cut short. Fetch or export it again.") from error

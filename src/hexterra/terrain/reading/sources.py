@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import utf8_path
 
 _GRID_SUFFIXES = {
     *(".tif", ".tiff", ".hgt", ".asc", ".img", ".nc", ".grd", ".bt", ".ter", ".dem", ".xyz", ".bil", ".flt"),
@@ -51,7 +52,7 @@ def source_paths(source: StrPath | Iterable[StrPath]) -> list[Path]:
     for item in items:
         if re.match(r"\w\w+:/", str(item)):
             raise InputError(f"{item} is a URL. Download the file, and give its path.")
-    return [Path(item).expanduser() for item in items]
+    return [utf8_path(item) for item in items]
 
 
 def find_tiles(path: Path) -> list[Tile]:

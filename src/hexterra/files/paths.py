@@ -1,0 +1,24 @@
+"""Paths as users give them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hexterra.errors import InputError
+
+
+def as_path(value: Any) -> Path:
+    """`value` with a leading ~ expanded, if it is a path. ~draft.tif names nobody's home, and stays."""
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"A path is needed in place of this {type(value).__name__}; give a str or a Path.")
+    return Path(os.path.expanduser(value))  # noqa: PTH111
+
+
+def utf8_path(value: Any) -> Path:
+    """`as_path`, for readers that take only names in UTF-8."""
+    path = as_path(value)
+    try:
+        str(path).encode()
+    except UnicodeEncodeError:
+        raise InputError(f"The name {str(path)!a} is not UTF-8; rename the file or its folder.") from None
+    return path
