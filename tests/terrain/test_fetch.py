@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -13,7 +14,7 @@ from typer.testing import CliRunner
 from hexterra.cli.main import app
 from hexterra.errors import HexterraError, InputError
 from hexterra.terrain import download
-from hexterra.terrain.fetch import bounds_around, fetch
+from hexterra.terrain.fetch import _write, bounds_around, fetch
 from hexterra.terrain.terrain import Terrain
 
 # Laid out like the real tiles, with a sixth of the posts a side: name, west, south, columns.
@@ -88,14 +89,17 @@ def fetched_and_true(path):
         return file.read(1), ground_m(*map_of(file.shape, file.transform))
 
 
-def test_a_small_area_costs_a_small_download(tmp_path, server, files):
-    steps = []
-    fetched = fetch(INSIDE, tmp_path / "a.tif", progress=lambda *step: steps.append(step))
+def test_a_small_area_costs_a_small_download(tmp_path, server, files, monkeypatch):
+    totals, steps = [], []
+    monkeypatch.setattr(
+        "hexterra.terrain.fetch.progress", lambda _, total: totals.append(total) or nullcontext(steps.append)
+    )
+    fetched = fetch(INSIDE, tmp_path / "a.tif")
     np.testing.assert_allclose(*fetched_and_true(tmp_path / "a.tif"), atol=1e-3)
     assert (fetched.shape, fetched.missing) == ((61, 61), ())
     assert fetched.downloaded_bytes == sum(server.sent) < len(next(iter(files.values()))) / 8
-    assert steps[0][0] == 0
-    assert steps[-1][0] == steps[-1][1] > 0
+    assert totals == [sum(steps)]
+    assert totals[0] > 0
 
 
 @pytest.mark.parametrize(
@@ -150,6 +154,25 @@ def test_a_lasting_fault_is_never_sea_and_spares_the_old_file(tmp_path, server, 
     with pytest.raises(HexterraError, match="N49_00_E011"):
         fetch((10.9, 49.1, 11.1, 49.2), tmp_path / "a.tif")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("lacking_bytes", [1, 100, 5000])
+def test_a_disk_that_fills_at_the_last_moment_spares_the_old_file(tmp_path, monkeypatch, lacking_bytes):
+    resource = pytest.importorskip("resource")
+    fetch(INSIDE, tmp_path / "a.tif")
+    whole, limits = (tmp_path / "a.tif").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def write_to_a_small_disk(grid, path):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) - lacking_bytes, limits[1]))
+        try:
+            _write(grid, path)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    monkeypatch.setattr("hexterra.terrain.fetch._write", write_to_a_small_disk)
+    with pytest.raises(HexterraError, match="make room"):
+        fetch(INSIDE, tmp_path / "a.tif")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [whole]
 
 
 def test_the_open_sea_is_an_error(tmp_path):

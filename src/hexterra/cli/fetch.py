@@ -23,8 +23,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download the heights of any place on land from Copernicus GLO-30."""
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress
 
     from hexterra.terrain import fetch as copernicus
 
@@ -35,16 +33,8 @@ def fetch(
     else:
         raise InputError("Give either --lon and --lat, with --km if you like, or --bounds.")
 
-    console = Console(stderr=True)
-    parts = (*Progress.get_default_columns(), DownloadColumn())
-    with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Downloading", total=None)
-        fetched = copernicus.fetch(
-            (west, south, east, north),
-            output,
-            base_url=base_url,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
-        )
+    fetched = copernicus.fetch((west, south, east, north), output, base_url=base_url)
+
     outcome = (
         "taken as sea, at 0 m"
         if fetched.missing_is_sea

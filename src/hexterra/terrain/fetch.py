@@ -9,9 +9,10 @@ import math
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,11 +22,14 @@ from affine import Affine
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.geotiff import check_geotiff_name
+from hexterra.files.progress import progress
 from hexterra.terrain.download import DownloadError, Piece, download_range
 from hexterra.terrain.georeference import reproject_points
+from hexterra.terrain.grids import spans
 from hexterra.terrain.reading.crop import MARGIN_POSTS, Bounds, cropped, window_within
 from hexterra.terrain.reading.gdal import open_with_gdal
-from hexterra.terrain.reading.grid import Grid, length, slices
+from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.mosaic import turned
 from hexterra.terrain.reading.options import ReadOptions
@@ -77,31 +81,23 @@ def bounds_around(lon: float, lat: float, km: float) -> Bounds:
     return lon - half_deg, float(south), lon + half_deg, float(north)
 
 
-def fetch(
-    bounds: Bounds,
-    path: StrPath,
-    *,
-    base_url: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Fetched:
+def fetch(bounds: Bounds, path: StrPath, *, base_url: str | None = None) -> Fetched:
     """Write the heights within west, south, east and north as a GeoTIFF in degrees.
 
     Args:
         bounds: Degrees. An east that is less than the west crosses the antimeridian.
         base_url: Where the tiles' folders are. By default `HEXTERRA_COPERNICUS_URL`, or else `BASE_URL`.
-        progress: Called with the bytes of heights that have arrived, and the bytes in all.
     """
     bounds = _checked(bounds)
     base_url = (base_url or os.environ.get("HEXTERRA_COPERNICUS_URL") or BASE_URL).rstrip("/")
     if not re.fullmatch(r"https?://[!-~]+", base_url):
         raise InputError(f"The base URL is {base_url!r}; give one that starts with https:// or http://.")
-    if Path(path).suffix.lower() not in (".tif", ".tiff"):
-        raise InputError(f"{path} would be a GeoTIFF; end its name in .tif.")
+    check_geotiff_name(path)
     urls = {corner: f"{base_url}/{tile_name(corner)}/{tile_name(corner)}.tif" for corner in _corners(bounds)}
     job = Job("the download", ReadOptions(bounds=bounds))
     with atomic_write(path) as partial, tempfile.TemporaryDirectory() as folder, closing(job):
         partial.touch()  # Learn of a folder that cannot be written before the download, not after.
-        tiles, downloaded = _download(urls, bounds, Path(folder), job, progress)
+        tiles, downloaded = _download(urls, bounds, Path(folder), job)
         missing = [corner for corner in urls if corner not in tiles]
         is_sea = not any(_borders_land(corner, list(tiles.values())) for corner in missing)
         finest = min(tiles.values(), key=lambda tile: tile.affine.a)
@@ -138,7 +134,7 @@ def _corners(bounds: Bounds) -> list[Corner]:
 
 
 def _download(
-    urls: dict[Corner, str], bounds: Bounds, folder: Path, job: Job, progress: Callable[[int, int], None]
+    urls: dict[Corner, str], bounds: Bounds, folder: Path, job: Job
 ) -> tuple[dict[Corner, Grid], int]:
     """The wanted part of each tile that exists, and how many bytes that took."""
     with _connections() as pool:
@@ -171,11 +167,10 @@ def _download(
             _store(download_range(urls[corner], start, size), headers[corner], urls[corner], local, start)
             return size
 
-        done, total = 0, sum(size for *_, size in blocks)
-        progress(done, total)
-        for size in pool.map(lambda block: download_block(*block), blocks):
-            done += size
-            progress(done, total)
+        total = sum(size for *_, size in blocks)
+        with progress(f"Downloading {total / 1e6:.1f} MB", total) as advance:
+            for size in pool.map(lambda block: download_block(*block), blocks):
+                advance(size)
     return tiles, total + sum(len(header.data) for header in headers.values())
 
 
@@ -234,12 +229,20 @@ def _blank(corner: Corner, like: Grid, height_m: float) -> Grid:
 
 
 def _write(grid: Grid, path: Path) -> None:
+    """A strip at a time, since it may not fit in memory. GDAL can meet a full disk without raising."""
     height, width = grid.shape
     layout = {"tiled": True, "compress": "deflate", "predictor": 3, "bigtiff": "if_safer"}
+    checksums = {}
     with rasterio.open(
         path, "w", "GTiff", width, height, 1, grid.crs, grid.transform, "float32", np.nan, **layout
     ) as file:
         file.units = ("m",)
         file.update_tags(TIFFTAG_COPYRIGHT=f"{CREDIT}. {DISCLAIMER}.")
-        for rows in slices(height, _BLOCK_POSTS):
-            file.write(grid.read(rows, slice(0, width)), 1, window=((rows.start, rows.stop), (0, width)))
+        for rows in spans(height, _BLOCK_POSTS):
+            strip = np.ascontiguousarray(grid.read(slice(*rows), slice(0, width)))
+            file.write(strip, 1, window=(rows, (0, width)))
+            checksums[rows] = zlib.crc32(strip.data)
+    with suppress(OSError), rasterio.open(path) as file:
+        if checksums == {rows: zlib.crc32(file.read(1, window=(rows, (0, width)))) for rows in checksums}:
+            return
+    raise OSError("the disk did not take all of it")

@@ -8,7 +8,7 @@ import numpy as np
 from hexterra.errors import check_integer
 from hexterra.files.atomic import StrPath
 from hexterra.files.cache import cached_arrays
-from hexterra.terrain.generation.geotiff import check_geotiff_name, write_geotiff
+from hexterra.files.geotiff import MapGrid, check_geotiff_name, write_geotiff
 from hexterra.terrain.generation.grids import resample
 from hexterra.terrain.generation.ranges import CELL_M, MARGIN, WIDTH_M, mountain_ranges
 from hexterra.terrain.generation.weathering import weather
@@ -17,6 +17,7 @@ from hexterra.terrain.terrain import Terrain
 MAX_POSTS = 4097
 _DEFAULT_SEED, _DEFAULT_POSTS = 7, 1025
 _BORDER = 16  # Cells kept beyond the picture at each scale, to take the filters' edge effects.
+_LOCAL_METRES = 'LOCAL_CS["Local",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
 
 
 def generate(seed: int = _DEFAULT_SEED, posts: int = _DEFAULT_POSTS) -> Terrain:
@@ -33,7 +34,9 @@ def generate(seed: int = _DEFAULT_SEED, posts: int = _DEFAULT_POSTS) -> Terrain:
 def save_landscape(path: StrPath, seed: int, posts: int) -> None:
     """Write the heights of `generate(seed, posts)` as a GeoTIFF."""
     check_geotiff_name(path)
-    write_geotiff(path, *_landscape(seed, posts))
+    heights_m, cell_m = _landscape(seed, posts)
+    half_m = cell_m * posts / 2
+    write_geotiff(path, heights_m, MapGrid(_LOCAL_METRES, (cell_m, 0, -half_m, 0, -cell_m, half_m)), "metre")
 
 
 def _landscape(seed: int, posts: int) -> tuple[np.ndarray, float]:
