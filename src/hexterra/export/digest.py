@@ -5,12 +5,12 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from hexterra.files.code import code_checksum
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.scene import Scene
@@ -26,12 +26,9 @@ _UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture"), Track: (
 @cache
 def code_version() -> str:
     """The version, with a checksum: two clones of one version may draw differently."""
-    package, total = Path(__file__).parents[1], hashlib.sha256()
-    for folder in ("rendering", "shaders", "terrain"):
-        for file in sorted((package / folder).glob("[a-z]*.*"), key=lambda file: file.name):
-            if file.suffix in (".py", ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag"):
-                total.update(file.read_text("utf-8").encode())
-    return f"{version('hexterra')}+{total.hexdigest()[:8]}"
+    folders = ("rendering", "gpu", "terrain", "materials", "meshes")
+    checksum = code_checksum("shaders/[a-z]*.*", *(f"{folder}/*.py" for folder in folders))
+    return f"{version('hexterra')}+{checksum}"
 
 
 def digest(value: Any, terrain: Terrain) -> str:

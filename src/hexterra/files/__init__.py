@@ -1,1 +1,1 @@
-"""Atomic writes and the cache."""
+"""Paths, atomic writes, the cache, grids on disk, and the writing of pictures."""

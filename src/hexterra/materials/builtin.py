@@ -1,15 +1,14 @@
 """The built-in materials, generated once and cached."""
 
-import zlib
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hexterra.errors import check_choice
 from hexterra.files.cache import cached_arrays
+from hexterra.files.code import code_checksum
 from hexterra.materials.material import Material, Tiling
 
 # Mean albedo, relief and rotation. Each is made by the function of its name in the module of its name.
@@ -22,6 +21,10 @@ _RECIPES = {
     "sand": (0.35, 0.0, 0.04),
 }
 BUILTIN_NAMES = tuple(_RECIPES)
+_SOURCES = (
+    *(f"materials/{module}.py" for module in ("builtin", "color", "maps", "noise", "procedural/*")),
+    "interpolation.py",
+)
 
 
 def builtin_material(name: str) -> Material:
@@ -37,13 +40,5 @@ def _load(name: str) -> Material:
         make_surface = getattr(import_module(f"hexterra.materials.procedural.{name}"), name)
         return make_surface(np.random.default_rng(1)).maps(mean_albedo)
 
-    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{_source_checksum():08x}", generate)
+    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{code_checksum(*_SOURCES)}", generate)
     return Material(**maps, tiling=Tiling(rotation), relief=relief, name=name)
-
-
-@cache
-def _source_checksum() -> int:
-    """Changes with the code that makes the maps, so the cache is never stale."""
-    here = Path(__file__).parent
-    sources = [here / f"{module}.py" for module in ("builtin", "color", "maps", "noise")]
-    return zlib.crc32(b"".join(path.read_bytes() for path in sources + sorted(here.glob("procedural/*.py"))))

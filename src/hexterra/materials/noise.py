@@ -57,9 +57,3 @@ def warp(image: np.ndarray, right: np.ndarray, down: np.ndarray) -> np.ndarray:
     a, b, c, d = (padded[step:].take(at) for step in (0, 1, size + 1, size + 2))
     upper = a + (b - a) * x
     return upper + (c + (d - c) * x - upper) * y
-
-
-def smoothstep(low: float, high: float, value: np.ndarray) -> np.ndarray:
-    """0 at `low`, 1 at `high`, and smooth between. `low` may be the greater."""
-    t = np.clip((value - low) / (high - low), 0.0, 1.0)
-    return t * t * (3 - 2 * t)

@@ -4,14 +4,13 @@ Each holds the slope across and up, the height and a tone. 128 is the mean of al
 and tone span four deviations either way.
 """
 
-import zlib
-from pathlib import Path
-
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
+from hexterra.files.code import code_checksum
+from hexterra.interpolation import smoothstep
 from hexterra.materials.maps import quantize, slopes
-from hexterra.materials.noise import blur, fractal_noise, smoothstep, warp
+from hexterra.materials.noise import blur, fractal_noise, warp
 
 RELIEF_SIDE = 1024
 SLOPE_SPAN = 5.0
@@ -24,8 +23,10 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     def make() -> dict[str, np.ndarray]:
         return {"level": _level(np.random.default_rng(3)), "face": _face(np.random.default_rng(4))}
 
-    checksum = zlib.crc32(Path(__file__).read_bytes() + Path(__file__).with_name("noise.py").read_bytes())
-    maps = cached_arrays(f"materials/relief-{checksum:08x}", make)
+    checksum = code_checksum(
+        "materials/relief.py", "materials/maps.py", "materials/noise.py", "interpolation.py"
+    )
+    maps = cached_arrays(f"materials/relief-{checksum}", make)
     return maps["level"], maps["face"]
 
 

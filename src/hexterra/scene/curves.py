@@ -2,11 +2,7 @@
 
 import numpy as np
 
-
-def ease(share: np.ndarray) -> np.ndarray:
-    """Rises from 0 to 1 and is at rest at both ends."""
-    share = np.clip(share, 0, 1)
-    return share * share * (3 - 2 * share)
+from hexterra.interpolation import smoothstep
 
 
 def through(knots: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -25,7 +21,7 @@ def through(knots: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray
     leg = np.clip(np.searchsorted(knots, at, "right") - 1, 0, len(knots) - 2)
     t = np.clip((at - knots[leg])[:, None] / spans[leg], 0, 1)
     bend = spans[leg] * t * (1 - t) * (slopes[leg] * (1 - t) - slopes[leg + 1] * t)
-    return values[leg] + (values[leg + 1] - values[leg]) * ease(t) + bend
+    return values[leg] + (values[leg + 1] - values[leg]) * smoothstep(0, 1, t) + bend
 
 
 def arch(at: np.ndarray, needed: np.ndarray) -> np.ndarray:
@@ -33,7 +29,7 @@ def arch(at: np.ndarray, needed: np.ndarray) -> np.ndarray:
     lift = np.zeros(len(at))
     while len(at) > 2 and (lacking := (needed - lift)[1:-1]).max() > 0:
         top = at[1 + lacking.argmax()]
-        hump = ease((at - at[0]) / (top - at[0])) * ease((at[-1] - at) / (at[-1] - top))
+        hump = smoothstep(at[0], top, at) * smoothstep(at[-1], top, at)
         lift += (1.1 * lacking.max() + 1e-3) * hump
     return lift
 

@@ -3,18 +3,18 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder, cache_limit, claim, make_room, mark_used
+from hexterra.files.code import code_checksum
 from hexterra.files.file_grid import SharedFile
 from hexterra.files.grid_store import GridStore, Value, load
 from hexterra.files.memory import memory_bytes
 
 _SMALL_BYTES = 2**28  # Grids that cannot be kept for next time stay in memory up to this size.
 _SPARE_DISK_BYTES = 2**27
-_FORMAT_SOURCES = ("grids.py", "../files/file_grid.py", "../files/grid_store.py")
+_FORMAT_SOURCES = ("terrain/grids.py", "files/file_grid.py", "files/grid_store.py")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Part:
     """Something built from a terrain's posts.
 
     Attributes:
-        sources: The files beside this one whose code decides the result.
+        sources: The files whose code decides the result.
         kept_bytes: The most that it takes for each post.
         working_bytes: The most that it, its scratch grids and the parts that must follow it take.
     """
@@ -32,9 +32,9 @@ class Part:
     working_bytes: float
 
 
-PYRAMID = Part(("pyramid.py", "voids.py"), 6.7, 13.0)
-SURVEY = Part((*PYRAMID.sources, "survey.py", "surface.py"), 2.3, 6.1)
-LANDFORM = Part((*PYRAMID.sources, "landform.py"), 0, 0)
+PYRAMID = Part(("terrain/pyramid.py", "terrain/voids.py"), 6.7, 13.0)
+SURVEY = Part((*PYRAMID.sources, "terrain/survey.py", "terrain/surface.py"), 2.3, 6.1)
+LANDFORM = Part((*PYRAMID.sources, "terrain/landform.py"), 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,8 @@ class Storage:
         return build(GridStore())
 
     def _path(self, part: Part, settings: tuple[object, ...]) -> Path:
-        digest = hashlib.sha256(ascii((self.key, settings)).encode() + _code(part.sources))
+        code = code_checksum(*part.sources, *_FORMAT_SOURCES)
+        digest = hashlib.sha256(ascii((self.key, settings, code)).encode())
         return cache_folder() / "terrains" / f"{digest.hexdigest()[:32]}.grids"
 
     def _keep(
@@ -125,8 +126,3 @@ class Storage:
             found = load(kind, path)
         make_room(0)
         return found
-
-
-@cache
-def _code(sources: tuple[str, ...]) -> bytes:
-    return b"".join((Path(__file__).parent / source).read_bytes() for source in sources + _FORMAT_SOURCES)

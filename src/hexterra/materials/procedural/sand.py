@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hexterra.materials.noise import fractal_noise, smoothstep
+from hexterra.interpolation import smoothstep
+from hexterra.materials.noise import fractal_noise
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _RIPPLES = 27  # To a tile: 11 cm apart.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hexterra.materials.noise import blur, fractal_noise, smoothstep, warp
+from hexterra.interpolation import smoothstep
+from hexterra.materials.noise import blur, fractal_noise, warp
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 

@@ -2,14 +2,7 @@
 
 import numpy as np
 
-
-def _cubic_weights(t: np.ndarray) -> tuple[np.ndarray, ...]:
-    return (
-        t * (t * (2 - t) - 1) / 2,
-        (t * t * (3 * t - 5) + 2) / 2,
-        t * (t * (4 - 3 * t) + 1) / 2,
-        t * t * (t - 1) / 2,
-    )
+from hexterra.interpolation import catmull_rom_weights
 
 
 def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
@@ -21,7 +14,7 @@ def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
     for _ in range(2):
         rows = np.ascontiguousarray(grid.T)
         grid = np.zeros((posts, rows.shape[1]), np.float32)
-        for step, weight in enumerate(_cubic_weights(t), start=-1):
+        for step, weight in enumerate(catmull_rom_weights(t), start=-1):
             grid += weight * rows[np.clip(below + step, 0, last)]
     return grid
 
@@ -38,8 +31,8 @@ def bend(grid: np.ndarray, rng: np.random.Generator, cells: float, period: int) 
         down, row = np.modf(np.clip(index[band, None] + south[band], 0, side - 1))
         across, column = np.modf(np.clip(index + east[band], 0, side - 1))
         corner = row.astype(np.intp) * (side + 3) + column.astype(np.intp)
-        column_weights = _cubic_weights(across)
-        for i, row_weight in enumerate(_cubic_weights(down)):
+        column_weights = catmull_rom_weights(across)
+        for i, row_weight in enumerate(catmull_rom_weights(down)):
             for j, column_weight in enumerate(column_weights):
                 warped[band] += row_weight * column_weight * padded[i * (side + 3) + j :].take(corner)
     return warped
@@ -65,9 +58,3 @@ def gradient(heights_m: np.ndarray, cell_m: float) -> np.ndarray:
     """Rise over run, in the steepest direction."""
     south, east = np.gradient(heights_m, cell_m)
     return np.sqrt(south * south + east * east)
-
-
-def smoothstep(low: float, high: float, value: np.ndarray) -> np.ndarray:
-    """0 at `low`, 1 at `high`, and level at both."""
-    t = np.clip((value - low) / (high - low), 0, 1)
-    return t * t * (3 - 2 * t)

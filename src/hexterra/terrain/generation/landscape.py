@@ -1,13 +1,11 @@
 """Build the landscape from coarse to fine, and sample it at the size asked for."""
 
-import hashlib
-from importlib.resources import files
-
 import numpy as np
 
 from hexterra.errors import check_integer
 from hexterra.files.atomic import StrPath
 from hexterra.files.cache import cached_arrays
+from hexterra.files.code import code_checksum
 from hexterra.files.geotiff import MapGrid, check_geotiff_name, write_geotiff
 from hexterra.terrain.generation.grids import resample
 from hexterra.terrain.generation.ranges import CELL_M, MARGIN, WIDTH_M, mountain_ranges
@@ -17,6 +15,7 @@ from hexterra.terrain.terrain import Terrain
 MAX_POSTS = 4097
 _DEFAULT_SEED, _DEFAULT_POSTS = 7, 1025
 _BORDER = 16  # Cells kept beyond the picture at each scale, to take the filters' edge effects.
+_SOURCES = ("terrain/generation/*.py", "interpolation.py")
 _LOCAL_METRES = 'LOCAL_CS["Local",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
 
 
@@ -46,7 +45,9 @@ def _landscape(seed: int, posts: int) -> tuple[np.ndarray, float]:
     cell_m = WIDTH_M / (posts - 1)
     if (seed, posts) != (_DEFAULT_SEED, _DEFAULT_POSTS):
         return _heights(seed, posts), cell_m
-    stored = cached_arrays(f"landscape-{_source_digest()}", lambda: {"heights": _heights(seed, posts)})
+    stored = cached_arrays(
+        f"landscape-{code_checksum(*_SOURCES)}", lambda: {"heights": _heights(seed, posts)}
+    )
     return stored["heights"], cell_m
 
 
@@ -61,9 +62,3 @@ def _heights(seed: int, posts: int) -> np.ndarray:
         finer_m = resample(heights_m, round(WIDTH_M / cell_m) + 2 * _BORDER + 1, margin=_BORDER / 2)
         heights_m = weather(finer_m, cell_m, rng)
     return resample(heights_m, posts, margin=_BORDER)
-
-
-def _source_digest() -> str:
-    """Changes with this package's code, so that a cached landscape is never out of date."""
-    modules = [file for file in files("hexterra.terrain.generation").iterdir() if file.name.endswith(".py")]
-    return hashlib.sha256(b"".join(sorted(file.read_bytes() for file in modules))).hexdigest()[:12]

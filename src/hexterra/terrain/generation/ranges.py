@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from hexterra.interpolation import smoothstep
 from hexterra.terrain.generation.drainage import Drainage, fill_pits
-from hexterra.terrain.generation.grids import bend, blur, noise, resample, smoothstep
+from hexterra.terrain.generation.grids import bend, blur, noise, resample
 
 WIDTH_M = 15360.0
 CELL_M = 60.0

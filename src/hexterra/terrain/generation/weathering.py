@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from hexterra.interpolation import smoothstep
 from hexterra.terrain.generation.drainage import Drainage, fill_pits
-from hexterra.terrain.generation.grids import bend, blur, gradient, noise, smoothstep
+from hexterra.terrain.generation.grids import bend, blur, gradient, noise
 
 _REPOSE = 0.62  # Scree comes to rest at about 32°.
 

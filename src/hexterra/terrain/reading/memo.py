@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from hexterra.files.cache import cache_folder, keep, mark_used
+from hexterra.files.code import code_checksum
 from hexterra.terrain.georeference import Georeference
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.job import Job
@@ -18,7 +19,8 @@ from hexterra.terrain.reading.sources import Tile
 def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raster:
     """The raster that `read` gives, with a fingerprint. If it is known, `read` waits for the first rows."""
     names = [tile.gdal_path for tile in tiles]
-    key = _digest(names, job.options, _stamps(_with_sidecars(tile.path for tile in tiles)), _code_stamps())
+    code = code_checksum("terrain/reading/*.py", "terrain/georeference.py", "interpolation.py")
+    key = _digest(names, job.options, _stamps(_with_sidecars(tile.path for tile in tiles)), code)
     path = cache_folder() / "sources" / f"{key}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(path.read_bytes())
@@ -70,12 +72,6 @@ def _stamps(paths: Iterable[str]) -> list[tuple[str, int, int, int]]:
             # The change time too, since copying and unpacking can keep the modification time.
             stamps.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return stamps
-
-
-@cache
-def _code_stamps() -> list[tuple[str, int, int, int]]:
-    """Another version of this package may read the same file differently."""
-    return _stamps(sorted(map(str, Path(__file__).parent.glob("*.py"))))
 
 
 def _digest(*parts: object) -> str:

@@ -10,6 +10,7 @@ from affine import Affine
 
 from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder
+from hexterra.interpolation import catmull_rom_weights
 from hexterra.terrain.georeference import is_geographic, reproject_points, wrap_degrees
 from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, slices
 from hexterra.terrain.reading.job import Job
@@ -137,17 +138,10 @@ def _cubic(posts: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarr
     row, column = rows.astype(np.intp), columns.astype(np.intp)
     corner, flat, width = (row - 1) * posts.shape[1] + column - 1, posts.ravel(), posts.shape[1]
     taps = [[flat[i * width + j :].take(corner) for j in range(4)] for i in range(4)]
-    across, down = _weights(columns - column), _weights(rows - row)
+    across, down = (catmull_rom_weights(t.astype(np.float32)) for t in (columns - column, rows - row))
     heights = sum(
         w * sum(v * tap for v, tap in zip(across, line, strict=True))
         for w, line in zip(down, taps, strict=True)
     )
     nearest = np.array(taps[1][1:3] + taps[2][1:3])
     return np.clip(heights, nearest.min(axis=0), nearest.max(axis=0))
-
-
-def _weights(share: np.ndarray) -> tuple[np.ndarray, ...]:
-    t = share.astype(np.float32)
-    s = 1 - t
-    half = 0.5 * s * t
-    return -half * s, s + half * (2 - 3 * t), t + half * (2 - 3 * s), -half * t

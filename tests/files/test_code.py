@@ -1,0 +1,51 @@
+"""What is cached or resumed must follow the code that makes it."""
+
+import shutil
+
+import numpy as np
+import pytest
+from elevation_files import north_up, write
+
+from hexterra.export.digest import code_version
+from hexterra.files import code
+from hexterra.materials import relief
+from hexterra.terrain.reading import open_raster
+
+
+@pytest.fixture
+def edit(tmp_path, monkeypatch):
+    """Changes a file in a copy of the package, which the checksums then read."""
+    copy = shutil.copytree(code._PACKAGE, tmp_path / "hexterra", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(code, "_PACKAGE", copy)
+
+    def edit(name, change=lambda text: text + b"\n"):
+        (copy / name).write_bytes(change((copy / name).read_bytes()))
+        code.code_checksum.cache_clear()
+        code_version.cache_clear()
+
+    yield edit
+    edit("errors.py")
+
+
+@pytest.mark.parametrize("name", ["shaders/light.glsl", "materials/packing.py", "meshes/pn_triangles.py"])
+def test_the_version_follows_all_that_draws(edit, name):
+    before = code_version()
+    edit("cli/main.py")
+    edit(name, lambda text: text.replace(b"\n", b"\r\n"))
+    assert code_version() == before
+    edit(name)
+    assert code_version() != before
+
+
+def test_a_remembered_source_follows_the_code_that_places_it(edit, tmp_path):
+    path = write(tmp_path / "a.tif", np.zeros((4, 4), np.float32), north_up(10, 50, 0.001), "EPSG:4326")
+    before = open_raster(path).fingerprint
+    edit("terrain/georeference.py")
+    assert open_raster(path).fingerprint != before
+
+
+def test_the_relief_follows_the_code_that_packs_it(edit, monkeypatch):
+    monkeypatch.setattr(relief, "cached_arrays", lambda name, make: {"level": name, "face": name})
+    before = relief.relief_maps()
+    edit("materials/maps.py")
+    assert relief.relief_maps() != before
