@@ -20,6 +20,7 @@ def test_the_command_draws_what_the_library_draws(hexterra):
     assert (np.asarray(Image.open("new/a.png")) == frame.color).all()
     assert (np.load("d.npy") == frame.depth).all()
     assert f"Triangles  {frame.triangles:,}" in out
+    assert "geometry" in out and "shading" in out
 
 
 def test_a_transparent_map_is_a_geotiff_with_alpha(hexterra):

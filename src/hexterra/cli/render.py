@@ -1,6 +1,7 @@
 """`hexterra render`."""
 
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,7 @@ def render(
     from hexterra.files.images import check_depth_path, check_picture_path
     from hexterra.files.outputs import check_outputs
     from hexterra.gpu.device import device
+    from hexterra.gpu.timing import recorded_passes
     from hexterra.rendering import still
     from hexterra.scene.sources import source_files
 
@@ -42,16 +44,17 @@ def render(
     scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
     check_outputs([output, depth], {file for model in scene.models for file in model.shape.files})
     opened = time.perf_counter()
-    frame = still.render(
-        scene,
-        camera,
-        size=size,
-        supersample=picture.supersample or 2,
-        lod=picture.lod,
-        show=picture.show,
-        transparent=transparent,
-        legend=legend,
-    )
+    with recorded_passes() if stats else nullcontext({}) as passes:
+        frame = still.render(
+            scene,
+            camera,
+            size=size,
+            supersample=picture.supersample or 2,
+            lod=picture.lod,
+            show=picture.show,
+            transparent=transparent,
+            legend=legend,
+        )
     drawn = time.perf_counter()
     typer.echo(f"Wrote {frame.save(output)}: {size[0]} × {size[1]}")
     if depth is not None:
@@ -65,4 +68,7 @@ def render(
         typer.echo(
             f"Time       {opened - started:.2f} s to open, {drawn - opened:.2f} s to draw, "
             f"{time.perf_counter() - drawn:.2f} s to save"
+        )
+        typer.echo(
+            f"Passes     {', '.join(f'{name} {1e3 * spent:.0f} ms' for name, spent in passes.items())}"
         )

@@ -5,18 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.gpu.textures import read
+from hexterra.gpu.textures import Target, read
+from hexterra.gpu.timing import timed
 from hexterra.rendering.edge_pass import resolve_samples, smooth_silhouettes
 from hexterra.rendering.geometry_pass import draw_terrain
-from hexterra.rendering.ground_cover import layer_uniforms, relief_uniforms, uses_relief
-from hexterra.rendering.ground_paint import GroundPaint
-from hexterra.rendering.lighting import light_uniforms
-from hexterra.rendering.material_set import MaterialSet
+from hexterra.rendering.ground_looks import GroundLooks
 from hexterra.rendering.model_set import ModelSet
 from hexterra.rendering.patches import Patches, patches_by_distance, patches_by_error
 from hexterra.rendering.quadtree import Quadtree
 from hexterra.rendering.shading_pass import DATA, shade, sort_pixels
-from hexterra.rendering.shadow_maps import ShadowMaps
 from hexterra.rendering.targets import Kind, Targets
 from hexterra.rendering.tile_atlas import MAX_TILES, TileAtlas
 from hexterra.rendering.track_pass import TrackPass
@@ -49,21 +46,15 @@ class Pipeline:
     def __init__(self) -> None:
         self._targets: dict[tuple[int, int], Targets] = {}
         self._atlas: TileAtlas | None = None
-        self._shadows: ShadowMaps | None = None
-        self._materials: MaterialSet | None = None
+        self._looks = GroundLooks()
         self._models = ModelSet()
         self._track = TrackPass()
-        self._paint = GroundPaint()
         self._water = Water()
 
     def draw(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, np.ndarray], int]:
         """The frame's arrays by name, and its triangles."""
-        lod_view = request.lod_view or view
-        terrain, tree = scene.terrain, Quadtree(scene.terrain, lod_view)
-        if isinstance(request.lod, ErrorLod):
-            patches = patches_by_error(terrain, tree, request.lod)
-        else:
-            patches = patches_by_distance(terrain, tree, lod_view, request.lod)
+        with timed("choose patches"):
+            patches = _patches(scene, request.lod_view or view, request.lod)
         samples = view.magnified(request.supersample)
         self._targets = {size: self._targets.get(size) or Targets(size) for size in (view.size, samples.size)}
         targets = self._targets[view.size]
@@ -74,93 +65,92 @@ class Pipeline:
         triangles = self._draw_and_shade(scene, view, patches, list(request.maps) or shows, request)
         if request.maps:
             return {show: read(drawn, 4, "uint8") for show, drawn in targets.maps.items()}, triangles
-        picture = targets.finished
         if request.supersample > 1:
             self._draw_and_shade(scene, samples, patches, [request.show], request)
-            resolve_samples(self._targets[samples.size], targets)
-        elif request.show == "shaded":
-            smooth_silhouettes(targets)
-        else:
-            picture = targets.shaded
-        picture = self._track.draw(picture, targets, scene, view, request.lod)
 
-        arrays = {"depth": read(targets.geometry, 1, "float32")[..., 0], "color": read(picture, 3, "uint8")}
-        if request.transparent:
-            arrays["alpha"] = read(picture, 4, "uint8")[..., 3].copy()
-        if request.outputs:
-            data = read(targets.data, 4, "float32")
-            wanted = {"normal": (data[..., :3], np.float32), "layer": (data[..., 3], np.uint8)}
-            arrays |= {name: wanted[name][0].astype(wanted[name][1]) for name in request.outputs}
-        return arrays, triangles
+        with timed("edges"):
+            picture = targets.finished
+            if request.supersample > 1:
+                resolve_samples(self._targets[samples.size], targets)
+            elif request.show == "shaded":
+                smooth_silhouettes(targets)
+            else:
+                picture = targets.shaded
+            picture = self._track.draw(picture, targets, scene, view, request.lod)
+        with timed("read back"):
+            return _arrays(picture, targets, request), triangles
 
     def _draw_and_shade(
         self, scene: Scene, view: View, patches: Patches, shows: list[str], request: Request
     ) -> int:
         terrain, targets = scene.terrain, self._targets[view.size]
-        if self._atlas is None or self._atlas.terrain is not terrain:
-            self._atlas = self._shadows = None  # Free the old ones first.
-            self._atlas = TileAtlas(terrain)
-        tiles, posts_per_px, nearest_m = _shading_tiles(Quadtree(terrain, view), patches, view)
-        near_ground_m = _near_ground_m(scene, view, request.show)
-        eye_cell, eye_in_cell = np.divmod(terrain.post_at(view.eye[0], view.eye[1]), 1)
-        uniforms = view.uniforms | {
-            "eye_cell": np.clip(eye_cell, -(2**30), 2**30),
-            "eye_in_cell": eye_in_cell,
-            "posts_per_px": posts_per_px,
-            "near_ground_m": near_ground_m if nearest_m < near_ground_m else 0,
-            "block_floor_z": scene.floor_z,
-            "block_height_m": terrain.height_range[1] - scene.floor_z,
-        }
-
-        targets.clear()
-        wireframe = request.show in shows and request.show in ("wireframe", "lod")
-        triangles = draw_terrain(
-            targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
-        )
-        uniforms |= self._water.draw(targets, scene, view, request.lod, uniforms | self._atlas.uniforms)
-        triangles += self._models.draw(targets, scene, view, request.lod, wireframe=wireframe)
-        if shows:
+        with timed("geometry"):
+            if self._atlas is None or self._atlas.terrain is not terrain:
+                self._atlas = None  # Free the old one first.
+                self._atlas = TileAtlas(terrain)
+            tiles, posts_per_px, nearest_m = _shading_tiles(Quadtree(terrain, view), patches, view)
+            near_ground_m = _near_ground_m(scene, view, request.show)
             is_near = nearest_m < near_ground_m
+            uniforms = _place_uniforms(scene, view)
+            uniforms |= {"posts_per_px": posts_per_px, "near_ground_m": near_ground_m * is_near}
+
+            targets.clear()
+            wireframe = request.show in shows and request.show in ("wireframe", "lod")
+            triangles = draw_terrain(
+                targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
+            )
+            uniforms |= self._atlas.uniforms
+            uniforms |= self._water.draw(targets, scene, view, request.lod, uniforms)
+            triangles += self._models.draw(targets, scene, view, request.lod, wireframe=wireframe)
+        if not shows:
+            return triangles
+
+        with timed("materials and shadows"):
+            shadows_from_m = nearest_m if request.show in ("shaded", "shadow") else None
+            looks, switches = self._looks.update(
+                scene, view, with_maps=is_near, shadows_from_m=shadows_from_m
+            )
+            uniforms |= looks | {"sky_opacity": not request.transparent}
+            if self._models.cast_shadows(targets, scene, view, shows):
+                uniforms["model_shade"] = targets.model_shade.color_attachments[0]
+                switches["MODEL_SHADOWS"] = 1
+        with timed("shading"):
             kinds = [Kind.SKY, Kind.FAR_GROUND] + [Kind.NEAR_GROUND] * is_near + [Kind.WALL] * scene.block
             kinds += [Kind.WATER] * (scene.water is not None)
-            looks, switches = self._looks(scene, view, nearest_m, request.show, is_near=is_near)
-            uniforms |= self._atlas.uniforms | looks | {"sky_opacity": not request.transparent}
-            if self._models.cast_shadows(targets, scene, view, shows):
-                uniforms["model_shade"], switches["MODEL_SHADOWS"] = (
-                    targets.model_shade.color_attachments[0],
-                    1,
-                )
             sort_pixels(targets)
             for show in shows:
                 shade(targets, kinds, show, uniforms, switches)
                 self._models.shade(targets, view, show, uniforms, switches)
         return triangles
 
-    def _looks(
-        self, scene: Scene, view: View, nearest_m: float, show: str, *, is_near: bool
-    ) -> tuple[dict[str, Any], dict[str, int]]:
-        """The uniforms and switches of the ground's shader."""
-        materials = [layer.material for layer in scene.layers]
-        if self._materials is None or not self._materials.holds(materials):
-            self._materials = MaterialSet(materials)
-        uniforms = self._materials.uniforms(materials, view.eye, with_maps=is_near)
-        uniforms |= light_uniforms(scene, view, uniforms["map_mean_color"]) | layer_uniforms(scene)
-        switches = {
-            "LAYERS": len(materials),
-            "RELIEF": uses_relief(scene),
-            "GLOSS": any(material.roughness is not None for material in materials),
-            "SHADOWS": 0,
-        }
-        paint, paint_switches = self._paint.update(scene)
-        uniforms, switches = uniforms | paint, switches | paint_switches
-        if switches["RELIEF"]:
-            uniforms |= relief_uniforms(scene.terrain, view.eye)
-        if scene.shadows and scene.sun.elevation > 0 and show in ("shaded", "shadow"):
-            self._shadows = self._shadows or ShadowMaps(scene.terrain)
-            shadows, has_windows = self._shadows.update(scene.sun, view.eye, nearest_m)
-            uniforms |= shadows
-            switches["SHADOWS"] = 1 + has_windows
-        return uniforms, switches
+
+def _patches(scene: Scene, view: View, lod: Lod) -> Patches:
+    tree = Quadtree(scene.terrain, view)
+    if isinstance(lod, ErrorLod):
+        return patches_by_error(scene.terrain, tree, lod)
+    return patches_by_distance(scene.terrain, tree, view, lod)
+
+
+def _place_uniforms(scene: Scene, view: View) -> dict[str, Any]:
+    """The view, the eye's place among the posts, and the block's heights."""
+    eye_cell, eye_in_cell = np.divmod(scene.terrain.post_at(view.eye[0], view.eye[1]), 1)
+    return view.uniforms | {
+        "eye_cell": np.clip(eye_cell, -(2**30), 2**30),
+        "eye_in_cell": eye_in_cell,
+        "block_floor_z": scene.floor_z,
+        "block_height_m": scene.terrain.height_range[1] - scene.floor_z,
+    }
+
+
+def _arrays(picture: Target, targets: Targets, request: Request) -> dict[str, np.ndarray]:
+    arrays = {"depth": read(targets.geometry, 1, "float32")[..., 0], "color": read(picture, 3, "uint8")}
+    if request.transparent:
+        arrays["alpha"] = read(picture, 4, "uint8")[..., 3].copy()
+    if request.outputs:
+        data = read(targets.data, 4, "float32")
+        wanted = {"normal": (data[..., :3], np.float32), "layer": (data[..., 3], np.uint8)}
+        arrays |= {name: wanted[name][0].astype(wanted[name][1]) for name in request.outputs}
+    return arrays
 
 
 def _shading_tiles(tree: Quadtree, patches: Patches, view: View) -> tuple[np.ndarray, float, float]:

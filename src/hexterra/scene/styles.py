@@ -49,10 +49,10 @@ def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) ->
 
     low, high = land_m
     layers = [Layer(Material.builtin("grass"), tint=(1.1, 1.2, 1.1))]
-    if place is None:
+    if place is None or place.latitude is None:
         vegetation_line, snow_line = low + 0.36 * (high - low), low + 0.47 * (high - low)
     else:
-        latitude = abs(float(place.lon_lat(0, 0)[1]))
+        latitude = abs(place.latitude)
         vegetation_line = float(np.interp(latitude, _LATITUDES, _VEGETATION_LINES))
         snow_line = float(np.interp(latitude, _LATITUDES, _SNOW_LINES))
         if low < _DEEPEST_GREEN_M:

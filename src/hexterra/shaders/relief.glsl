@@ -44,7 +44,7 @@ Relief read_relief(vec3 point_eye, vec3 normal, float footprint_m) {
             scale == 0.0 ? relief_eye_part[0] : scale == 1.0 ? relief_eye_part[1] : relief_eye_part[2],
             scale == 0.0 ? relief_eye_whole[0] : scale == 1.0 ? relief_eye_whole[1] : relief_eye_whole[2]
         );
-        Levels levels = choose_levels(maps, 0.7 * footprint_m, RELIEF_TEXEL);
+        Levels levels = choose_levels(maps, 0.85 * footprint_m, RELIEF_TEXEL);
         vec3 weights = shares;
         do {
             float weight;

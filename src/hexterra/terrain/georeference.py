@@ -1,7 +1,7 @@
 """Where a grid lies on its planet."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,11 +19,17 @@ class Georeference:
         crs: The coordinate system, as WKT.
         centre: The CRS coordinates of the world's origin.
         units_per_m: CRS units for each metre of world x and of world y.
+        latitude: The centre's, on Earth. It is kept so that a known file needs no projection library.
     """
 
     crs: str
     centre: tuple[float, float]
     units_per_m: tuple[float, float]
+    latitude: float | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.latitude is None and self.on_earth:
+            object.__setattr__(self, "latitude", float(self.lon_lat(0, 0)[1]))
 
     @property
     def on_earth(self) -> bool:
@@ -84,6 +90,11 @@ def lon_lat_crs(crs: str) -> str:
 def wrap_degrees(angle: np.ndarray) -> np.ndarray:
     """The same angle, from −180 up to 180."""
     return angle - 360 * np.floor(angle / 360 + 0.5)
+
+
+def near_longitude(longitudes: np.ndarray, middle: float) -> np.ndarray:
+    """The same longitudes, within 180° of `middle`."""
+    return middle + wrap_degrees(longitudes - middle)
 
 
 def reproject_points(

@@ -10,7 +10,7 @@ from hexterra.gpu.programs import program
 from hexterra.gpu.textures import Texture, blank_texture, read, target
 from hexterra.materials.maps import resize
 from hexterra.materials.material import Material
-from hexterra.rendering.pipeline import Pipeline
+from hexterra.rendering.ground_looks import GroundLooks
 from hexterra.rendering.quadtree import TILE_LEVELS
 from hexterra.rendering.targets import Targets
 from hexterra.rendering.tile_atlas import TileAtlas
@@ -63,11 +63,6 @@ class Looks:
         return packed_texture(texels, srgb=name in _SRGB, mipmaps=mipmaps, exact=name in _MASKS)
 
 
-class _Pipeline(Pipeline):
-    def ground(self, scene: Scene, view: View) -> tuple[dict[str, Any], dict[str, int]]:
-        return self._looks(replace(scene, shadows=False), view, 0.0, "shaded", is_near=True)
-
-
 def inner_view(scene: Scene) -> View:
     """From the terrain's middle, where the haze is not thinned. A page sets all that depends on its eye."""
     z = sum(scene.terrain.height_range) / 2
@@ -82,7 +77,9 @@ def terrain_looks(scene: Scene, level: int, heights: np.ndarray) -> Looks:
         replace(layer, material=replace(layer.material, **smaller[id(layer.material.color)]))
         for layer in scene.layers
     ]
-    uniforms, looks.switches = _Pipeline().ground(replace(scene, layers=layers), view)
+    uniforms, looks.switches = GroundLooks().update(
+        replace(scene, layers=layers), view, with_maps=True, shadows_from_m=None
+    )
     looks.add(uniforms)
 
     atlas = _loaded_atlas(scene, level)

@@ -13,7 +13,7 @@ from hexterra.files.code import code_checksum
 from hexterra.terrain.georeference import Georeference
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.sources import Tile
+from hexterra.terrain.reading.sources import Tile, sidecars
 
 
 def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raster:
@@ -44,7 +44,10 @@ def _recalled(known: dict, job: Job, read: Callable[[], Raster]) -> Raster:
         read_rows=lambda start, stop: read().read_rows(start, stop),
         georeference=place
         and Georeference(
-            crs=place["crs"], centre=tuple(place["centre"]), units_per_m=tuple(place["units_per_m"])
+            crs=place["crs"],
+            centre=tuple(place["centre"]),
+            units_per_m=tuple(place["units_per_m"]),
+            latitude=place["latitude"],
         ),
         fingerprint=known["fingerprint"],
         name=job.name,
@@ -56,10 +59,7 @@ def _with_sidecars(paths: Iterable[Path]) -> list[str]:
     """The files, and those of each one's sidecars that exist: one that appears later changes the meaning."""
     found = []
     for path in (path.absolute() for path in paths):
-        end = path.suffix.lower()
-        world_files = (f"{end[:2]}{end[-1:]}w", f"{end}w", ".wld") if end else ()
-        suffixes = (*world_files, ".prj", ".hdr", ".tab", ".aux", ".lbl")
-        beside = [path.with_suffix(case) for suffix in suffixes for case in (suffix, suffix.upper())]
+        beside = sidecars(path, ".prj", ".hdr", ".tab", ".aux", ".lbl")
         found += [str(path), f"{path}.aux.xml", f"{path}.msk", f"{path}.hdr", *map(str, beside)]
     return found
 
