@@ -1,17 +1,22 @@
 """The elevation files that the groups draw, and the view of them."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from benchmarks.harness import Bench
 
 Point = tuple[float, float, float]
+View = tuple[Point, Point]  # An eye and its target.
 FOV = 50
+EYE_LEVEL_M = 2.0
 _SMALL_POSTS = 129
 _STAND_INS = {
     "everest.tif": (1, 1025),
     "N27E086.hgt": (2, 2049),
     "greenriver.tif": (3, 513),
+    "N42E001.hgt.zip": (4, 1025),
+    "Everest_COP30.tif": (5, 513),
 }  # Seed and posts.
 
 
@@ -25,28 +30,33 @@ class Ground:
     width_m: float
     height_range: tuple[float, float]
 
-    def view(self, step: int = 0) -> tuple[Point, Point]:
+    def view(self, step: int = 0) -> View:
         """An eye over the south edge and its target. Each step flies 0.2% of the width north."""
         width, (low, top) = self.width_m, self.height_range
         y = (-0.42 + 0.002 * step) * width
         return (-0.05 * width, y, top + 0.035 * width), (0.0, y + 0.35 * width, top - 0.55 * (top - low))
 
-
-def ground(bench: Bench, file: str | None, posts: int | None = None) -> Ground:
-    """A real file, or with none a generated landscape, resampled to `posts` a side if that is given."""
-    return bench.run(_prepare, bench, file, _SMALL_POSTS if bench.small else posts)
+    def flight(self, frames: int) -> list[View]:
+        return [self.view(step) for step in range(frames + 1)]
 
 
-def _prepare(bench: Bench, file: str | None, posts: int | None) -> Ground:
+@cache
+def ground(bench: Bench, source: str | int, posts: int | None = None) -> Ground:
+    """A real file or a seed's generated landscape, resampled to `posts` a side if that is given."""
+    return bench.run(_prepare, bench, source, _SMALL_POSTS if bench.small else posts)
+
+
+def _prepare(bench: Bench, source: str | int, posts: int | None) -> Ground:
     import hexterra as ht
     from hexterra.terrain.generation.landscape import save_landscape
 
-    if file is not None and bench.data.is_dir():
-        name, path = file, bench.data / "dems" / file
+    if isinstance(source, str) and bench.data.is_dir():
+        name, path = source, bench.data / "dems" / source
     else:
-        seed, own_posts = _STAND_INS.get(file or "", (7, 1025))
+        seed, own_posts = _STAND_INS[source] if isinstance(source, str) else (source, 1025)
         name, path = f"generated (seed {seed})", bench.scratch / f"generated-{seed}.tif"
-        save_landscape(path, seed, _SMALL_POSTS if bench.small else own_posts)
+        if not path.exists():
+            save_landscape(path, seed, _SMALL_POSTS if bench.small else own_posts)
     if posts is not None:
         path = _resampled(path, posts, bench.scratch / f"{path.stem}-{posts}.tif")
     terrain = ht.Terrain.open(path)

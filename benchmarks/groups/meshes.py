@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from benchmarks.harness import Bench, Row, median_ms
+from benchmarks.harness import Bench, Row, medians_ms
 from benchmarks.terrains import Ground, ground
 
 _CASES = (("everest.tif", 5.0), ("N27E086.hgt", 20.0))
-_RUNS = 5
+_RUNS = 3
 
 
 def compare(terrain_file: Ground, max_error: float, holes: bool) -> tuple[tuple[float, ...], tuple[int, ...]]:
     """Milliseconds and triangles, from heights in memory to vertices and faces."""
     import numpy as np
+    import trimesh  # noqa: F401  Neither side's imports are timed.
     from pydelatin import Delatin
 
     import hexterra as ht
@@ -20,15 +21,16 @@ def compare(terrain_file: Ground, max_error: float, holes: bool) -> tuple[tuple[
     land = np.where(heights < np.percentile(heights, 20), np.nan, heights) if holes else heights
     terrain = ht.Terrain(land, terrain_file.cell_size)
 
-    def ours(_: object) -> int:
-        return len(ht.triangulate(terrain, max_error).faces)
+    triangles = [0, 0]
 
-    def theirs(_: object) -> int:
+    def ours(_: object) -> None:
+        triangles[0] = len(ht.triangulate(terrain, max_error).faces)
+
+    def theirs(_: object) -> None:
         made = Delatin(heights, max_error=max_error)
-        return len((made.vertices, made.triangles)[1])
+        triangles[1] = len((made.vertices, made.triangles)[1])
 
-    triangles = ours(None), theirs(None)
-    return (median_ms(ours, range(_RUNS)), median_ms(theirs, range(_RUNS))), triangles
+    return medians_ms([ours, theirs], range(_RUNS)), tuple(triangles)
 
 
 def rows(bench: Bench) -> Iterator[Row]:

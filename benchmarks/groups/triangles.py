@@ -1,7 +1,7 @@
 """`ErrorLod` against the `DistanceLod` with the fewest triangles that has no greater worst error.
 
 The error is the distance, in pixels, from the point that a pixel shows to the true surface, over every
-third pixel that shows ground.
+third pixel that shows ground. The group runs only when named.
 """
 
 import math
