@@ -71,6 +71,18 @@ def check_choice(name: str, value: Any, choices: Iterable[str]) -> str:
     options = list(choices)
     if isinstance(value, str) and value in options:
         return value
+    raise InputError(f"{name} is {value!r}; choose from {', '.join(options)}.{_hint(value, options)}")
+
+
+def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse a keyword argument that is not `known`; the error suggests the nearest."""
+    options = sorted(set(known))
+    for name in given:
+        if name not in options:
+            advice = _hint(name, options) or f" Choose from {', '.join(options)}."
+            raise InputError(f"There is no option {name!r}.{advice}")
+
+
+def _hint(value: Any, options: list[str]) -> str:
     nearest = difflib.get_close_matches(str(value).lower(), options, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    raise InputError(f"{name} is {value!r}; choose from {', '.join(options)}.{hint}")
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""

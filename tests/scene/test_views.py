@@ -155,4 +155,4 @@ def test_a_camera_stands_above_the_ground_at_a_longitude_and_latitude(tmp_path):
     with pytest.raises(ht.HexterraError, match="longitude first"):
         ht.Camera.standing(terrain, (0, 10))
     with pytest.raises(ht.HexterraError, match=r"under the ground, which is at 100\.0"):
-        Placement(eye=(0, 0, 2)).camera(terrain)
+        Placement(eye=(0, 0, 2)).camera(terrain, None)

@@ -3,7 +3,7 @@
 Each group checks its values as it is made, so a mistake is reported before any slow work.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -79,18 +79,11 @@ class SceneOptions:
     def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
         from hexterra.scene.sources import as_scene
-        from hexterra.scene.styles import style_layers
-        from hexterra.scene.sun import Sun
 
-        scene = as_scene(source or None, **reading.keywords(), **self._model_options())
+        scene = as_scene(source or None, **reading.keywords(), **self._model_options(), **self._changes())
         if source:
             print_notes(scene.terrain)
-        changes = self._changes()
-        if self.style is not None:
-            changes["layers"] = style_layers(scene.terrain, self.style)
-        if self.time is not None:
-            changes["sun"] = Sun.over(scene.terrain, self.time)
-        return replace(scene, **changes)
+        return scene
 
     def _model_options(self) -> dict[str, Any]:
         options = {
@@ -106,6 +99,8 @@ class SceneOptions:
         from hexterra.scene.sun import Sun
 
         changes = {
+            "style": self.style,
+            "time": self.time,
             "drape": self.drape,
             "colormap": self.colormap,
             "water": None if self.water is None else check_number("--water", self.water),
@@ -156,7 +151,7 @@ class CameraOptions:
     def chosen(self, scene: "Scene") -> "Camera | str | None":
         """The camera that was placed or named, if any."""
         placement = self._placement()
-        return self.camera if placement is None else placement.camera(scene.terrain)
+        return self.camera if placement is None else placement.camera(scene.terrain, scene.water)
 
     def _placement(self) -> "Placement | None":
         from hexterra.scene.placement import Placement

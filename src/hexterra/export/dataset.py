@@ -26,7 +26,7 @@ from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.random_shots import random_shots
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import Shot
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.views import DEFAULT_SIZE, Size, check_size
 
 POSES = ("random", "cameras", "orbit", "keyframes", "track")
@@ -69,11 +69,13 @@ def dataset(
             or `track`, spread along that flight; or `random`.
         views: How many: 100 by default, or all of those listed.
         seed: Of random views; 0 by default.
-        vary_sun: False lights random views with the scene's sun, as all others are.
+        vary_sun: False lights random views with the scene's sun, as all others are. So does a `sun`.
         scheduler: The address of a Dask scheduler whose workers will draw the views.
         overwrite: Delete the views of an earlier run, instead of keeping them.
     """
-    size, show = size and check_size(size), check_choice("show", show, SHOW_MODES)
+    check_options(options, dataset)
+    size, show = None if size is None else check_size(size), check_choice("show", show, SHOW_MODES)
+    vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     if seed is not None and not (isinstance(poses, str) and poses == "random"):
         raise InputError("Only random poses take a seed; leave it out.")
     if isinstance(poses, os.PathLike) or (isinstance(poses, str) and poses.lower().endswith(".json")):

@@ -17,7 +17,7 @@ from hexterra.errors import DeviceError, InputError, import_extra
 from hexterra.export.digest import code_version
 from hexterra.gpu.device import device
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.renderer import Renderer
+from hexterra.rendering.renderer import Renderer, check_quality
 from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import Shot
@@ -38,6 +38,9 @@ class Job:
     show: str
     pack: Callable[[Frame], Any]
     outputs: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_quality(self.lod, self.supersample)
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""

@@ -21,7 +21,7 @@ from hexterra.meshes.block import closed_block
 from hexterra.meshes.parts import Part
 from hexterra.meshes.writing import check_model_name, model_files, side_stem, write_beside
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.terrain.georeference import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -75,6 +75,7 @@ def export_mesh(
     fit: float | None = None,
     splat: bool = False,
     keep: Iterable[StrPath] = (),
+    **options: Any,
 ) -> MeshExport:
     """Write the terrain, centred and standing on height 0. glTF and OBJ have y up; PLY and STL have z up.
 
@@ -86,10 +87,12 @@ def export_mesh(
         fit: Scale the longer side to this many units, such as millimetres for printing, instead of metres.
         splat: Also write the layers' weights.
         keep: Files that must not be replaced, such as those that the scene was read from.
+        options: As for `render`.
     """
+    check_options(options, export_mesh)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit)
     check_outputs([path], keep := list(keep))
-    scene = as_scene(source)
+    scene = as_scene(source, **options)
     terrain = scene.terrain
     block = scene.block or suffix == ".stl" if block is None else block
     _warn_of_omissions(scene, suffix)
@@ -112,9 +115,7 @@ def export_mesh(
     )
     if maps is not None and maps.weights is not None:
         files |= splat_files(scene, maps.weights, side_stem(path), origin)
-    paths = tuple(Path(path).with_name(name) for name in files)
-    check_outputs(paths, keep)
-    write_beside(path, files)
+    paths = write_beside(path, files, keep)
     return MeshExport(
         files=paths, triangles=len(mesh.faces), max_error=mesh.metadata["max_error"], origin=origin
     )

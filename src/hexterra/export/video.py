@@ -16,7 +16,8 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
 from hexterra.scene.lod import Lod
 from hexterra.scene.shots import SunEnd, moving_sun
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
+from hexterra.scene.sun import Sun
 from hexterra.scene.views import Size, check_size
 
 
@@ -33,7 +34,9 @@ class Video:
 def check_movie(path: StrPath, size: Size | None, fps: float | None) -> Movie:
     """Where `fly` would write, if it can."""
     return Movie.at(
-        path, size and check_size(size), None if fps is None else check_number("fps", fps, 0.1, 1000)
+        path,
+        None if size is None else check_size(size),
+        None if fps is None else check_number("fps", fps, 0.1, 1000),
     )
 
 
@@ -46,7 +49,7 @@ def fly(
     frames: int | None = None,
     seconds: float | None = None,
     fps: float | None = None,
-    sun: tuple[SunEnd, SunEnd] | None = None,
+    sun: Sun | tuple[SunEnd, SunEnd] | None = None,
     view: str | None = None,
     size: Size | None = None,
     fov: float | None = None,
@@ -66,11 +69,14 @@ def fly(
             track, or else an orbit.
         frames: The flight's length; so is `seconds`.
         fps: By default 30, or 25 for .gif and .webp.
-        sun: Where the sun starts and ends: two `Sun`, or two times.
+        sun: A `Sun`; or where it starts and ends, as two `Sun` or two times.
         scheduler: The address of a Dask scheduler whose workers will draw the frames.
         keep: Files that must not be replaced.
     """
+    check_options(options, fly)
     movie = check_movie(path, size, fps)
+    if isinstance(sun, Sun):
+        options["sun"], sun = sun, None
     if frames is not None and seconds is not None:
         raise InputError("frames and seconds both give the flight's length; give only one.")
     with open_farm(scheduler) as farm:

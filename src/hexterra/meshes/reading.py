@@ -59,7 +59,7 @@ def read_model(
             f"{missing[0]} is not beside it" if missing else "it is damaged, cut short or in another format"
         )
         raise InputError(f"Cannot read {path} as {suffix[1:].upper()}: {cause}. Export it again.") from error
-    if z_up and suffix in _Y_UP:
+    if z_up and suffix in _Y_UP and scene.geometry:
         scene.apply_transform(_Z_UP_FROM_Y_UP)
     parts = parts_of(scene, str(path))
     if corner_uvs:

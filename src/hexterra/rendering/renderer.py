@@ -27,6 +27,13 @@ _MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbour
 TWO_PIXELS = ErrorLod()
 
 
+def check_quality(lod: Lod, supersample: int) -> tuple[Lod, int]:
+    """Return these two if a `Renderer` can take them."""
+    if not isinstance(lod, Lod):
+        raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
+    return lod, check_integer("supersample", supersample, 1, 4)
+
+
 class Renderer:
     """Draws pictures of one size, and keeps the last scene on the GPU. Any thread may use it.
 
@@ -45,10 +52,7 @@ class Renderer:
 
     def configure(self, size: tuple[int, int], lod: Lod, supersample: int) -> None:
         """Change these for the frames to come. The scene stays on the GPU."""
-        if not isinstance(lod, Lod):
-            raise InputError(f"lod is {lod!r}; give an ErrorLod or a DistanceLod.")
-        self.size, self.supersample = check_size(size), check_integer("supersample", supersample, 1, 4)
-        self.lod = lod
+        self.size, (self.lod, self.supersample) = check_size(size), check_quality(lod, supersample)
 
     def __enter__(self) -> Self:
         return self
@@ -87,7 +91,7 @@ class Renderer:
             camera = overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
-        names = [outputs] if isinstance(outputs, str) else outputs
+        names = outputs if isinstance(outputs, Iterable) and not isinstance(outputs, str) else [outputs]
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")

@@ -7,7 +7,7 @@ from hexterra.rendering.legend import with_legend
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.views import Size, compose
 
 
@@ -37,8 +37,10 @@ def render(
         size: Width and height in pixels. By default 1280 × 720, or for a map the terrain's shape.
         fov: The vertical field of view in degrees, in place of the camera's or the view's own.
         legend: Draw the key to the scene's colour map, if it has one.
-        options: Those of `Terrain.open`, such as `cell_size` and `exaggeration`.
+        options: Those of `Terrain.open`, such as `exaggeration`; of `Scene`, such as `sun`, `drape` and
+            `water`; of `Model`, for a model; and `style` and `time`, as the command has them.
     """
+    check_options(options, render)
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
     with Renderer(size, lod, supersample) as renderer:
         frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)

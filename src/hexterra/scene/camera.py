@@ -1,15 +1,16 @@
 """Where the picture is taken from."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.errors import InputError, check_keywords, check_number, check_numbers
 
 if TYPE_CHECKING:
+    from hexterra.scene.scene import Scene
     from hexterra.terrain.terrain import Terrain
 
 _FARTHEST_M = 1e9
@@ -66,18 +67,26 @@ class Camera:
 
     @staticmethod
     def standing(
-        terrain: "Terrain", place: Sequence[float], look_at: Sequence[float] | None = None, **lens: Any
+        terrain: "Terrain | Scene",
+        place: Sequence[float],
+        look_at: Sequence[float] | None = None,
+        **lens: Any,
     ) -> "Camera":
         """A camera placed on the map.
 
         Args:
+            terrain: Given a scene, the camera stands on any water that covers the place.
             place: Longitude, latitude and, if not 2, metres above the ground.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
             lens: `fov` and the other attributes.
         """
         from hexterra.scene.placement import Placement
+        from hexterra.scene.scene import Scene
+        from hexterra.terrain.terrain import check_terrain
 
-        return Placement(stand=place, look_at=look_at).camera(terrain, **lens)
+        check_keywords(lens, [field.name for field in fields(Camera)][2:])
+        ground, water = (terrain.terrain, terrain.water) if isinstance(terrain, Scene) else (terrain, None)
+        return Placement(stand=place, look_at=look_at).camera(check_terrain(ground), water, **lens)
 
     @staticmethod
     def from_opencv(

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from hexterra.scene.curves import arch, envelope, through
+from hexterra.scene.ground import top_z
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import distances_along
 
@@ -18,8 +19,8 @@ Path = Callable[[np.ndarray], np.ndarray]
 
 
 def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
-    """World z of the ground or the water under (..., 2 or more) places. NaN where there is no ground."""
-    return np.maximum(scene.terrain.height_at(places[..., 0], places[..., 1]), scene.water_z)
+    """World z of the ground or the water under (..., 2 or more) places. NaN where there is neither."""
+    return top_z(scene.terrain, scene.water, places[..., 0], places[..., 1])
 
 
 def lifts_m(scene: Scene, eyes_at: Path, pins: np.ndarray, times: np.ndarray) -> np.ndarray:

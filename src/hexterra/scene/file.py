@@ -10,11 +10,12 @@ from typing import Any
 
 import msgspec
 
-from hexterra.errors import InputError, check_choice
+from hexterra.errors import InputError, check_choice, check_keywords
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
+from hexterra.meshes.names import ICOSAHEDRON
 from hexterra.scene.file_format import (
     BACKSLASH_ADVICE,
     KeyframeTable,
@@ -38,15 +39,17 @@ from hexterra.scene.sources import generated_terrain
 from hexterra.scene.styles import STYLES, style_layers
 from hexterra.scene.sun import Sun, check_time
 from hexterra.scene.track import Track
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
 
 _PLAIN_KEYS = ("colormap", "water", "shadows", "occlusion", "haze", "block")
+_SET_RELIEF = 0.7  # With none, a texture set averages to smooth clay from afar.
 _PLACE_KEYS = ("eye", "target", "stand", "look_at")
 
 
 def open_scene(path: StrPath, **options: Any) -> Scene:
     """The scene in a file. `options`, those of `Terrain.open`, beat its terrain table."""
     file = as_path(path)
+    check_keywords(options, TERRAIN_OPTIONS)
     with _within(str(path)):
         return _Builder(read_tables(file), file.parent).scene(options)
 
@@ -109,7 +112,9 @@ class _Builder:
         cameras = {}
         for name, placement in placements.items():
             with _within(f"cameras.{name}"):
-                cameras[name] = placement.camera(terrain, **tables.cameras[name].given(*_PLACE_KEYS))
+                cameras[name] = placement.camera(
+                    terrain, tables.water, **tables.cameras[name].given(*_PLACE_KEYS)
+                )
         return Scene(
             terrain,
             layers if tables.style is None else style_layers(terrain, tables.style),
@@ -118,7 +123,9 @@ class _Builder:
             models=models,
             cameras=cameras,
             track=None if tables.track is None else self._track(tables.track, terrain),
-            keyframes=[_keyframe(table, terrain, index) for index, table in enumerate(tables.keyframes)],
+            keyframes=[
+                _keyframe(table, terrain, tables.water, index) for index, table in enumerate(tables.keyframes)
+            ],
             **{key: value for key, value in tables.given().items() if key in _PLAIN_KEYS},
         )
 
@@ -149,6 +156,7 @@ class _Builder:
             if source is None or beside.is_file():
                 values[kind] = beside.absolute()
         path = None if source is None else resolve_path(self._folder, source)
+        values.setdefault("relief", _SET_RELIEF)
         return Material.open(path, tiling=_tiling(table, HEX_TILING), **values)
 
     def _named_material(self, name: str) -> Material:
@@ -173,7 +181,7 @@ class _Builder:
     def _model(self, table: ModelTable, where: str) -> Model:
         with _within(where):
             values = table.given()
-            if table.mesh != "icosahedron":
+            if table.mesh != ICOSAHEDRON:
                 values["mesh"] = resolve_path(self._folder, table.mesh)
             if table.texture is not None:
                 values["texture"] = resolve_path(self._folder, table.texture)
@@ -192,10 +200,10 @@ def _sun(table: SunTable) -> Sun | datetime:
         return check_time(table.time)
 
 
-def _keyframe(table: KeyframeTable, terrain: Terrain, index: int) -> Keyframe:
+def _keyframe(table: KeyframeTable, terrain: Terrain, water: float | None, index: int) -> Keyframe:
     with _within(f"keyframes[{index}]"):
         placement = Placement(**{key: getattr(table, key) for key in _PLACE_KEYS})
-        camera = placement.camera(terrain, **table.given(*_PLACE_KEYS, "sun", "seconds"))
+        camera = placement.camera(terrain, water, **table.given(*_PLACE_KEYS, "sun", "seconds"))
         sun = None if table.sun is None else _sun(table.sun)
         return Keyframe(camera, Sun.over(terrain, sun) if isinstance(sun, datetime) else sun, table.seconds)
 
@@ -204,7 +212,4 @@ def _tiling(table: MaterialTable, own: Tiling) -> Tiling | None:
     """The material's own tiling, changed only in what the file sets."""
     if table.tiling is None or isinstance(table.tiling, bool):
         return None if table.tiling is False else own
-    # Turned cells could not line up, so a period stops them unless a rotation is given.
-    if any(table.tiling.period or ()):
-        own = replace(own, rotation=0)
-    return replace(own, **table.tiling.given())
+    return own.changed(**table.tiling.given())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe_flight import keyframe_shots, keyframe_times
+from hexterra.scene.model_studio import is_studio
 from hexterra.scene.orbit import orbit_shots, turntable_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import MAX_SHOTS, Shot
@@ -50,5 +51,7 @@ def flight_shots(
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":
         return scene, [Shot(start, scene.sun)] * count
-    start = turntable_camera(scene, start, size[0] / size[1]) if is_overview else start
+    start = (
+        turntable_camera(scene, start, size[0] / size[1]) if is_overview and not is_studio(scene) else start
+    )
     return scene, orbit_shots(scene, start, count)

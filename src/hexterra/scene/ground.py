@@ -1,9 +1,12 @@
 """A coarse look at a terrain, of bounded cost, for placing cameras."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from hexterra.errors import InputError
 from hexterra.terrain.terrain import Terrain
 
 _SUMMIT_POSTS = 1100**2
@@ -49,6 +52,28 @@ def summit(terrain: Terrain, within: float = 1.0) -> np.ndarray:
     elevation = np.nan_to_num(near[down, right], nan=terrain.pyramid.height_range[1])
     x, y = terrain.place_of(column - reach + right, row - reach + down)
     return np.array([x, y, float(elevation) * terrain.exaggeration])
+
+
+def top_z(terrain: Terrain, water: float | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """World z of the ground, or of the water that covers it or a hole. NaN where there is neither."""
+    ground_z = terrain.height_at(x, y)
+    if water is None:
+        return ground_z
+    is_inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
+    return np.fmax(
+        ground_z, np.where(is_inside | np.isfinite(ground_z), water * terrain.exaggeration, np.nan)
+    )
+
+
+def check_eye(terrain: Terrain, water: float | None, eye: Sequence[float]) -> None:
+    """Refuse an eye that is not above the ground and the water: neither is drawn from below."""
+    x, y, z = eye
+    if z <= (top := top_z(terrain, water, x, y)):
+        what = "ground" if top == terrain.height_at(x, y) else "water"
+        raise InputError(
+            f"The eye at z = {z:g} m is {'under' if z < top else 'level with'} the {what}, "
+            f"which is at {top:.1f} m there. z is an elevation; raise it."
+        )
 
 
 def nearest_posts(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hexterra.errors import InputError
+from hexterra.errors import InputError, check_keywords
 from hexterra.materials.material import Material
 from hexterra.meshes.names import ICOSAHEDRON
 from hexterra.scene.camera import Camera
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hexterra.meshes.prepared import MeshSource
 
 MODEL_OPTIONS = ("position", "scale", "rotation", "material", "smooth", "crease", "texture", "subdivisions")
+STUDIO = "studio"
 _FOV = 30
 _TOWARD_EYE = np.array([0.48, -0.8, 0.36])  # From the front, the right and above.
 _FILL = 0.8  # Of the picture's height, or of a 4:3 picture's width.
@@ -36,6 +37,7 @@ def model_scene(
     from hexterra.meshes.shapes import icosahedron
     from hexterra.meshes.smoothing import tessellate
 
+    check_keywords(model_options, MODEL_OPTIONS)
     if subdivisions is not None:
         if str(source) != ICOSAHEDRON:
             raise InputError(f"Leave out subdivisions: only the built-in {ICOSAHEDRON} has them.")
@@ -64,8 +66,13 @@ def model_scene(
     # Occlusion trades blue sky for warm bounced light, which leaves the shadows grey.
     grey, occlusion = np.full((4, 4, 3), (138, 142, 148), np.uint8), np.full((4, 4), 70, np.uint8)
     paint = Material(grey, tile_size=1e-6, tiling=None, occlusion=occlusion)
-    scene = Scene(floor, [Layer(paint)], Sun(205, 42), models=[model], haze=0, cameras={"studio": camera})
+    scene = Scene(floor, [Layer(paint)], Sun(205, 42), models=[model], haze=0, cameras={STUDIO: camera})
     return scene, camera
+
+
+def is_studio(scene: Scene) -> bool:
+    """Whether the scene is `model_scene`'s, in which the ground is only a backdrop."""
+    return STUDIO in scene.cameras and len(scene.models) == 1 and np.ptp(scene.terrain.height_range) == 0
 
 
 def _framing(points: np.ndarray) -> Camera:

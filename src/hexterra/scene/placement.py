@@ -7,7 +7,7 @@ from typing import Any
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.scene.camera import Camera
-from hexterra.scene.ground import summit
+from hexterra.scene.ground import check_eye, summit, top_z
 from hexterra.terrain.terrain import Terrain
 
 EYE_LEVEL_M = 2.0
@@ -44,15 +44,11 @@ class Placement:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, check_numbers(f"Camera {name}", getattr(self, name), 3))
 
-    def camera(self, terrain: Terrain, **lens: Any) -> Camera:
-        """The camera on this terrain. `lens` holds `Camera`'s other arguments."""
-        eye: Any = self.eye if self.stand is None else _above_ground(terrain, *self.stand)
-        target: Any = self.target if self.look_at is None else _above_ground(terrain, *self.look_at)
-        if eye[2] < (ground_z := terrain.height_at(eye[0], eye[1])):
-            raise InputError(
-                f"The eye at z = {eye[2]:g} m is under the ground, which is at {ground_z:.1f} m there. "
-                "z is an elevation; raise it."
-            )
+    def camera(self, terrain: Terrain, water: float | None, **lens: Any) -> Camera:
+        """The camera on this terrain and its water. `lens` holds `Camera`'s other arguments."""
+        eye: Any = self.eye if self.stand is None else _above_ground(terrain, water, *self.stand)
+        target: Any = self.target if self.look_at is None else _above_ground(terrain, water, *self.look_at)
+        check_eye(terrain, water, eye)
         if target is None:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
@@ -60,9 +56,11 @@ class Placement:
         return Camera(eye, target, **lens)
 
 
-def _above_ground(terrain: Terrain, lon: float, lat: float, height_m: float) -> tuple[float, float, float]:
+def _above_ground(
+    terrain: Terrain, water: float | None, lon: float, lat: float, height_m: float
+) -> tuple[float, float, float]:
     x, y = map(float, terrain.locate(lon, lat))
-    z = terrain.height_at(x, y)
+    z = float(top_z(terrain, water, x, y))
     if math.isnan(z):
         assert terrain.georeference is not None
         centre_lon, centre_lat = terrain.georeference.lon_lat(0, 0)

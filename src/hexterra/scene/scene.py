@@ -16,7 +16,7 @@ from hexterra.scene.overlays import Drape
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.terrain import Terrain, check_terrain
 
 MAX_LAYERS = 8
 MAX_MODEL_MATERIALS = 24
@@ -59,8 +59,7 @@ class Scene:
     keyframes: Sequence[Keyframe] = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.terrain, Terrain):
-            raise InputError(f"Scene terrain is a {type(self.terrain).__name__}; give a Terrain.")
+        check_terrain(self.terrain)
         if not isinstance(self.sun, Sun):
             raise InputError(
                 f"Scene sun is {self.sun!r}; give a Sun, such as Sun(azimuth=240, elevation=25)."

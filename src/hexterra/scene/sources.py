@@ -1,26 +1,54 @@
 """A scene from whatever a user has: a file, an array, a terrain, or nothing."""
 
+import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from hexterra.errors import InputError
+from hexterra.errors import InputError, check_keywords
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.meshes.names import names_model
 from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
+from hexterra.scene.styles import style_layers
+from hexterra.scene.sun import Sun
 from hexterra.terrain.reading.sources import find_tiles
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
+
+SCENE_OPTIONS = ("style", "time", *(field.name for field in fields(Scene) if field.name != "terrain"))
+
+
+def check_options(options: dict[str, Any], caller: Callable[..., Any]) -> None:
+    """Refuse what `as_scene` would not take. It may be a misspelling of one of `caller`'s own arguments."""
+    own = [name for name in inspect.signature(caller).parameters if name != "options"]
+    check_keywords(options, [*own, *SCENE_OPTIONS, *TERRAIN_OPTIONS, *MODEL_OPTIONS])
 
 
 def as_scene(source: Any = None, **options: Any) -> Scene:
     """The scene of a path or paths, an array of heights, a `Terrain` or a `Scene`. None is the built-in one.
 
-    `options` are those of `Terrain.open`, for heights that are still to be read, or of `model_scene`.
+    `options` are those of `Terrain.open`, for heights that are still to be read, or of `model_scene`; and
+    changes to the scene: any attribute of `Scene`, a `style` for its layers, or a `time` for its sun.
     """
+    changes = {name: options.pop(name) for name in SCENE_OPTIONS if name in options}
+    style, time = changes.pop("style", None), changes.pop("time", None)
+    if style is not None and "layers" in changes:
+        raise InputError("style and layers both choose the ground's cover; give only one.")
+    if time is not None and "sun" in changes:
+        raise InputError("sun and time both place the sun; give only one.")
+    scene = _opened(source, options)
+    if style is not None:
+        changes["layers"] = style_layers(scene.terrain, style)
+    if time is not None:
+        changes["sun"] = Sun.over(scene.terrain, time)
+    return replace(scene, **changes) if changes else scene
+
+
+def _opened(source: Any, options: dict[str, Any]) -> Scene:
     paths = source if isinstance(source, list | tuple) else [source]
     if len(paths) == 1 and _is_model(paths[0]):
         _refuse({name: None for name in options if name not in MODEL_OPTIONS}, "the source is a model")

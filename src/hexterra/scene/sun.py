@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from hexterra.errors import InputError, check_number
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.terrain import Terrain, check_terrain
 
 
 def check_time(time: datetime | str) -> datetime:
@@ -16,7 +16,7 @@ def check_time(time: datetime | str) -> datetime:
         moment = time if isinstance(time, datetime) else datetime.fromisoformat(time.strip())
         if moment.utcoffset() is not None:
             return moment.astimezone(UTC)
-    except (AttributeError, OverflowError, ValueError):
+    except (AttributeError, OverflowError, TypeError, ValueError):
         raise InputError(f"The time is '{time}'; give a date, a time and a zone, {advice}.") from None
     raise InputError(f"The time '{time}' has no zone, so it is ambiguous; give one, {advice}.")
 
@@ -48,7 +48,7 @@ class Sun:
     @classmethod
     def over(cls, terrain: Terrain, time: datetime | str) -> "Sun":
         """The sun at a time over a terrain's centre, with its azimuth from the terrain's grid north."""
-        place = terrain.georeference
+        place = check_terrain(terrain).georeference
         if place is None or not place.on_earth:
             raise InputError(
                 f"{terrain.name} has no known place on Earth, so a time does not tell where its sun is. "

@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from hexterra.errors import InputError, check_choice, check_integer, check_numbers
 from hexterra.scene.camera import Camera, check_fov
+from hexterra.scene.ground import check_eye
+from hexterra.scene.model_studio import STUDIO, is_studio
 from hexterra.scene.overview import has_straight_sides, overview_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.scenic import scenic_camera
@@ -47,10 +51,13 @@ def compose(
         return scene, top_camera(scene, size), size
 
     size = size or DEFAULT_SIZE
+    if view is not None and is_studio(scene):
+        camera = STUDIO
     if camera is None and view is None:
         camera = next(iter(scene.cameras), None)
     if camera is not None:
         camera = camera if isinstance(camera, Camera) else _named(scene, camera)
+        check_eye(scene.terrain, scene.water, camera.eye)
         return scene, camera if fov is None else replace(camera, fov=fov), size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
@@ -59,7 +66,11 @@ def compose(
 
 
 def top_camera(scene: Scene, size: Size) -> Camera:
-    """An orthographic camera that looks straight down on the whole terrain, with north up."""
+    """An orthographic camera that looks straight down on the whole terrain or model, with north up."""
+    if is_studio(scene):
+        centre, radius_m = scene.models[0].centre, scene.models[0].scale * scene.models[0].shape.radius
+        eye = centre + np.array([0, 0, 2 * radius_m])
+        return Camera(tuple(eye), tuple(centre), ortho_height=2.2 * radius_m * max(size[1] / size[0], 1))
     terrain = scene.terrain
     (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
     high = max(

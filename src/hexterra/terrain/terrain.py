@@ -1,22 +1,25 @@
 """A terrain: a smooth surface through a grid of posts."""
 
+from dataclasses import fields
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError, check_number
+from hexterra.errors import InputError, check_keywords, check_number
 from hexterra.terrain.character import Character, measure_character
 from hexterra.terrain.georeference import Coordinates
 from hexterra.terrain.pyramid import Pyramid, build_pyramid
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import array_raster, open_raster
+from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.sources import source_paths
 from hexterra.terrain.storage import PYRAMID, SURVEY, Storage
 from hexterra.terrain.surface import interpolate
 from hexterra.terrain.survey import Survey, build_survey
 
+TERRAIN_OPTIONS = ("exaggeration", "fill_voids", *(field.name for field in fields(ReadOptions)))
 _POINTS_AT_ONCE = 8192
 
 
@@ -41,6 +44,7 @@ class Terrain:
         fill_voids: bool = False,
         **options: Any,
     ) -> None:
+        check_keywords(options, TERRAIN_OPTIONS)
         raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **options)
         if min(raster.shape) < 2:
             rows, columns = raster.shape
@@ -85,6 +89,7 @@ class Terrain:
             shape: A RAW file's (rows, columns).
             byte_order: A RAW file's, "little" or "big".
         """
+        check_keywords(options, TERRAIN_OPTIONS)
         paths = source_paths(source)
         terrain = cls(open_raster(paths, **options), exaggeration=exaggeration, fill_voids=fill_voids)
         terrain._reopening = options | {
@@ -199,3 +204,12 @@ class Terrain:
             unknown |= self.pyramid.missing[0][at]
         windows = np.where(unknown, np.nan, self.pyramid.heights[0][at].astype(np.float64))
         return interpolate(windows, places[1] - cells[1], places[0] - cells[0])
+
+
+def check_terrain(value: Any) -> Terrain:
+    """Return `value` if it is a `Terrain`."""
+    if not isinstance(value, Terrain):
+        raise InputError(
+            f"The terrain is a {type(value).__name__}; give a Terrain, such as Terrain.open(path)."
+        )
+    return value

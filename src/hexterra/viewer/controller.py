@@ -7,7 +7,7 @@ import numpy as np
 
 from hexterra.errors import check_choice
 from hexterra.scene.camera import Camera
-from hexterra.scene.ground import nearest_posts, summit
+from hexterra.scene.ground import nearest_posts, summit, top_z
 from hexterra.scene.placement import EYE_LEVEL_M
 from hexterra.scene.scene import Scene
 
@@ -122,8 +122,8 @@ class Controller:
         self.shift(way @ np.array(axes) * speed * seconds)
 
     def _ground_z(self, x: Any, y: Any) -> Any:
-        """World z of the ground, or of the water above it. NaN in holes and outside."""
-        return np.maximum(self.scene.terrain.height_at(x, y), self.scene.water_z)
+        """World z of the ground, or of the water above it. NaN in dry holes and outside."""
+        return top_z(self.scene.terrain, self.scene.water, x, y)
 
     def _floor_z(self, eye: np.ndarray) -> float:
         """The highest ground about the eye; over a hole its stand-in, and beyond the edge the lowest."""

@@ -7,9 +7,10 @@ from typing import Any
 
 from hexterra.errors import import_extra
 from hexterra.rendering.renderer import TWO_PIXELS
+from hexterra.rendering.still import render
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.views import Size, compose
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
@@ -36,6 +37,7 @@ def view(
     In a notebook this returns a widget. Elsewhere it opens a window, and returns its `Session` once that
     is closed. `notebook` makes the choice outright.
     """
+    check_options(options, render)
     if notebook is None:
         notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
     check_frontend(notebook=notebook)

@@ -24,6 +24,7 @@ from hexterra.scene.overlays import Drape
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import is_scene_file
 from hexterra.scene.track import Track
+from hexterra.terrain.terrain import TERRAIN_OPTIONS
 from hexterra.viewer.origin import Origin
 
 _NAME_KEYS = ("style", "colormap", "encoding", "band", "z_unit", "byte_order", "normal_convention")
@@ -36,7 +37,8 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
         raise OutputError(f"Cannot save a scene as {path}; end its name with .toml.")
     if any(map(names_model, origin.paths)):
         raise OutputError("A model's studio cannot be saved; put the model in a scene file's [[models]].")
-    if _beyond_the_viewer(scene) != _beyond_the_viewer(origin.scene):
+    is_built = origin.options.keys() & {"layers", "models", "cameras", "keyframes"}
+    if is_built or _beyond_the_viewer(scene) != _beyond_the_viewer(origin.scene):
         raise OutputError(
             "The terrain, materials, overlays, models or cameras were changed in Python, which a saved file "
             "would lose. Make that change in the scene file instead."
@@ -80,7 +82,8 @@ def _document(origin: Origin, folder: Path) -> Any:
         if sources := [_plain(path, folder) for path in origin.paths]:
             document["terrain"] = {"source": sources if len(sources) > 1 else sources[0]}
     for name, value in origin.options.items():
-        document.setdefault("terrain", {})[name] = _plain(value, folder)
+        if name in TERRAIN_OPTIONS:  # Changes to the scene are written with the viewer's own.
+            document.setdefault("terrain", {})[name] = _plain(value, folder)
     return document
 
 

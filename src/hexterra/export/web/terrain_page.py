@@ -18,7 +18,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.scenic import scenic_camera
-from hexterra.scene.sources import as_scene
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.views import compose
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.terrain import Terrain
@@ -39,6 +39,7 @@ def terrain_page(
     three: StrPath | None = None,
     posts: int = DEFAULT_POSTS,
     max_triangles: int | None = None,
+    **options: Any,
 ) -> Path:
     """Write one HTML file on which anyone can orbit a terrain, and return its path.
 
@@ -49,12 +50,14 @@ def terrain_page(
         three: An installed three.js to embed, for a page that needs no network.
         posts: The heights are halved until they hold at most this many, squared.
         max_triangles: As in `triangulate`.
+        options: As for `render`.
     """
+    check_options(options, terrain_page)
     target, library = page_path(path), three_sources(three)
     check_page_limits(posts, max_triangles)
     if not isinstance(camera, Camera | None):
         raise InputError(f"The camera is {camera!r}; give a Camera.")
-    scene = as_scene(source)
+    scene = as_scene(source, **options)
     if scene.track is not None:
         warnings.warn("The track is left out of the page.", stacklevel=2)
     if scene.models:
