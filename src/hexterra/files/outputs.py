@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from hexterra.errors import OutputError
@@ -24,6 +25,12 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath] =
             raise OutputError(
                 f"Cannot write {output}: {folder} is not a folder that you may write in. Choose another path."
             )
+
+
+def free_path(stem: Path, suffix: str) -> Path:
+    """The first of stem.suffix, stem-2.suffix and so on that does not exist."""
+    paths = (stem.with_name(stem.name + f"-{number}" * (number > 1) + suffix) for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _identity(path: StrPath) -> object:

@@ -18,7 +18,7 @@ def quantize(values: np.ndarray) -> np.ndarray:
 
 
 def resize(texels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """Enlarge a map to (rows, columns), filtering across its edges so that it still tiles."""
+    """Bring a map to (rows, columns), filtering across its edges so that it still tiles."""
     rows, columns = texels.shape[:2]
     if (rows, columns) == shape:
         return texels
@@ -26,6 +26,13 @@ def resize(texels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     padded = np.pad(texels, [(pad, pad), (pad, pad), (0, 0)][: texels.ndim], mode="wrap")
     box = (pad, pad, pad + columns, pad + rows)
     return np.asarray(Image.fromarray(padded).resize(shape[::-1], Image.Resampling.BICUBIC, box))
+
+
+def shrunk(texels: np.ndarray, longest: int) -> np.ndarray:
+    """A map in the same proportions, with at most `longest` texels a side."""
+    rows, columns = texels.shape[:2]
+    share = min(longest / max(rows, columns), 1)
+    return resize(texels, (max(round(rows * share), 1), max(round(columns * share), 1)))
 
 
 def slopes(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

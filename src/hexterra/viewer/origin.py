@@ -1,10 +1,9 @@
 """The files that a scene came from, and whether they have changed."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +63,6 @@ class Origin:
         """Whether a file has changed, and then stayed the same since the last call: it is fully written."""
         seen, self._seen = self._seen, _stamps(self._watched)
         return self._opened != self._seen == seen
-
-
-def free_path(stem: Path, suffix: str) -> Path:
-    """The first of stem.suffix, stem-2.suffix and so on that does not exist."""
-    paths = (stem.with_name(stem.name + f"-{number}" * (number > 1) + suffix) for number in count(1))
-    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hexterra.errors import HexterraError, OutputError, check_choice, check_integer
 from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import free_path
 from hexterra.files.paths import as_path
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.rendering.shading_pass import SHOW_MODES
@@ -19,7 +20,7 @@ from hexterra.scene.views import Size
 from hexterra.viewer.controller import Controller
 from hexterra.viewer.controls import Controls
 from hexterra.viewer.edits import carry_over
-from hexterra.viewer.origin import Origin, free_path
+from hexterra.viewer.origin import Origin
 from hexterra.viewer.pacing import Pacer
 from hexterra.viewer.picture import Picture, Shot
 

@@ -13,7 +13,7 @@ from hexterra.export.web.packing import packed_mesh, packed_texture
 from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
 from hexterra.files.atomic import StrPath
 from hexterra.gpu.device import run
-from hexterra.materials.maps import resize
+from hexterra.materials.maps import shrunk
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.materials.packing import means, packed_size
 from hexterra.rendering.lighting import light_uniforms
@@ -101,12 +101,10 @@ def _hills(terrain: Terrain) -> dict[str, Any]:
 def _maps(material: Material) -> dict[str, Any]:
     """By their names in three.js, with row 0 at the bottom. One grey channel is read as all three."""
     names = {"color": "map", "normal": "normalMap", "roughness": "roughnessMap", "occlusion": "aoMap"}
-    rows, columns = material.color.shape[:2]
-    shrink = min(max(packed_size(material)) / max(rows, columns), 1)
-    shape = max(round(rows * shrink), 1), max(round(columns * shrink), 1)
+    longest = max(packed_size(material))
     return {
         names[kind]: packed_texture(
-            np.atleast_3d(resize(texels, shape))[::-1], srgb=kind == "color", mipmaps=True
+            np.atleast_3d(shrunk(texels, longest))[::-1], srgb=kind == "color", mipmaps=True
         )
         for kind, texels in material.maps.items()
         if kind in names

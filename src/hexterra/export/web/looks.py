@@ -8,7 +8,7 @@ import numpy as np
 from hexterra.export.web.packing import packed_texture
 from hexterra.gpu.programs import program
 from hexterra.gpu.textures import Texture, blank_texture, read, target
-from hexterra.materials.maps import resize
+from hexterra.materials.maps import resize, shrunk
 from hexterra.materials.material import Material
 from hexterra.rendering.ground_looks import GroundLooks
 from hexterra.rendering.quadtree import TILE_LEVELS
@@ -109,10 +109,7 @@ def terrain_looks(scene: Scene, level: int, heights: np.ndarray) -> Looks:
 
 
 def _shrunk_maps(material: Material) -> dict[str, Any]:
-    rows, columns = material.color.shape[:2]
-    shrink = min(_MATERIAL_SIDE / max(rows, columns), 1)
-    shape = max(round(rows * shrink), 1), max(round(columns * shrink), 1)
-    return {kind: resize(texels, shape) for kind, texels in material.maps.items()}
+    return {kind: shrunk(texels, _MATERIAL_SIDE) for kind, texels in material.maps.items()}
 
 
 def _loaded_atlas(scene: Scene, finest: int) -> TileAtlas:

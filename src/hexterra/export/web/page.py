@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.export.web.module import glsl, module_source, output_file, template, write_text
+from hexterra.export.web.module import module_source
 from hexterra.export.web.packing import packed_bytes
+from hexterra.export.web.sources import glsl, template
+from hexterra.export.web.writing import output_file, write_text
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 

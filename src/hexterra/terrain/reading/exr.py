@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hexterra.errors import InputError, import_extra
-from hexterra.terrain.reading.colour import decode_colour
+from hexterra.terrain.reading.color import decode_color
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.stored import as_float32, in_metres, without_voids
@@ -32,7 +32,7 @@ def open_exr(path: Path, job: Job) -> Grid:
 
     grid = Grid(shape=planes[0].shape, read=read)
     if len(planes) == 3:
-        grid = decode_colour(grid, job, str(path))
+        grid = decode_color(grid, job, str(path))
     return in_metres(without_voids(grid, job), job, None)
 
 

@@ -17,7 +17,7 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import RasterioError
 
 from hexterra.errors import HexterraError, InputError
-from hexterra.terrain.reading.colour import decode_colour
+from hexterra.terrain.reading.color import decode_color
 from hexterra.terrain.reading.damage import check_whole
 from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.job import Job
@@ -67,7 +67,7 @@ def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:
     if palette:
         grid = _through_palette(grid, palette)
     if palette or len(bands) == 3:
-        grid, nodata = decode_colour(grid, job, name), None
+        grid, nodata = decode_color(grid, job, name), None
     elif job.options.encoding not in (None, "grey"):
         raise InputError(
             f"{name} is not {job.options.encoding}: it has a header and one band. Leave out --encoding."
@@ -195,9 +195,9 @@ def _crs(file: Any) -> str | None:
 
 
 def _through_palette(grid: Grid, palette: dict[int, tuple[int, ...]]) -> Grid:
-    colours = np.full((4, 2**16), np.nan, np.float32)
-    colours[:, list(palette)] = np.transpose(list(palette.values()))
-    colours[:, colours[3] == 0] = np.nan
+    colors = np.full((4, 2**16), np.nan, np.float32)
+    colors[:, list(palette)] = np.transpose(list(palette.values()))
+    colors[:, colors[3] == 0] = np.nan
     return replace(
-        grid.map(lambda indices: colours[:3, np.nan_to_num(indices, nan=-1).astype(int)]), white=255
+        grid.map(lambda indices: colors[:3, np.nan_to_num(indices, nan=-1).astype(int)]), white=255
     )

@@ -8,7 +8,7 @@ from typing import Any
 from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
 from hexterra.terrain.reading.units import METRES_PER_UNIT, metres_per
 
-COLOUR_ENCODINGS = ("grey", "terrain-rgb", "terrarium")
+COLOR_ENCODINGS = ("grey", "terrain-rgb", "terrarium")
 RAW_ENCODINGS = ("uint8", "uint16", "int16", "float32")
 
 
@@ -91,7 +91,7 @@ _CHECKS: dict[str, Any] = {
     "height_range": _height_range,
     "z_unit": _z_unit,
     "nodata": _nodata,
-    "encoding": partial(check_choice, "encoding", choices=COLOUR_ENCODINGS + RAW_ENCODINGS),
+    "encoding": partial(check_choice, "encoding", choices=COLOR_ENCODINGS + RAW_ENCODINGS),
     "bounds": _bounds,
     "crs": _crs,
     "band": lambda value: value if isinstance(value, str) else check_integer("band", value, 1, 65535),

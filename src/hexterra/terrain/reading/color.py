@@ -9,7 +9,7 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.options import COLOUR_ENCODINGS
+from hexterra.terrain.reading.options import COLOR_ENCODINGS
 
 # Metres = step × (65536 red + 256 green + blue − zero), as (step, zero).
 _PACKINGS = {"terrain-rgb": (0.1, 100_000), "terrarium": (1 / 256, 128 * 65536)}
@@ -18,10 +18,10 @@ _REDS = {"terrain-rgb": (0, 2), "terrarium": (84, 162)}
 _WEB_MERCATOR_WIDTH_M = 2 * np.pi * 6_378_137
 
 
-def decode_colour(grid: Grid, job: Job, name: str) -> Grid:
+def decode_color(grid: Grid, job: Job, name: str) -> Grid:
     """One value for each post of a grid of red, green and blue."""
     encoding = job.options.encoding
-    if encoding not in COLOUR_ENCODINGS:
+    if encoding not in COLOR_ENCODINGS:
         samples = grid.samples(across=2)
         pixels = np.concatenate([sample.reshape(3, -1) for sample in samples], axis=1)
         pixels = pixels[:, np.isfinite(pixels).all(axis=0) & pixels.any(axis=0)]
@@ -34,7 +34,7 @@ def decode_colour(grid: Grid, job: Job, name: str) -> Grid:
             raise InputError(
                 f"{name} is a colour picture, such as a photograph or a tinted map, and not heights. "
                 "Give an elevation file, or name how this one holds heights: --encoding "
-                + ", ".join(COLOUR_ENCODINGS)
+                + ", ".join(COLOR_ENCODINGS)
                 + "."
             )
         job.note(f"The colours were decoded as {encoding} (--encoding).")
