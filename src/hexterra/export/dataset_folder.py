@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.atomic import StrPath, atomic_write, write_files
 from hexterra.files.paths import as_path
 
 _PARTS = {
@@ -62,9 +62,7 @@ class DatasetFolder:
 
     def write_view(self, index: int, contents: Sequence[bytes]) -> None:
         """Write the files of `view_files`, in its order."""
-        for name, content in zip(view_files(index).values(), contents, strict=True):
-            with atomic_write(self.path / name) as partial:
-                partial.write_bytes(content)
+        write_files(zip([self.path / name for name in view_files(index).values()], contents, strict=True))
 
     def finish(self, transforms: dict[str, Any]) -> None:
         """Write the cameras, which marks the dataset complete."""

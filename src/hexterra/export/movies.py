@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -15,7 +14,7 @@ from PIL import Image
 
 from hexterra.errors import OutputError, import_extra
 from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
-from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.atomic import StrPath, atomic_write, write_files
 from hexterra.files.images import picture_bytes
 from hexterra.files.paths import as_path
 from hexterra.rendering.frame import Frame
@@ -90,9 +89,7 @@ class Movie:
         if self._suffix in _CODECS:
             self._write_video(frames)
         elif self._suffix in _STILLS:
-            with ExitStack() as finishing:  # None takes its name until all are drawn.
-                for index, encoded in enumerate(frames):
-                    finishing.enter_context(atomic_write(self._numbered(index))).write_bytes(encoded)
+            write_files((self._numbered(index), encoded) for index, encoded in enumerate(frames))
         else:
             pictures = [Image.fromarray(color) for color in frames]
             ends_ms = 10 * np.rint(np.arange(len(pictures) + 1) * 100 / self.fps)  # GIF counts in hundredths.

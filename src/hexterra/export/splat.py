@@ -1,12 +1,11 @@
 """Layer weights as splat maps, for an engine's own terrain."""
 
-import io
 import json
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
+from hexterra.files.images import picture_bytes
 from hexterra.scene.scene import Scene
 
 
@@ -14,11 +13,8 @@ def splat_files(scene: Scene, weights: np.ndarray, stem: str, origin: dict[str, 
     """An RGBA PNG for each four layers, and a JSON note of which channel holds which, by file name."""
     files, layers = {}, []
     for first in range(0, len(scene.layers), 4):
-        name, four, png = f"{stem}_splat_{first // 4}.png", weights[..., first : first + 4], io.BytesIO()
-        Image.fromarray(np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2])))).save(
-            png, "PNG", compress_level=1
-        )
-        files[name] = png.getvalue()
+        name, four = f"{stem}_splat_{first // 4}.png", weights[..., first : first + 4]
+        files[name] = picture_bytes(np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2]))), ".png")
         layers += [
             {
                 "file": name,

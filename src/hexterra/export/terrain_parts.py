@@ -1,6 +1,5 @@
 """A terrain mesh dressed in its scene's look, as the parts of a model with z up."""
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import IO, Any
@@ -12,13 +11,13 @@ from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
 from hexterra.export.tangent_map import east_tangents, tangent_map
 from hexterra.export.top_maps import TopMaps
+from hexterra.files.images import picture_bytes
 from hexterra.meshes.parts import Part
 from hexterra.meshes.vectors import unit
 from hexterra.scene.scene import Scene
 
 _WALL_LINEAR, _WALL_SRGB = (24, 20, 16, 255), (86, 79, 71, 255)
 _WATER_LINEAR = (6, 26, 42, 225)
-_JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,7 @@ class _Encoded:
 
     @classmethod
     def of(cls, pixels: np.ndarray, format: str) -> "_Encoded":
-        file = io.BytesIO()
-        Image.fromarray(pixels).save(file, format, **(_JPEG if format == "JPEG" else {"compress_level": 1}))
-        return cls(format, file.getvalue())
+        return cls(format, picture_bytes(pixels, f".{format.lower()}"))
 
     def save(self, file: IO[bytes], format: str) -> None:
         file.write(self.data)

@@ -2,8 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hexterra.errors import OutputError
@@ -30,3 +30,10 @@ def atomic_write(path: StrPath) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_files(files: Iterable[tuple[StrPath, bytes]]) -> None:
+    """Write each path's bytes. None is replaced until all are written, and the first goes last."""
+    with ExitStack() as finishing:
+        for path, content in files:
+            finishing.enter_context(atomic_write(path)).write_bytes(content)

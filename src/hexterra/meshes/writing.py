@@ -2,8 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from trimesh.visual.color import ColorVisuals, linear_to_srgb, to_rgba, uv_to_co
 from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
 
 from hexterra.errors import InputError
-from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
 from hexterra.meshes.names import SUFFIXES
@@ -32,9 +31,15 @@ def check_model_name(path: StrPath) -> str:
 
 def write_model(path: StrPath, parts: list[Part], keep: Sequence[StrPath] = ()) -> None:
     """Save the parts as they stand, replacing no file in `keep`. OBJ and PLY put their textures beside it."""
-    files = model_files(path, parts)
-    check_outputs([Path(path).with_name(name) for name in files], keep)
-    write_beside(path, files)
+    write_beside(path, model_files(path, parts), keep)
+
+
+def write_beside(path: StrPath, files: dict[str, bytes], keep: Iterable[StrPath]) -> tuple[Path, ...]:
+    """Write named files in the folder of `path`, replacing none in `keep`. Returns their paths."""
+    paths = tuple(Path(path).with_name(name) for name in files)
+    check_outputs(paths, keep)
+    write_files(zip(paths, files.values(), strict=True))
+    return paths
 
 
 def model_files(
@@ -74,13 +79,6 @@ def model_files(
 def side_stem(path: StrPath) -> str:
     """How the names of the files that go with a model start."""
     return re.sub(r"[^\w.-]", "_", Path(path).stem)  # Other programs end a name at a space.
-
-
-def write_beside(path: StrPath, files: dict[str, bytes]) -> None:
-    """Write files beside `path`. None is replaced until all are written, and the first goes last."""
-    with ExitStack() as stack:
-        for name, data in files.items():
-            stack.enter_context(atomic_write(Path(path).with_name(name))).write_bytes(data)
 
 
 def _finish_gltf(tree: dict, finish: Callable[[dict], None] | None) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hexterra.errors import HexterraError, InputError, check_integer, check_number
+from hexterra.errors import InputError, check_integer, check_number, import_extra
 from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
 
@@ -88,13 +88,7 @@ def triangulate(
 
 
 def _delatin() -> Any:
-    try:
-        from pydelatin import Delatin
-    except ImportError as error:
-        raise HexterraError(
-            'Terrain meshes need pydelatin. Install it from the clone with: pip install ".[mesh]"'
-        ) from error
-    return Delatin
+    return import_extra("pydelatin", "mesh", "A terrain mesh").Delatin
 
 
 def _refine(heights: np.ndarray, tolerance: float, budget: int) -> _Net:
