@@ -3,6 +3,7 @@ import pytest
 from elevation_files import north_up, write
 from typer.testing import CliRunner
 
+from hexterra.cli.groups import SceneOptions
 from hexterra.cli.main import app
 from hexterra.cli.source import SourceOptions
 from hexterra.errors import InputError
@@ -41,7 +42,7 @@ def test_the_options_reach_the_reader(tmp_path):
 
 def test_opening_prints_the_assumptions_and_passes_on_the_terrains_options(tmp_path, capsys):
     path = write(tmp_path / "a.tif", np.float32([[5, 5], [5, np.nan]]))
-    terrain = SourceOptions(exaggeration=2, fill_voids=True).open([path])
+    terrain = SceneOptions().open([path], SourceOptions(exaggeration=2, fill_voids=True)).terrain
     assert terrain.height_at(0, 0) == 10
     assert "no cell size" in capsys.readouterr().err
 

@@ -173,6 +173,13 @@ def test_a_changed_scene_does_not_read_again_and_a_renderer_follows_it(terrain, 
     np.testing.assert_allclose(seen, [RED, BLUE, WHITE], atol=1)
 
 
+def test_a_bad_world_file_in_capitals_is_not_passed_over(terrain, tmp_path):
+    picture = _with_world_file(tmp_path, GRID)
+    (tmp_path / "picture.pgw").rename(tmp_path / "picture.PGW").write_text("no numbers")
+    with pytest.raises(ht.HexterraError, match=r"(?i)picture\.pgw does not place"):
+        ht.Scene(terrain, drape=picture)
+
+
 def test_refusals_name_the_cause(terrain, tmp_path):
     (tmp_path / "text.png").write_text("no picture")
     whole = write_raster(tmp_path / "whole.tif", BANDS)

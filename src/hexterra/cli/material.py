@@ -1,10 +1,10 @@
 """The options that choose a material and the way it is tiled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from hexterra.cli.options import option_panel, parse_numbers
+from hexterra.cli.options import option_panel, parse_counts
 
 if TYPE_CHECKING:
     from hexterra.materials.material import Material
@@ -44,18 +44,11 @@ class MaterialOptions:
     def open(self, source: str | None) -> "Material":
         """A folder, a zip, an image or a built-in's name. With no source and no colour map, it is soil."""
         from hexterra.materials.builtin import BUILTIN_NAMES
-        from hexterra.materials.material import Material, Tiling
+        from hexterra.materials.material import HEX_TILING, Material, Tiling
 
-        period: Any = None
-        if self.period is not None:
-            counts = parse_numbers("--period", self.period, "ACROSS,UP")
-            period = tuple(int(count) if count.is_integer() else count for count in counts)
-        # Turned cells could not line up, so a period stops them unless a rotation is given.
-        rotation = 0.0 if self.rotation is None and period and any(period) else self.rotation
-        tiling = Tiling(
-            1 if rotation is None else rotation, self.exponent, self.contrast, self.keep_variance, period
-        )
-        files = self.files
+        period = None if self.period is None else parse_counts("--period", self.period, "ACROSS,UP")
+        changes = {field.name: getattr(self, field.name) for field in fields(Tiling)} | {"period": period}
+        tiling, files = HEX_TILING.changed(**changes), self.files
         name = "soil" if source is None else source
 
         if name not in BUILTIN_NAMES or any(files.values()) or (source and Path(source).exists()):
@@ -63,6 +56,4 @@ class MaterialOptions:
                 source, self.tile_size, tiling, **files, normal_convention=self.source_normals
             )
         material = Material.builtin(name, self.tile_size)
-        if rotation is None and material.tiling is not None:
-            tiling = replace(tiling, rotation=material.tiling.rotation)
-        return replace(material, tiling=tiling)
+        return replace(material, tiling=(material.tiling or HEX_TILING).changed(**changes))

@@ -65,6 +65,11 @@ def parse_numbers(option: str, text: str, *forms: str) -> tuple[float, ...]:
     return numbers
 
 
+def parse_counts(option: str, text: str, form: str) -> tuple[float, ...]:
+    """`parse_numbers`, with whole numbers as ints. A fraction is left for the library to refuse."""
+    return tuple(int(count) if count.is_integer() else count for count in parse_numbers(option, text, form))
+
+
 def parse_size(text: str) -> tuple[int, int]:
     """Width and height from text such as 1280x720."""
     found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", text)

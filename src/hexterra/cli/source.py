@@ -1,13 +1,11 @@
 """The options that say how to read an elevation SOURCE, shared by every command that takes one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hexterra.cli.options import option_panel, parse_numbers
+from hexterra.cli.options import option_panel, parse_counts, parse_numbers
 
 if TYPE_CHECKING:
     from hexterra.terrain.terrain import Terrain
@@ -41,7 +39,6 @@ class SourceOptions:
     def keywords(self) -> dict[str, Any]:
         """The keyword arguments for `Terrain.open`, of those options that were given."""
         cell_size = _numbers("--cell-size", self.cell_size, "DX", "DX,DY")
-        shape = _numbers("--shape", self.shape, "ROWS,COLUMNS")
         keywords = {
             "exaggeration": None if self.exaggeration == 1 else self.exaggeration,
             "bounds": _numbers("--bounds", self.bounds, BOUNDS_FORM),
@@ -53,18 +50,10 @@ class SourceOptions:
             "encoding": self.encoding,
             "crs": self.crs,
             "band": _number_or_name(self.band, int),
-            "shape": shape and tuple(int(count) if count.is_integer() else count for count in shape),
+            "shape": None if self.shape is None else parse_counts("--shape", self.shape, "ROWS,COLUMNS"),
             "byte_order": self.byte_order,
         }
         return {name: value for name, value in keywords.items() if value is not None}
-
-    def open(self, paths: Sequence[Path]) -> "Terrain":
-        """The terrain in `paths`. What had to be assumed is printed to standard error."""
-        from hexterra.terrain.terrain import Terrain
-
-        terrain = Terrain.open(paths, **self.keywords())
-        print_notes(terrain)
-        return terrain
 
 
 def print_notes(terrain: "Terrain") -> None:

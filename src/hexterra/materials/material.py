@@ -44,6 +44,14 @@ class Tiling:
             period = tuple(check_integer("Tiling period", count, 0, MAX_SIDE) for count in self.period)
             object.__setattr__(self, "period", period)
 
+    def changed(self, **changes: Any) -> "Tiling":
+        """This tiling with each of `changes` that is not None.
+
+        Turned cells could not line up, so a period stops them unless a rotation is given too.
+        """
+        given = {name: value for name, value in changes.items() if value is not None}
+        return replace(self, **({"rotation": 0} if any(given.get("period", ())) else {}) | given)
+
 
 HEX_TILING = Tiling()
 

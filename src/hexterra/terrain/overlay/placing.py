@@ -10,7 +10,8 @@ from affine import Affine
 from PIL import Image
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import is_geographic, lon_lat_crs, reproject_points, wrap_degrees
+from hexterra.terrain.georeference import is_geographic, lon_lat_crs, near_longitude, reproject_points
+from hexterra.terrain.reading.sources import sidecars
 from hexterra.terrain.terrain import Terrain
 
 _STEPS = np.linspace(0, 1, 33)
@@ -102,12 +103,11 @@ def _check_unplaced(file: Any, path: Path) -> None:
     """Refuse to stretch a picture that was meant to have a place. GDAL passes over a bad world file."""
     if file.gcps[0] or file.rpcs:
         raise InputError(f"{path} is placed by control points. Warp it to a map grid with gdalwarp.")
-    for suffix in (".wld", f"{path.suffix}w", f"{path.suffix[:2]}{path.suffix[-1:]}w"):
-        if path.suffix and (world_file := path.with_suffix(suffix)).is_file():
-            raise InputError(
-                f"{world_file} does not place {path.name}. Save it as six plain numbers, one to a line, "
-                "with no byte-order mark."
-            )
+    if world_file := next(filter(Path.is_file, sidecars(path)), None):
+        raise InputError(
+            f"{world_file} does not place {path.name}. Save it as six plain numbers, one to a line, "
+            "with no byte-order mark."
+        )
 
 
 def _read(file: Any, name: str, window: Any, max_side: int, indices: bool) -> Pixels:
@@ -168,7 +168,7 @@ def _overlap(file: Any, name: str, terrain: Terrain) -> tuple[str, Affine, Any]:
     for crs in [file.crs.wkt] if file.crs else [own, lon_lat_crs(own)]:
         x, y = reproject_points(own, crs, east, north)
         if is_geographic(crs) or crs == lon_lat_crs(own):
-            x = _near_longitude(x, (file.bounds.left + file.bounds.right) / 2)
+            x = near_longitude(x, (file.bounds.left + file.bounds.right) / 2)
         places = np.reshape(~file.transform @ (x, y), (2, -1))[::-1]
         places = places[:, np.isfinite(places).all(axis=0)]
         if places.size and (places.max(axis=1) > 0).all() and (places.min(axis=1) < file.shape).all():
@@ -176,10 +176,6 @@ def _overlap(file: Any, name: str, terrain: Terrain) -> tuple[str, Affine, Any]:
             ends = np.clip([places.min(axis=1) - margin, places.max(axis=1) + margin + 1], 0, file.shape)
             return crs, file.transform, tuple(map(tuple, ends.T.astype(int).tolist()))
     raise _no_overlap(file, name, terrain)
-
-
-def _near_longitude(longitudes: np.ndarray, middle: float) -> np.ndarray:
-    return middle + wrap_degrees(longitudes - middle)
 
 
 def _no_overlap(file: Any, name: str, terrain: Terrain) -> InputError:
@@ -203,7 +199,7 @@ def _warped(
     rows, columns = bands.shape[1:]
     east, north = reproject_points(crs, own, *crs_from_pixel @ np.meshgrid(_STEPS * columns, _STEPS * rows))
     if is_geographic(own):
-        east = _near_longitude(east, crs_from_world.c)
+        east = near_longitude(east, crs_from_world.c)
     world = np.array(~crs_from_world @ (east, north))
     low, high = np.nanmin(world, axis=(1, 2)), np.nanmax(world, axis=(1, 2))
     half_m = np.array(terrain.size) / 2

@@ -11,7 +11,7 @@ from affine import Affine
 from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder
 from hexterra.interpolation import catmull_rom_weights
-from hexterra.terrain.georeference import is_geographic, reproject_points, wrap_degrees
+from hexterra.terrain.georeference import is_geographic, near_longitude, reproject_points
 from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, slices
 from hexterra.terrain.reading.job import Job
 
@@ -30,7 +30,7 @@ def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine,
         x, y = reproject_points(crs, source.crs, x, y)
         if source.crs and is_geographic(source.crs):
             middle, _ = source.affine @ (source.shape[1] / 2, source.shape[0] / 2)
-            x = middle + wrap_degrees(x - middle)
+            x = near_longitude(x, middle)
         return np.array((~source.affine @ (x, y))[::-1]) - 0.5
 
     def block(rows: slice, columns: slice) -> np.ndarray:

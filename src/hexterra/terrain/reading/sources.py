@@ -81,6 +81,13 @@ def find_tiles(path: Path) -> list[Tile]:
     return tiles
 
 
+def sidecars(path: Path, *others: str) -> list[Path]:
+    """Where a picture's world file may lie, and its files with the `others` suffixes, in either case."""
+    end = path.suffix.lower()
+    world_files = (f"{end[:2]}{end[-1:]}w", f"{end}w", ".wld") if end else ()
+    return [path.with_suffix(case) for suffix in (*world_files, *others) for case in (suffix, suffix.upper())]
+
+
 def _listing(folder: Path) -> list[str]:
     """The files in the folder or, if none is elevation, the first level below it that has some."""
     level = [folder]
