@@ -3,12 +3,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: demo test lint bench driver
+.PHONY: demo gallery test lint bench driver
 .DELETE_ON_ERROR:
 
 demo: driver
 	mkdir -p out
-	$(BIN)/hexterra render --view scenic -o out/demo.png
+	$(BIN)/hexterra render examples/lake.toml --size 1920x1080 -o out/demo.png
+
+# make gallery EVEREST=everest.tif
+gallery: driver
+	test -f "$(EVEREST)"
+	mkdir -p out/gallery
+	cp -R examples out/gallery/
+	cat "$(EVEREST)" > out/gallery/everest.tif
+	grep '^hexterra ' docs/gallery.md | (cd out/gallery && PATH="$(CURDIR)/$(BIN):$$PATH" sh -e)
+	cp out/gallery/*.webp docs/images/
 
 test: .venv/dev.installed node_modules/.installed driver
 	$(BIN)/pytest $(ARGS)

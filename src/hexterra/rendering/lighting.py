@@ -37,7 +37,7 @@ def light_uniforms(scene: Scene, view: View, albedos: np.ndarray) -> dict[str, A
         "sun_light": light.sun * exposure,
         "sky_light_mean": mean,
         "sky_light_slope": np.column_stack([np.outer(sunward, bearing), up]),
-        "bounce_light": 0.75 * below,
+        "bounce_light": 0.35 * below + 0.25 * above,
         "sky_table": _sky_table(scene.sun.elevation, exposure**0.6),
         "haze_per_m": _HAZE_PER_M * (0 if view.orthographic else scene.haze / thinning),
         "block_half_m": np.array(scene.terrain.size) / 2 * scene.block,

@@ -61,9 +61,9 @@ def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) ->
             )
     if style == "temperate" or high <= vegetation_line:
         return *layers, Layer(rock, slope=(36, None), noise=1.5, tint=(0.75, 0.77, 0.75))
-    layers.append(Layer(Material.builtin("scree", 5.0), height=(vegetation_line, None), noise=2.2))
+    layers.append(Layer(Material.builtin("scree", 5.0), height=(vegetation_line, None), noise=1.3))
     layers.append(Layer(Material.builtin("snow"), height=(snow_line, None)))
-    return *layers, Layer(rock, slope=(44, None), noise=2.2, tint=(0.56, 0.57, 0.58))
+    return *layers, Layer(rock, slope=(44, None), noise=2.2, tint=(0.5, 0.53, 0.53))
 
 
 def _desert(terrain: Terrain, rock: Material) -> tuple[Layer, ...]:

@@ -25,9 +25,11 @@ void main() {
     Cover cover = find_cover(elevation_m, slopes.xy / exaggeration, slopes.w / exaggeration, relief, footprint, post);
     Ground ground = blend_layers(cover, pixel.point_eye, normal, footprint);
 
-    vec3 albedo = weathered(ground.albedo, ground.relief, relief, elevation_m, slopes.w);
+    vec3 albedo = weathered(ground.albedo, ground.plain, ground.relief, relief, elevation_m, slopes.w);
     vec3 bumped = normalize(normal - surface_gradient(ground.gradient, normal) - ground.relief * relief.gradient);
-    float nook = clamp(0.92 + 0.2 * ground.relief * relief.height, 0.3, 1.0) / 0.92;
+    // Hollows and the sides away from the brightest sky get less of it, which gives shaded ground its form.
+    float nook = min(2.5 * ground.relief, 1.0) * (0.13 * relief.height - 0.4 * dot(relief.gradient.xy, sun_bearing));
+    nook = 1.0 + clamp(nook, -0.7, 0.25);
     paint(albedo, bumped, nook, albedo / max(ground.plain, 1e-3), relief, ground.relief, normal, post, elevation_m, footprint);
 
     float gloss = GLOSS == 1 ? highlight(bumped, pixel.direction, ground.finish.x) * step(ground.finish.x, 0.999) : 0.0;

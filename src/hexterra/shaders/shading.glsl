@@ -44,7 +44,7 @@ Pixel read_pixel() {
 // How wide to filter a texture. A grazing pixel covers a long strip; a width between the strip's two
 // keeps the ground sharp without sparkle, for the price of one read.
 float footprint_m(Pixel pixel, vec3 normal) {
-    return pixel.size_m * inversesqrt(max(abs(dot(pixel.direction, normal)), 0.01));
+    return pixel.size_m * inversesqrt(max(abs(dot(pixel.direction, normal)), 0.06));
 }
 
 struct Surface {
