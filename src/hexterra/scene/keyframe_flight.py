@@ -8,6 +8,7 @@ from hexterra.scene.clearance import lifts_m, surface_z
 from hexterra.scene.curves import through
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import Shot, sun_angles
+from hexterra.scene.sight import direction
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import distances_along
 
@@ -78,8 +79,7 @@ def _aims(offsets: np.ndarray) -> np.ndarray:
 
 def _offsets(aims: np.ndarray) -> np.ndarray:
     heading, pitch, log_length = aims.T
-    level = np.cos(pitch) * np.exp(log_length)
-    return np.column_stack([np.sin(heading), np.cos(heading), np.tan(pitch)]) * level[:, None]
+    return direction(heading, pitch) * np.exp(log_length)[:, None]
 
 
 def _suns(scene: Scene, knots: np.ndarray, times: np.ndarray) -> list[Sun]:

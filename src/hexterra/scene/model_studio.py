@@ -12,6 +12,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.scene import Scene
+from hexterra.scene.sight import nearest_eye
 from hexterra.scene.sun import Sun
 from hexterra.terrain.terrain import Terrain
 
@@ -79,12 +80,7 @@ def _framing(points: np.ndarray) -> Camera:
     """The nearest camera that holds all of the points, with them in the middle."""
     axes = Camera(tuple(_TOWARD_EYE), (0, 0, 0)).axes
     right, down, depth = axes @ points.T
-    eyes = []
-    for across, aspect in ((right, 4 / 3), (down, 1)):
-        slope = _FILL * aspect * np.tan(np.radians(_FOV) / 2)
-        # The two sides of the view that touch the points meet at the eye.
-        upper, lower = (across - slope * depth).max(), (across + slope * depth).min()
-        eyes.append(((upper + lower) / 2, (lower - upper) / (2 * slope)))
-    (x, first), (y, second) = eyes
+    slope = _FILL * np.tan(np.radians(_FOV) / 2)
+    (x, first), (y, second) = nearest_eye(right, depth, slope * 4 / 3), nearest_eye(down, depth, slope)
     eye = np.array([x, y, min(first, second)])
     return Camera(tuple(eye @ axes), tuple(np.array([x, y, depth.mean()]) @ axes), _FOV)

@@ -9,6 +9,7 @@ from hexterra.scene.clearance import loop_lifts_m
 from hexterra.scene.overview import outline
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import Shot
+from hexterra.scene.sight import nearest_eye
 
 _FILL = 0.97
 
@@ -28,10 +29,9 @@ def turntable_camera(scene: Scene, overview: Camera, aspect: float) -> Camera:
     points = _turned(outline(scene), np.arange(48)[:, None] / 48).reshape(-1, 3)
     (right, down, depth), axes = overview.axes @ points.T, overview.axes
     slope = _FILL * np.tan(np.radians(overview.fov) / 2)
-    # The planes of the picture's top and bottom, moved in until they touch, meet at the eye.
-    upper, lower = (down - slope * depth).max(), (down + slope * depth).min()
-    eye_depth = min((lower - upper) / (2 * slope), (depth - np.abs(right) / (slope * aspect)).min())
-    eye = np.array([0, (upper + lower) / 2, eye_depth]) @ axes
+    eye_down, eye_depth = nearest_eye(down, depth, slope)
+    eye_depth = min(eye_depth, (depth - np.abs(right) / (slope * aspect)).min())
+    eye = np.array([0, eye_down, eye_depth]) @ axes
     return replace(overview, eye=eye, target=eye + axes[2] * np.hypot(*eye[:2]) / np.hypot(*axes[2, :2]))
 
 

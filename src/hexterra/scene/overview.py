@@ -7,6 +7,7 @@ import numpy as np
 from hexterra.scene.camera import Camera
 from hexterra.scene.ground import Ground, summit
 from hexterra.scene.scene import Scene
+from hexterra.scene.sight import direction
 from hexterra.terrain.terrain import Terrain
 
 _FILL = 0.93  # The share of the picture's width or height that the terrain spans.
@@ -67,8 +68,7 @@ def outline(scene: Scene) -> np.ndarray:
 
 
 def _axes(heading: float, pitch: float) -> np.ndarray:
-    east, north = np.sin(np.radians(heading)), np.cos(np.radians(heading))
-    return Camera((0, 0, 0), (east, north, -np.tan(np.radians(pitch)))).axes
+    return Camera((0, 0, 0), tuple(direction(*np.radians([heading, -pitch])))).axes
 
 
 def _fit(points: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

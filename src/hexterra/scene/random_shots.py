@@ -7,6 +7,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.clearance import surface_z
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import MAX_SHOTS, Shot
+from hexterra.scene.sight import direction
 from hexterra.scene.sun import Sun
 
 _TRIES, _ROUNDS = 8, 500
@@ -32,9 +33,8 @@ def _shot(scene: Scene, random: np.random.Generator, fov: float) -> Shot:
         places = random.uniform(-0.5, 0.5, (_TRIES, 2)) * terrain.size * (0.7 if attempt < 4 else 1)
         targets = np.column_stack([places, surface_z(scene, places)])
         distances_m = nearest_m * (farthest_m / nearest_m) ** random.random(_TRIES)
-        if (
-            scene.models and terrain.height_range[0] == terrain.height_range[1]
-        ):  # The floor is only a backdrop.
+        # Under models, a level floor is only a backdrop.
+        if scene.models and terrain.height_range[0] == terrain.height_range[1]:
             model = scene.models[int(random.integers(len(scene.models)))]
             targets[:] = model.centre
             distances_m = (
@@ -44,9 +44,7 @@ def _shot(scene: Scene, random: np.random.Generator, fov: float) -> Shot:
                 / np.sin(np.radians(fov) / 2)
             )
         heading, pitch = random.uniform((0, 0.2), (2 * np.pi, 1.05), (_TRIES, 2)).T
-        away = np.column_stack(
-            [np.sin(heading) * np.cos(pitch), np.cos(heading) * np.cos(pitch), np.sin(pitch)]
-        )
+        away = direction(heading, pitch)
         sight = targets + _SIGHT[..., None] * away * distances_m[:, None]
         above_m = sight[..., 2] - surface_z(scene, sight)
         is_clear = ~(above_m < 0.08 * _SIGHT * distances_m - 1e-6).any(axis=0) & np.isfinite(targets[:, 2])

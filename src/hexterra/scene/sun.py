@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from hexterra.errors import InputError, check_number
+from hexterra.scene.sight import direction
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 
@@ -63,5 +64,4 @@ class Sun:
     @property
     def direction(self) -> np.ndarray:
         """The world unit vector toward the sun."""
-        azimuth, elevation = np.radians([self.azimuth, self.elevation])
-        return np.array([np.sin(azimuth), np.cos(azimuth), np.tan(elevation)]) * np.cos(elevation)
+        return direction(*np.radians([self.azimuth, self.elevation]))

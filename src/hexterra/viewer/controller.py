@@ -10,6 +10,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.ground import nearest_posts, summit, top_z
 from hexterra.scene.placement import EYE_LEVEL_M
 from hexterra.scene.scene import Scene
+from hexterra.scene.sight import direction
 
 MODES = ("orbit", "fly", "walk")
 CLEARANCE_M = 0.25
@@ -169,5 +170,4 @@ def _angles(camera: Camera) -> tuple[float, float]:
 
 
 def _direction(heading_deg: float, pitch_deg: float) -> np.ndarray:
-    heading, pitch = np.radians([heading_deg, pitch_deg])
-    return np.array([np.sin(heading) * np.cos(pitch), np.cos(heading) * np.cos(pitch), np.sin(pitch)])
+    return direction(*np.radians([heading_deg, pitch_deg]))
