@@ -176,3 +176,12 @@ def test_a_file_beside_the_model_never_replaces_an_input(scene, tmp_path):
     with pytest.raises(ht.HexterraError, match="an input"):
         ht.export_mesh(scene, tmp_path / "a.stl", max_error=9, texture_size=8, splat=True, keep=[source])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.filterwarnings("ignore:The scene's models")
+def test_a_scenes_own_model_is_not_replaced(tmp_path):
+    ht.icosahedron().export(tower := tmp_path / "tower.stl")
+    before, scene = tower.read_bytes(), ht.Scene(ht.Terrain(np.eye(5), 10), models=[ht.Model(tower)])
+    with pytest.raises(ht.HexterraError, match="also an input"):
+        ht.export_mesh(scene, tower)
+    assert tower.read_bytes() == before

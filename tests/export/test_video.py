@@ -109,3 +109,13 @@ def test_far_textures_do_not_shimmer_on_a_slow_approach():
     levels = np.array([frame.color[far, 1] for frame in frames], float)
     assert levels.std() > 5
     assert np.diff(levels, 2, axis=0).std() < 1.5
+
+
+@pytest.mark.parametrize("role", ["source", "drape"])
+def test_a_loop_does_not_replace_a_picture_that_it_is_made_from(tmp_path, role):
+    Image.fromarray(np.eye(8, dtype=np.uint8) * 200).save(path := tmp_path / "a.webp", lossless=True)
+    before = path.read_bytes()
+    source = path if role == "source" else ht.Scene(ht.Terrain(np.eye(5), 10), drape=path)
+    with pytest.raises(ht.HexterraError, match="also an input"):
+        ht.fly(source, path, frames=2, size=(16, 16))
+    assert path.read_bytes() == before

@@ -42,7 +42,7 @@ def render(
     driver = device()
 
     scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
-    check_outputs([output, depth], {file for model in scene.models for file in model.shape.files})
+    check_outputs([output, depth], scene.files)
     opened = time.perf_counter()
     with recorded_passes() if stats else nullcontext({}) as passes:
         frame = still.render(

@@ -21,7 +21,7 @@ from hexterra.meshes.block import closed_block
 from hexterra.meshes.parts import Part
 from hexterra.meshes.writing import check_model_name, model_files, side_stem, write_beside
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, check_options
+from hexterra.scene.sources import as_scene, check_options, source_files
 from hexterra.terrain.georeference import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -91,7 +91,7 @@ def export_mesh(
     """
     check_options(options, export_mesh)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit)
-    check_outputs([path], keep := list(keep))
+    check_outputs([path], keep := [*keep, *source_files(source)])
     scene = as_scene(source, **options)
     terrain = scene.terrain
     block = scene.block or suffix == ".stl" if block is None else block
@@ -115,7 +115,7 @@ def export_mesh(
     )
     if maps is not None and maps.weights is not None:
         files |= splat_files(scene, maps.weights, side_stem(path), origin)
-    paths = write_beside(path, files, keep)
+    paths = write_beside(path, files, [*keep, *scene.files])
     return MeshExport(
         files=paths, triangles=len(mesh.faces), max_error=mesh.metadata["max_error"], origin=origin
     )

@@ -16,7 +16,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
 from hexterra.scene.lod import Lod
 from hexterra.scene.shots import SunEnd, moving_sun
-from hexterra.scene.sources import as_scene, check_options
+from hexterra.scene.sources import as_scene, check_options, source_files
 from hexterra.scene.sun import Sun
 from hexterra.scene.views import Size, check_size
 
@@ -94,7 +94,7 @@ def fly(
             suns = moving_sun(scene.terrain, sun, frames)
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
         files = movie.files(frames)
-        check_outputs(files, [*keep, *(file for model in scene.models for file in model.shape.files)])
+        check_outputs(files, [*keep, *source_files(source), *scene.files])
         job = Job(scene, movie.size, lod, supersample, show, movie.pack)
         with farm(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)

@@ -1,11 +1,14 @@
 """Everything that is drawn."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from hexterra.errors import InputError, check_number
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
@@ -113,6 +116,15 @@ class Scene:
     def model_materials(self) -> list[Material | None]:
         """The models' distinct materials. None stands for their own colours."""
         return list({model.look: model.material for model in self.models}.values())
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its models, drape, masks and track were read from."""
+        laid = [self.drape, self.track, *(layer.mask for layer in self.layers)]
+        sources = [each.source for each in laid if each is not None]
+        for model in self.models:
+            sources += [model.mesh, model.texture, *model.shape.files]
+        return list(dict.fromkeys(as_path(each) for each in sources if isinstance(each, str | os.PathLike)))
 
     @property
     def land_range(self) -> tuple[float, float]:

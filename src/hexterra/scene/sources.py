@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -76,9 +76,10 @@ def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Ter
     return Terrain(terrain.heights, **own | options) if options else terrain
 
 
-def source_files(source: Sequence[Path] | None) -> list[Path]:
+def source_files(source: Any) -> list[Path]:
     """The files that `as_scene` would read, which no output should replace."""
-    paths = [as_path(path) for path in source or ()]
+    items = source if isinstance(source, list | tuple) else [source]
+    paths = [as_path(item) for item in items if isinstance(item, str | os.PathLike)]
     if len(paths) == 1 and is_scene_file(paths[0]):
         from hexterra.scene.file import named_paths
 

@@ -50,9 +50,8 @@ class Origin:
         self._opened = self._seen = _stamps(self._watched)
         self._is_broken = True
         self.scene, self._is_broken = self._opener(), False
-        meshes = [file for model in self.scene.models for file in model.shape.files]
-        self._watched += meshes
-        self._opened = self._seen = _stamps(meshes) | self._opened
+        self._watched += self.scene.files
+        self._opened = self._seen = _stamps(self.scene.files) | self._opened
         return self.scene
 
     def is_stale(self) -> bool:
