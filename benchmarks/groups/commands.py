@@ -15,7 +15,7 @@ _STARTS = 7
 _JOBS = [
     ("generate", ".tif", "--seed=23", "--posts=129", "--posts=513"),
     ("render", ".png", "TERRAIN", "--size=640x360", "--size=1920x1080"),
-    ("mesh", ".glb", "TERRAIN", "--max-triangles=10000 --texture-size=256", "--texture-size=2048"),
+    ("mesh", ".glb", "TERRAIN", "--max-triangles=10000 --texture-size=256", "--texture-size=1024"),
     ("smooth", ".glb", "MODEL", "--level=2", "--level=16"),
     ("bake", "", "TEXTURE", "--size=256", "--size=2048"),
     ("compare", ".png", "TEXTURE", "--size=640x360", "--size=1920x1080"),
