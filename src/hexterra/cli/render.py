@@ -1,7 +1,7 @@
 """`hexterra render`."""
 
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -44,7 +44,8 @@ def render(
     scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
     check_outputs([output, depth], scene.files)
     opened = time.perf_counter()
-    with recorded_passes() if stats else nullcontext({}) as passes:
+    with ExitStack() as recording:
+        passes = recording.enter_context(recorded_passes()) if stats else {}
         frame = still.render(
             scene,
             camera,

@@ -13,7 +13,8 @@ _recording: list[dict[str, float]] = []
 @contextmanager
 def recorded_passes() -> Iterator[dict[str, float]]:
     """Sum each pass's seconds meanwhile. Passes then wait for each other, so frames are a little slower."""
-    _recording.append(seconds := defaultdict(float))
+    seconds: dict[str, float] = defaultdict(float)
+    _recording.append(seconds)
     try:
         yield seconds
     finally:

@@ -50,7 +50,9 @@ class Tiling:
         Turned cells could not line up, so a period stops them unless a rotation is given too.
         """
         given = {name: value for name, value in changes.items() if value is not None}
-        return replace(self, **({"rotation": 0} if any(given.get("period", ())) else {}) | given)
+        if any(given.get("period", ())):
+            given.setdefault("rotation", 0)
+        return replace(self, **given)
 
 
 HEX_TILING = Tiling()

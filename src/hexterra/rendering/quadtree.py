@@ -79,7 +79,7 @@ class Quadtree:
         return Leaves(*(field[shown] for field in fields))
 
     def tiles(self, posts_per_px: float) -> tuple[np.ndarray, float]:
-        """(N, 3) level, row and column of the tiles in view, down to a post for each 1 / `posts_per_px` pixels.
+        """(N, 3) level, row and column of the tiles in view, down to `posts_per_px` posts for each pixel.
 
         Also returns the least depth of any ground in view.
         """

@@ -35,7 +35,7 @@ class ShadowMaps:
         self._placements = np.zeros((_MAX_LEVELS, 3))
 
     def update(self, sun: Sun, eye: np.ndarray, nearest_m: float) -> tuple[dict[str, Any], bool]:
-        """Bring the maps up to date. Returns what shaders/shadow.glsl reads, and whether windows are in use."""
+        """Bring the maps up to date. Returns what shaders/shadow.glsl reads, and whether it has windows."""
         terrain, reach_m = self.terrain, _SURE_REACH * min(self.terrain.cell_size)
         if sun != self._sun:
             self._start(sun)

@@ -18,6 +18,8 @@ _EXTINCTION_PER_M = np.array([RAYLEIGH_PER_M, np.full(3, 1.1 * _MIE_PER_M), _OZO
 _MIE_FORWARD = 0.76
 _VIEWER_M = 2200.0
 _GROUND_ALBEDO = np.array([0.24, 0.23, 0.2])
+_LOWEST_SUN = -2.5  # Degrees. After that the sky keeps its colours and only fades.
+_BLUE_HOUR = np.array([0.55, 0.85, 1.2])
 _SKY_GAIN = 1.3
 _BACKDROP = np.array([0.85, 0.97, 1.18])
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -47,7 +49,7 @@ class Daylight:
 def _march(
     height_m: np.ndarray, sine_up: np.ndarray, steps: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Along rays to the top of the air: each step's distance, height, and metres of molecules, aerosols and ozone."""
+    """Along rays out of the air: each step's distance, height, and metres of molecules, aerosols, ozone."""
     radius, sine_up = (part[..., None] for part in np.broadcast_arrays(_PLANET_M + height_m, sine_up))
     length = np.sqrt((_PLANET_M + _AIR_M) ** 2 - radius**2 * (1 - sine_up**2)) - radius * sine_up
     marks = np.linspace(0, 1, steps + 1) ** 2
@@ -68,7 +70,7 @@ def _sunlight(height_m: np.ndarray, sine_up: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=4)
 def daylight(sun_elevation: float) -> Daylight:
     """The light for a sun at this many degrees above the horizon."""
-    elevation = np.radians(max(sun_elevation, -7.0))
+    elevation = np.radians(max(sun_elevation, _LOWEST_SUN))
     sine, cosine = np.sin(elevation), np.cos(elevation)
     bearing_cosines = 1 - 2 * _HALF_SINES**2
     toward_sun = np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines) * cosine + _SINES_UP[:, None] * sine
@@ -109,13 +111,17 @@ def daylight(sun_elevation: float) -> Daylight:
     sky[..., 0] = np.maximum(sky[..., 0], sky[..., 1] ** 2 / np.maximum(sky[..., 2], sky[..., 1]) * 0.93)
     sky[..., 1] = np.minimum(sky[..., 1], 0.52 * (sky[..., 0] + sky[..., 2]))
 
+    # Twilight has crossed much more ozone than one scattering accounts for, and is blue away from the horizon.
+    sky *= _BLUE_HOUR ** (np.clip((4 - sun_elevation) / 6, 0, 1) * -np.expm1(-7 * _SINES_UP))[:, None, None]
+
     above = 2 * np.einsum("rc,rcs->s", solid * _SINES_UP[:, None], sky)
     sunward = np.einsum("rc,rcs->s", solid * np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines), sky)
     ambient = 1.25 * np.array([above, sunward])
 
     # Like an eye, the exposure makes up for most of the loss as the sun sinks.
     level = float((above + sun * (0.3 + 0.7 * max(sine, 0))) @ _LUMINANCE)
-    exposure = 1.2 / level**0.8
+    level = max(level, 0.5 * float(sky[:, 12].max(axis=0) @ _LUMINANCE))  # The afterglow must not burn out.
+    exposure = 1.2 / level**0.8 * 2 ** (np.clip(sun_elevation, -9, 0) / 3)
     # Below the horizon there is only haze, which settles to an even blue-grey.
     fade = -np.expm1(-_SINES_UP * 5)[::-1, None, None]
     backdrop = sky[:1] * (1 - fade) + fade * (sky[0].mean(axis=0) @ _LUMINANCE) * _BACKDROP
