@@ -45,5 +45,6 @@ vec3 through_air(vec3 light, vec3 point_eye, vec3 direction, float distance_m) {
     // Within 2% of exp(-x) down to a tenth, at a fraction of the cost.
     vec3 x = haze_per_m * (mean_density * distance_m);
     vec3 clear = 1.0 / (1.0 + x * (1.0 + x * (0.48 + 0.235 * x)));
-    return mix(sky_at(direction, 0.0), light, clear);
+    // A low sun no longer reaches the air in the valleys, which takes the colour of the sky a little higher.
+    return mix(sky_at(direction, 0.07 * (1.0 - smoothstep(0.0, 0.35, sun_direction.z))), light, clear);
 }

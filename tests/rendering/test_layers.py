@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from grounds import rough
+from rasterio import Affine
+from rasterio import open as open_raster
+
+import hexterra as ht
+
+
+def plain(grey, **maps):
+    return ht.Material(np.full((8, 8, 3), grey, np.uint8), **maps)
+
+
+def from_above(scene, size=(256, 256), show="albedo"):
+    return ht.render(scene, view="top", size=size, supersample=1, show=show, outputs=("layer",))
+
+
+def ramp():
+    """It rises evenly eastward, from 1000 to 2000 m."""
+    return np.tile(np.linspace(1000, 2000, 129), (129, 1))
+
+
+@pytest.mark.parametrize("exaggeration", [1, 4])
+def test_a_border_by_height_wanders_about_its_true_limit(exaggeration):
+    terrain = ht.Terrain(ramp(), 40, exaggeration=exaggeration)
+    layers = [ht.Layer(plain(50)), ht.Layer(plain(200), height=(1600, None))]
+    borders_m = 1000 + 1000 * (from_above(ht.Scene(terrain, layers)).layer == 0).mean(axis=1)
+    assert borders_m.mean() == pytest.approx(1600, abs=5)
+    assert 2 < borders_m.std() < 30
+
+
+def test_without_noise_a_border_is_soft_and_straight():
+    layers = [ht.Layer(plain(50)), ht.Layer(plain(200), height=(1250, 1750), noise=0)]
+    frame = from_above(ht.Scene(ht.Terrain(ramp(), 40), layers))
+    assert (frame.layer == ((np.arange(256) >= 64) & (np.arange(256) < 192))).all()
+    assert 55 < frame.color[100, 64, 0] < 195
+
+
+@pytest.mark.parametrize(("slope", "least", "most"), [(15, 0, 0.001), (35, 0.4, 0.6), (62, 0.98, 1)])
+def test_a_border_by_slope_is_centred_on_its_limit(slope, least, most):
+    heights = np.tile(np.arange(129) * 10 * np.tan(np.radians(slope)), (129, 1))
+    layers = [ht.Layer(plain(50)), ht.Layer(plain(200), slope=(35, 90))]
+    assert least <= from_above(ht.Scene(ht.Terrain(heights, 10), layers)).layer.mean() <= most
+
+
+def test_eight_layers_each_show_and_a_ninth_is_refused():
+    layers = [ht.Layer(plain(30 * n), height=(1000 + 125 * n, None), noise=0) for n in range(9)]
+    terrain = ht.Terrain(ramp(), 1)
+    frame = from_above(ht.Scene(terrain, layers[:8]))
+    assert frame.layer[128, 16::32].tolist() == list(range(8))
+    np.testing.assert_allclose(frame.color[128, 16::32, 0], 30 * np.arange(8), atol=1)
+    with pytest.raises(ht.HexterraError, match="at most 8"):
+        ht.Scene(terrain, layers)
+
+
+def test_where_layers_meet_the_upper_one_fills_the_cracks_first():
+    stripes = np.tile(np.repeat(np.uint8([0, 255]), 32), (64, 1))
+    rock = ht.Material(np.full((64, 64, 3), 50, np.uint8), height=stripes, tile_size=4, tiling=None)
+    layers = [ht.Layer(rock), ht.Layer(plain(250), height=(0, None), noise=0)]
+    layer = from_above(ht.Scene(ht.Terrain(np.zeros((9, 9)), 1), layers), (128, 128)).layer
+    assert layer[64, 16::32].tolist() == [1, 0, 1, 0]
+
+
+def test_the_layers_view_marks_snow_cyan_grass_magenta_and_rock_yellow():
+    names = ("grass", "rock", "snow")
+    layers = [
+        ht.Layer(ht.Material.builtin(name), height=(1000 + 333 * n, None)) for n, name in enumerate(names)
+    ]
+    marks = from_above(ht.Scene(ht.Terrain(ramp(), 40), layers), show="layers").color[128, [20, 128, 235]]
+    assert marks.tolist() == [[255, 0, 255], [255, 255, 0], [0, 255, 255]]
+
+
+def test_relief_mottles_far_ground_but_leaves_its_depth_and_normal():
+    terrain = ht.Terrain(ramp(), 40)
+    smooth, craggy = (
+        ht.render(
+            ht.Scene(terrain, [ht.Layer(plain(120, relief=r))]),
+            view="top",
+            size=(128, 128),
+            outputs=("normal",),
+        )
+        for r in (0, 1)
+    )
+    assert smooth.color[..., 1].std() < 1 < 3 < craggy.color[..., 1].std()
+    assert (smooth.depth == craggy.depth).all()
+    assert (smooth.normal == craggy.normal).all()
+
+
+def cover_at(tmp_path, latitude, low, high):
+    """The default material's name and the elevation at each pixel of gentle hills in that place."""
+    heights = low + rough((96, 96), np.random.default_rng(2), high - low, falloff=3)
+    place = {"crs": "EPSG:4326", "transform": Affine(0.004, 0, 10, 0, -0.004, latitude)}
+    with open_raster(tmp_path / "a.tif", "w", "GTiff", 96, 96, 1, dtype="float64", **place) as file:
+        file.write(heights, 1)
+    scene = ht.Scene(ht.Terrain.open(tmp_path / "a.tif"))
+    frame = from_above(scene, None)
+    return np.array([layer.material.name for layer in scene.layers])[frame.layer], frame.camera.eye[
+        2
+    ] - frame.depth
+
+
+def test_lowland_hills_have_no_snow(tmp_path):
+    assert "snow" not in cover_at(tmp_path, 51, 20, 600)[0]
+
+
+def test_the_himalaya_has_no_grass_at_5500_m(tmp_path):
+    names, elevation_m = cover_at(tmp_path, 28, 3800, 7000)
+    assert "grass" not in names[elevation_m > 5500]
+    assert (names[elevation_m < 4500] == "grass").mean() > 0.9
+    assert (names[elevation_m > 6000] == "snow").mean() > 0.9
+
+
+@pytest.mark.parametrize(("latitude", "snowy"), [(5, False), (68, True), (-68, True)])
+def test_the_snow_line_falls_toward_the_poles(tmp_path, latitude, snowy):
+    assert ("snow" in cover_at(tmp_path, latitude, 0, 2000)[0]) == snowy
