@@ -111,7 +111,7 @@ def daylight(sun_elevation: float) -> Daylight:
     sky[..., 0] = np.maximum(sky[..., 0], sky[..., 1] ** 2 / np.maximum(sky[..., 2], sky[..., 1]) * 0.93)
     sky[..., 1] = np.minimum(sky[..., 1], 0.52 * (sky[..., 0] + sky[..., 2]))
 
-    # Twilight has crossed much more ozone than one scattering accounts for, and is blue away from the horizon.
+    # Twilight has crossed far more ozone than one scattering accounts for, and is blue away from the horizon.
     sky *= _BLUE_HOUR ** (np.clip((4 - sun_elevation) / 6, 0, 1) * -np.expm1(-7 * _SINES_UP))[:, None, None]
 
     above = 2 * np.einsum("rc,rcs->s", solid * _SINES_UP[:, None], sky)
