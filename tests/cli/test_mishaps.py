@@ -11,7 +11,10 @@ from PIL import Image
 from textures import noise
 
 import hexterra as ht
+from hexterra.export import bake
 from hexterra.files import atomic
+from hexterra.gpu.device import run
+from hexterra.gpu.textures import read
 
 SMALL = "--size 48x32"
 COMMANDS = [
@@ -87,6 +90,23 @@ def test_smooth_replaces_neither_its_model_nor_its_texture(hexterra):
     assert is_one_line(hexterra("smooth ball.obj -o ball.obj"), "also an input")
     assert is_one_line(hexterra("smooth flat.obj --texture out_material_0.png -o out.obj"), "also an input")
     assert contents() == before
+
+
+def test_ctrl_c_stops_a_bake_between_its_parts(hexterra, monkeypatch):
+    def run_then_interrupt(work):
+        run(work)
+        raise KeyboardInterrupt
+
+    reads = []
+    monkeypatch.setattr(bake, "_PART_SIDE", 16)
+    monkeypatch.setattr(bake, "read", lambda *arguments: reads.append(1) or read(*arguments))
+    monkeypatch.setattr(bake, "run", run_then_interrupt)
+    assert hexterra("bake noise.png --size 64 -o sheet")[0] == 130
+    assert len(reads) == 1
+
+
+def test_info_does_not_call_a_model_damaged(hexterra):
+    assert is_one_line(hexterra("info ball.obj"), "a model")
 
 
 def test_a_name_that_is_too_long(hexterra):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from hexterra.cli.source import SourceOptions
+from hexterra.errors import InputError
 
 
 def info(
@@ -15,9 +16,13 @@ def info(
     reading: SourceOptions,
 ) -> None:
     """Say what an elevation file holds, and what was assumed about it."""
+    from hexterra.meshes.names import names_model
+    from hexterra.scene.sources import is_scene_file
     from hexterra.terrain.reading import open_raster
     from hexterra.terrain.summary import summarise
 
+    if other := next((path for path in source if is_scene_file(path) or names_model(path)), None):
+        raise InputError(f"{other} is a scene or a model; give an elevation file, or use `hexterra render`.")
     options = reading.keywords()
     # These two change how a terrain is drawn, not what its file holds.
     options.pop("exaggeration", None)

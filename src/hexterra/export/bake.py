@@ -1,7 +1,7 @@
 """Bake hex-tiling into one large sheet that tiles plainly."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,13 +38,20 @@ def bake(material: Material, tiles: int = 8, size: int = 2048) -> Material:
     tiles = check_integer("tiles", tiles, 1, MAX_TILES)
     rows, columns = material.color.shape[:2]
     width = check_integer("size", size, 1, min(MAX_SIDE, MAX_SIDE * columns // rows))
-    maps: dict[str, Any] = run(partial(_draw, material, tiles, width, max(round(width * rows / columns), 1)))
+    height = max(round(width * rows / columns), 1)
+    maps: dict[str, Any] = {
+        kind: np.empty((height, width, MAP_CHANNELS[kind]), np.uint8) for kind in material.maps
+    }
+    steps = _draw(material, tiles, maps)
+    while run(lambda: next(steps, False)):
+        pass
     name = f"{material.name}_baked"
     return replace(material, **maps, tile_size=tiles * material.tile_size, tiling=None, name=name)
 
 
-def _draw(material: Material, tiles: int, width: int, height: int) -> dict[str, np.ndarray]:
-    rows, columns = material.color.shape[:2]
+def _draw(material: Material, tiles: int, maps: dict[str, np.ndarray]) -> Iterator[bool]:
+    """Fill `maps`, one part at each step, so that Ctrl-C need not wait for the whole sheet."""
+    (rows, columns), (height, width) = material.color.shape[:2], maps["color"].shape[:2]
     extent = np.array([tiles, tiles * rows / columns])
     repeats = np.maximum(np.round(extent * HEX_REPEATS), 1)
     uniforms = _source_uniforms(material, width / tiles) | {
@@ -55,14 +62,13 @@ def _draw(material: Material, tiles: int, width: int, height: int) -> dict[str, 
     }
     part_size = min(width, _PART_SIDE), min(height, _PART_SIDE)
     part = target(*(blank_texture(part_size, 4 if n == 3 else n, "uint8") for n in MAP_CHANNELS.values()))
-    maps = {kind: np.empty((height, width, MAP_CHANNELS[kind]), np.uint8) for kind in material.maps}
     for top, bottom in spans(height, _PART_SIDE):
         for left, right in spans(width, _PART_SIDE):
             program("cover.vert", "bake.frag").cover(part, uniforms | {"part_corner": (left, height - top)})
             for kind, sheet in maps.items():
                 drawn = read(part, MAP_CHANNELS[kind], "uint8", list(MAP_CHANNELS).index(kind))
                 sheet[top:bottom, left:right] = drawn[: bottom - top, : right - left]
-    return maps
+            yield True
 
 
 def _source_uniforms(material: Material, tile_px: float) -> dict[str, Any]:
