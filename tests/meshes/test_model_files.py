@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
@@ -63,6 +65,19 @@ def test_vertex_colours_survive(tmp_path, suffix, with_uvs):
     (part,) = read_model(tmp_path / f"b{suffix}")
     np.testing.assert_allclose(part.colors[:, :2], 255 * part.vertices[:, :2], atol=1)
     assert (part.uvs is not None) == with_uvs
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb", ".ply"])
+def test_normals_are_written_as_they_are(tmp_path, suffix):
+    (tmp_path / "a.obj").write_text(SQUARE)
+    (square,) = read_model(tmp_path / "a.obj")
+    write_model(tmp_path / f"b{suffix}", [replace(square, normals=np.tile([0.6, 0, 0.8], (4, 1)))])
+    np.testing.assert_allclose(read_model(tmp_path / f"b{suffix}")[0].normals, [[0.6, 0, 0.8]] * 4, atol=1e-6)
+
+
+def test_parts_that_share_a_material_share_its_files(textured, tmp_path):
+    write_model(tmp_path / "out" / "b.obj", read_model(textured) * 3)
+    assert sorted(path.suffix for path in (tmp_path / "out").iterdir()) == [".mtl", ".obj", ".png"]
 
 
 @pytest.mark.parametrize("suffix", [".obj", ".glb"])

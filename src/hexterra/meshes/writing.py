@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -96,6 +97,14 @@ class _ObjMaterial(SimpleMaterial):
         return id(self)
 
 
+class _ObjScene(trimesh.Scene):
+    # trimesh would export copies, which lose their normals and no longer share their materials.
+    def dump(self, concatenate: bool = False) -> list[Any]:
+        for name, mesh in self.geometry.items():
+            mesh.metadata["name"] = name
+        return list(self.geometry.values())
+
+
 def _with_materials(parts: list[Part], convert: Callable[[Material, int], Material]) -> list[Part]:
     """Convert and number each material once, however many parts share it."""
     distinct = {id(part.material): part.material for part in parts if part.material is not None}
@@ -129,8 +138,7 @@ def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
     scene = scene_of([replace(part, name=re.sub(r"[\s\\#]", "_", part.name)) for part in parts])
     size = max(np.ptp(part.vertices, axis=0).max() for part in parts)
     text, beside = obj.export_obj(
-        scene,
-        include_normals=True,
+        _ObjScene(scene.geometry),
         return_texture=True,
         mtl_name=f"{stem}.mtl",
         header=None,
