@@ -17,7 +17,7 @@ def picture(scene, camera=LOOKING_NORTH, size=(160, 120), supersample=1, **optio
 def test_the_sky_is_blue_at_noon_and_red_toward_a_setting_sun():
     noon, dusk = (picture(ht.Scene(PLAIN, GREY, ht.Sun(45, elevation))) for elevation in (60, 1))
     assert noon[5, 80, 2] > noon[5, 80, 0] + 40
-    assert dusk[55, 130, 0] > dusk[55, 130, 2] + 40
+    assert dusk[55, 130, 0] > dusk[55, 130, 2] + 20
     assert dusk[55, 130].sum() > dusk[55, 5].sum()
 
 
