@@ -126,3 +126,14 @@ def test_options_change_only_what_they_name():
     assert MaterialOptions(period="4,6").open("soil").tiling == ht.Tiling(0, period=(4, 6))
     with pytest.raises(ht.HexterraError, match=r"period is 4\.5"):
         MaterialOptions(period="4.5,6").open("soil")
+
+
+def test_a_models_own_texture_is_not_replaced(tmp_path):
+    Image.new("RGB", (2, 2), "red").save(paint := tmp_path / "a.png")
+    (tmp_path / "a.mtl").write_text("newmtl a\nmap_Kd a.png\n")
+    (tmp_path / "a.obj").write_text(
+        "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1"
+    )
+    with pytest.raises(ht.HexterraError, match="also an input"):
+        command(tmp_path / "a.obj", "-o", paint, "--size", "32x16")
+    assert pixels(paint).shape == (2, 2, 3)

@@ -185,3 +185,9 @@ def test_a_scenes_own_model_is_not_replaced(tmp_path):
     with pytest.raises(ht.HexterraError, match="also an input"):
         ht.export_mesh(scene, tower)
     assert tower.read_bytes() == before
+
+
+@pytest.mark.parametrize("export", ["export_mesh", "terrain_page"])
+def test_a_model_is_not_taken_for_its_floor(tmp_path, export):
+    with pytest.raises(ht.HexterraError, match="is a model"):
+        getattr(ht, export)(ht.icosahedron(), tmp_path / "a.stl")

@@ -8,7 +8,6 @@ import typer
 from hexterra.cli.groups import SceneOptions
 from hexterra.cli.options import without
 from hexterra.cli.source import SourceOptions
-from hexterra.errors import InputError
 
 _LIGHT, _MODEL = ("sun", "time", "haze", "shadows"), ("texture", "crease", "flat", "turn", "subdivisions")
 if TYPE_CHECKING:
@@ -49,11 +48,9 @@ def mesh(
     """Export a terrain as a simplified mesh with baked textures."""
     from hexterra.export.mesh import check_export, export_mesh
     from hexterra.files.outputs import check_outputs
-    from hexterra.meshes.names import names_model
-    from hexterra.scene.sources import source_files
+    from hexterra.scene.sources import refuse_models, source_files
 
-    if model := next(filter(names_model, source or ()), None):
-        raise InputError(f"{model} is a model, not a terrain. `hexterra smooth` converts models.")
+    refuse_models(source)
     check_export(output, max_error, max_triangles, texture_size, fit)
     inputs = [*source_files(source), *look.files]
     check_outputs([output], inputs)

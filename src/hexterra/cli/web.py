@@ -67,15 +67,14 @@ def web(
     else:
         from hexterra.export.web.page import page_path, three_sources
         from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, terrain_page
-        from hexterra.meshes.names import names_model
+        from hexterra.scene.sources import refuse_models
 
         posts = DEFAULT_POSTS if posts is None else posts
         # Reading a terrain can take long, so mistakes are reported first.
         page_path(output)
         three_sources(three)
         check_page_limits(posts, max_triangles)
-        if source and names_model(source[0]):
-            raise InputError(f"{source[0]} is a model, and a page shows a terrain; give an elevation file.")
+        refuse_models(source)
         scene = look.open(source, reading)
         camera = None if framing == CameraOptions() else framing.compose(scene, None)[1]
         path = terrain_page(

@@ -77,7 +77,9 @@ def compare(
     if isinstance(subject, Material):
         halves, lod = _tiling_halves(subject, widths), ErrorLod()
     else:
-        halves = _model_halves(subject if isinstance(subject, Model) else Model(subject), widths, size[1])
+        model = subject if isinstance(subject, Model) else Model(subject)
+        check_outputs([path], model.files)
+        halves = _model_halves(model, widths, size[1])
         lod = ErrorLod(0.5)  # The outline is what is being shown.
     moments = 0.5 + 0.5 * np.cos(np.linspace(0, np.pi, count))[::-1]  # Eased at both ends.
     pictures = _draw(halves, moments.tolist(), size, lod, supersample, show)

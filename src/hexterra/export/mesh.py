@@ -21,7 +21,7 @@ from hexterra.meshes.block import closed_block
 from hexterra.meshes.parts import Part
 from hexterra.meshes.writing import check_model_name, model_files, side_stem, write_beside
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, check_options, source_files
+from hexterra.scene.sources import as_scene, check_options, refuse_models, source_files
 from hexterra.terrain.georeference import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -90,6 +90,7 @@ def export_mesh(
         options: As for `render`.
     """
     check_options(options, export_mesh)
+    refuse_models(source)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit)
     check_outputs([path], keep := [*keep, *source_files(source)])
     scene = as_scene(source, **options)

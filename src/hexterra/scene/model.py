@@ -4,12 +4,14 @@ import math
 import os
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath
+from hexterra.files.paths import as_path
 from hexterra.materials.material import Material
 
 if TYPE_CHECKING:
@@ -68,6 +70,12 @@ class Model:
         """Equal for models whose materials share their maps and their tiling."""
         material = self.material
         return material and (*map(id, material.maps.values()), material.tile_size, material.tiling)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its mesh and looks were read from."""
+        named = [self.mesh, self.texture, *self.shape.files]
+        return [as_path(each) for each in named if isinstance(each, str | os.PathLike)]
 
     @property
     def centre(self) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Everything that is drawn."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 from hexterra.errors import InputError, check_number
 from hexterra.files.atomic import StrPath
-from hexterra.files.paths import as_path
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
@@ -121,10 +119,8 @@ class Scene:
     def files(self) -> list[Path]:
         """Those that its models, drape, masks and track were read from."""
         laid = [self.drape, self.track, *(layer.mask for layer in self.layers)]
-        sources = [each.source for each in laid if each is not None]
-        for model in self.models:
-            sources += [model.mesh, model.texture, *model.shape.files]
-        return list(dict.fromkeys(as_path(each) for each in sources if isinstance(each, str | os.PathLike)))
+        files = [each.source for each in laid if each is not None and isinstance(each.source, Path)]
+        return list(dict.fromkeys([*files, *(file for model in self.models for file in model.files)]))
 
     @property
     def land_range(self) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -49,7 +49,7 @@ def as_scene(source: Any = None, **options: Any) -> Scene:
 
 
 def _opened(source: Any, options: dict[str, Any]) -> Scene:
-    paths = source if isinstance(source, list | tuple) else [source]
+    paths = _listed(source)
     if len(paths) == 1 and _is_model(paths[0]):
         _refuse({name: None for name in options if name not in MODEL_OPTIONS}, "the source is a model")
         return model_scene(paths[0], **options)[0]
@@ -78,8 +78,7 @@ def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Ter
 
 def source_files(source: Any) -> list[Path]:
     """The files that `as_scene` would read, which no output should replace."""
-    items = source if isinstance(source, list | tuple) else [source]
-    paths = [as_path(item) for item in items if isinstance(item, str | os.PathLike)]
+    paths = [as_path(item) for item in _listed(source) if isinstance(item, str | os.PathLike)]
     if len(paths) == 1 and is_scene_file(paths[0]):
         from hexterra.scene.file import named_paths
 
@@ -88,6 +87,18 @@ def source_files(source: Any) -> list[Path]:
         with suppress(InputError):  # Reading it will say what is wrong.
             paths += [tile.path for tile in find_tiles(folder)]
     return paths
+
+
+def refuse_models(source: Any) -> None:
+    """For outputs that hold only ground, and would get nothing but the floor under a model."""
+    for model in filter(_is_model, _listed(source)):
+        raise InputError(
+            f"{model} is a model, not a terrain; give an elevation file. `hexterra smooth` converts models."
+        )
+
+
+def _listed(source: Any) -> Sequence[Any]:
+    return source if isinstance(source, list | tuple) else [source]
 
 
 def _is_model(source: Any) -> bool:

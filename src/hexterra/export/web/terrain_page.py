@@ -18,7 +18,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.scenic import scenic_camera
-from hexterra.scene.sources import as_scene, check_options
+from hexterra.scene.sources import as_scene, check_options, refuse_models
 from hexterra.scene.views import compose
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.terrain import Terrain
@@ -53,6 +53,7 @@ def terrain_page(
         options: As for `render`.
     """
     check_options(options, terrain_page)
+    refuse_models(source)
     target, library = page_path(path), three_sources(three)
     check_page_limits(posts, max_triangles)
     if not isinstance(camera, Camera | None):
