@@ -17,6 +17,7 @@ cell_size = 10
 [materials.paint]
 source = "paint"
 tile_size = 150
+relief = 0
 
 [[layers]]
 material = "paint"
