@@ -75,6 +75,17 @@ def test_normals_are_written_as_they_are(tmp_path, suffix):
     np.testing.assert_allclose(read_model(tmp_path / f"b{suffix}")[0].normals, [[0.6, 0, 0.8]] * 4, atol=1e-6)
 
 
+@pytest.mark.parametrize("suffixes", [[".ply"], [".glb"], [".glb", ".obj"], [".glb", ".ply"]])
+def test_a_material_is_drawn_in_the_same_colour_in_every_format(tmp_path, suffixes):
+    (tmp_path / "a.mtl").write_text("newmtl brown\nKd 0.6 0.4 0.2\n")
+    (path := tmp_path / "a.obj").write_text("mtllib a.mtl\nusemtl brown\n" + SQUARE)
+    for suffix in suffixes:
+        write_model(converted := tmp_path / f"b{suffix}", read_model(path))
+        path = converted
+    frame = ht.render(path, size=(32, 32), show="albedo", supersample=1, outputs=("layer",))
+    np.testing.assert_allclose(np.median(frame.color[frame.layer == 253], axis=0), (153, 102, 51), atol=2)
+
+
 def test_parts_that_share_a_material_share_its_files(textured, tmp_path):
     write_model(tmp_path / "out" / "b.obj", read_model(textured) * 3)
     assert sorted(path.suffix for path in (tmp_path / "out").iterdir()) == [".mtl", ".obj", ".png"]

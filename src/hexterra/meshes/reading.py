@@ -70,7 +70,7 @@ def read_model(
         warnings.warn(f"{path} names {name}, which is not beside it, so that is left out.", stacklevel=2)
     for part in parts:
         if isinstance(part.material, SimpleMaterial):
-            _mend_defaults(part.material)
+            _mend_defaults(part.material, is_painted=part.colors is not None)
     return parts
 
 
@@ -102,12 +102,12 @@ class _SideFiles(FilePathResolver):
         raise FileNotFoundError(name)
 
 
-def _mend_defaults(material: SimpleMaterial) -> None:
-    """Where a file is silent trimesh supplies a grey texture, or a grey that would darken the real one."""
+def _mend_defaults(material: SimpleMaterial, *, is_painted: bool) -> None:
+    """Where a file is silent trimesh supplies a grey texture, or a grey that would darken real colours."""
     if material.image is not None and material.image.format is None:
         material.image = None
     if "kd" not in material.kwargs:
-        material.diffuse = np.array(_GREY if material.image is None else _WHITE, np.uint8)
+        material.diffuse = np.array(_GREY if material.image is None and not is_painted else _WHITE, np.uint8)
 
 
 def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Part]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import trimesh
 from trimesh.exchange import gltf, obj, ply, stl
-from trimesh.visual.color import ColorVisuals, linear_to_srgb, to_rgba, uv_to_color
+from trimesh.visual.color import ColorVisuals, linear_to_srgb, srgb_to_linear, to_rgba, uv_to_color
 from trimesh.visual.material import Material, PBRMaterial, SimpleMaterial
 
 from hexterra.errors import InputError
@@ -117,6 +117,7 @@ def _as_pbr(material: Material) -> Material:
         return material
     converted = material.to_pbr()
     converted.name, converted.metallicFactor = material.name, 0.0  # glTF takes silence to mean metal.
+    converted.baseColorFactor = _recoded(material.diffuse, srgb_to_linear)
     return converted
 
 
@@ -126,9 +127,15 @@ def _as_simple(material: Material | None, name: str = "") -> SimpleMaterial:
     if isinstance(simple, SimpleMaterial):
         vars(converted).update(vars(simple))
     converted.name = name
-    if isinstance(material, PBRMaterial) and material.baseColorFactor is None:
-        converted.diffuse = np.full(4, 255, np.uint8)
+    if isinstance(material, PBRMaterial):
+        linear = material.baseColorFactor
+        converted.diffuse = np.full(4, 255, np.uint8) if linear is None else _recoded(linear, linear_to_srgb)
     return converted
+
+
+def _recoded(rgba: np.ndarray, curve: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A material's colour through a transfer curve: glTF's is linear, and the other formats' sRGB."""
+    return np.append(np.rint(255 * curve(rgba[:3] / 255)), rgba[3]).astype(np.uint8)
 
 
 def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
@@ -189,7 +196,7 @@ def _vertex_colors(part: Part) -> np.ndarray:
     material = _as_simple(part.material)
     if material.image is not None and part.uvs is not None:
         return uv_to_color(part.uvs, material.image)
-    return np.tile(to_rgba(linear_to_srgb(material.diffuse[:3] / 255)), (len(part.vertices), 1))
+    return np.tile(to_rgba(material.diffuse[:3]), (len(part.vertices), 1))
 
 
 def _joined(parts: list[Part]) -> trimesh.Trimesh:
