@@ -1,6 +1,7 @@
 """Run the groups and print one Markdown table."""
 
 import argparse
+import compileall
 import os
 import pkgutil
 import sys
@@ -8,6 +9,7 @@ import tempfile
 import time
 from importlib import import_module
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
 from benchmarks import groups
@@ -52,6 +54,8 @@ def main() -> None:
 
     options.out.mkdir(parents=True, exist_ok=True)
     rows: list[Row] = []
+    # As pip did for the peers: with PYTHONDONTWRITEBYTECODE, an editable install compiles at every start.
+    compileall.compile_dir(str(files("hexterra")), quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.out.absolute(), options.small)
         device = bench.run(device_name)

@@ -45,7 +45,7 @@ def _facets(rng: np.random.Generator, across: int, up: int) -> np.ndarray:
     height = np.full((RELIEF_SIDE, RELIEF_SIDE), -np.inf, np.float32)
     for down, right in np.ndindex(3, 3):
         to_x, to_y, peak, *planes = (
-            part[(rows + down - 1) % up][:, (columns + right - 1) % across]
+            part.take(columns + right - 1, 1, mode="wrap").take(rows + down - 1, 0, mode="wrap")
             for part in (*apex, *falls.reshape(6, up, across))
         )
         dx, dy = x + (1 - right) - to_x, y[:, None] + (1 - down) - to_y

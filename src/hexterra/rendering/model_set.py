@@ -12,7 +12,7 @@ from hexterra.rendering.model_shadows import ModelShadows
 from hexterra.rendering.shading_pass import DATA, SHOW_MODES
 from hexterra.rendering.targets import Kind, Targets
 from hexterra.rendering.view import View
-from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.lod import Lod, tolerance_px
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 from hexterra.terrain.terrain import Terrain
@@ -44,7 +44,7 @@ class ModelSet:
                 if material is not None
             }
         spheres = np.column_stack([self._fleet.centres - view.eye, self._fleet.radii_m])
-        self._pixels = (lod if isinstance(lod, ErrorLod) else ErrorLod()).pixels
+        self._pixels = tolerance_px(lod)
         return self._fleet.draw(
             targets.models, view, spheres, self._pixels, kinds=self._kinds, wireframe=wireframe
         )
@@ -93,5 +93,5 @@ class ModelSet:
             shader.cover(
                 targets.data if show == DATA else targets.shaded,
                 uniforms | maps,
-                where_depth=(Kind.MODEL + number) / 32,
+                where_depth=Kind.MODEL.depth(number),
             )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.interpolation import smoothstep
 from hexterra.rendering.quadtree import TILE_LEVELS, Quadtree
 from hexterra.rendering.tile_atlas import TILE_CELLS
 from hexterra.rendering.view import View
@@ -58,8 +59,7 @@ def patches_by_error(terrain: Terrain, tree: Quadtree, lod: ErrorLod) -> Patches
 
 def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
     """Segments for edges at these distances. A smooth step spreads the halvings from near to far."""
-    share = np.clip((distances_m - lod.near) / (lod.far - lod.near), 0, 1)
-    return lod.max_factor * (lod.min_factor / lod.max_factor) ** (share * share * (3 - 2 * share))
+    return lod.max_factor * (lod.min_factor / lod.max_factor) ** smoothstep(lod.near, lod.far, distances_m)
 
 
 def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: DistanceLod) -> Patches:

@@ -35,4 +35,4 @@ def shade(
         own = {} if kind in (Kind.SKY, Kind.WALL) else switches | {"NEAR": kind == Kind.NEAR_GROUND}
         shader = program("cover.vert", _SHADERS[kind], SHOW=(*SHOW_MODES, DATA, *MAPS).index(show), **own)
         into = targets.data if show == DATA else targets.maps.get(show, targets.shaded)
-        shader.cover(into, uniforms, where_depth=kind.depth)
+        shader.cover(into, uniforms, where_depth=kind.depth())

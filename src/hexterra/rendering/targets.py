@@ -16,10 +16,9 @@ class Kind(IntEnum):
     WATER = 4
     MODEL = 8  # And one more for each further material.
 
-    @property
-    def depth(self) -> float:
-        """What shaders/sort_pixels.frag puts in the depth buffer for this kind."""
-        return self / 32
+    def depth(self, further: int = 0) -> float:
+        """What shaders/sort_pixels.frag puts in the depth buffer for this kind, or one further on."""
+        return (self + further) / 32
 
 
 class Targets:

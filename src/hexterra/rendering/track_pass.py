@@ -9,7 +9,7 @@ from hexterra.gpu.textures import Target, blank_texture, copy, depth_buffer, tar
 from hexterra.rendering.targets import Targets
 from hexterra.rendering.view import NEAR_M, View
 from hexterra.scene.clearance import surface_z
-from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.lod import Lod, tolerance_px
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import clipped_lines, distances_along, points_along
 
@@ -43,7 +43,7 @@ class TrackPass:
                 np.append(pairs, [[marker, marker]], axis=0),
                 np.append(radii, 1.5 * track.width + 2),
             )
-        error_px = lod.pixels if isinstance(lod, ErrorLod) else 2.0
+        error_px = tolerance_px(lod)
         stretches = _on_screen(
             pairs - view.eye, radii, view, error_px, _SLACK_CELLS * max(scene.terrain.cell_size)
         )

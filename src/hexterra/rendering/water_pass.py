@@ -11,7 +11,7 @@ from hexterra.rendering.map_atlas import eye_in_lattice
 from hexterra.rendering.ripples import ripple_uniforms
 from hexterra.rendering.targets import Targets
 from hexterra.rendering.view import View
-from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.lod import Lod, tolerance_px
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
@@ -44,8 +44,7 @@ class Water:
             "water_level_m": level_m,
             "water_low_eye": np.append(-half_m, min(scene.floor_z, top_z)) - view.eye,
             "water_high_eye": np.append(half_m, top_z) - view.eye,
-            "ground_error_px": (lod if isinstance(lod, ErrorLod) else ErrorLod()).pixels
-            * (view.focal.max() / view.pixels_per_m),
+            "ground_error_px": tolerance_px(lod) * (view.focal.max() / view.pixels_per_m),
             "ripple_tiles_per_m": 1 / _RIPPLE_TILES_M,
             "ripple_eye_part": eye_part,
             "ripple_eye_whole": eye_whole,

@@ -37,3 +37,8 @@ class DistanceLod:
 
 
 Lod = ErrorLod | DistanceLod
+
+
+def tolerance_px(lod: Lod) -> float:
+    """The error to allow for in what is drawn beside the ground. The distance rule promises none."""
+    return (lod if isinstance(lod, ErrorLod) else ErrorLod()).pixels
