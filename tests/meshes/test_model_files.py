@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import hexterra as ht
 from hexterra.cli.main import app
+from hexterra.materials.color import linear_from_srgb
 from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.reading import read_model
 from hexterra.meshes.writing import write_model
@@ -63,7 +64,11 @@ def test_vertex_colours_survive(tmp_path, suffix, with_uvs):
     (tmp_path / "a.obj").write_text(coloured + faces)
     smooth(tmp_path / "a.obj", "-o", tmp_path / f"b{suffix}", "--level", 3)
     (part,) = read_model(tmp_path / f"b{suffix}")
-    np.testing.assert_allclose(part.colors[:, :2], 255 * part.vertices[:, :2], atol=1)
+    srgb = part.vertices[:, :2]
+    stays_linear = hasattr(part.material, "baseColorFactor")
+    np.testing.assert_allclose(
+        part.colors[:, :2], 255 * (linear_from_srgb(srgb) if stays_linear else srgb), atol=1
+    )
     assert (part.uvs is not None) == with_uvs
 
 

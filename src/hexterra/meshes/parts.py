@@ -1,5 +1,6 @@
 """A model as a list of parts: plain arrays in one frame, each part with one material."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,3 +105,10 @@ def _part(name: str, mesh: trimesh.Trimesh, matrix: np.ndarray) -> Part:
         colors=None if colors is None else to_rgba(colors),
         material=material,
     )
+
+
+def recoded(rgba: np.ndarray, curve: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Colours through a transfer curve. They are linear in and beside a glTF material, and otherwise sRGB."""
+    result = np.array(rgba, np.uint8)
+    result[..., :3] = np.rint(255 * curve(result[..., :3].ravel() / 255)).reshape(result[..., :3].shape)
+    return result

@@ -1,6 +1,7 @@
 """Read OBJ, glTF, PLY and STL files."""
 
 import io
+import os
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import trimesh
 from PIL import Image
 from trimesh.resolvers import FilePathResolver
+from trimesh.visual.color import linear_to_srgb
 from trimesh.visual.material import SimpleMaterial
 
 from hexterra.errors import InputError
@@ -17,7 +19,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path, utf8_path
 from hexterra.meshes.names import SUFFIXES
 from hexterra.meshes.obj_text import tidy_obj
-from hexterra.meshes.parts import Part, parts_of
+from hexterra.meshes.parts import Part, parts_of, recoded
 
 _Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.
 _Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
@@ -64,6 +66,8 @@ def read_model(
     parts = parts_of(scene, str(path))
     if corner_uvs:
         parts = [replace(part, normals=None, colors=None) for part in parts]
+    if suffix in (".glb", ".gltf"):
+        parts = [_with_srgb_colors(part) if part.material is None else part for part in parts]
     if texture is not None:
         return with_texture(parts, path, texture)
     for name in dict.fromkeys(beside.missing):
@@ -72,6 +76,10 @@ def read_model(
         if isinstance(part.material, SimpleMaterial):
             _mend_defaults(part.material, is_painted=part.colors is not None)
     return parts
+
+
+def _with_srgb_colors(part: Part) -> Part:
+    return part if part.colors is None else replace(part, colors=recoded(part.colors, linear_to_srgb))
 
 
 class _SideFiles(FilePathResolver):
@@ -88,10 +96,15 @@ class _SideFiles(FilePathResolver):
 
     def get(self, name: str) -> bytes:
         name = name.strip().replace("\\", "/")
-        # Textures often lie in a sibling folder. Nothing else may come from outside the model's own.
-        self.allow_anywhere = Path(name).suffix.lower() in (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp")
-        # A name may be a URI, or follow options such as "-s 1 1 1".
-        for spelling in (name, unquote(name), name.rpartition(" ")[2]):
+        is_image = Path(name).suffix.lower() in (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp")
+        # A name may be a URI, follow options such as "-s 1 1 1", or be a path on the author's machine.
+        for spelling in (name, unquote(name), name.rpartition(" ")[2], name.rpartition("/")[2]):
+            # Textures often lie in a sibling folder. Nothing else may come from outside the model's own,
+            # or a stranger's model could have any picture on this machine embedded in the output.
+            folder = Path(self.parent).resolve()
+            self.allow_anywhere = is_image and Path(os.path.normpath(folder / spelling)).is_relative_to(
+                folder.parent
+            )
             try:
                 content = super().get(spelling)
             except (OSError, ValueError):

@@ -19,7 +19,7 @@ from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
 from hexterra.meshes.names import SUFFIXES
-from hexterra.meshes.parts import Part, scene_of
+from hexterra.meshes.parts import Part, recoded, scene_of
 
 
 def check_model_name(path: StrPath) -> str:
@@ -55,6 +55,7 @@ def model_files(
     `comments` are lines for the header of an OBJ or PLY file. `finish_gltf` may edit a glTF document.
     """
     suffix = check_model_name(path)
+    parts = [_with_colors_for(part, gltf=suffix in (".glb", ".gltf")) for part in parts]
     beside: dict[str, bytes] = {}
     if suffix == ".obj":
         content, beside = _obj(parts, side_stem(path))
@@ -112,12 +113,18 @@ def _with_materials(parts: list[Part], convert: Callable[[Material, int], Materi
     return [replace(part, material=converted.get(id(part.material))) for part in parts]
 
 
+def _with_colors_for(part: Part, *, gltf: bool) -> Part:
+    if part.colors is None or isinstance(part.material, PBRMaterial) == gltf:
+        return part
+    return replace(part, colors=recoded(part.colors, srgb_to_linear if gltf else linear_to_srgb))
+
+
 def _as_pbr(material: Material) -> Material:
     if not isinstance(material, SimpleMaterial):
         return material
     converted = material.to_pbr()
     converted.name, converted.metallicFactor = material.name, 0.0  # glTF takes silence to mean metal.
-    converted.baseColorFactor = _recoded(material.diffuse, srgb_to_linear)
+    converted.baseColorFactor = recoded(material.diffuse, srgb_to_linear)
     return converted
 
 
@@ -129,13 +136,8 @@ def _as_simple(material: Material | None, name: str = "") -> SimpleMaterial:
     converted.name = name
     if isinstance(material, PBRMaterial):
         linear = material.baseColorFactor
-        converted.diffuse = np.full(4, 255, np.uint8) if linear is None else _recoded(linear, linear_to_srgb)
+        converted.diffuse = np.full(4, 255, np.uint8) if linear is None else recoded(linear, linear_to_srgb)
     return converted
-
-
-def _recoded(rgba: np.ndarray, curve: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """A material's colour through a transfer curve: glTF's is linear, and the other formats' sRGB."""
-    return np.append(np.rint(255 * curve(rgba[:3] / 255)), rgba[3]).astype(np.uint8)
 
 
 def _obj(parts: list[Part], stem: str) -> tuple[bytes, dict[str, bytes]]:
