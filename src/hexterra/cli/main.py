@@ -1,5 +1,7 @@
 """The `hexterra` command. Command modules import the library only when they run."""
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
@@ -38,6 +40,9 @@ def main() -> None:
     """Run the command, turning a user's error into one line and a non-zero exit."""
     warnings.formatwarning = lambda message, *_, **__: f"hexterra: {message}\n"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that half-written files are removed.
+    # Looking for cycles among the imports' objects, as they load and again at exit, is a tenth of a still.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "hexterra", standalone_mode=False))
     except HexterraError as error:

@@ -1,6 +1,7 @@
 """Write pictures and depth maps."""
 
 import io
+import zlib
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid, write_geotiff
 from hexterra.files.paths import as_path
 
 _JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
-# PNG's usual level takes four times as long, for a tenth less size.
-_OPTIONS = {".png": {"compress_level": 1}, ".jpg": _JPEG, ".jpeg": _JPEG, ".webp": {"quality": 90}}
+# PNG's usual compression takes four times as long, for under a tenth less size.
+_PNG: dict[str, Any] = {"compress_level": 1, "compress_type": zlib.Z_RLE}
+_OPTIONS = {".png": _PNG, ".jpg": _JPEG, ".jpeg": _JPEG, ".webp": {"quality": 90}}
 _OPTIONS |= {".tif": {}, ".tiff": {}}
 _LONGEST_SIDES = {".webp": 16383}
 _DEPTH_SUFFIXES = (*TIFF_SUFFIXES, ".npy", ".png")

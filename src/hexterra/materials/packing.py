@@ -126,8 +126,10 @@ def linear_levels(texels: np.ndarray) -> list[np.ndarray]:
 
 def _halved(texels: np.ndarray) -> np.ndarray:
     """The means of 2 × 2 blocks of 14-bit values."""
-    rows = texels[::2] + texels[1::2]
-    return rows[:, ::2] + rows[:, 1::2] + 2 >> 2
+    rows = np.add(texels[::2], texels[1::2], order="C")
+    # Four channels add as one 64-bit number, since none can carry into the next.
+    whole = rows.view(np.uint64) if rows.shape[2:] == (4,) else rows
+    return (whole[:, ::2] + whole[:, 1::2]).view(np.uint16) + 2 >> 2
 
 
 def _grey(material: Material, kind: str) -> np.ndarray:
