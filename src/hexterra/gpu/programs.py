@@ -70,20 +70,15 @@ class Program:
 
     def cover(self, target: Target, uniforms: Uniforms, *, where_depth: float | None = None) -> None:
         """Run the fragment stage on all of the viewport, or only where the depth buffer holds a value."""
-        self._begin(
-            target, {**uniforms, "cover_depth": where_depth or 0.0}, None if where_depth is None else "=="
-        )
-        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+        self._cover(target, uniforms, None if where_depth is None else "==", where_depth or 0.0)
 
     def cover_depth(self, target: Target, uniforms: Uniforms) -> None:
         """Run a fragment stage that fills the depth buffer."""
-        self._begin(target, {**uniforms, "cover_depth": 0.0}, "1")
-        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+        self._cover(target, uniforms, "1")
 
     def cover_solid(self, target: Target, uniforms: Uniforms) -> None:
         """Run a fragment stage that gives its own depth, which is tested."""
-        self._begin(target, {**uniforms, "cover_depth": 0.0}, "<")
-        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
+        self._cover(target, uniforms, "<")
 
     def draw_quads(
         self, target: Target, uniforms: Uniforms, instances: np.ndarray, *, solid: bool = False
@@ -136,6 +131,10 @@ class Program:
         gl.enable(moderngl.BLEND | moderngl.CULL_FACE)
         gl.blend_func = moderngl.ONE, moderngl.ONE
         self._vertices(instances, "/i").render(moderngl.TRIANGLE_STRIP, vertices=14, instances=len(instances))
+
+    def _cover(self, target: Target, uniforms: Uniforms, depth_test: str | None, depth: float = 0.0) -> None:
+        self._begin(target, {**uniforms, "cover_depth": depth}, depth_test)
+        self._no_vertices.render(moderngl.TRIANGLES, vertices=3)
 
     def _vertices(self, records: np.ndarray, rate: str = "") -> moderngl.VertexArray:
         return context().vertex_array(self._linked, [Records(records).binding(rate)], skip_errors=True)

@@ -106,6 +106,11 @@ class Material:
         """The maps that the material has, by attribute name."""
         return {kind: texels for kind in MAP_CHANNELS if (texels := getattr(self, kind)) is not None}
 
+    @property
+    def maps_key(self) -> tuple[int, ...]:
+        """Equal for materials that share their arrays, however they are tiled."""
+        return tuple(id(texels) for texels in self.maps.values())
+
     @staticmethod
     def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | EllipsisType | None = ...) -> "Material":
         """A procedural material: grass, rock, scree, snow, soil or sand. Calls share their arrays.

@@ -47,13 +47,17 @@ def edge_normals(normals: np.ndarray, middle: np.ndarray, weights: np.ndarray) -
     return unit((a * a * normals[:, None, 0] + b * b * normals[:, None, 1]) + a * b * middle[:, None])
 
 
+def centre_control(corners: np.ndarray, controls: np.ndarray) -> np.ndarray:
+    """The control point (T, 3) in the middle of each patch. `controls` (T, 3, 2, 3) are by edge and end."""
+    return controls.reshape(-1, 6, 3).sum(axis=1) / 4 - corners.sum(axis=1) / 6
+
+
 def patch_positions(corners: np.ndarray, controls: np.ndarray, barycentric: np.ndarray) -> np.ndarray:
     """Points (T, S, 3) at S `barycentric` coordinates. `controls` (T, 3, 2, 3) are by edge and end."""
-    controls = controls.reshape(-1, 6, 3)
-    centre = controls.sum(axis=1, keepdims=True) / 4 - corners.sum(axis=1, keepdims=True) / 6
+    centre = centre_control(corners, controls)[:, None]
     near, far = barycentric[:, EDGE_ENDS.ravel()], barycentric[:, EDGE_ENDS[:, ::-1].ravel()]
     basis = np.hstack([barycentric**3, 3 * near**2 * far, 6 * barycentric.prod(axis=1, keepdims=True)])
-    return basis @ np.concatenate([corners, controls, centre], axis=1)
+    return basis @ np.concatenate([corners, controls.reshape(-1, 6, 3), centre], axis=1)
 
 
 def patch_normals(normals: np.ndarray, middles: np.ndarray, barycentric: np.ndarray) -> np.ndarray:
@@ -69,7 +73,7 @@ def bends(corners: np.ndarray, controls: np.ndarray) -> tuple[np.ndarray, np.nda
     """
     ends = corners[:, EDGE_ENDS]
     along_edges = np.linalg.norm((ends + controls[:, :, ::-1]) - 2 * controls, axis=-1).max(axis=-1)
-    centre = controls.sum(axis=(1, 2)) / 4 - corners.sum(axis=1) / 6
+    centre = centre_control(corners, controls)
     # The row beside edge k runs through the centre, between controls of the other two edges.
     inside = controls[:, [1, 2, 0], 0] + controls[:, [2, 0, 1], 1] - 2 * centre[:, None]
     return along_edges, np.maximum(along_edges, np.linalg.norm(inside, axis=-1)).max(axis=1)

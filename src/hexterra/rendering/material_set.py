@@ -11,11 +11,6 @@ from hexterra.materials.packing import color_levels, detail_levels, means, packe
 from hexterra.rendering.map_atlas import build_atlas, eye_in_lattice, lay_out
 
 
-def maps_key(material: Material) -> tuple[int, ...]:
-    """Equal for materials that share their arrays, however they are tiled."""
-    return tuple(id(texels) for texels in material.maps.values())
-
-
 def tiling_fields(material: Material) -> tuple[tuple[float, ...], tuple[int, int]]:
     """`Maps.tiling` in shaders/material_maps.glsl, and the period."""
     tiling = material.tiling
@@ -28,17 +23,17 @@ class MaterialSet:
     """The maps of some materials. They are uploaded only once a view comes close enough to read them."""
 
     def __init__(self, materials: Sequence[Material]) -> None:
-        self._materials = {maps_key(material): material for material in materials}
+        self._materials = {material.maps_key: material for material in materials}
         self._means = np.array([means(material) for material in self._materials.values()])
         self._slots, self._size = lay_out([packed_size(material) for material in self._materials.values()])
 
     def holds(self, materials: Sequence[Material]) -> bool:
         """Whether it has the maps of all of these."""
-        return all(maps_key(material) in self._materials for material in materials)
+        return all(material.maps_key in self._materials for material in materials)
 
     def uniforms(self, materials: Sequence[Material], eye: np.ndarray, *, with_maps: bool) -> dict[str, Any]:
         """The fields of `Maps` in shaders/material_maps.glsl, an array each; without maps, only the means."""
-        numbers = [list(self._materials).index(maps_key(material)) for material in materials]
+        numbers = [list(self._materials).index(material.maps_key) for material in materials]
         tilings, periods = zip(*map(tiling_fields, materials), strict=True)
         uniforms = {
             "map_mean_color": self._means[numbers, :4],

@@ -49,7 +49,7 @@ def upload(shape: "Shape") -> list[Piece]:
 
 
 def _piece(shape: "Shape", patches: "Patches", textures: dict[int, Texture]) -> Piece:
-    from hexterra.meshes.pn_triangles import bends, edge_controls
+    from hexterra.meshes.pn_triangles import bends, centre_control, edge_controls
     from hexterra.meshes.topology import EDGE_ENDS
 
     positions = (patches.positions - shape.centre) / shape.radius
@@ -88,6 +88,6 @@ def _piece(shape: "Shape", patches: "Patches", textures: dict[int, Texture]) -> 
         look["model_texture"] = textures[id(image)]
 
     # A patch lies within the hull of its controls.
-    centres = controls.sum(axis=(1, 2)) / 4 - positions.sum(axis=1) / 6
+    centres = centre_control(positions, controls)
     reach = max(np.linalg.norm(points, axis=-1).max() for points in (positions, controls, centres))
     return Piece(Records(floats.reshape(-1).view(_CORNER)), patch_bends, float(reach), look)

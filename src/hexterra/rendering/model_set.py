@@ -6,7 +6,7 @@ import numpy as np
 
 from hexterra.gpu.programs import program
 from hexterra.materials.material import Material
-from hexterra.rendering.material_set import MaterialSet, maps_key
+from hexterra.rendering.material_set import MaterialSet
 from hexterra.rendering.model_pass import Fleet
 from hexterra.rendering.model_shadows import ModelShadows
 from hexterra.rendering.shading_pass import DATA, SHOW_MODES
@@ -39,7 +39,7 @@ class ModelSet:
             looks = list(dict.fromkeys(model.look for model in scene.models))
             self._kinds = Kind.MODEL + np.array([looks.index(model.look) for model in scene.models])
             self._maps = {
-                maps_key(material): self._maps.get(maps_key(material)) or MaterialSet([material])
+                material.maps_key: self._maps.get(material.maps_key) or MaterialSet([material])
                 for material in self._materials
                 if material is not None
             }
@@ -82,7 +82,7 @@ class ModelSet:
         for number, material in enumerate(self._materials):
             maps = {}
             if material is not None:
-                maps = self._maps[maps_key(material)].uniforms([material], view.eye, with_maps=True)
+                maps = self._maps[material.maps_key].uniforms([material], view.eye, with_maps=True)
             shader = program(
                 "cover.vert",
                 "model_shade.frag",

@@ -69,7 +69,7 @@ class Model:
     def look(self) -> Hashable:
         """Equal for models whose materials share their maps and their tiling."""
         material = self.material
-        return material and (*map(id, material.maps.values()), material.tile_size, material.tiling)
+        return material and (material.maps_key, material.tile_size, material.tiling)
 
     @property
     def files(self) -> list[Path]:
