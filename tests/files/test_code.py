@@ -8,7 +8,6 @@ from elevation_files import north_up, write
 
 from hexterra.export.digest import code_version
 from hexterra.files import code
-from hexterra.materials import relief
 from hexterra.terrain.reading import open_raster
 
 
@@ -27,7 +26,7 @@ def edit(tmp_path, monkeypatch):
     edit("errors.py")
 
 
-@pytest.mark.parametrize("name", ["shaders/light.glsl", "materials/packing.py", "meshes/pn_triangles.py"])
+@pytest.mark.parametrize("name", ["shaders/light.glsl", "materials/procedural/relief.py", "scene/styles.py"])
 def test_the_version_follows_all_that_draws(edit, name):
     before = code_version()
     edit("cli/main.py")
@@ -42,10 +41,3 @@ def test_a_remembered_source_follows_the_code_that_places_it(edit, tmp_path):
     before = open_raster(path).fingerprint
     edit("terrain/georeference.py")
     assert open_raster(path).fingerprint != before
-
-
-def test_the_relief_follows_the_code_that_packs_it(edit, monkeypatch):
-    monkeypatch.setattr(relief, "cached_arrays", lambda name, make: {"level": name, "face": name})
-    before = relief.relief_maps()
-    edit("materials/maps.py")
-    assert relief.relief_maps() != before

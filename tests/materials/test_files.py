@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from hexterra import HexterraError, Material
-from hexterra.materials import writing
+from hexterra.materials.io import writing
+from hexterra.materials.io.names import parse_name
 from hexterra.materials.maps import flip_green, normals_from_height
-from hexterra.materials.names import parse_name
-from hexterra.materials.noise import fractal_noise
+from hexterra.materials.procedural.noise import fractal_noise
 
 HEIGHT = 0.5 + 0.12 * fractal_noise(np.random.default_rng(0), 64, 16, 4)
 NORMAL = normals_from_height(HEIGHT, span=0.1)

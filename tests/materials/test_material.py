@@ -6,7 +6,7 @@ import pytest
 from hexterra import HexterraError, Material, Tiling
 from hexterra.materials.color import linear_from_srgb, srgb_from_linear
 from hexterra.materials.maps import HEIGHT_SPAN, normals_from_height, quantize
-from hexterra.materials.noise import blur, fractal_noise, warp
+from hexterra.materials.procedural.noise import blur, fractal_noise, warp
 
 GREY = np.full((4, 4, 3), 128, np.uint8)
 

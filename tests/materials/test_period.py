@@ -3,8 +3,8 @@ import pytest
 
 from hexterra import Material, Tiling
 from hexterra.materials.maps import quantize
-from hexterra.materials.noise import fractal_noise
 from hexterra.materials.period import find_period
+from hexterra.materials.procedural.noise import fractal_noise
 
 
 def wall(rng, across, up, bond=0.0, shape=(300, 420)):

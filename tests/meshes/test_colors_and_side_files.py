@@ -3,8 +3,8 @@ import pytest
 import trimesh
 from PIL import Image
 
-from hexterra.meshes.reading import read_model
-from hexterra.meshes.writing import write_model
+from hexterra.meshes.io.reading import read_model
+from hexterra.meshes.io.writing import write_model
 
 
 def test_vertex_colours_are_linear_in_gltf_and_srgb_elsewhere(tmp_path):

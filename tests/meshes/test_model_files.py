@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 import hexterra as ht
 from hexterra.cli.main import app
 from hexterra.materials.color import linear_from_srgb
-from hexterra.meshes.names import SUFFIXES
-from hexterra.meshes.reading import read_model
-from hexterra.meshes.writing import write_model
+from hexterra.meshes.io.names import SUFFIXES
+from hexterra.meshes.io.reading import read_model
+from hexterra.meshes.io.writing import write_model
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
 PIXELS = np.random.default_rng(0).integers(0, 255, (4, 4, 3), np.uint8)

@@ -3,9 +3,9 @@ import pytest
 
 import hexterra as ht
 from hexterra.meshes import pn_triangles as pn
+from hexterra.meshes.io.reading import read_model
 from hexterra.meshes.parts import parts_of
 from hexterra.meshes.patches import prepare
-from hexterra.meshes.reading import read_model
 from hexterra.meshes.topology import EDGE_ENDS
 from hexterra.meshes.vectors import unit
 

@@ -47,7 +47,7 @@ def compare(
     from hexterra.export import compare as comparing
     from hexterra.files.outputs import check_outputs
     from hexterra.materials.material import Material
-    from hexterra.meshes.names import ICOSAHEDRON, names_model
+    from hexterra.meshes.io.names import ICOSAHEDRON, names_model
     from hexterra.meshes.shapes import icosahedron
     from hexterra.scene.model import Model
 

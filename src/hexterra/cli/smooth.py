@@ -20,9 +20,9 @@ def smooth(
 ) -> None:
     """Round off a low-poly model with curved PN-triangles."""
     from hexterra.files.outputs import check_outputs
-    from hexterra.meshes.reading import read_model
+    from hexterra.meshes.io.reading import read_model
+    from hexterra.meshes.io.writing import check_model_name, write_model
     from hexterra.meshes.smoothing import smooth_parts
-    from hexterra.meshes.writing import check_model_name, write_model
 
     check_model_name(output)
     inputs = [model] if texture is None else [model, texture]

@@ -26,8 +26,8 @@ _UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture"), Track: (
 @cache
 def code_version() -> str:
     """The version, with a checksum: two clones of one version may draw differently."""
-    folders = ("rendering", "gpu", "terrain", "materials", "meshes")
-    checksum = code_checksum("shaders/[a-z]*.*", *(f"{folder}/*.py" for folder in folders))
+    folders = ("rendering", "gpu", "scene", "terrain", "materials", "meshes")
+    checksum = code_checksum("shaders/**/[a-z]*.*", *(f"{folder}/**/*.py" for folder in folders))
     return f"{version('hexterra')}+{checksum}"
 
 

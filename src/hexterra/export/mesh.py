@@ -18,8 +18,8 @@ from hexterra.export.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
 from hexterra.meshes.block import closed_block
+from hexterra.meshes.io.writing import check_model_name, model_files, side_stem, write_beside
 from hexterra.meshes.parts import Part
-from hexterra.meshes.writing import check_model_name, model_files, side_stem, write_beside
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import as_scene, check_options, refuse_models, source_files
 from hexterra.terrain.georeference import ellipsoid

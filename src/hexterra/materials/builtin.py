@@ -8,10 +8,10 @@ import numpy as np
 
 from hexterra.errors import check_choice
 from hexterra.files.cache import cached_arrays
-from hexterra.files.code import code_checksum
 from hexterra.materials.material import Material, Tiling
+from hexterra.materials.procedural import CACHE_FORMAT
 
-# Mean albedo, relief and rotation. Each is made by the function of its name in the module of its name.
+# Mean albedo, relief and rotation. The generator of "rock" is `procedural.rock.rock`, and so on.
 _RECIPES = {
     "grass": (0.10, 0.55, 1.0),
     "rock": (0.17, 1.0, 1.0),
@@ -21,10 +21,6 @@ _RECIPES = {
     "sand": (0.35, 0.0, 0.04),
 }
 BUILTIN_NAMES = tuple(_RECIPES)
-_SOURCES = (
-    *(f"materials/{module}.py" for module in ("builtin", "color", "maps", "noise", "procedural/*")),
-    "interpolation.py",
-)
 
 
 def builtin_material(name: str) -> Material:
@@ -40,5 +36,5 @@ def _load(name: str) -> Material:
         make_surface = getattr(import_module(f"hexterra.materials.procedural.{name}"), name)
         return make_surface(np.random.default_rng(1)).maps(mean_albedo)
 
-    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{code_checksum(*_SOURCES)}", generate)
+    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{CACHE_FORMAT:08}", generate)
     return Material(**maps, tiling=Tiling(rotation), relief=relief, name=name)

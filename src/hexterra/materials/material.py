@@ -142,8 +142,8 @@ class Material:
         by default the file's name says which, or else its content. With a rotation of 0 and no period, the
         tiling takes the period found in the maps.
         """
+        from hexterra.materials.io.reading import read_maps
         from hexterra.materials.period import find_period
-        from hexterra.materials.reading import read_maps
 
         if normal_convention is not None:
             check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
@@ -159,7 +159,7 @@ class Material:
 
     def save(self, folder: StrPath, normal_convention: str = "opengl") -> list[Path]:
         """Write each map as a PNG that `open` reads back unchanged, and return the paths."""
-        from hexterra.materials.writing import write_maps
+        from hexterra.materials.io.writing import write_maps
 
         check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
         return write_maps(folder, self.name, self.maps, normal_convention)

@@ -11,10 +11,10 @@ import trimesh
 
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
-from hexterra.meshes.names import ICOSAHEDRON
+from hexterra.meshes.io.names import ICOSAHEDRON
+from hexterra.meshes.io.reading import read_model, with_texture
 from hexterra.meshes.parts import Part, parts_of
 from hexterra.meshes.patches import prepare
-from hexterra.meshes.reading import read_model, with_texture
 from hexterra.meshes.shapes import icosahedron
 
 MeshSource: TypeAlias = StrPath | trimesh.Trimesh | trimesh.Scene

@@ -10,9 +10,9 @@ import trimesh
 from hexterra.errors import InputError, check_integer
 from hexterra.files.atomic import StrPath
 from hexterra.meshes import pn_triangles as pn
+from hexterra.meshes.io.reading import read_model
 from hexterra.meshes.parts import Part, parts_of, scene_of
 from hexterra.meshes.patches import Patches, prepare
-from hexterra.meshes.reading import read_model
 from hexterra.meshes.topology import EDGE_ENDS, edge_ends, group, group_edges
 
 MAX_LEVEL = 256

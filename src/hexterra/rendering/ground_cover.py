@@ -7,7 +7,7 @@ import numpy as np
 
 from hexterra.gpu.textures import Texture
 from hexterra.materials.packing import linear_levels
-from hexterra.materials.relief import RELIEF_SIDE, relief_maps
+from hexterra.materials.procedural.relief import RELIEF_SIDE, relief_maps
 from hexterra.rendering.map_atlas import build_atlas, eye_in_lattice, lay_out
 from hexterra.scene.layer import Limits
 from hexterra.scene.scene import Scene

@@ -15,7 +15,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
-from hexterra.meshes.names import ICOSAHEDRON
+from hexterra.meshes.io.names import ICOSAHEDRON
 from hexterra.scene.file_format import (
     BACKSLASH_ADVICE,
     KeyframeTable,

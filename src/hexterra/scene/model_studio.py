@@ -7,7 +7,7 @@ import numpy as np
 
 from hexterra.errors import InputError, check_keywords
 from hexterra.materials.material import Material
-from hexterra.meshes.names import ICOSAHEDRON
+from hexterra.meshes.io.names import ICOSAHEDRON
 from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model

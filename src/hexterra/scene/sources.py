@@ -11,7 +11,7 @@ from typing import Any
 from hexterra.errors import InputError, check_keywords
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
-from hexterra.meshes.names import names_model
+from hexterra.meshes.io.names import names_model
 from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
 from hexterra.scene.styles import style_layers

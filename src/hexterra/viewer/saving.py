@@ -14,7 +14,7 @@ from hexterra.files.atomic import atomic_write
 from hexterra.files.outputs import check_outputs
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import Material
-from hexterra.meshes.names import ICOSAHEDRON, names_model
+from hexterra.meshes.io.names import ICOSAHEDRON, names_model
 from hexterra.scene.camera import Camera
 from hexterra.scene.file import resolve_path
 from hexterra.scene.file_format import FORMAT

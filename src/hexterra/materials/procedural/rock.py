@@ -3,7 +3,7 @@
 import numpy as np
 
 from hexterra.interpolation import smoothstep
-from hexterra.materials.noise import blur, fractal_noise, warp
+from hexterra.materials.procedural.noise import blur, fractal_noise, warp
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _SPLITS = 8

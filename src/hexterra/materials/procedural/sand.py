@@ -3,7 +3,7 @@
 import numpy as np
 
 from hexterra.interpolation import smoothstep
-from hexterra.materials.noise import fractal_noise
+from hexterra.materials.procedural.noise import fractal_noise
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _RIPPLES = 27  # To a tile: 11 cm apart.

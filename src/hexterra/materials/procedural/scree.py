@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hexterra.materials.noise import blur, fractal_noise
 from hexterra.materials.procedural.blades import Blades, headings, places, value_at
+from hexterra.materials.procedural.noise import blur, fractal_noise
 from hexterra.materials.procedural.stones import scatter_stones
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 

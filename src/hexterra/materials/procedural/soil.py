@@ -3,8 +3,8 @@
 import numpy as np
 
 from hexterra.interpolation import smoothstep
-from hexterra.materials.noise import blur, fractal_noise
 from hexterra.materials.procedural.blades import Blades, headings, places, value_at
+from hexterra.materials.procedural.noise import blur, fractal_noise
 from hexterra.materials.procedural.stones import scatter_stones
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hexterra.interpolation import smoothstep
-from hexterra.materials.noise import fractal_noise
+from hexterra.materials.procedural.noise import fractal_noise
 from hexterra.materials.procedural.surface import SIZE, Surface
 
 _ALBEDOS = np.array([(0.23, 0.205, 0.165), (0.24, 0.19, 0.13), (0.16, 0.145, 0.125), (0.27, 0.235, 0.18)])

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from hexterra.materials.color import srgb_from_linear
 from hexterra.materials.maps import normals_from_height, quantize
-from hexterra.materials.noise import blur
+from hexterra.materials.procedural.noise import blur
 
 SIZE = 1024
 

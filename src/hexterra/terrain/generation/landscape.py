@@ -5,7 +5,6 @@ import numpy as np
 from hexterra.errors import check_integer
 from hexterra.files.atomic import StrPath
 from hexterra.files.cache import cached_arrays
-from hexterra.files.code import code_checksum
 from hexterra.files.geotiff import MapGrid, check_geotiff_name, write_geotiff
 from hexterra.terrain.generation.grids import resample
 from hexterra.terrain.generation.ranges import CELL_M, MARGIN, WIDTH_M, mountain_ranges
@@ -15,7 +14,7 @@ from hexterra.terrain.terrain import Terrain
 MAX_POSTS = 4097
 _DEFAULT_SEED, _DEFAULT_POSTS = 7, 1025
 _BORDER = 16  # Cells kept beyond the picture at each scale, to take the filters' edge effects.
-_SOURCES = ("terrain/generation/*.py", "interpolation.py")
+_CACHE_FORMAT = 1  # Raise it whenever the default landscape changes.
 _LOCAL_METRES = 'LOCAL_CS["Local",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
 
 
@@ -45,9 +44,7 @@ def _landscape(seed: int, posts: int) -> tuple[np.ndarray, float]:
     cell_m = WIDTH_M / (posts - 1)
     if (seed, posts) != (_DEFAULT_SEED, _DEFAULT_POSTS):
         return _heights(seed, posts), cell_m
-    stored = cached_arrays(
-        f"landscape-{code_checksum(*_SOURCES)}", lambda: {"heights": _heights(seed, posts)}
-    )
+    stored = cached_arrays(f"landscape-{_CACHE_FORMAT:08}", lambda: {"heights": _heights(seed, posts)})
     return stored["heights"], cell_m
 
 

@@ -18,7 +18,7 @@ from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
-from hexterra.meshes.names import SUFFIXES
+from hexterra.meshes.io.names import SUFFIXES
 from hexterra.meshes.parts import Part, recoded, scene_of
 
 

@@ -11,8 +11,8 @@ from PIL import Image
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.paths import as_path
+from hexterra.materials.io.names import is_image, parse_name
 from hexterra.materials.maps import flip_green
-from hexterra.materials.names import is_image, parse_name
 
 _ENDINGS = {
     "color": "BaseColor",

@@ -17,8 +17,8 @@ from trimesh.visual.material import SimpleMaterial
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path, utf8_path
-from hexterra.meshes.names import SUFFIXES
-from hexterra.meshes.obj_text import tidy_obj
+from hexterra.meshes.io.names import SUFFIXES
+from hexterra.meshes.io.obj_text import tidy_obj
 from hexterra.meshes.parts import Part, parts_of, recoded
 
 _Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.

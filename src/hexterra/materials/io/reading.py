@@ -15,9 +15,9 @@ from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.materials.color import srgb_from_linear
-from hexterra.materials.finding import MAX_ENTRIES, File, choose_maps, list_images
+from hexterra.materials.io.finding import MAX_ENTRIES, File, choose_maps, list_images
+from hexterra.materials.io.names import parse_name
 from hexterra.materials.maps import flip_green, is_green_down, normals_from_height, quantize
-from hexterra.materials.names import parse_name
 
 MAX_TEXELS = 16384**2  # The largest download of ambientCG and Poly Haven.
 _MAX_FILE_BYTES = 2**31  # A 16-bit RGB PNG of that size stays below this.

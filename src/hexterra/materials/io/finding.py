@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path, PurePath
 
 from hexterra.errors import InputError
-from hexterra.materials.names import IMAGE_SUFFIXES, is_image, parse_name
+from hexterra.materials.io.names import IMAGE_SUFFIXES, is_image, parse_name
 
 File = Path | zipfile.Path
 

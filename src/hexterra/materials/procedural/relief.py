@@ -7,10 +7,10 @@ and tone span four deviations either way.
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
-from hexterra.files.code import code_checksum
 from hexterra.interpolation import smoothstep
 from hexterra.materials.maps import quantize, slopes
-from hexterra.materials.noise import blur, fractal_noise, warp
+from hexterra.materials.procedural import CACHE_FORMAT
+from hexterra.materials.procedural.noise import blur, fractal_noise, warp
 
 RELIEF_SIDE = 1024
 SLOPE_SPAN = 5.0
@@ -23,10 +23,7 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     def make() -> dict[str, np.ndarray]:
         return {"level": _level(np.random.default_rng(3)), "face": _face(np.random.default_rng(4))}
 
-    checksum = code_checksum(
-        "materials/relief.py", "materials/maps.py", "materials/noise.py", "interpolation.py"
-    )
-    maps = cached_arrays(f"materials/relief-{checksum}", make)
+    maps = cached_arrays(f"materials/relief-{CACHE_FORMAT:08}", make)
     return maps["level"], maps["face"]
 
 

@@ -1,0 +1,1 @@
+"""Model files: OBJ, glTF, PLY and STL."""
