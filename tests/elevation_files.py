@@ -64,3 +64,21 @@ def hills(rows=40, columns=50):
     r, c = np.mgrid[:rows, :columns]
     values = np.sin(r / 7 + 1) * np.cos(c / 9) + 0.5 * np.sin((r + 2 * c) / 13) + r / rows
     return (values - values.min()) / np.ptp(values)
+
+
+def write_vrt(path, *sources, shape=(40, 50), crs=UTM, band=""):
+    """A VRT of sources of one shape, side by side. None leaves a gap."""
+    rows, columns = shape
+    size = f'yOff="0" xSize="{columns}" ySize="{rows}"'
+    band += "".join(
+        f'<SimpleSource><SourceFilename relativeToVRT="1">{source}</SourceFilename><SourceBand>1</SourceBand>'
+        f'<SrcRect xOff="0" {size}/><DstRect xOff="{index * columns}" {size}/></SimpleSource>'
+        for index, source in enumerate(sources)
+        if source
+    )
+    path.write_text(
+        f'<VRTDataset rasterXSize="{columns * len(sources)}" rasterYSize="{rows}"><SRS>{crs}</SRS>'
+        "<GeoTransform>500000, 10, 0, 5000000, 0, -10</GeoTransform>"
+        f'<VRTRasterBand dataType="Float32" band="1">{band}</VRTRasterBand></VRTDataset>'
+    )
+    return path

@@ -14,6 +14,7 @@ from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.files.paths import as_path
 from hexterra.terrain.overlay.decoding import picture, weights
 from hexterra.terrain.overlay.placing import Overlay, place
+from hexterra.terrain.reading import files_read
 from hexterra.terrain.terrain import Terrain
 
 MAX_DRAPE_SIDE = 8192
@@ -24,9 +25,11 @@ BAND_NAMES = ("red", "green", "blue", "alpha")
 @dataclass(frozen=True, eq=False)
 class _Source:
     source: Any = field(repr=False)
+    files: tuple[Path, ...] = field(default=(), init=False, repr=False)
     _placed: dict[Any, Overlay] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "files", files_read(self.source))
         object.__setattr__(self, "source", _path_or_array(self.source, type(self).__name__.lower()))
 
     def on(self, terrain: Terrain) -> Overlay:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Raster:
         fingerprint: Changes whenever the heights would. None for heights that are not from files.
         name: What to call the source in messages.
         notes: What had to be assumed, a sentence each.
+        files: Every local file that the heights are read from.
     """
 
     shape: tuple[int, int]
@@ -29,3 +31,4 @@ class Raster:
     fingerprint: str | None = None
     name: str = "the height array"
     notes: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()

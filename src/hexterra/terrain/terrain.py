@@ -55,6 +55,7 @@ class Terrain:
         self.georeference = raster.georeference
         self.name = raster.name
         self.notes = raster.notes
+        self.files = raster.files
         key = None if raster.fingerprint is None else (raster.fingerprint, bool(fill_voids))
         self.storage = storage = Storage(self.name, self.shape[0] * self.shape[1], key)
         self.pyramid = storage.get(

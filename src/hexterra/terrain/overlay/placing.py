@@ -11,7 +11,8 @@ from PIL import Image
 
 from hexterra.errors import InputError
 from hexterra.terrain.georeference import is_geographic, lon_lat_crs, near_longitude, reproject_points
-from hexterra.terrain.reading.sources import sidecars
+from hexterra.terrain.reading.dependencies import WORLD_FILE_SUFFIXES, sidecars
+from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.terrain import Terrain
 
 _STEPS = np.linspace(0, 1, 33)
@@ -103,7 +104,9 @@ def _check_unplaced(file: Any, path: Path) -> None:
     """Refuse to stretch a picture that was meant to have a place. GDAL passes over a bad world file."""
     if file.gcps[0] or file.rpcs:
         raise InputError(f"{path} is placed by control points. Warp it to a map grid with gdalwarp.")
-    if world_file := next(filter(Path.is_file, sidecars(path)), None):
+    if world_file := next(
+        (file for file in sidecars(RasterFile(path)) if file.suffix in WORLD_FILE_SUFFIXES), None
+    ):
         raise InputError(
             f"{world_file} does not place {path.name}. Save it as six plain numbers, one to a line, "
             "with no byte-order mark."

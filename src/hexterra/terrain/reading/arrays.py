@@ -8,10 +8,26 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.stored import as_float32, in_metres, unit_of_map, without_voids
+from hexterra.terrain.reading.vrt import locate
 
 _EAST_NAMES = ("x", "lon", "longitude", "easting")
 _NORTH_NAMES = ("y", "lat", "latitude", "northing")
+
+
+def backing_files(source: Any) -> list[RasterFile]:
+    """The local file that an open dataset or a DataArray came from, if there is one."""
+    source = getattr(source, "src_dataset", source)  # A WarpedVRT's.
+    name = None
+    if hasattr(source, "read_masks"):
+        name = source.name
+    elif hasattr(source, "dims"):
+        name = getattr(source, "encoding", {}).get("source")
+    if name and name.startswith("zip"):  # rasterio's own way to name a member.
+        name = "/vsizip/" + name.partition("://")[2].replace("!/", "/").replace("!", "/")
+    file = locate(name) if name else None
+    return [file] if file else []
 
 
 def object_grid(heights: Any, job: Job) -> Grid:

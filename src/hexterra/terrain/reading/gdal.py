@@ -21,7 +21,9 @@ from hexterra.terrain.reading.color import decode_color
 from hexterra.terrain.reading.damage import check_whole
 from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.stored import in_metres, unit_of_map, without_voids
+from hexterra.terrain.reading.vrt import locate
 
 _SETTINGS = {
     "GDAL_NUM_THREADS": "ALL_CPUS",
@@ -44,11 +46,16 @@ def open_with_gdal(path: str, name: str, job: Job) -> Grid:
         return job.handle(path, lambda: rasterio.open(path))
 
     with gdal_guard(name):
-        job.files.update(dataset().files)
         if dataset().count == 0:
             return open_with_gdal(_variable(dataset().subdatasets, name, job), name, job)
         check_whole(dataset(), name)
     return dataset_grid(dataset, name, job)
+
+
+def labelled_files(label: RasterFile) -> list[RasterFile]:
+    """The files that a PDS, ISIS or ER Mapper label names."""
+    with gdal_guard(str(label)), rasterio.open(label.gdal_name) as file:
+        return [part for name in file.files if (part := locate(name))]
 
 
 def dataset_grid(dataset: Callable[[], Any], name: str, job: Job) -> Grid:

@@ -19,13 +19,11 @@ class Job:
     Attributes:
         name: What to call the source in messages.
         notes: What had to be assumed, a sentence each.
-        files: Every file that the heights depend on.
     """
 
     name: str
     options: ReadOptions
     notes: list[str] = field(default_factory=list)
-    files: set[str] = field(default_factory=set)
     _handles: dict[str, Any] = field(default_factory=dict)
     _scratch: dict[object, Any] = field(default_factory=dict)
 

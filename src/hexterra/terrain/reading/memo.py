@@ -13,25 +13,26 @@ from hexterra.files.code import code_checksum
 from hexterra.terrain.georeference import Georeference
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.sources import Tile, sidecars
+from hexterra.terrain.reading.raster_file import RasterFile
 
 
-def remembered(tiles: list[Tile], job: Job, read: Callable[[], Raster]) -> Raster:
+def remembered(
+    tiles: list[RasterFile], files: tuple[Path, ...], job: Job, read: Callable[[], Raster]
+) -> Raster:
     """The raster that `read` gives, with a fingerprint. If it is known, `read` waits for the first rows."""
-    names = [tile.gdal_path for tile in tiles]
+    names = [tile.gdal_name for tile in tiles]
     code = code_checksum("terrain/reading/*.py", "terrain/georeference.py", "interpolation.py")
-    key = _digest(names, job.options, _stamps(_with_sidecars(tile.path for tile in tiles)), code)
+    key = _digest(names, job.options, _stamps(map(str, files)), code)
     path = cache_folder() / "sources" / f"{key}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(path.read_bytes())
-        if known["fingerprint"] == _digest(key, _stamps(known["files"])):
+        if known["fingerprint"] == key:
             mark_used(path)
             return _recalled(known, job, cache(read))
     raster = read()
-    files = sorted(job.files)  # Those that only GDAL knows of, such as the tiles behind a VRT.
-    raster = replace(raster, fingerprint=_digest(key, _stamps(files)))
+    raster = replace(raster, fingerprint=key)
     known = {name: getattr(raster, name) for name in ("shape", "cell_size", "fingerprint", "notes")}
-    known |= {"files": files, "place": raster.georeference and asdict(raster.georeference)}
+    known |= {"place": raster.georeference and asdict(raster.georeference)}
     keep(path, lambda partial: partial.write_text(json.dumps(known)))
     return raster
 
@@ -53,15 +54,6 @@ def _recalled(known: dict, job: Job, read: Callable[[], Raster]) -> Raster:
         name=job.name,
         notes=tuple(known["notes"]),
     )
-
-
-def _with_sidecars(paths: Iterable[Path]) -> list[str]:
-    """The files, and those of each one's sidecars that exist: one that appears later changes the meaning."""
-    found = []
-    for path in (path.absolute() for path in paths):
-        beside = sidecars(path, ".prj", ".hdr", ".tab", ".aux", ".lbl")
-        found += [str(path), f"{path}.aux.xml", f"{path}.msk", f"{path}.hdr", *map(str, beside)]
-    return found
 
 
 def _stamps(paths: Iterable[str]) -> list[tuple[str, int, int, int]]:

@@ -13,16 +13,16 @@ from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.exr import open_exr
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.raw import is_raw, open_raw
 from hexterra.terrain.reading.scale import scale_heightmap, stretch_to_range
-from hexterra.terrain.reading.sources import Tile
 
 # The stages that need rasterio are imported where they are used: an array or a RAW file needs none of them.
 
 _SMALL_POSTS = 2**21
 
 
-def read_tiles(tiles: list[Tile], job: Job) -> Raster:
+def read_tiles(tiles: list[RasterFile], job: Job) -> Raster:
     """The raster that some files make together."""
     with closing(job):
         grids = [_open_tile(tile, job) for tile in tiles]
@@ -63,17 +63,17 @@ def finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
     )
 
 
-def _open_tile(tile: Tile, job: Job) -> Grid:
+def _open_tile(tile: RasterFile, job: Job) -> Grid:
     if tile.member is None and tile.path.suffix.lower() == ".exr":
         return open_exr(tile.path, job)
     if tile.member is None and is_raw(tile.path, job):
         return open_raw(tile.path, job)
     from hexterra.terrain.reading.gdal import open_with_gdal
 
-    return open_with_gdal(tile.gdal_path, str(tile), job)
+    return open_with_gdal(tile.gdal_name, str(tile), job)
 
 
-def _check_distinct(tiles: list[Tile], grids: list[Grid]) -> None:
+def _check_distinct(tiles: list[RasterFile], grids: list[Grid]) -> None:
     """Refuse layers of one place, such as a surface model and its hillshade, which are not tiles."""
     places = [(grid.shape, grid.transform, grid.crs) for grid in grids]
     place, count = Counter(places).most_common(1)[0]

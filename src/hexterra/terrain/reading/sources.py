@@ -2,114 +2,181 @@
 
 import os
 import re
-import zipfile
+import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
+from typing import Any
 
 from hexterra.errors import InputError
-from hexterra.files.atomic import StrPath
 from hexterra.files.paths import utf8_path
+from hexterra.terrain.reading.dependencies import SIDECAR_SUFFIXES
+from hexterra.terrain.reading.raster_file import RasterFile, archive, reading_errors
 
 _GRID_SUFFIXES = {
     *(".tif", ".tiff", ".hgt", ".asc", ".img", ".nc", ".grd", ".bt", ".ter", ".dem", ".xyz", ".bil", ".flt"),
     *(".dt0", ".dt1", ".dt2", ".sdat", ".zip"),
 }
-_PICTURE_SUFFIXES = {".png", ".webp", ".exr", ".raw", ".r16", ".r32", ".jpg", ".jpeg"}
+_PICTURE_SUFFIXES = {".png", ".webp", ".exr", ".raw", ".r8", ".r16", ".r32", ".f32", ".jpg", ".jpeg"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 # The masks and quality layers that ASTER, ALOS and Copernicus tiles come with.
-_COMPANION = re.compile(r"_(num|msk|stk|wbm|edm|flm|hem|ql\w*|hillshade)$", re.IGNORECASE)
+_COMPANION = re.compile(r"(_(dem|dsm|dtm|abs))*(_(num|msk|stk|wbm|edm|flm|hem|ql|hillshade))+$")
 _MAX_ENTRIES = 100_000
 
 
-@dataclass(frozen=True, slots=True)
-class Tile:
-    """A file, or a member of a zip file."""
+@dataclass(slots=True)
+class Tiles:
+    """The files that a source means.
 
-    path: Path
-    member: str | None = None
+    Attributes:
+        found: Those of `files` that were found in a folder or a zip, and not named by the user.
+        passed_over: The names of the other files there.
+    """
 
-    def __str__(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else str(self.path)
-
-    @property
-    def gdal_path(self) -> str:
-        """What GDAL calls it. Absolute, so that no file's name is taken for a URL or a driver's prefix."""
-        path = self.path.absolute()
-        if self.member:
-            return f"/vsizip/{{{path}}}/{self.member}"
-        return f"/vsigzip/{path}" if path.suffix.lower() == ".gz" else str(path)
+    files: list[RasterFile] = field(default_factory=list)
+    found: set[RasterFile] = field(default_factory=set)
+    passed_over: list[str] = field(default_factory=list)
 
 
-def source_paths(source: StrPath | Iterable[StrPath]) -> list[Path]:
+def source_paths(source: Any) -> list[Path]:
     """The paths that the user gave."""
-    items = (
-        [source]
-        if isinstance(source, str | os.PathLike) or not isinstance(source, Iterable)
-        else list(source)
-    )
+    is_list = isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "dims")
+    items = list(source) if is_list and getattr(source, "ndim", 1) == 1 else [source]
     if not items or not all(isinstance(item, str | os.PathLike) and str(item) for item in items):
-        raise InputError("The source must be the path of an elevation file or a folder, or a list of paths.")
+        raise InputError(
+            f"The source is a {type(source).__name__}; give the path of an elevation file or a folder, or a "
+            "list of paths. Terrain(heights) takes an array."
+        )
     for item in items:
         if re.match(r"\w\w+:/", str(item)):
             raise InputError(f"{item} is a URL. Download the file, and give its path.")
     return [utf8_path(item) for item in items]
 
 
-def find_tiles(path: Path) -> list[Tile]:
+def gather_tiles(paths: list[Path]) -> Tiles:
+    """The elevation files at these paths."""
+    tiles = Tiles()
+    for path in paths:
+        files = _files_at(path, tiles.passed_over)
+        if not files:
+            raise InputError(f"{path} holds no elevation file. Give a GeoTIFF, an HGT tile or a heightmap.")
+        tiles.files += files
+        tiles.found |= set(files) - {RasterFile(path)}
+    tiles.files = list(dict.fromkeys(tiles.files))
+    return tiles
+
+
+def find_tiles(path: Path) -> list[RasterFile]:
     """The elevation files at `path`."""
-    try:
+    return gather_tiles([path]).files
+
+
+def _files_at(path: Path, passed_over: list[str]) -> list[RasterFile]:
+    with reading_errors(path):
         if path.is_dir():
-            tiles = [tile for name in _elevation_names(_listing(path)) for tile in find_tiles(path / name)]
+            entries, unsearched = _listing(path)
         elif not path.exists():
             raise InputError(f"{path} does not exist. Check the path.")
         elif not path.is_file() or path.stat().st_size == 0:
             raise InputError(f"{path} is empty. Fetch or export it again.")
         elif path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                tiles = [Tile(path, name) for name in _elevation_names(archive.namelist())]
+            members = [RasterFile(path, name) for name in archive(path).namelist() if not name.endswith("/")]
+            entries, unsearched = [member for member in members if not member.name.startswith(".")], []
         else:
-            path.open("rb").close()
-            tiles = [Tile(path)]
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path} is damaged or cut short ({error}). Fetch it again.") from error
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
-        ) from error
-    if not tiles:
-        raise InputError(f"{path} holds no elevation file. Give a GeoTIFF, an HGT tile or a heightmap.")
-    return tiles
+            return [RasterFile(path)]
+    chosen = _chosen(entries)
+    stems = {_stem(file) for file in chosen}
+    others = sorted(set(entries) - set(chosen), key=str)
+    passed_over += [file.name for file in others if not _is_sidecar(file, stems)]
+    passed_over += [f"{folder.name}/" for folder in unsearched]
+    return [
+        tile for file in chosen for tile in ([file] if file.member else _files_at(file.path, passed_over))
+    ]
 
 
-def sidecars(path: Path, *others: str) -> list[Path]:
-    """Where a picture's world file may lie, and its files with the `others` suffixes, in either case."""
-    end = path.suffix.lower()
-    world_files = (f"{end[:2]}{end[-1:]}w", f"{end}w", ".wld") if end else ()
-    return [path.with_suffix(case) for suffix in (*world_files, *others) for case in (suffix, suffix.upper())]
-
-
-def _listing(folder: Path) -> list[str]:
-    """The files in the folder or, if none is elevation, the first level below it that has some."""
+def _listing(folder: Path) -> tuple[list[RasterFile], list[Path]]:
+    """The files down to the first level that has tiles, and the folders below that level."""
+    files: list[RasterFile] = []
     level = [folder]
     for _ in range(3):  # Web map tiles lie in zoom/column/row.png.
         entries = [entry for parent in level for entry in parent.iterdir() if not entry.name.startswith(".")]
         if len(entries) > _MAX_ENTRIES:
             raise InputError(f"{folder} holds more than {_MAX_ENTRIES:,} files. Give the tiles' own folder.")
-        names = [entry.relative_to(folder).as_posix() for entry in entries if entry.is_file()]
-        if _elevation_names(names):
-            return names
-        level = [entry for entry in entries if entry.is_dir()]
+        files += [RasterFile(entry) for entry in entries if entry.is_file()]
+        level = sorted(entry for entry in entries if entry.is_dir())
+        if not level or _chosen(files):
+            break
+    return files, level
+
+
+def _chosen(files: list[RasterFile]) -> list[RasterFile]:
+    """The tiles among some files: those of the likeliest kind. Beside grids, pictures are previews."""
+    files = sorted(files, key=str)
+    rasters = [
+        file for file in files if file.suffix in _GRID_SUFFIXES | _PICTURE_SUFFIXES or file.name == "hdr.adf"
+    ]
+    kinds = {file: _kind(file) for file in _without_companions(rasters)}
+    kinds |= {file: "table" for file in files if _is_table(file)}
+    for wanted in ("grid", "table", "heightmap", "colour"):
+        if chosen := [file for file, kind in kinds.items() if kind == wanted]:
+            return chosen
     return []
 
 
-def _elevation_names(names: list[str]) -> list[str]:
-    """The grids among some names or, if there are none, the pictures. Beside grids, those are previews."""
-    paths = {name: PurePath(name.lower().removesuffix(".gz")) for name in sorted(names)}
-    paths = {n: p for n, p in paths.items() if not p.name.startswith(".") and not _COMPANION.search(p.stem)}
-    # A tile that was unpacked beside its zip counts once.
-    unpacked = {
-        path.name.partition(".")[0] for path in paths.values() if path.suffix in _GRID_SUFFIXES - {".zip"}
+def _without_companions(files: list[RasterFile]) -> list[RasterFile]:
+    """Leave out the quality layers of tiles that are there, and zips that are unpacked there."""
+    unpacked = {_stem(file) for file in files if file.suffix in _GRID_SUFFIXES - {".zip"}}
+    files = [file for file in files if file.suffix != ".zip" or not (file.member or _stem(file) in unpacked)]
+    tiles = {re.sub("_(dem|dsm|dtm)$", "", _stem(file)) for file in files}
+    return [
+        file
+        for file in files
+        if not (companion := _COMPANION.search(_stem(file))) or _stem(file)[: companion.start()] not in tiles
+    ]
+
+
+def _kind(file: RasterFile) -> str:
+    """Tell from a header whether it is a grid, a heightmap, in colour, or a view that hexterra drew."""
+    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+
+    plain = "heightmap" if file.suffix in _PICTURE_SUFFIXES else "grid"
+    readers: dict[str, Any] = {
+        **dict.fromkeys((".tif", ".tiff"), TiffImagePlugin.TiffImageFile),
+        **dict.fromkeys((".jpg", ".jpeg"), JpegImagePlugin.JpegImageFile),
+        ".png": PngImagePlugin.PngImageFile,
     }
-    paths = {n: p for n, p in paths.items() if p.suffix != ".zip" or p.name.partition(".")[0] not in unpacked}
-    grids = [name for name, path in paths.items() if path.suffix in _GRID_SUFFIXES or path.name == "hdr.adf"]
-    return grids or [name for name, path in paths.items() if path.suffix in _PICTURE_SUFFIXES]
+    if file.suffix not in readers or file.is_archived:
+        return plain
+    # Pillow knows fewer number types than GDAL, which will report any real damage.
+    with (
+        suppress(Exception),
+        warnings.catch_warnings(action="ignore"),
+        readers[file.suffix](file.path) as image,
+    ):
+        tags = getattr(image, "tag_v2", {})
+        # A depth map marks the sky as infinity in a TIFF (tag 42113), and records its scale in a PNG.
+        if tags.get(42113) == "inf" or "metres_per_unit" in image.info:
+            return "depth"
+        if image.mode in ("RGB", "RGBA"):
+            return "colour"
+    return plain
+
+
+def _is_table(file: RasterFile) -> bool:
+    """Whether a text file soon has lines of three numbers, as a readme does not."""
+    numbers = rb'(?m)^(?:[\s,;"]*-?\d[\d.e+-]*(?![^\s,;"])){3}'
+    return file.suffix in _TABLE_SUFFIXES and len(re.findall(numbers, file.head())) > 3
+
+
+def _is_sidecar(file: RasterFile, stems: set[str]) -> bool:
+    return file.suffix in SIDECAR_SUFFIXES and _stem(file) in stems
+
+
+def _stem(file: RasterFile) -> str:
+    """The name without the suffixes of formats, archives and sidecars: "a.1" for A.1.hgt.zip."""
+    name = PurePath(file.name.lower())
+    while name.suffix in (*_GRID_SUFFIXES, *_PICTURE_SUFFIXES, *_TABLE_SUFFIXES, *SIDECAR_SUFFIXES, ".gz"):
+        name = PurePath(name.stem)
+    # NASA names the zip of N27E086.hgt N27E086.SRTMGL1.hgt.zip.
+    return re.sub(r"\.srtm\w+$", "", name.name)
