@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--renew-goldens", action="store_true", help="Replace the pictures in tests/golden.")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     """Keep tests out of the user's cache, unless the caller names one."""

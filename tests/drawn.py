@@ -74,6 +74,7 @@ def error_px(terrain, points, step_m, surface=None, least_px=0.5):
 
     Points in holes do not count. Any distance under `least_px` is given as that, which saves time.
     """
+    assert len(points), "Nothing was drawn."
     surface, worst = surface or terrain, least_px
     bounds = np.nan_to_num(abs(points[:, 2] - surface.height_at(*points.T[:2])) / step_m)
 
@@ -115,7 +116,7 @@ class Mesh:
         above, map_size = map_camera(scene.terrain, per_cell)
         with patch.object(pipeline, name, first_choice):
             self.frame = draw(scene, camera, size, lod)
-            depth = draw(scene, above, map_size, lod).depth.astype(float)
+            depth = draw(scene, above, map_size, lod, lod_camera=camera).depth.astype(float)
         self._z = np.where(np.isfinite(depth), above.eye[2] - depth, np.nan)
         places = scene.terrain.place_of(*np.indices(depth.shape)[::-1] / per_cell)
         self.points = np.dstack([*places, self._z])[np.isfinite(depth)]

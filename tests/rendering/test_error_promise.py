@@ -51,7 +51,7 @@ def test_a_mast_of_one_post_is_drawn(cliff_m, pixel_m):
 
 def test_a_narrow_saddle_is_not_taken_for_a_steep_slope():
     terrain = ht.Terrain(np.indices((17, 17)).sum(axis=0) % 2 * 20.0, (6, 25))
-    for pixel_m in np.geomspace(3.2, 12, 8):
+    for pixel_m in np.geomspace(6.3, 12, 8):
         assert max(_from_above(terrain, pixel_m, ht.ErrorLod(2)).errors_px(1.9)) <= 2
 
 

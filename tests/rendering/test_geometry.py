@@ -30,7 +30,7 @@ def test_the_shaders_surface_is_that_of_height_at(name):
     terrain = ht.Terrain(heights, (10, 7), exaggeration=1.5)
     camera, size = map_camera(terrain, 4)  # Each pixel's centre is a vertex.
     z = terrain.height_at(*points_at(camera, size, 0).T[:2]).T
-    drawn = camera.eye[2] - draw(bare(terrain), camera, size, FINEST).depth
+    drawn = camera.eye[2] - draw(bare(terrain), camera, size, FINEST, lod_camera=camera).depth
     known = np.isfinite(drawn) & np.isfinite(z)
     assert known.mean() > 0.5
     np.testing.assert_allclose(drawn[known], z[known], atol=1e-5 * camera.eye[2] + 2e-3)

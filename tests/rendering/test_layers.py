@@ -113,3 +113,35 @@ def test_the_himalaya_has_no_grass_at_5500_m(tmp_path):
 @pytest.mark.parametrize(("latitude", "snowy"), [(5, False), (68, True), (-68, True)])
 def test_the_snow_line_falls_toward_the_poles(tmp_path, latitude, snowy):
     assert ("snow" in cover_at(tmp_path, latitude, 0, 2000)[0]) == snowy
+
+
+def test_each_layer_has_a_mark_of_its_own():
+    names = ("grass", "scree", "rock", "rock", "snow")
+    layers = [
+        ht.Layer(ht.Material.builtin(name), height=(1000 + 200 * n, None)) for n, name in enumerate(names)
+    ]
+    marks = from_above(ht.Scene(ht.Terrain(ramp(), 40), layers), show="layers").color[128, 25::51]
+    assert len(np.unique(marks, axis=0)) == 5
+
+
+@pytest.mark.parametrize(
+    "heights", [np.zeros((129, 129)), ramp(), ramp() ** 3 / 1e7], ids=["flat", "ramp", "bowl"]
+)
+@pytest.mark.parametrize("color", [(100, 112, 52), (90, 80, 70)], ids=["green", "grey"])
+def test_relief_keeps_a_materials_mean_colour(heights, color):
+    def mean(relief):
+        scene = ht.Scene(ht.Terrain(heights, 40), [ht.Layer(plain(color, relief=relief))])
+        return ((from_above(scene).color / 255) ** 2.2).mean(axis=(0, 1))
+
+    np.testing.assert_allclose(mean(0.7), mean(0), rtol=0.04)
+
+
+def test_ragged_borders_do_not_alias_on_a_slope_seen_edge_on():
+    heights = np.tile(np.arange(129) * 30 * np.tan(np.radians(35)), (129, 1))
+    scene = ht.Scene(ht.Terrain(heights, 30), [ht.Layer(plain(0)), ht.Layer(plain(255), slope=(35, 90))])
+    z = scene.terrain.height_at(0, 0)
+    camera = ht.Camera((0, -1900, z + 90), (0, -900, z), fov=4)
+    grey = ht.render(scene, camera, size=(128, 128), supersample=1, show="albedo").color[..., 0] / 255
+    # Aliasing makes a pixel unlike both of its neighbours.
+    assert grey.std() > 0.1
+    assert abs(np.diff(grey, 2, axis=0)).mean() < 0.1

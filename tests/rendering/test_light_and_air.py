@@ -82,3 +82,19 @@ def test_relaying_uniforms_changes_nothing(monkeypatch):
     direct = picture(ht.Scene(terrain), camera)
     run(programs.program.cache_clear)
     assert np.abs(relayed - direct).max() <= 1
+
+
+def test_deep_night_has_no_afterglow():
+    toward, away = (picture(ht.Scene(PLAIN, GREY, ht.Sun(azimuth, -30)))[:55] for azimuth in (0, 180))
+    assert abs(toward - away).max() <= 1
+    assert toward.max() < 45
+
+
+def test_rough_ground_has_only_a_faint_sheen_against_a_low_sun():
+    def brightness(roughness):
+        mud = ht.Material(np.full((4, 4, 3), 90, np.uint8), roughness=np.full((4, 4), roughness, np.uint8))
+        return picture(ht.Scene(PLAIN, [ht.Layer(mud)], ht.Sun(0, 8), haze=0))[70:90, 70:90].mean()
+
+    matt = brightness(255)
+    assert matt < brightness(235) < 1.2 * matt
+    assert brightness(90) > 2 * matt

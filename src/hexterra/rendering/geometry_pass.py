@@ -26,6 +26,7 @@ def draw_terrain(
     *,
     walls: bool,
     wireframe: bool,
+    is_map: bool,
 ) -> int:
     """Load the tiles and draw the patches. Returns how many triangles the tessellator made."""
     by_distance, triangles = patches.tiles is None, 0
@@ -40,6 +41,7 @@ def draw_terrain(
         "PATCH_CELLS": PATCH_CELLS,
         "BY_DISTANCE": by_distance,
         "WIREFRAME": wireframe,
+        "MAP": is_map,
         "HOLES": bool(atlas.terrain.pyramid.missing),
     }
     for chosen, records in _loaded(atlas, paged_tiles, patches):

@@ -13,7 +13,7 @@ from hexterra.scene.layer import Limits
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
-_NAMED_MARKS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0), "scree": (1, 1, 0)}
+_NAMED_MARKS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0)}
 _OTHER_MARKS = [
     (1, 0, 0),
     (0, 1, 0),
@@ -42,12 +42,45 @@ def layer_uniforms(scene: Scene) -> dict[str, Any]:
         "weathering": (tops - half_m, 1 / half_m, convexity_gain),
         "layer_limits": [(*_closed(layer.height), *_steepness(layer.slope)) for layer in layers],
         "layer_looks": [(*layer.tint, layer.material.relief) for layer in layers],
-        "layer_marks": [
-            (*_NAMED_MARKS.get(layer.material.name, other), layer.noise)
-            for layer, other in zip(layers, _OTHER_MARKS, strict=False)
-        ],
-        "border_m": np.array([0.02, 0.006]) * np.clip(high - low, 0.1, 4000),
+        "layer_marks": [(*mark, layer.noise) for layer, mark in zip(layers, _marks(scene), strict=True)],
+        "layer_middle_m": _middle_elevations_m(scene),
+        "layer_border_m": [_wander_m(layer.height, scene) for layer in layers],
     }
+
+
+def _middle_elevations_m(scene: Scene) -> list[float]:
+    """The mean elevation of the ground that each layer covers, going by the layers' heights alone."""
+    elevations_m = scene.terrain.character.elevations_m
+    is_covered, middles_m = elevations_m < scene.land_range[0], []
+    for number, layer in reversed(list(enumerate(scene.layers))):
+        low, high = _closed(layer.height) if number else (-_OPEN, _OPEN)
+        is_own = (low <= elevations_m) & (elevations_m <= high) & ~is_covered
+        middles_m.append(
+            elevations_m[is_own].mean() if is_own.any() else np.clip(elevations_m.mean(), low, high)
+        )
+        if layer.slope == (None, None) and layer.mask is None:
+            is_covered |= is_own
+    return middles_m[::-1]
+
+
+def _marks(scene: Scene) -> list[tuple[float, float, float]]:
+    """A different colour for each layer."""
+    named = dict(_NAMED_MARKS)
+    return [
+        named.pop(layer.material.name, other)
+        for layer, other in zip(scene.layers, _OTHER_MARKS, strict=False)
+    ]
+
+
+def _wander_m(limits: Limits, scene: Scene) -> list[float]:
+    """How far each border by height wanders: little, against the terrain and against what lies near it."""
+    low, high = scene.land_range
+    wander_m = []
+    for limit, other in (limits, limits[::-1]):
+        neighbours = [level for level in (low, high, other) if level is not None]
+        gap_m = np.inf if limit is None else min(abs(limit - level) for level in neighbours)
+        wander_m.append(max(0.02 * min(high - low, 4000, 4 * gap_m), 1e-9))
+    return wander_m
 
 
 def _closed(limits: Limits) -> tuple[float, float]:

@@ -40,6 +40,9 @@ class GroundLooks:
             "RELIEF": uses_relief(scene),
             "GLOSS": any(material.roughness is not None for material in materials),
             "SHADOWS": 0,
+            "CUBIC_ELEVATION": bool(scene.colormap)
+            or scene.water is not None
+            or any(layer.noise < 1 and layer.height != (None, None) for layer in scene.layers),
         }
         paint, paint_switches = self._paint.update(scene)
         uniforms, switches = uniforms | paint, switches | paint_switches

@@ -97,7 +97,14 @@ class Pipeline:
             targets.clear()
             wireframe = request.show in shows and request.show in ("wireframe", "lod")
             triangles = draw_terrain(
-                targets, self._atlas, tiles, patches, uniforms, walls=scene.block, wireframe=wireframe
+                targets,
+                self._atlas,
+                tiles,
+                patches,
+                uniforms,
+                walls=scene.block,
+                wireframe=wireframe,
+                is_map=view.is_map and request.lod_view is None,
             )
             uniforms |= self._atlas.uniforms
             uniforms |= self._water.draw(targets, scene, view, request.lod, uniforms)

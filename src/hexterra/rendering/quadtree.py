@@ -14,7 +14,7 @@ TILE_LEVELS = 5
 """A tile of level n covers the same ground as a patch of level n + 5."""
 
 _FINEST_LEVEL = -12
-_CLOSEST_M = 0.25  # Ground nearer than this is drawn as finely as if it were this far.
+_CLOSEST = 12.5  # Ground nearer than this many times the near plane is drawn as if it were that far.
 # Flat ground is given this error for each metre of patch, because a rasteriser's depth is not exact
 # across a triangle that reaches from under the camera to the horizon.
 _FLAT_ERROR = 2e-5
@@ -94,7 +94,7 @@ class Quadtree:
             )
             depth_m = self._view.least_depth(centres[0], halves[0])
             seen = self._view.sees(centres[0], halves[0])
-            spacing_m = min(self._terrain.cell_size) * 2.0**level
+            spacing_m = max(self._terrain.cell_size) * 2.0**level
             needed = (seen & (self._view.pixel_m(depth_m) < 2 * spacing_m * posts_per_px)) | (
                 level == self._top
             )
@@ -171,7 +171,7 @@ class Quadtree:
         centres, halves = self._boxes(level, rows, columns, values)
         size_m = PATCH_CELLS * 2.0**level * min(self._terrain.cell_size)
         error_m = np.maximum(values[0], _FLAT_ERRORS * size_m)
-        w = 1 if view.orthographic else np.maximum(view.least_depth(centres, halves), _CLOSEST_M)
+        w = 1 if view.orthographic else np.maximum(view.least_depth(centres, halves), _CLOSEST * view.near_m)
         spare = (w / error_m).min(axis=0) * (tolerance_px / view.pixels_per_m)
         # Linear in distance, which is just quick enough to keep the eased error within the tolerance.
         split = np.clip((1 - spare) * (EASING / (EASING - 1)), 0, float(level > _FINEST_LEVEL))

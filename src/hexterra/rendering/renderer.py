@@ -116,7 +116,7 @@ class Renderer:
             yield
 
     def _view(self, scene: Scene, camera: Camera) -> View:
-        return with_walls(View.of(camera, self.size), scene)
+        return with_walls(View.of(camera, self.size).over(scene.terrain), scene)
 
     def _draw_view(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, Any], int]:
         if self._pipeline is None:

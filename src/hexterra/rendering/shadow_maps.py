@@ -11,7 +11,6 @@ from hexterra.terrain.shadows import Sweep
 from hexterra.terrain.terrain import Terrain
 
 _WHOLE_POSTS = 2100 * 2100
-_WHOLE_SIDE = 8200
 _WINDOW_POSTS = 769
 _WINDOW_STEP = 128  # A window moves in steps, so the ground's shadows do not change with every frame.
 _SURE_REACH = (_WINDOW_POSTS - 1 - _WINDOW_STEP) // 2 - 8  # Posts from the eye that a window always holds.
@@ -23,11 +22,7 @@ class ShadowMaps:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-        self._coarsest = next(
-            level
-            for level, grid in enumerate(terrain.pyramid.heights)
-            if grid.size <= _WHOLE_POSTS and max(grid.shape) <= _WHOLE_SIDE
-        )
+        self._coarsest = terrain.pyramid.level_within(_WHOLE_POSTS)
         self._sun: Sun | None = None
         self._size = (0, 0)
         # For each level: the first (column, row) that it holds, and the clearance from there, north up.

@@ -20,6 +20,7 @@ _VIEWER_M = 2200.0
 _GROUND_ALBEDO = np.array([0.24, 0.23, 0.2])
 _LOWEST_SUN = -2.5  # Degrees. After that the sky keeps its colours and only fades.
 _BLUE_HOUR = np.array([0.55, 0.85, 1.2])
+_NIGHT_SKY = np.array([0.5, 0.8, 1.5])
 _SKY_GAIN = 1.3
 _BACKDROP = np.array([0.85, 0.97, 1.18])
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -114,6 +115,10 @@ def daylight(sun_elevation: float) -> Daylight:
     # Twilight has crossed far more ozone than one scattering accounts for, and is blue away from the horizon.
     sky *= _BLUE_HOUR ** (np.clip((4 - sun_elevation) / 6, 0, 1) * -np.expm1(-7 * _SINES_UP))[:, None, None]
 
+    # The afterglow ends with nautical twilight, and leaves an even, dark blue.
+    night = np.clip((-3 - sun_elevation) / 9, 0, 1)
+    sky = sky * (1 - night) + night * (sky[:, -1] @ _LUMINANCE).mean() * _NIGHT_SKY
+
     above = 2 * np.einsum("rc,rcs->s", solid * _SINES_UP[:, None], sky)
     sunward = np.einsum("rc,rcs->s", solid * np.outer(np.sqrt(1 - _SINES_UP**2), bearing_cosines), sky)
     ambient = 1.25 * np.array([above, sunward])
@@ -121,7 +126,7 @@ def daylight(sun_elevation: float) -> Daylight:
     # Like an eye, the exposure makes up for most of the loss as the sun sinks.
     level = float((above + sun * (0.3 + 0.7 * max(sine, 0))) @ _LUMINANCE)
     level = max(level, 0.5 * float(sky[:, 12].max(axis=0) @ _LUMINANCE))  # The afterglow must not burn out.
-    exposure = 1.2 / level**0.8 * 2 ** (np.clip(sun_elevation, -9, 0) / 3)
+    exposure = 1.2 / level**0.8 * 2 ** (np.clip(sun_elevation, -18, 0) / 3)
     # Below the horizon there is only haze, which settles to an even blue-grey.
     fade = -np.expm1(-_SINES_UP * 5)[::-1, None, None]
     backdrop = sky[:1] * (1 - fade) + fade * (sky[0].mean(axis=0) @ _LUMINANCE) * _BACKDROP

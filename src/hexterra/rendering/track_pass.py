@@ -7,7 +7,7 @@ import numpy as np
 from hexterra.gpu.programs import program
 from hexterra.gpu.textures import Target, blank_texture, copy, depth_buffer, target
 from hexterra.rendering.targets import Targets
-from hexterra.rendering.view import NEAR_M, View
+from hexterra.rendering.view import View
 from hexterra.scene.clearance import surface_z
 from hexterra.scene.lod import Lod, tolerance_px
 from hexterra.scene.scene import Scene
@@ -105,7 +105,7 @@ def _on_screen(
     sides = [
         scaled_px + _GUARD_PX * w,
         (np.array(view.size) + _GUARD_PX) * w - scaled_px,
-        ends[..., 2:] - NEAR_M,
+        ends[..., 2:] - view.near_m,
     ]
     first, second = np.concatenate(sides, axis=2).transpose(1, 0, 2)
     crossing = first / np.where(first == second, 1e-30, first - second)

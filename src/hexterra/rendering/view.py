@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.scene.camera import Camera
+from hexterra.terrain.terrain import Terrain
 
 NEAR_M = 0.02
 
@@ -35,6 +36,7 @@ class View:
     pixels_per_m: float
     least_cosine: float
     corner: tuple[int, int] = (0, 0)
+    near_m: float = NEAR_M
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int]) -> "View":
@@ -48,6 +50,17 @@ class View:
         return cls(
             size, np.array(camera.eye), axes, focal, centre, orthographic, float(focal.max()), float(cosine)
         )
+
+    def over(self, terrain: Terrain) -> "View":
+        """The view with its near plane well short of the ground, however small or close that is."""
+        clearance_m = abs(self.eye[2] - terrain.height_at(*self.eye[:2]))
+        scale_m = np.fmin(clearance_m, max(terrain.size))
+        return replace(self, near_m=float(np.clip(scale_m / 20, 1e-9, NEAR_M)))
+
+    @property
+    def is_map(self) -> bool:
+        """Whether it is orthographic, and looks straight down."""
+        return self.orthographic and self.view_from_world[2, 2] < 1e-14 - 1
 
     def crop(self, corner: tuple[int, int], size: tuple[int, int]) -> "View":
         """A part of the picture, with the same level of detail as the whole."""
@@ -80,7 +93,7 @@ class View:
         w = np.array([0, 0, 0, 1.0] if self.orthographic else [0, 0, 1.0, 0])
         clip_from_view = np.outer([*(2 * self.centre / self.size - 1), 0, 1], w)
         clip_from_view[[0, 1], [0, 1]] = 2 * self.focal / self.size
-        clip_from_view[2] = [0, 0, 1e-10, -0.5] if self.orthographic else [0, 0, 0.5, -1.5 * NEAR_M]
+        clip_from_view[2] = [0, 0, 1e-10, -0.5] if self.orthographic else [0, 0, 0.5, -1.5 * self.near_m]
         clip_from_view[:, :3] = clip_from_view[:, :3] @ self.view_from_world
         return clip_from_view
 

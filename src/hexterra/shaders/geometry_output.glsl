@@ -9,7 +9,7 @@ layout(location = 1) out vec4 surface_out;
 void write_surface(float depth_m, int kind, vec2 detail) {
     depth_out = depth_m;
     surface_out = vec4(float(kind) / 255.0, detail, 0.0);
-    // A float's bits are a piecewise linear logarithm. Over 2^-8 to 2^32 m, 24 bits of that tell apart
-    // depths that differ by 3 parts in a million.
-    gl_FragDepth = float(floatBitsToInt(max(depth_m, 1.0 / 256.0)) - (119 << 23)) / float(40 << 23);
+    // A float's bits are a piecewise linear logarithm. Over 2^-24 to 2^32 m, 24 bits of that tell apart
+    // depths that differ by 4 parts in a million.
+    gl_FragDepth = float(floatBitsToInt(max(depth_m, exp2(-24.0))) - (103 << 23)) / float(56 << 23);
 }

@@ -8,7 +8,8 @@
 uniform vec4 layer_limits[LAYERS];  // True elevation from and to; the tangent of half the slope from and to.
 uniform vec4 layer_looks[LAYERS];   // Tint, and relief.
 uniform vec4 layer_marks[LAYERS];   // The colour that stands for it, and noise.
-uniform vec2 border_m;              // How far a border by height wanders, and half of its width.
+uniform float layer_middle_m[LAYERS];
+uniform vec2 layer_border_m[LAYERS];  // How far its lower and upper borders wander.
 
 uniform vec4 map_slot[LAYERS];  // Indexed
 uniform vec4 map_scale[LAYERS];  // Indexed
@@ -32,28 +33,33 @@ struct Ground {
     float relief;
     vec3 mark;
     vec3 cells;
+    float middle_m;
     vec2 strongest;  // Its weight and number.
 };
 
 // `true_rise` is the slope without exaggeration.
-Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief, float footprint_m, vec2 post) {
+Cover find_cover(float elevation_m, vec2 true_rise, float convexity, Relief relief, float footprint_m, float stretch, vec2 post) {
     float rise = length(true_rise);
     float steepness = rise / (1.0 + sqrt(1.0 + rise * rise));  // Within 5% of half the angle, up to 45 degrees.
     // Ledges and gullies count as less steep, and gullies as higher, since snow lies in both. A crest is
     // level along its very top, but counts as steep, or it would wear a cap.
     float crest = clamp(convexity * (0.4 + 4.0 * max(convexity, 0.0)), -0.07, max(0.42 - steepness, 0.04));
     vec2 wander = vec2(
-        border_m.x * (-relief.height - clamp(6.0 * convexity, -1.5, 1.5)),
+        -relief.height - clamp(6.0 * convexity, -1.5, 1.5),
         0.45 * (0.36 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
     );
     // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
-    vec2 blur = vec2(0.25 * border_m.x, 0.08 * steepness) * min(2.0 * footprint_m, 1.0);
+    vec2 blur = vec2(0.25, 0.08 * steepness) * min(2.0 * footprint_m, 1.0) * stretch;
     Cover cover;
     float uncovered = 1.0;
     for (int i = LAYERS - 1; i > 0; i--) {
-        vec4 place = (vec2(elevation_m, steepness) + layer_marks[i].w * wander).xxyy;
-        vec2 sharpness = 0.5 / (vec2(border_m.y, 0.016) + layer_marks[i].w * blur);
-        vec4 inside = (place - layer_limits[i]) * vec4(sharpness, -sharpness).xzyw;
+        float noise = layer_marks[i].w;
+        vec4 scale = vec4(layer_border_m[i], 1.0, 1.0);
+        vec4 place = vec2(elevation_m, steepness).xxyy + noise * scale * wander.xxyy;
+        vec4 half_width = scale * (vec2(0.3, 0.016) + noise * blur).xxyy;
+        // Without noise, a border by height is only as wide as a few pixels.
+        half_width.xy = mix(min(half_width.xy, 2.0 * footprint_m * rise + 1e-9), half_width.xy, min(noise, 1.0));
+        vec4 inside = (place - layer_limits[i]) * vec4(0.5, -0.5, 0.5, -0.5) / half_width;
         inside = clamp(inside + 0.5, 0.0, 1.0);
         cover.weights[i] = uncovered * inside.x * inside.y * inside.z * inside.w;
 #ifdef MASKS
@@ -80,6 +86,7 @@ void add_layer(inout Ground sum, float weight, Texel texel, vec3 mean, vec4 look
     sum.gradient += weight * texel.gradient;
     sum.finish += weight * texel.finish;
     sum.relief += weight * look.w;
+    sum.middle_m += weight * layer_middle_m[int(number)];
     sum.mark += weight * mark;
     sum.cells += weight * texel.cells;
     sum.strongest = weight > sum.strongest.x ? vec2(weight, number) : sum.strongest;
@@ -89,8 +96,8 @@ void add_layer(inout Ground sum, float weight, Texel texel, vec3 mean, vec4 look
 #endif
 }
 
-Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m) {
-    Ground sum = Ground(vec3(0.0), vec3(0.0), vec3(0.0), vec2(0.0), 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
+Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m, float stretch) {
+    Ground sum = Ground(vec3(0.0), vec3(0.0), vec3(0.0), vec2(0.0), 0.0, vec3(0.0), vec3(0.0), 0.0, vec2(0.0));
     // Squared weights start and end smoothly, and let the faintest layers go unread.
     float total = 0.0;
     for (int i = 0; i < LAYERS; i++) {
@@ -113,7 +120,7 @@ Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m)
         }
         Texel texel = read_material(color_atlas, detail_atlas, map_texel, maps, point_eye, normal, footprint_m);
         // Where layers meet, the one that stands higher shows, so snow fills the rock's cracks first.
-        weight *= exp2(20.0 * (texel.color.a - maps.mean_color.a));
+        weight *= exp2(20.0 / stretch * (texel.color.a - maps.mean_color.a));
         add_layer(sum, weight, texel, maps.mean_color.rgb, layer_looks[n], layer_marks[n].rgb, number);
         total += weight;
     } while (left > 0.0);
@@ -125,5 +132,5 @@ Ground blend_layers(Cover cover, vec3 point_eye, vec3 normal, float footprint_m)
     }
 #endif
     float gain = 1.0 / total;
-    return Ground(gain * sum.albedo, gain * sum.plain, gain * sum.gradient, gain * sum.finish, gain * sum.relief, gain * sum.mark, gain * sum.cells, sum.strongest);
+    return Ground(gain * sum.albedo, gain * sum.plain, gain * sum.gradient, gain * sum.finish, gain * sum.relief, gain * sum.mark, gain * sum.cells, gain * sum.middle_m, sum.strongest);
 }

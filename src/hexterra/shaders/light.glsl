@@ -26,8 +26,10 @@ float highlight(vec3 normal, vec3 direction, float roughness) {
     vec3 halfway = normalize(sun_direction - direction);
     float aligned = dot(normal, halfway), incidence = max(dot(halfway, sun_direction), 0.1);
     float width = max(roughness * roughness, 0.01), spread = aligned * aligned * (width * width - 1.0) + 1.0;
-    float grazing = 1.0 - incidence, fresnel = 0.04 + 0.96 * grazing * grazing * grazing * grazing * grazing;
-    return width * width * fresnel / (4.0 * spread * spread * max(incidence * incidence, 0.1));
+    // A rough surface has no bright rim, and its own bumps hide most of its highlight.
+    float grazing = 1.0 - incidence, rim = max(0.96 - roughness, 0.0), unhidden = 1.0 - width * width;
+    float fresnel = 0.04 + rim * grazing * grazing * grazing * grazing * grazing;
+    return unhidden * width * width * fresnel / (4.0 * spread * spread * max(incidence * incidence, 0.1));
 }
 
 vec3 lit(vec3 albedo, vec3 normal, float gloss, float in_sun, float openness) {

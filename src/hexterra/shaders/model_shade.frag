@@ -31,7 +31,7 @@ void main() {
     Texel texel = Texel(own * own, vec3(0.0), vec2(own.a, 1.0), vec3(0.3));
 #endif
     vec3 bumped = normalize(normal - surface_gradient(texel.gradient, normal));
-    float gloss = highlight(bumped, pixel.direction, texel.finish.x) * step(texel.finish.x, 0.999);
+    float gloss = highlight(bumped, pixel.direction, texel.finish.x);
     vec2 post = post_under(pixel.point_eye);
     float in_sun = sunlight(post, pixel.point_eye, above_ground_m(post, pixel));
     show(pixel, Surface(texel.color.rgb, normal, bumped, gloss, in_sun, texel.finish.y, vec3(0.6), texel.cells, 253.0));

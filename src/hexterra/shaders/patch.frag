@@ -1,7 +1,7 @@
 // Writes the ground's depth. Shading waits until the nearest surface is known.
 
 #include "geometry_output.glsl"
-#include "terrain_tiles.glsl"
+#include "terrain_elevation.glsl"
 #include "view.glsl"
 
 in Vertex {
@@ -31,6 +31,11 @@ void main() {
     if (textureGather(tile_heights, between_posts * atlas_texel, 1) != vec4(0.0)) {
         discard;
     }
+#endif
+#if MAP
+    // From straight above, each pixel's place is known, so its depth need not come from the triangles.
+    float elevation_m = read_elevation(post_under(pixel_point_eye(gl_FragCoord.xy, 0.0)), pixel_m(0.0), true).x;
+    depth_m = vertex.wall >= 0 ? depth_m : eye_z - elevation_m * exaggeration;
 #endif
     int kind = vertex.wall >= 0 ? WALL : depth_m < near_ground_m ? NEAR_GROUND : FAR_GROUND;
     write_surface(depth_m, kind, vec2(float(vertex.wall >= 0 ? vertex.wall : vertex.level + 128) / 255.0, wire));

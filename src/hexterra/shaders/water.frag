@@ -1,24 +1,11 @@
 // Writes the water's depth: where each ray meets its box, if the ground there is lower.
 
 #include "geometry_output.glsl"
-#include "terrain_surface.glsl"
+#include "terrain_elevation.glsl"
 #include "view.glsl"
 #include "water.glsl"
 
 uniform float ground_error_px;
-
-// The true surface's elevation, and 0 in a hole or else 1.
-vec2 ground_at(vec2 post, float size_m) {
-    vec3 page = find_page(post, int(level_for(size_m)));
-    Tile tile = Tile(127 - (floatBitsToInt(page.z) >> 23), ivec2(page.xy));
-    ivec2 cell = min(ivec2(post * page.z), level_last_post(tile.level) - 1);
-    // The last cell of a coarse level may be short.
-    vec2 first = vec2(cell << tile.level), within = (post - first) / min(vec2(1.0 / page.z), vec2(last_post) - first);
-    Cell surface = read_cell(tile, cell);
-    float has_data = read_post(tile, cell).y * read_post(tile, cell + ivec2(1, 0)).y
-                   * read_post(tile, cell + ivec2(0, 1)).y * read_post(tile, cell + 1).y;
-    return vec2(surface.base_z + cell_rise(surface, hermite_weights(within.x), hermite_weights(within.y)), has_data);
-}
 
 void main() {
     vec3 origin_eye = pixel_point_eye(gl_FragCoord.xy, 0.0), ray = pixel_ray(gl_FragCoord.xy);
@@ -32,7 +19,7 @@ void main() {
 
     depth_m = is_hit ? depth_m : 1.0;
     vec3 point_eye = origin_eye + ray * depth_m;
-    vec2 post = post_under(point_eye), ground = ground_at(post, pixel_m(depth_m));
+    vec2 post = post_under(point_eye), ground = read_elevation(post, pixel_m(depth_m), true);
     float bed_m = water_level_m - ground.x, under_m = (water_high_eye.z - point_eye.z) / exaggeration;
     bool is_dry = bed_m < 0.0 && ground.y > 0.0, is_below_bed = under_m > bed_m;
     // A block's walls go on under a hole. Under dry ground, the water can be seen only through one.

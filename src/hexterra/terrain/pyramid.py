@@ -23,6 +23,7 @@ PATCH_CELLS = 4
 
 _STRIP_ROWS, _STRIP_POSTS = 256, 2**23
 _BLOCK = (128, 1024)
+_LONGEST_SIDE = 8200  # OpenGL 4.1 promises textures of 16384 a side.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +52,12 @@ class Pyramid:
         return np.where(window(self.missing[level], rows, columns), np.float32("nan"), heights)
 
     def level_within(self, posts: int) -> int:
-        """The finest level that has at most `posts` posts in all."""
-        return next(level for level, grid in enumerate(self.heights) if grid.size <= posts)
+        """The finest level that has at most `posts` posts in all, and that fits in one texture."""
+        return next(
+            level
+            for level, grid in enumerate(self.heights)
+            if grid.size <= posts and max(grid.shape) <= _LONGEST_SIDE
+        )
 
 
 def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids: bool = False) -> Pyramid:

@@ -56,7 +56,8 @@ def three_sources(folder: StrPath | None) -> dict[str, str]:
 def web_shader(name: str, switches: Mapping[str, int] | None = None) -> str:
     """A template as GLSL 300 es. The module supplies the hex-tiling, and slope_map.glsl the slopes."""
     defines = "".join(f"#define {key} {int(value)}\n" for key, value in (switches or {}).items())
-    return f"{_PRECISION}{defines}{glsl(name, ['hex_tiling.glsl', 'terrain_slopes.glsl'])}\n"
+    supplied = ["hex_tiling.glsl", "terrain_slopes.glsl", "terrain_elevation.glsl"]
+    return f"{_PRECISION}{defines}{glsl(name, supplied)}\n"
 
 
 def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:

@@ -14,6 +14,10 @@ float bed_depth_m(vec2 post) {
     return textureLod(bed_map, map_uv(post), 0.0).r;
 }
 
+vec2 read_elevation(vec2 post, float size_m, bool cubic) {
+    return vec2((eye_z + mesh_point_eye.z) / exaggeration, 1.0);
+}
+
 vec4 read_slopes(vec2 post, float size_m) {
     return textureLod(slope_map, map_uv(post), log2(size_m / (map_step * min(cell_m.x, -cell_m.y))));
 }
