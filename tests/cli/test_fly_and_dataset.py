@@ -58,7 +58,7 @@ def test_a_track_is_followed_in_a_video_and_drawn_in_a_still(hexterra):
         ("fly dem.tif -o a.gif --follow track", "no track"),
         ("fly dem.tif -o a.gif --frames 0", "frames is 0"),
         ("fly dem.tif -o a.gif --frames 2 --seconds 2", "only one"),
-        ("dataset dem.tif -o dem.tif", "Cannot write in dem.tif"),
+        ("dataset dem.tif -o dem.tif", "dem.tif is not a folder"),
         ("dataset dem.tif -o d --poses orbt", "Did you mean 'orbit'"),
         ("dataset dem.tif -o d --poses cameras", "no cameras"),
     ],

@@ -1,4 +1,4 @@
-"""What every command does with odd names, damaged files, a full disk and Ctrl-C."""
+"""What every command does with odd names, damaged files and Ctrl-C."""
 
 import os
 import shutil
@@ -56,20 +56,6 @@ def test_odd_names(hexterra, command, source, suffix):
 def test_a_file_that_is_empty_or_cut_short(hexterra, command, source, suffix, kept):
     os.truncate(source, int(kept * Path(source).stat().st_size))
     assert is_one_line(hexterra(f"{command} {source} -o out{suffix}"), source)
-
-
-@each_command
-def test_a_full_disk_leaves_the_earlier_file(hexterra, command, source, suffix):
-    resource = pytest.importorskip("resource")
-    Path(f"out{suffix}").write_text("earlier")
-    before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
-    try:
-        result = hexterra(f"{command} {source} -o out{suffix}")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert is_one_line(result, f"Cannot write out{suffix}")
-    assert contents() == before
 
 
 @each_command

@@ -83,11 +83,11 @@ def test_a_mistake_is_one_line_before_the_source_is_read(hexterra, options, mess
 
 @pytest.mark.parametrize(
     "line",
-    ["dem.tif -o ./dem.tif", "dem.tif -o a.png --depth link.tif", ". -o dem.tif", "scene.toml -o dem.tif"],
+    ["dem.tif -o ./dem.tif", "dem.tif -o a.png --depth link.png", ". -o dem.tif", "scene.toml -o dem.tif"],
 )
 def test_the_source_is_never_overwritten(hexterra, tmp_path, line):
     (tmp_path / "scene.toml").write_text('format = 1\nterrain.source = "dem.tif"')
-    (tmp_path / "link.tif").symlink_to("dem.tif")
+    (tmp_path / "link.png").symlink_to("dem.tif")
     before = (tmp_path / "dem.tif").read_bytes()
     assert "also an input" in hexterra(f"render {line}")[2]
     assert (tmp_path / "dem.tif").read_bytes() == before

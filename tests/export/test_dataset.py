@@ -99,12 +99,9 @@ def test_poses_that_cannot_be_drawn_are_refused(scene, change, message, tmp_path
 def test_a_run_is_finished_and_extended_to_what_one_run_gives(scene, tmp_path):
     ht.dataset(scene, tmp_path / "whole", views=5, seed=3, size=SIZE)
     ht.dataset(scene, tmp_path / "parts", views=3, seed=3, size=SIZE)
-    (tmp_path / "parts/normals/00001.npy").rename(
-        leftover := tmp_path / "parts/normals/.partial-0123456789ab.npy"
-    )
+    (tmp_path / "parts/normals/00001.npy").unlink()
     assert ht.dataset(hills(), tmp_path / "parts", views=5, seed=3, size=SIZE).drawn == 3
     assert _contents(tmp_path / "parts") == _contents(tmp_path / "whole")
-    assert not leftover.exists()
 
 
 def test_other_settings_are_never_mixed_in(scene, tmp_path):

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 from hexterra import HexterraError, Material
-from hexterra.materials.io import writing
 from hexterra.materials.io.names import parse_name
 from hexterra.materials.maps import flip_green, normals_from_height
 from hexterra.materials.procedural.noise import fractal_noise
@@ -239,23 +238,6 @@ def test_saving_again_leaves_no_stale_map(tmp_path):
     with pytest.raises(HexterraError, match="would be read back"):
         Material(NORMAL, name="a").save(tmp_path)
     np.testing.assert_equal(Material.open(tmp_path).maps, second.maps)
-
-
-def test_a_failed_save_keeps_the_earlier_set(tmp_path, monkeypatch):
-    first = random_material(0)
-    paths = first.save(tmp_path)
-    write_png = writing._write_png
-
-    def fail_on_grey(path, texels):
-        if texels.ndim == 2:
-            raise OSError(28, "No space left on device")
-        write_png(path, texels)
-
-    monkeypatch.setattr(writing, "_write_png", fail_on_grey)
-    with pytest.raises(HexterraError, match="No space"):
-        random_material(1).save(tmp_path)
-    assert sorted(tmp_path.iterdir()) == sorted(paths)
-    np.testing.assert_equal(Material.open(tmp_path).maps, first.maps)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """`hexterra bake`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,7 +14,9 @@ def bake(
         typer.Argument(help="A folder, zip or image; or grass, rock, snow, sand or soil (the default)."),
     ] = None,
     *,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the maps into.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="The folder to write the maps into.", metavar="DIR")
+    ],
     tiles: Annotated[int, typer.Option(help="Tiles that the sheet spans, across and up.")] = 8,
     size: Annotated[int, typer.Option(help="The sheet's width in pixels.")] = 4096,
     normals: Annotated[
@@ -25,11 +26,11 @@ def bake(
 ) -> None:
     """Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly."""
     from hexterra.export import bake as baking
-    from hexterra.files.outputs import check_outputs
+    from hexterra.files.outputs import output_folder
     from hexterra.materials.maps import NORMAL_CONVENTIONS
 
     check_choice("--normals", normals.lower(), NORMAL_CONVENTIONS)
-    check_outputs([output / "*.png"])
+    output_folder(output)
     sheet = baking.bake(options.open(material), tiles, size)
     for path in sheet.save(output, normals.lower()):
         typer.echo(f"Wrote {path}")

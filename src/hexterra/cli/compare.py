@@ -45,14 +45,12 @@ def compare(
 ) -> None:
     """Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles."""
     from hexterra.export import compare as comparing
-    from hexterra.files.outputs import check_outputs
     from hexterra.materials.material import Material
     from hexterra.meshes.io.names import ICOSAHEDRON, names_model
     from hexterra.meshes.shapes import icosahedron
     from hexterra.scene.model import Model
 
     pixels = None if size is None else parse_size(size)
-    check_outputs([output], filter(None, [subject, material, texture, *options.files.values()]))
     if subdivisions and subject != ICOSAHEDRON:
         raise InputError("--subdivisions is for icosahedron; leave it out.")
     shown: Material | Model

@@ -1,7 +1,6 @@
 """`hexterra dataset`."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,7 +20,9 @@ class _FinePictureOptions(PictureOptions):
 def dataset(
     source: Source = None,
     *,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write, or to finish.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="The folder to write, or to finish.", metavar="DIR")
+    ],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Delete an earlier run's views.")] = False,
     poses: Annotated[
         str, _views("random, cameras, orbit, keyframes, track, or a transforms.json.", "NAME|FILE")
@@ -36,7 +37,9 @@ def dataset(
 ) -> None:
     """Write many views, each with its depth, normals, labels and camera. --sun or --time fixes the light."""
     from hexterra.export import dataset as datasets
+    from hexterra.files.outputs import output_folder
 
+    output_folder(output)
     made = datasets.dataset(
         look.open(source, reading),
         output,

@@ -38,11 +38,10 @@ def fly(
     from hexterra.export import video
     from hexterra.files.outputs import check_outputs
     from hexterra.scene.flight import FLIGHTS
-    from hexterra.scene.sources import source_files
     from hexterra.scene.sun import Sun, check_time
 
     video.check_movie(output, picture.pixels, fps)
-    check_outputs([output], inputs := [*source_files(source), *look.files])
+    check_outputs([output], source or ())
     if follow is not None:
         check_choice("--follow", follow, FLIGHTS)
     if time_to is not None and (look.time is None or sun_to is not None):
@@ -67,7 +66,6 @@ def fly(
         lod=picture.lod,
         show=picture.show,
         scheduler=scheduler,
-        keep=inputs,
     )
     names = made.files[0] if len(made.files) == 1 else f"{made.files[0]} to {made.files[-1].name}"
     typer.echo(

@@ -48,12 +48,11 @@ def mesh(
     """Export a terrain as a simplified mesh with baked textures."""
     from hexterra.export.mesh import check_export, export_mesh
     from hexterra.files.outputs import check_outputs
-    from hexterra.scene.sources import refuse_models, source_files
+    from hexterra.scene.sources import refuse_models
 
     refuse_models(source)
     check_export(output, max_error, max_triangles, texture_size, fit)
-    inputs = [*source_files(source), *look.files]
-    check_outputs([output], inputs)
+    check_outputs([output], source or ())
     written = export_mesh(
         look.open(source, reading),
         output,
@@ -63,7 +62,6 @@ def mesh(
         block=block,
         fit=fit,
         splat=splat,
-        keep=inputs,
     )
     typer.echo(
         f"Wrote {output}: {written.triangles:,} triangles, every post within {written.max_error:.4g} m"

@@ -32,17 +32,16 @@ def render(
     from hexterra.gpu.device import device
     from hexterra.gpu.timing import recorded_passes
     from hexterra.rendering import still
-    from hexterra.scene.sources import source_files
 
     started = time.perf_counter()
     check_picture_path(output, picture.pixels or (1, 1), transparent=transparent)
     if depth is not None:
         check_depth_path(depth)
-    check_outputs([output, depth], [*source_files(source), *look.files])
+    check_outputs(outputs := [output] if depth is None else [output, depth], source or ())
     driver = device()
 
     scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
-    check_outputs([output, depth], scene.files)
+    check_outputs(outputs, scene.files)
     opened = time.perf_counter()
     with ExitStack() as recording:
         passes = recording.enter_context(recorded_passes()) if stats else {}
@@ -57,9 +56,9 @@ def render(
             legend=legend,
         )
     drawn = time.perf_counter()
-    typer.echo(f"Wrote {frame.save(output)}: {size[0]} × {size[1]}")
+    typer.echo(f"Wrote {frame.save(output, depth)}: {size[0]} × {size[1]}")
     if depth is not None:
-        typer.echo(f"Wrote {frame.save_depth(depth)}")
+        typer.echo(f"Wrote {depth}")
     if stats:
         eye, target = (",".join(f"{metres:.2f}" for metres in point) for point in (camera.eye, camera.target))
         lens = "" if camera.ortho_height else f" --fov {camera.fov:.2f}"

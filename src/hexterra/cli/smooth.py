@@ -25,12 +25,12 @@ def smooth(
     from hexterra.meshes.smoothing import smooth_parts
 
     check_model_name(output)
-    inputs = [model] if texture is None else [model, texture]
-    check_outputs([output], inputs)
+    inputs = [] if texture is None else [texture]
+    check_outputs([output], [model, *inputs])
     with warnings.catch_warnings(record=True) as notes:
         parts = read_model(model, texture=texture, files=inputs)
     for note in notes:
         typer.echo(f"hexterra: {note.message}", err=True)
     parts = smooth_parts(parts, level, crease)
-    write_model(output, parts, keep=inputs)
+    write_model(output, parts, inputs)
     typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")

@@ -25,8 +25,10 @@ def web(
     ] = None,
     *,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="A folder, or the .html or .js file. A module needs none."),
+        str | None,
+        typer.Option(
+            "--output", "-o", help="A folder, or the .html or .js file. A module needs none.", metavar="PATH"
+        ),
     ] = None,
     compare: Annotated[bool, typer.Option("--compare", help="Show plain tiling beside hex-tiling.")] = False,
     module: Annotated[bool, typer.Option("--module", help="Write hex-tiling.js, for three.js.")] = False,

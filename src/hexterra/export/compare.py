@@ -11,9 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
-from hexterra.files.atomic import StrPath
-from hexterra.files.images import check_picture_path, write_picture
+from hexterra.files.atomic import StrPath, write_files
+from hexterra.files.images import check_picture_path, picture_bytes
 from hexterra.files.outputs import check_outputs
+from hexterra.files.paths import as_path
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.shading_pass import SHOW_MODES
@@ -61,33 +62,33 @@ def compare(
         size: By default 1280 × 720, or 800 × 450 when animated.
         frames: 48 by default, when animated.
     """
+    path = as_path(path)
     count = check_integer("frames", (48 if is_loop_path(path) else 1) if frames is None else frames, 1, 1000)
-    size = check_size(size or ((1280, 720) if count == 1 else (800, 450)))
+    size = check_size(((1280, 720) if count == 1 else (800, 450)) if size is None else size)
     if size[0] < 2:
         raise InputError("The picture is 1 pixel wide; give it a width that can be split in two.")
-    looped = count > 1 or Path(path).suffix.lower() == ".gif"
+    looped = count > 1 or path.suffix.lower() == ".gif"
     if looped:
         check_loop_path(path, size, count)
     else:
         check_picture_path(path, size, transparent=False)
     check_choice("show", show, SHOW_MODES)
-    check_outputs([path])
 
     widths = size[0] // 2, size[0] - size[0] // 2
-    if isinstance(subject, Material):
-        halves, lod = _tiling_halves(subject, widths), ErrorLod()
+    shown = subject if isinstance(subject, Material | Model) else Model(subject)
+    check_outputs([path], shown.files)
+    if isinstance(shown, Material):
+        halves, lod = _tiling_halves(shown, widths), ErrorLod()
     else:
-        model = subject if isinstance(subject, Model) else Model(subject)
-        check_outputs([path], model.files)
-        halves = _model_halves(model, widths, size[1])
+        halves = _model_halves(shown, widths, size[1])
         lod = ErrorLod(0.5)  # The outline is what is being shown.
     moments = 0.5 + 0.5 * np.cos(np.linspace(0, np.pi, count))[::-1]  # Eased at both ends.
     pictures = _draw(halves, moments.tolist(), size, lod, supersample, show)
     if looped:
         write_loop(path, pictures, [_FIRST_MS, *[_FRAME_MS] * (count - 2), _LAST_MS][-count:])
     else:
-        write_picture(path, np.asarray(pictures[-1]))
-    return Path(path)
+        write_files([(path, picture_bytes(np.asarray(pictures[-1]), path.suffix))])
+    return path
 
 
 def _tiling_halves(material: Material, widths: tuple[int, int]) -> list[_Half]:

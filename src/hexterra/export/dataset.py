@@ -1,6 +1,5 @@
 """Many views of a scene, each with its ground truth."""
 
-import io
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -15,7 +14,8 @@ from hexterra.export.digest import code_version, digest
 from hexterra.export.farm import Job, open_farm
 from hexterra.export.transforms import read_transforms, transforms
 from hexterra.files.atomic import StrPath
-from hexterra.files.images import picture_bytes
+from hexterra.files.images import array_bytes, picture_bytes
+from hexterra.files.paths import as_path
 from hexterra.files.progress import counted
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.shading_pass import SHOW_MODES
@@ -78,7 +78,9 @@ def dataset(
     vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     if seed is not None and not (isinstance(poses, str) and poses == "random"):
         raise InputError("Only random poses take a seed; leave it out.")
+    inputs = []
     if isinstance(poses, os.PathLike) or (isinstance(poses, str) and poses.lower().endswith(".json")):
+        inputs.append(as_path(poses))
         poses, size = read_transforms(poses, size, DEFAULT_SIZE)
     elif isinstance(poses, str):
         check_choice("poses, if not a .json file,", poses, POSES)
@@ -91,7 +93,7 @@ def dataset(
         settings = _settings(job)
         with claim_folder(folder) as files:
             checksums = [digest(shot, scene.terrain) for shot in shots]
-            missing = [n for n in files.begin(settings, checksums, overwrite=overwrite) if n < len(shots)]
+            missing = files.begin(settings, checksums, [*inputs, *scene.files], overwrite=overwrite)
             with (
                 farm(job, [shots[index] for index in missing]) as results,
                 counted(f"Drawing {len(missing)} views", results, len(missing)) as each,
@@ -99,7 +101,7 @@ def dataset(
                 for index, contents in zip(missing, each, strict=True):
                     files.write_view(index, contents)
             files.finish({"hexterra": settings | _key(scene)} | cameras)
-    return Dataset(Path(folder), len(shots), len(missing), size)
+    return Dataset(as_path(folder), len(shots), len(missing), size)
 
 
 def _shots(
@@ -153,12 +155,9 @@ def _key(scene: Scene) -> dict[str, Any]:
 def _encoded(frame: Frame) -> tuple[bytes, ...]:
     """The contents of `view_files`. The tools that read these depths take 0, not inf, for unknown."""
     assert frame.normal is not None and frame.layer is not None
-    depth, normal = io.BytesIO(), io.BytesIO()
-    np.save(depth, np.where(frame.depth < np.inf, frame.depth, np.float32(0)))
-    np.save(normal, frame.normal.astype(np.float16))
     return (
         picture_bytes(frame.color, ".png"),
-        depth.getvalue(),
-        normal.getvalue(),
+        array_bytes(np.where(frame.depth < np.inf, frame.depth, np.float32(0))),
+        array_bytes(frame.normal.astype(np.float16)),
         picture_bytes(frame.layer, ".png"),
     )

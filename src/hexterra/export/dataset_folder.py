@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath, atomic_write, write_files
-from hexterra.files.paths import as_path
+from hexterra.files.atomic import StrPath, write_files
+from hexterra.files.outputs import check_outputs, output_folder
 
 _PARTS = {
     "file_path": "images/{:05d}.png",
@@ -18,7 +18,7 @@ _PARTS = {
     "layer_file_path": "layers/{:05d}.png",
 }
 _RECORD, _TRANSFORMS = "settings.json", "transforms.json"
-_OUR_NAME = re.compile(r"(\d{5,}|\.partial-[0-9a-f]{12})\.(png|npy)")
+_OUR_NAME = re.compile(r"[0-9]{5,}\.(png|npy)")
 
 
 def view_files(index: int) -> dict[str, str]:
@@ -31,56 +31,60 @@ class DatasetFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # These changes wait for the first view, so that a run that fails at once changes nothing.
+        self._new_record: dict[Path, bytes] = {}
+        self._overwritten: list[Path] = []
 
-    def begin(self, settings: dict[str, Any], views: list[str], *, overwrite: bool) -> list[int]:
-        """Record the settings and each view's checksum. Returns the numbers of the views still to draw."""
-        found = self._view_files()
-        record = self._record()
-        if record is None and (found or (self.path / _TRANSFORMS).exists() or (self.path / _RECORD).exists()):
+    def begin(
+        self, settings: dict[str, Any], views: list[str], inputs: Iterable[Path], *, overwrite: bool
+    ) -> list[int]:
+        """Compare the settings and each view's checksum with the record. Returns the views still to draw."""
+        found, record = self._view_files(), self._record()
+        transforms, record_path = self.path / _TRANSFORMS, self.path / _RECORD
+        if record is None and (found or transforms.exists() or record_path.exists()):
             raise OutputError(
                 f"{self.path} holds a dataset that has no record from hexterra. Choose another folder."
             )
+        check_outputs([transforms, record_path, *(found if overwrite else ())], inputs)
+        self._new_record = {record_path: _json({"hexterra": settings, "views": views})}
+        if overwrite:
+            self._overwritten = [transforms, *found]
+            return list(range(len(views)))
         if record is not None and found:
             changed = [name for name, value in settings.items() if record["hexterra"].get(name) != value]
             if any(old != new for old, new in zip(record["views"], views, strict=False)):
                 changed.append("cameras or suns")
-            if overwrite:
-                for file in [self.path / _TRANSFORMS, *found]:
-                    file.unlink(missing_ok=True)
-            elif changed:
+            if changed:
                 raise OutputError(
                     f"{self.path} holds views made with other settings ({', '.join(changed)}). "
                     "Choose another folder, or give --overwrite to delete them."
                 )
-            else:
-                views = views + record["views"][len(views) :]
-        self._write_json(_RECORD, {"hexterra": settings, "views": views})
-        for file in found:
-            if file.name.startswith("."):
-                file.unlink(missing_ok=True)
+            if (drawn := 1 + max(int(file.stem) for file in found)) > len(views):
+                raise OutputError(
+                    f"{self.path} holds {drawn} views, and {_TRANSFORMS} would list only {len(views)}. "
+                    f"Ask for {drawn} or more, choose another folder, or give --overwrite to delete them."
+                )
         return [index for index in range(len(views)) if not all(map(self._has, view_files(index).values()))]
 
     def write_view(self, index: int, contents: Sequence[bytes]) -> None:
         """Write the files of `view_files`, in its order."""
-        write_files(zip([self.path / name for name in view_files(index).values()], contents, strict=True))
+        self._write(zip([self.path / name for name in view_files(index).values()], contents, strict=True))
 
     def finish(self, transforms: dict[str, Any]) -> None:
         """Write the cameras, which marks the dataset complete."""
-        self._write_json(_TRANSFORMS, transforms)
+        self._write([(self.path / _TRANSFORMS, _json(transforms))])
+
+    def _write(self, files: Iterable[tuple[Path, bytes]]) -> None:
+        write_files([*files, *self._new_record.items()], remove=self._overwritten)
+        self._new_record, self._overwritten = {}, []
 
     def _has(self, name: str) -> bool:
-        """A power cut can leave a renamed file empty."""
         return (self.path / name).is_file() and (self.path / name).stat().st_size > 0
 
     def _view_files(self) -> list[Path]:
         folders = [(self.path / pattern).parent for pattern in _PARTS.values()]
-        return [
-            f
-            for folder in folders
-            if folder.is_dir()
-            for f in folder.iterdir()
-            if _OUR_NAME.fullmatch(f.name)
-        ]
+        files = (file for folder in folders for file in folder.glob("*"))
+        return [file for file in files if _OUR_NAME.fullmatch(file.name)]
 
     def _record(self) -> dict[str, Any] | None:
         try:
@@ -89,9 +93,9 @@ class DatasetFolder:
         except (FileNotFoundError, KeyError, TypeError, ValueError):
             return None
 
-    def _write_json(self, name: str, content: dict[str, Any]) -> None:
-        with atomic_write(self.path / name) as partial:
-            partial.write_text(json.dumps(content, indent=1), "utf-8")
+
+def _json(content: dict[str, Any]) -> bytes:
+    return json.dumps(content, indent=1).encode()
 
 
 @contextmanager
@@ -99,7 +103,7 @@ def claim_folder(path: StrPath) -> Iterator[DatasetFolder]:
     """Hold the sole right to write in a folder. It ends if the process dies."""
     from filelock import FileLock
 
-    folder = as_path(path)
+    folder = output_folder(path)
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)

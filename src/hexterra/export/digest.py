@@ -20,7 +20,7 @@ from hexterra.terrain.terrain import Terrain
 
 _STRIP_POSTS = 2**22
 # What no picture shows, or another field holds the content of.
-_UNSEEN = {Scene: ("cameras", "keyframes"), Model: ("mesh", "texture"), Track: ("source",)}
+_UNSEEN = {Scene: ("cameras", "keyframes", "origin"), Model: ("mesh", "texture"), Track: ("source",)}
 
 
 @cache
@@ -69,7 +69,7 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
     elif isinstance(value, list | tuple):
         yield from value
     elif dataclasses.is_dataclass(value):
-        unseen = (*_UNSEEN.get(type(value), ()), "name")
+        unseen = (*_UNSEEN.get(type(value), ()), "name", "files")
         yield from (
             getattr(value, field.name) for field in dataclasses.fields(value) if field.name not in unseen
         )

@@ -1,5 +1,6 @@
 """Short looping animations for a web page, as GIF or WebP."""
 
+import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.paths import as_path
 
 _OPTIONS: dict[str, dict[str, Any]] = {".gif": {"optimize": False}, ".webp": {"quality": 72, "method": 3}}
@@ -40,6 +41,8 @@ def write_loop(path: StrPath, pictures: Sequence[Image.Image], durations_ms: Seq
         palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=100)
         pictures = [picture.quantize(palette=palette) for picture in pictures]
     first, *rest = pictures
-    with atomic_write(path) as partial:
-        duration = list(durations_ms) if rest else durations_ms[0]
-        first.save(partial, save_all=True, append_images=rest, duration=duration, loop=0, **_OPTIONS[suffix])
+    file, duration = io.BytesIO(), list(durations_ms) if rest else durations_ms[0]
+    first.save(
+        file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **_OPTIONS[suffix]
+    )
+    write_files([(path, file.getvalue())])

@@ -18,10 +18,10 @@ from hexterra.export.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
 from hexterra.meshes.block import closed_block
-from hexterra.meshes.io.writing import check_model_name, model_files, side_stem, write_beside
+from hexterra.meshes.io.writing import check_model_name, side_stem, write_model
 from hexterra.meshes.parts import Part
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, check_options, refuse_models, source_files
+from hexterra.scene.sources import as_scene, check_options, refuse_models
 from hexterra.terrain.georeference import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -92,8 +92,9 @@ def export_mesh(
     check_options(options, export_mesh)
     refuse_models(source)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit)
-    check_outputs([path], keep := [*keep, *source_files(source)])
+    check_outputs([path], keep)
     scene = as_scene(source, **options)
+    check_outputs([path], inputs := [*keep, *scene.files])
     terrain = scene.terrain
     block = scene.block or suffix == ".stl" if block is None else block
     _warn_of_omissions(scene, suffix)
@@ -107,16 +108,16 @@ def export_mesh(
     scale = 1.0 if fit is None else fit / max(terrain.size)
     axes = _Y_UP_FROM_WORLD if suffix in (*_GLTF, ".obj") else np.eye(3)
     origin = _origin(terrain, base_z, scale)
-    files = model_files(
+    weights = None if maps is None else maps.weights
+    paths = write_model(
         path,
         [_placed(part, base_z, scale, axes) for part in parts],
+        inputs,
         # Some readers of PLY fail on a line as long as WKT is.
         comments=[f"origin {key} {json.dumps(value)}" for key, value in origin.items() if key != "crs_wkt"],
         finish_gltf=partial(terrain_parts.finish_gltf, origin=origin),
+        splat_files=None if weights is None else splat_files(scene, weights, side_stem(path), origin),
     )
-    if maps is not None and maps.weights is not None:
-        files |= splat_files(scene, maps.weights, side_stem(path), origin)
-    paths = write_beside(path, files, [*keep, *scene.files])
     return MeshExport(
         files=paths, triangles=len(mesh.faces), max_error=mesh.metadata["max_error"], origin=origin
     )

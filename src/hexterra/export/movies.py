@@ -16,7 +16,9 @@ from hexterra.errors import OutputError, import_extra
 from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
 from hexterra.files.atomic import StrPath, atomic_write, write_files
 from hexterra.files.images import picture_bytes
+from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
+from hexterra.files.signature import signed
 from hexterra.rendering.frame import Frame
 from hexterra.scene.views import DEFAULT_SIZE, Size
 
@@ -68,27 +70,38 @@ class Movie:
         return cls(path, (width, height), fps or 30)
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether each frame is a file of its own."""
+        return self._suffix in _STILLS
+
+    @property
     def pack(self) -> Callable[[Frame], Any]:
         """Makes of a frame what `write` takes."""
-        return partial(_encoded, self._suffix) if self._suffix in _STILLS else attrgetter("color")
+        return partial(_encoded, self._suffix) if self.is_numbered else attrgetter("color")
 
-    def files(self, count: int) -> list[Path]:
-        """What `count` frames will be written to, if they fit."""
+    def files(self, count: int, inputs: Iterable[StrPath]) -> list[Path]:
+        """What `count` frames will be written to, if they fit, and replace none of the `inputs`."""
         if is_loop_path(self.path):
             check_loop_path(self.path, self.size, count)
-        if self._suffix not in _STILLS:
+        if not self.is_numbered:
+            check_outputs([self.path], inputs)
             return [self.path]
         if (stale := self._numbered(count)).exists():
             raise OutputError(
                 f"{stale} is left from a longer run, and would play after this one. Move those frames away."
             )
-        return [self._numbered(index) for index in range(count)]
+        paths = [self._numbered(index) for index in range(count)]
+        if _NUMBER.search(self.path.name):  # The user has named every frame.
+            check_outputs(paths, inputs)
+        else:
+            check_outputs([], inputs, derived=paths)
+        return paths
 
     def write(self, frames: Iterable[Any]) -> None:
         """Write what `pack` made."""
         if self._suffix in _CODECS:
             self._write_video(frames)
-        elif self._suffix in _STILLS:
+        elif self.is_numbered:
             write_files((self._numbered(index), encoded) for index, encoded in enumerate(frames))
         else:
             pictures = [Image.fromarray(color) for color in frames]
@@ -139,4 +152,4 @@ class Movie:
 
 
 def _encoded(suffix: str, frame: Frame) -> bytes:
-    return picture_bytes(frame.color, suffix)
+    return signed(picture_bytes(frame.color, suffix), suffix)

@@ -1,8 +1,8 @@
-"""A terrain mesh dressed in its scene's look, as the parts of a model with z up."""
+"""A terrain mesh with its scene's baked maps, as the parts of a model with z up."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import IO, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -12,27 +12,13 @@ from trimesh.visual.material import PBRMaterial, SimpleMaterial
 from hexterra.export.tangent_map import east_tangents, tangent_map
 from hexterra.export.top_maps import TopMaps
 from hexterra.files.images import picture_bytes
-from hexterra.meshes.parts import Part
+from hexterra.meshes.parts import Part, Sampler
+from hexterra.meshes.trimesh_workarounds import EncodedImage
 from hexterra.meshes.vectors import unit
 from hexterra.scene.scene import Scene
 
 _WALL_LINEAR, _WALL_SRGB = (24, 20, 16, 255), (86, 79, 71, 255)
 _WATER_LINEAR = (6, 26, 42, 225)
-
-
-@dataclass(frozen=True)
-class _Encoded:
-    """Stands in for an image, since trimesh would encode it slowly as PNG, or roughly as JPEG."""
-
-    format: str
-    data: bytes
-
-    @classmethod
-    def of(cls, pixels: np.ndarray, format: str) -> "_Encoded":
-        return cls(format, picture_bytes(pixels, f".{format.lower()}"))
-
-    def save(self, file: IO[bytes], format: str) -> None:
-        file.write(self.data)
 
 
 def ground_part(scene: Scene, vertices: np.ndarray, faces: np.ndarray) -> Part:
@@ -48,8 +34,8 @@ def gltf_ground(ground: Part, maps: TopMaps) -> Part:
     assert ground.uvs is not None and ground.normals is not None
     finish = np.dstack([maps.openness, maps.roughness, np.zeros_like(maps.openness)])
     with ThreadPoolExecutor() as pool:
-        color, occlusion = (pool.submit(_Encoded.of, pixels, "JPEG") for pixels in (maps.albedo, finish))
-        normal = _Encoded.of(tangent_map(maps.normal, ground.faces, ground.uvs, ground.normals), "PNG")
+        color, occlusion = (pool.submit(_encoded, pixels, "JPEG") for pixels in (maps.albedo, finish))
+        normal = _encoded(tangent_map(maps.normal, ground.faces, ground.uvs, ground.normals), "PNG")
     material = PBRMaterial(
         name="terrain",
         baseColorTexture=color.result(),
@@ -57,17 +43,15 @@ def gltf_ground(ground: Part, maps: TopMaps) -> Part:
         occlusionTexture=occlusion.result(),
         metallicFactor=0.0,
     )
-    return replace(ground, material=material, tangents=east_tangents(ground.normals))
+    return replace(
+        ground, material=material, sampler=Sampler(("clamp", "clamp")), tangents=east_tangents(ground.normals)
+    )
 
 
 def finish_gltf(tree: dict[str, Any], origin: dict[str, Any]) -> None:
-    """Add to a glTF document what trimesh cannot write."""
+    """Record the origin, and let the occlusion map serve as the roughness map too."""
     tree["asset"] |= {"generator": "hexterra", "extras": {"origin": origin}}
     tree["scenes"][0]["extras"] = {"origin": origin}
-    clamp, linear, trilinear = 33071, 9729, 9987
-    tree["samplers"] = [{"wrapS": clamp, "wrapT": clamp, "magFilter": linear, "minFilter": trilinear}]
-    for texture in tree["textures"]:
-        texture["sampler"] = 0
     material = tree["materials"][0]
     material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = material["occlusionTexture"]
 
@@ -117,6 +101,10 @@ def water_part(scene: Scene) -> Part:
             alphaMode="BLEND",
         ),
     )
+
+
+def _encoded(pixels: np.ndarray, format: str) -> EncodedImage:
+    return EncodedImage(format, picture_bytes(pixels, f".{format}"))
 
 
 def _crossed(corners: np.ndarray) -> np.ndarray:

@@ -9,14 +9,13 @@ from hexterra.errors import InputError, check_number
 from hexterra.export.farm import Job, open_farm
 from hexterra.export.movies import Movie
 from hexterra.files.atomic import StrPath
-from hexterra.files.outputs import check_outputs
 from hexterra.files.progress import counted
 from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.scene.camera import Camera
 from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
 from hexterra.scene.lod import Lod
 from hexterra.scene.shots import SunEnd, moving_sun
-from hexterra.scene.sources import as_scene, check_options, source_files
+from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.sun import Sun
 from hexterra.scene.views import Size, check_size
 
@@ -93,8 +92,7 @@ def fly(
         if sun is not None:
             suns = moving_sun(scene.terrain, sun, frames)
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
-        files = movie.files(frames)
-        check_outputs(files, [*keep, *source_files(source), *scene.files])
+        files = movie.files(frames, [*keep, *scene.files])
         job = Job(scene, movie.size, lod, supersample, show, movie.pack)
         with farm(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)

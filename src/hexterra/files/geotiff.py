@@ -1,4 +1,4 @@
-"""Write an array as a GeoTIFF."""
+"""Encode an array as a GeoTIFF."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.files.atomic import StrPath, atomic_write
+from hexterra.files.atomic import StrPath
 
 TIFF_SUFFIXES = (".tif", ".tiff")
 
@@ -24,21 +24,17 @@ def check_geotiff_name(path: StrPath) -> None:
         raise InputError(f"Cannot write {path}: the heights are saved as a GeoTIFF; end the name in .tif.")
 
 
-def write_geotiff(
-    path: StrPath, values: np.ndarray, grid: MapGrid, unit: str | None = None, **profile: Any
-) -> None:
-    """Write (H, W) or (H, W, bands). `profile` holds more of rasterio's options for a new file."""
+def geotiff_bytes(values: np.ndarray, grid: MapGrid, unit: str | None = None, **profile: Any) -> bytes:
+    """Encode (H, W) or (H, W, bands). `profile` holds more of rasterio's options for a new file."""
     from rasterio import Affine, MemoryFile
 
     bands = np.atleast_3d(values).transpose(2, 0, 1)
     profile |= dict(zip(("count", "height", "width"), bands.shape, strict=True))
     profile |= {"dtype": values.dtype, "crs": grid.crs, "transform": Affine(*grid.transform), "tiled": True}
     profile |= {"compress": "deflate", "zlevel": 1, "predictor": 3 if values.dtype.kind == "f" else 2}
-    # Encoded in memory, since GDAL can meet a full disk without raising.
     with MemoryFile() as memory:
         with memory.open(driver="GTiff", **profile) as file:
             file.write(bands)
             if unit is not None:
                 file.units = [unit] * len(bands)
-        with atomic_write(path) as partial:
-            partial.write_bytes(memory.getbuffer())
+        return bytes(memory.getbuffer())

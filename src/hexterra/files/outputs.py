@@ -1,36 +1,90 @@
-"""Check where results will go, before the work of making them."""
+"""Decide which files a command may replace."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath
+from hexterra.files.atomic import StrPath, sidecars, write_files
 from hexterra.files.paths import as_path
+from hexterra.files.signature import is_signed, signed
 
 
-def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse outputs that cannot be written, or that would replace an input or each other."""
+def check_outputs(
+    outputs: Iterable[StrPath], inputs: Iterable[StrPath] = (), derived: Iterable[Path] = ()
+) -> None:
+    """Refuse outputs that cannot be written, or that would replace an input or each other.
+
+    `derived` are outputs whose names the user did not give. They replace only files that hexterra wrote.
+    """
+    derived = list(derived)
     taken = {_identity(path): "an input" for path in inputs}
-    for output in filter(None, outputs):
-        if use := taken.get(_identity(output)):
-            raise OutputError(f"Cannot write {output}: it is also {use}. Choose another name.")
-        taken[_identity(output)] = "another output"
-        path = os.path.realpath(as_path(output))
-        if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, these never raise)
-            raise OutputError(f"Cannot write {output}: it is a folder. Give a file's name.")
-        folder = next(parent for parent in Path(path).parents if os.path.lexists(parent))
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+    for output in (*outputs, *derived):
+        for path in (output, *sidecars(output)):
+            if use := taken.get(identity := _identity(path)):
+                raise OutputError(f"Cannot write over {path}: it is also {use}. Choose another name.")
+            taken[identity] = "another output"
+        _check_writable(output)
+    for path in derived:
+        if os.path.lexists(path) and not is_signed(path):
             raise OutputError(
-                f"Cannot write {output}: {folder} is not a folder that you may write in. Choose another path."
+                f"{path} is not from hexterra, or has been edited, and the output would replace it. "
+                "Move it away, or choose another name or folder."
             )
+
+
+def write_outputs(
+    named: Mapping[Path, bytes],
+    inputs: Iterable[StrPath] = (),
+    derived: Mapping[Path, bytes] | None = None,
+    outdated: Iterable[Path] = (),
+) -> None:
+    """Write files together, if `check_outputs` allows them all.
+
+    `outdated` are derived files of an earlier run. They are deleted unless they are inputs, or were edited.
+    """
+    derived, inputs = derived or {}, list(inputs)
+    check_outputs(named, inputs, derived)
+    read = set(map(_identity, inputs))
+    write_files(
+        [*named.items(), *((path, signed(content, path.suffix)) for path, content in derived.items())],
+        remove=[path for path in outdated if is_signed(path) and _identity(path) not in read],
+    )
+
+
+def output_folder(path: StrPath, files: tuple[str, ...] = ()) -> Path:
+    """`path` as a folder to write in. A new one with a suffix is refused, since a file was probably meant.
+
+    `files` are the suffixes that the caller takes in place of a folder.
+    """
+    folder = as_path(path)
+    _check_writable(folder / "file")
+    if re.search(r"[^./\\]\.[A-Za-z]\w*$", os.fspath(path)) and not folder.is_dir():
+        other = f"a {files[0]} file, or " if files else ""
+        raise OutputError(f"Cannot write {path} as a file. Give {other}a folder's name, ending in /.")
+    return folder
 
 
 def free_path(stem: Path, suffix: str) -> Path:
     """The first of stem.suffix, stem-2.suffix and so on that does not exist."""
-    paths = (stem.with_name(stem.name + f"-{number}" * (number > 1) + suffix) for number in count(1))
-    return next(path for path in paths if not os.path.lexists(path))
+    names = (stem.name if number == 1 else f"{stem.name}-{number}" for number in count(1))
+    return next(path for name in names if not os.path.lexists(path := stem.with_name(name + suffix)))
+
+
+def _check_writable(output: StrPath) -> None:
+    path = Path(os.path.realpath(as_path(output)))
+    if os.path.lexists(path):
+        if not path.is_file():
+            raise OutputError(f"Cannot write {output}: it is a folder or a device. Give a file's name.")
+        if not os.access(path, os.W_OK):
+            raise OutputError(f"Cannot write {output}: it is read-only. Choose another name.")
+    folder = next(filter(os.path.lexists, path.parents))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise OutputError(
+            f"Cannot write {output}: {folder} is not a folder that you may write in. Choose another path."
+        )
 
 
 def _identity(path: StrPath) -> object:
@@ -39,5 +93,6 @@ def _identity(path: StrPath) -> object:
     try:
         status = path.stat()
     except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+        return os.path.normcase(os.path.realpath(path))
+    # Some network drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path).casefold()

@@ -69,6 +69,7 @@ class Material:
         tiling: None tiles plainly.
         roughness: (H, W), linear; so are `occlusion` and `height`.
         relief: How strongly large-scale crags bump and mottle the material from afar, from 0 to 1.
+        files: Those that it was read from, which no output will replace.
     """
 
     color: np.ndarray
@@ -81,6 +82,7 @@ class Material:
     height: np.ndarray | None = None
     relief: float = 0.0
     name: str = "material"
+    files: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.tiling, Tiling | None):
@@ -148,10 +150,10 @@ class Material:
         if normal_convention is not None:
             check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
         given = zip(MAP_CHANNELS, (color, normal, roughness, occlusion, height), strict=True)
-        name, maps = read_maps(
+        name, maps, files = read_maps(
             path, {kind: file for kind, file in given if file is not None}, normal_convention
         )
-        material = Material(**maps, tile_size=tile_size, tiling=tiling, relief=relief, name=name)
+        material = Material(**maps, tile_size=tile_size, tiling=tiling, relief=relief, name=name, files=files)
         if tiling is None or tiling.rotation > 0 or tiling.period is not None:
             return material
         periods = (find_period(maps[kind]) for kind in ("color", "height") if kind in maps)
@@ -162,7 +164,7 @@ class Material:
         from hexterra.materials.io.writing import write_maps
 
         check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
-        return write_maps(folder, self.name, self.maps, normal_convention)
+        return write_maps(folder, self.name, self.maps, normal_convention, self.files)
 
 
 def _checked(kind: str, value: Any) -> np.ndarray:

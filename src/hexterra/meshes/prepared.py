@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
 import numpy as np
 import trimesh
+from trimesh.visual.material import PBRMaterial
 
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
@@ -15,7 +17,9 @@ from hexterra.meshes.io.names import ICOSAHEDRON
 from hexterra.meshes.io.reading import read_model, with_texture
 from hexterra.meshes.parts import Part, parts_of
 from hexterra.meshes.patches import prepare
+from hexterra.meshes.sampling import with_repeating_textures
 from hexterra.meshes.shapes import icosahedron
+from hexterra.meshes.trimesh_workarounds import shallow_copy
 
 MeshSource: TypeAlias = StrPath | trimesh.Trimesh | trimesh.Scene
 
@@ -27,14 +31,14 @@ class Shape:
         bounds: (2, 3) the lowest and the highest corner of the box around the triangles.
         centre: The middle of that box.
         radius: The distance from there to the furthest corner of a triangle.
-        files: The materials, images and buffers that its file names.
+        files: The model's file, and the materials, images and buffers that it names.
     """
 
     def __init__(self, source: MeshSource, parts: list[Part], crease: float, files: list[Path]) -> None:
-        self.files = files
+        self.files = tuple(files)
         self.versions = list(map(_identity, files))
         self._source = source  # Kept, so that no other mesh takes its id.
-        self.patches = prepare(parts, crease)
+        self.patches = prepare([_with_gltf_defaults(part) for part in with_repeating_textures(parts)], crease)
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
         self.bounds = np.array([points.min(axis=0), points.max(axis=0)])
         self.centre = self.bounds.mean(axis=0)
@@ -49,7 +53,7 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
     key = (_identity(source), crease, _identity(texture))
     shape = _IN_USE.get(key)
     if shape is None or shape.versions != list(map(_identity, shape.files)):
-        files: list[Path] = []
+        files = [] if texture is None else [as_path(texture).absolute()]
         if isinstance(source, str | os.PathLike) and str(source) != ICOSAHEDRON:
             parts = read_model(source, texture=texture, z_up=True, files=files)
         else:
@@ -57,6 +61,18 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
             parts = parts if texture is None else with_texture(parts, "Model mesh", texture)
         shape = _IN_USE[key] = Shape(source, parts, crease, files)
     return shape
+
+
+def _with_gltf_defaults(part: Part) -> Part:
+    """glTF's roughness is 1 unless it is given, and a cut-off of 0 cuts nothing out."""
+    if not isinstance(part.material, PBRMaterial):
+        return part
+    material = shallow_copy(part.material)
+    if material.roughnessFactor is None:
+        material.roughnessFactor = 1.0
+    if material.alphaMode == "MASK" and material.alphaCutoff == 0:
+        material.alphaMode = "OPAQUE"
+    return replace(part, material=material)
 
 
 def _identity(source: object) -> Hashable:

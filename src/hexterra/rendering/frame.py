@@ -7,7 +7,8 @@ import numpy as np
 
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid
-from hexterra.files.images import picture_bytes, write_depth, write_picture
+from hexterra.files.images import check_depth_path, check_picture_path, depth_bytes, picture_bytes
+from hexterra.files.outputs import check_outputs, write_outputs
 from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
 from hexterra.terrain.georeference import Georeference
@@ -27,6 +28,7 @@ class Frame:
         camera: The one that took the picture.
         georeference: The terrain's.
         without_legend: The same frame, if this one has a legend drawn on it.
+        inputs: The scene's files, which saving will not replace.
     """
 
     color: np.ndarray
@@ -38,6 +40,7 @@ class Frame:
     camera: Camera | None = None
     georeference: Georeference | None = None
     without_legend: "Frame | None" = None
+    inputs: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
@@ -50,19 +53,33 @@ class Frame:
     def _pixels(self) -> np.ndarray:
         return self.color if self.alpha is None else np.dstack([self.color, self.alpha])
 
-    def save(self, path: StrPath) -> Path:
-        """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend."""
-        grid = self._map_grid() if as_path(path).suffix.lower() in TIFF_SUFFIXES else None
-        write_picture(path, ((grid and self.without_legend) or self)._pixels, grid)
-        return Path(path)
+    def save(self, path: StrPath, depth: StrPath | None = None) -> Path:
+        """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend.
+
+        `depth` names a file for `save_depth` too. Then either both are written, or neither.
+        """
+        path, (height, width) = as_path(path), self.depth.shape
+        check_picture_path(path, (width, height), transparent=self.alpha is not None)
+        grid = self._map_grid() if path.suffix.lower() in TIFF_SUFFIXES else None
+        shown = self.without_legend if grid and self.without_legend else self
+        files = {path: picture_bytes(shown._pixels, path.suffix, grid)}
+        if depth is not None:
+            check_outputs([path, depth])
+            files[as_path(depth)] = self._depth_file(depth)
+        write_outputs(files, self.inputs)
+        return path
 
     def save_depth(self, path: StrPath) -> Path:
         """Write the depth: float32 metres as .tif or .npy, or 16 bits as .png.
 
         In a PNG, 0 is the sky, and the text entry `metres_per_unit` holds the scale.
         """
-        write_depth(path, self.depth, self._map_grid())
-        return Path(path)
+        write_outputs({as_path(path): self._depth_file(path)}, self.inputs)
+        return as_path(path)
+
+    def _depth_file(self, path: StrPath) -> bytes:
+        check_depth_path(path)
+        return depth_bytes(self.depth, as_path(path).suffix, self._map_grid())
 
     def _map_grid(self) -> MapGrid | None:
         """Where the pixels lie, if the picture is an orthographic one from straight above a known place."""

@@ -99,7 +99,8 @@ class Renderer:
         show = check_choice("show", show, SHOW_MODES)
         request = Request(self.lod, self.supersample, show, wanted, transparent, lod_view=lod_view)
         arrays, triangles = self._draw(scene, camera, request)
-        return Frame(triangles=triangles, camera=camera, georeference=scene.terrain.georeference, **arrays)
+        place = scene.terrain.georeference
+        return Frame(triangles=triangles, camera=camera, georeference=place, inputs=scene.files, **arrays)
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[str, ...]) -> dict[str, np.ndarray]:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""

@@ -46,12 +46,15 @@ _SET_RELIEF = 0.7  # With none, a texture set averages to smooth clay from afar.
 _PLACE_KEYS = ("eye", "target", "stand", "look_at")
 
 
-def open_scene(path: StrPath, **options: Any) -> Scene:
-    """The scene in a file. `options`, those of `Terrain.open`, beat its terrain table."""
+def open_scene(path: StrPath, options: dict[str, Any], *, text: str | None = None) -> Scene:
+    """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table."""
     file = as_path(path)
     check_keywords(options, TERRAIN_OPTIONS)
     with _within(str(path)):
-        return _Builder(read_tables(file), file.parent).scene(options)
+        builder = _Builder(read_tables(file, text), file.parent)
+        scene = builder.scene(options)
+    maps = [each for material in builder.materials.values() for each in material.files]
+    return replace(scene, origin=tuple(dict.fromkeys([file.absolute(), *scene.files, *maps])))
 
 
 def named_paths(path: Path) -> list[Path]:
@@ -87,7 +90,7 @@ def _within(where: str) -> Iterator[None]:
 class _Builder:
     def __init__(self, tables: SceneTable, folder: Path) -> None:
         self._tables, self._folder = tables, folder
-        self._materials: dict[str, Material] = {}
+        self.materials: dict[str, Material] = {}
 
     def scene(self, options: dict[str, Any]) -> Scene:
         """What needs no terrain is built first, so that its mistakes show before the heights are read."""
@@ -103,7 +106,7 @@ class _Builder:
                 placements[name] = Placement(**{key: getattr(camera, key) for key in _PLACE_KEYS})
         for name, material in tables.materials.items():
             with _within(f"materials.{name}"):
-                self._materials[name] = self._material(material)
+                self.materials[name] = self._material(material)
         layers = [self._layer(layer, f"layers[{index}]") for index, layer in enumerate(tables.layers)]
         models = [self._model(model, f"models[{index}]") for index, model in enumerate(tables.models)]
 
@@ -161,11 +164,11 @@ class _Builder:
 
     def _named_material(self, name: str) -> Material:
         """One of the file's materials, a built-in one, or the path of a set."""
-        if name not in self._materials:
+        if name not in self.materials:
             if not name or (name.isidentifier() and not resolve_path(self._folder, name).exists()):
                 check_choice("material", name, dict.fromkeys([*self._tables.materials, *BUILTIN_NAMES]))
-            self._materials[name] = self._material(MaterialTable(source=name))
-        return self._materials[name]
+            self.materials[name] = self._material(MaterialTable(source=name))
+        return self.materials[name]
 
     def _layer(self, table: LayerTable, where: str) -> Layer:
         values = table.given("material")

@@ -140,9 +140,12 @@ class SceneTable(Table):
     keyframes: list[KeyframeTable] = []
 
 
-def read_tables(path: Path) -> SceneTable:
-    """The file's tables, with every key known and of the right type. Errors leave out the file's name."""
-    data = _parse(path)
+def read_tables(path: Path, text: str | None = None) -> SceneTable:
+    """The file's tables, with every key known and of the right type. Errors leave out the file's name.
+
+    `text` stands for the file's content.
+    """
+    data = _parse(_read(path) if text is None else text)
     if "format" not in data:
         raise InputError(f"It does not say its format; make `format = {FORMAT}` its first line.")
     if data["format"] != FORMAT:
@@ -158,18 +161,22 @@ def read_tables(path: Path) -> SceneTable:
         raise InputError(f"{cause}. Correct it; lists count from 0.") from None
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> str:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(
                 f"It is over {_MAX_BYTES // 10**6} MB, too large for a scene file; check the path."
             )
-        text = path.read_text("utf-8-sig")
-        return tomllib.loads(text)
+        return path.read_text("utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError:
         raise InputError("It is not UTF-8 text; save it as UTF-8.") from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]

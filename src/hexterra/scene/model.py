@@ -11,7 +11,6 @@ import numpy as np
 
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath
-from hexterra.files.paths import as_path
 from hexterra.materials.material import Material
 
 if TYPE_CHECKING:
@@ -72,10 +71,9 @@ class Model:
         return material and (material.maps_key, material.tile_size, material.tiling)
 
     @property
-    def files(self) -> list[Path]:
-        """Those that its mesh and looks were read from."""
-        named = [self.mesh, self.texture, *self.shape.files]
-        return [as_path(each) for each in named if isinstance(each, str | os.PathLike)]
+    def files(self) -> tuple[Path, ...]:
+        """Those that its mesh, textures and material were read from."""
+        return (*self.shape.files, *(self.material.files if self.material else ()))
 
     @property
     def centre(self) -> np.ndarray:

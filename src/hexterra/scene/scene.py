@@ -41,6 +41,7 @@ class Scene:
         cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
         track: A route that is drawn on the ground: a `Track`, or a GPX or GeoJSON file.
         keyframes: What `fly` follows.
+        origin: The scene file that it came from, and the files that were read with that.
     """
 
     terrain: Terrain
@@ -58,6 +59,7 @@ class Scene:
     cameras: Mapping[str, Camera] = field(default_factory=dict, hash=False)
     track: Any = None
     keyframes: Sequence[Keyframe] = ()
+    origin: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_terrain(self.terrain)
@@ -108,7 +110,7 @@ class Scene:
         """Read a scene file. `options`, those of `Terrain.open`, beat what it says of its terrain."""
         from hexterra.scene.file import open_scene
 
-        return open_scene(path, **options)
+        return open_scene(path, options)
 
     @property
     def model_materials(self) -> list[Material | None]:
@@ -116,11 +118,18 @@ class Scene:
         return list({model.look: model.material for model in self.models}.values())
 
     @property
-    def files(self) -> list[Path]:
-        """Those that its models, drape, masks and track were read from."""
-        laid = [self.drape, self.track, *(layer.mask for layer in self.layers)]
-        files = [each.source for each in laid if each is not None and isinstance(each.source, Path)]
-        return list(dict.fromkeys([*files, *(file for model in self.models for file in model.files)]))
+    def files(self) -> tuple[Path, ...]:
+        """Every file that the scene was read from. No output will replace one."""
+        track = [self.track.source] if self.track and self.track.source else []
+        models = [file for model in self.models for file in model.files]
+        return tuple(dict.fromkeys([*self.origin, *self.ground_files, *models, *track]))
+
+    @property
+    def ground_files(self) -> tuple[Path, ...]:
+        """The files of the terrain, the drape, and the layers' materials and masks."""
+        layered = [part for layer in self.layers for part in (layer.material, layer.mask)]
+        parts = [part for part in (self.terrain, self.drape, *layered) if part is not None]
+        return tuple(dict.fromkeys(file for part in parts for file in part.files))
 
     @property
     def land_range(self) -> tuple[float, float]:

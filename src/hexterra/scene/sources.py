@@ -3,23 +3,24 @@
 import inspect
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from hexterra.errors import InputError, check_keywords
 from hexterra.files.atomic import StrPath
-from hexterra.files.paths import as_path
 from hexterra.meshes.io.names import names_model
 from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
 from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun
-from hexterra.terrain.reading.sources import find_tiles
 from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
 
-SCENE_OPTIONS = ("style", "time", *(field.name for field in fields(Scene) if field.name != "terrain"))
+SCENE_OPTIONS = (
+    "style",
+    "time",
+    *(field.name for field in fields(Scene) if field.name not in ("terrain", "origin")),
+)
 
 
 def check_options(options: dict[str, Any], caller: Callable[..., Any]) -> None:
@@ -74,19 +75,6 @@ def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Ter
     terrain = generate(**landscape)
     own: dict[str, Any] = {"cell_size": terrain.cell_size}
     return Terrain(terrain.heights, **own | options) if options else terrain
-
-
-def source_files(source: Any) -> list[Path]:
-    """The files that `as_scene` would read, which no output should replace."""
-    paths = [as_path(item) for item in _listed(source) if isinstance(item, str | os.PathLike)]
-    if len(paths) == 1 and is_scene_file(paths[0]):
-        from hexterra.scene.file import named_paths
-
-        paths += named_paths(paths[0])
-    for folder in list(filter(os.path.isdir, paths)):
-        with suppress(InputError):  # Reading it will say what is wrong.
-            paths += [tile.path for tile in find_tiles(folder)]
-    return paths
 
 
 def refuse_models(source: Any) -> None:

@@ -48,7 +48,7 @@ class Track:
         """Read a GPX or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
         from hexterra.scene.track_files import read_lines
 
-        return Track(read_lines(path, terrain), source=as_path(path), **look)
+        return Track(read_lines(path, terrain), source=as_path(path).absolute(), **look)
 
     @property
     def length_m(self) -> float:

@@ -9,8 +9,9 @@ from typing import Any
 
 from hexterra.errors import HexterraError
 from hexterra.files.paths import as_path
+from hexterra.scene.file import named_paths
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, is_scene_file, source_files
+from hexterra.scene.sources import as_scene, is_scene_file
 
 _FILES_IN_A_FOLDER = 500  # A texture set has a dozen. Beyond this, a folder's files are not watched.
 
@@ -46,7 +47,8 @@ class Origin:
     def open(self) -> Scene:
         """Read the files. Whether that succeeds or not, they count as unchanged from now."""
         with suppress(HexterraError):  # Opening will say what is wrong; the old files stay watched.
-            self._watched = [*source_files(self.paths), *self._others]
+            named = named_paths(self.scene_file) if self.scene_file else []
+            self._watched = [*self.paths, *named, *self._others]
         self._opened = self._seen = _stamps(self._watched)
         self._is_broken = True
         self.scene, self._is_broken = self._opener(), False

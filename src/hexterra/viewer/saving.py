@@ -10,13 +10,13 @@ from typing import Any
 import tomlkit
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import atomic_write
+from hexterra.files.atomic import write_files
 from hexterra.files.outputs import check_outputs
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import Material
 from hexterra.meshes.io.names import ICOSAHEDRON, names_model
 from hexterra.scene.camera import Camera
-from hexterra.scene.file import resolve_path
+from hexterra.scene.file import open_scene, resolve_path
 from hexterra.scene.file_format import FORMAT
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
@@ -44,23 +44,23 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
             "would lose. Make that change in the scene file instead."
         )
     check_outputs([path])
-    with atomic_write(path) as partial:
-        folder = partial.parent
-        document = _document(origin, folder)
-        partial.write_text(tomlkit.dumps(document), "utf-8")
-        unedited = Scene.open(partial)
-        _write_settings(document, unedited, scene, folder)
-        _write_layers(document, unedited, scene)
-        if isinstance(addition, Keyframe):
-            table = _camera_table(addition.camera) | {"sun": _inline(addition.sun)}
-            if not unedited.keyframes:
-                document.add(tomlkit.nl())
-            document.setdefault("keyframes", tomlkit.aot()).append(table)
-        elif (table := _camera_table(addition)) not in map(_camera_table, unedited.cameras.values()):
-            name = next(name for number in count(1) if (name := f"view-{number}") not in unedited.cameras)
-            document.setdefault("cameras", tomlkit.table(is_super_table=True))[name] = table
-        partial.write_text(tomlkit.dumps(document), "utf-8")
-        Scene.open(partial)  # A file that does not open must not replace one that does.
+    folder = path.resolve().parent
+    folder.mkdir(parents=True, exist_ok=True)  # Paths that start with .. lead through it.
+    document = _document(origin, folder)
+    unedited = open_scene(path.resolve(), {}, text=tomlkit.dumps(document))
+    _write_settings(document, unedited, scene, folder)
+    _write_layers(document, unedited, scene)
+    if isinstance(addition, Keyframe):
+        table = _camera_table(addition.camera) | {"sun": _inline(addition.sun)}
+        if not unedited.keyframes:
+            document.add(tomlkit.nl())
+        document.setdefault("keyframes", tomlkit.aot()).append(table)
+    elif (table := _camera_table(addition)) not in map(_camera_table, unedited.cameras.values()):
+        name = next(name for number in count(1) if (name := f"view-{number}") not in unedited.cameras)
+        document.setdefault("cameras", tomlkit.table(is_super_table=True))[name] = table
+    text = tomlkit.dumps(document)
+    open_scene(path.resolve(), {}, text=text)  # A file that does not open must not replace one that does.
+    write_files([(path, text.encode())])
 
 
 def _beyond_the_viewer(scene: Scene) -> list[Any]:
@@ -108,7 +108,7 @@ def _write_settings(document: Any, unedited: Scene, scene: Scene, folder: Path) 
         document["sun"].update(_plain(scene.sun))
     if (track := _plain(scene.track, folder)) not in (None, _plain(unedited.track, folder)):
         document.setdefault("track", {})["source"] = track
-    written_apart = ("terrain", "layers", "sun", "models", "track", "cameras", "keyframes")
+    written_apart = ("terrain", "layers", "sun", "models", "track", "cameras", "keyframes", "origin")
     for name in (field.name for field in fields(Scene) if field.name not in written_apart):
         was, value = (_plain(getattr(each, name), folder) for each in (unedited, scene))
         if value is None:

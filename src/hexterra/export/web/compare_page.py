@@ -66,7 +66,8 @@ def compare_page(
             "period": tiling.period or (0, 0),
         },
     }
-    write_page(target, "compare", f"Hex-tiling: {material.name}" if title is None else title, data, library)
+    title = f"Hex-tiling: {material.name}" if title is None else title
+    write_page(target, "compare", title, data, library, material.files)
     return target
 
 

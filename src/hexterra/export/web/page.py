@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -72,7 +72,9 @@ def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:
     return plain
 
 
-def write_page(path: Path, kind: str, title: str, data: dict[str, Any], three: dict[str, str]) -> None:
+def write_page(
+    path: Path, kind: str, title: str, data: dict[str, Any], three: dict[str, str], inputs: Iterable[Path]
+) -> None:
     """Write the page whose script and controls are templates/`kind`.js and .html."""
     scripts = {name: template(f"{name}.js") for name in ("unpack", "stage", "orbit", "ground")}
     modules = three | scripts | {"hex-tiling": module_source(), "page": template(f"{kind}.js")}
@@ -88,4 +90,4 @@ def write_page(path: Path, kind: str, title: str, data: dict[str, Any], three: d
         contents=json.dumps(contents, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
         start=template("start.js"),
     )
-    write_text(path, text)
+    write_text(path, text, inputs)

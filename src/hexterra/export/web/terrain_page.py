@@ -82,7 +82,7 @@ def terrain_page(
         "floor": scene.floor_z,
         "water": None if scene.water is None else scene.water_z,
     }
-    write_page(target, "terrain", _title(terrain) if title is None else title, data, library)
+    write_page(target, "terrain", _title(terrain) if title is None else title, data, library, scene.files)
     return target
 
 

@@ -1,11 +1,12 @@
 """Where a page or the module goes, and its writing."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath, atomic_write
-from hexterra.files.outputs import check_outputs
+from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import check_outputs, output_folder, write_outputs
 from hexterra.files.paths import as_path
 
 _SIGNATURE = b"hexterra web"
@@ -17,17 +18,17 @@ def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
     A folder may hold someone's own site, so there only a file that hexterra wrote is replaced.
     """
     given = as_path(path)
-    target = given if given.suffix.lower() in suffixes else given / name
+    is_named = given.suffix.lower() in suffixes
+    target = given if is_named else output_folder(path, suffixes) / name
     check_outputs([target])
     with suppress(OSError):
-        if target != given and _SIGNATURE not in target.read_bytes()[:500]:
+        if not is_named and _SIGNATURE not in target.read_bytes()[:500]:
             raise OutputError(
                 f"{target} is not from hexterra. Choose another folder, or name the file to replace it."
             )
     return target
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write whole or not at all."""
-    with atomic_write(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
+    """Write UTF-8, replacing none of the `inputs`."""
+    write_outputs({path: text.encode(errors="replace")}, inputs)

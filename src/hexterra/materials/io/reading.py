@@ -28,8 +28,8 @@ _PILLOW_LIMIT = threading.Lock()
 
 def read_maps(
     path: StrPath | None, named: dict[str, StrPath], convention: str | None
-) -> tuple[str, dict[str, np.ndarray]]:
-    """The set's name, and its uint8 maps by kind, each at its own size."""
+) -> tuple[str, dict[str, np.ndarray], tuple[Path, ...]]:
+    """The set's name; its uint8 maps by kind, each at its own size; and the files that were read."""
     if path is None and "color" not in named:
         raise InputError("Material.open was given no texture; give a folder, a zip or an image, or color=.")
     with ExitStack() as stack:
@@ -60,7 +60,8 @@ def read_maps(
     elif "height" in maps:
         maps["normal"] = normals_from_height(maps["height"])  # While it still has all its bits.
     name = source.resolve().name if source.is_dir() else source.stem
-    return name, {kind: _bytes(texels) for kind, texels in maps.items()}
+    read = dict.fromkeys((file if isinstance(file, Path) else source).absolute() for file in files.values())
+    return name, {kind: _bytes(texels) for kind, texels in maps.items()}, tuple(read)
 
 
 def _zip_root(archive: zipfile.ZipFile) -> zipfile.Path:

@@ -1,16 +1,17 @@
 """Write a texture set as PNGs."""
 
 import re
+import zlib
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from hexterra.errors import OutputError
-from hexterra.files.atomic import StrPath, atomic_write
-from hexterra.files.paths import as_path
+from hexterra.files.atomic import StrPath
+from hexterra.files.images import picture_bytes
+from hexterra.files.outputs import output_folder, write_outputs
 from hexterra.materials.io.names import is_image, parse_name
 from hexterra.materials.maps import flip_green
 
@@ -24,9 +25,11 @@ _ENDINGS = {
 }
 
 
-def write_maps(folder: StrPath, name: str, maps: dict[str, np.ndarray], convention: str) -> list[Path]:
-    """Write `NAME_BaseColor.png` and so on. No file is replaced until all have been encoded."""
-    folder = as_path(folder)
+def write_maps(
+    folder: StrPath, name: str, maps: dict[str, np.ndarray], convention: str, inputs: Iterable[Path]
+) -> list[Path]:
+    """Write `NAME_BaseColor.png` and so on, together, replacing none of the `inputs`."""
+    folder = output_folder(folder)
     stem = re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "material"
     paths = {role: folder / f"{stem}_{ending}.png" for role, ending in _ENDINGS.items()}
     present = sorted(folder.glob("*"))
@@ -47,11 +50,10 @@ def write_maps(folder: StrPath, name: str, maps: dict[str, np.ndarray], conventi
         ):
             raise OutputError(f"{path} would be read back as part of {name}; delete it, or save elsewhere.")
 
-    with ExitStack() as stack, ThreadPoolExecutor() as pool:
-        partials = [stack.enter_context(atomic_write(path)) for path in images]
-        list(pool.map(_write_png, partials, images.values()))
+    with ThreadPoolExecutor() as pool:
+        write_outputs({}, inputs, derived=dict(zip(images, pool.map(_png, images.values()), strict=True)))
     return list(images)
 
 
-def _write_png(path: Path, texels: np.ndarray) -> None:
-    Image.fromarray(texels).save(path, compress_level=1)  # Textures are noisy: more effort gains little.
+def _png(texels: np.ndarray) -> bytes:
+    return picture_bytes(texels, ".png", compress_type=zlib.Z_DEFAULT_STRATEGY)

@@ -1,10 +1,11 @@
-"""What models are called. This is quick to import."""
+"""The names of model files. This module is quick to import, unlike trimesh."""
 
 from pathlib import Path
 
 from hexterra.files.atomic import StrPath
 
 SUFFIXES = (".obj", ".glb", ".gltf", ".ply", ".stl")
+GLTF_SUFFIXES = (".glb", ".gltf")
 ICOSAHEDRON = "icosahedron"
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from hexterra.errors import check_integer
-from hexterra.files.atomic import StrPath
+from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.cache import cached_arrays
-from hexterra.files.geotiff import MapGrid, check_geotiff_name, write_geotiff
+from hexterra.files.geotiff import MapGrid, check_geotiff_name, geotiff_bytes
+from hexterra.files.outputs import check_outputs
 from hexterra.terrain.generation.grids import resample
 from hexterra.terrain.generation.ranges import CELL_M, MARGIN, WIDTH_M, mountain_ranges
 from hexterra.terrain.generation.weathering import weather
@@ -32,9 +33,11 @@ def generate(seed: int = _DEFAULT_SEED, posts: int = _DEFAULT_POSTS) -> Terrain:
 def save_landscape(path: StrPath, seed: int, posts: int) -> None:
     """Write the heights of `generate(seed, posts)` as a GeoTIFF."""
     check_geotiff_name(path)
+    check_outputs([path])
     heights_m, cell_m = _landscape(seed, posts)
     half_m = cell_m * posts / 2
-    write_geotiff(path, heights_m, MapGrid(_LOCAL_METRES, (cell_m, 0, -half_m, 0, -cell_m, half_m)), "metre")
+    grid = MapGrid(_LOCAL_METRES, (cell_m, 0, -half_m, 0, -cell_m, half_m))
+    write_files([(path, geotiff_bytes(heights_m, grid, "metre"))])
 
 
 def _landscape(seed: int, posts: int) -> tuple[np.ndarray, float]:
