@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from hexterra.gpu import device
+
 
 def pytest_addoption(parser):
     parser.addoption("--renew-goldens", action="store_true", help="Replace the pictures in tests/golden.")
@@ -19,6 +21,30 @@ def _own_cache(tmp_path_factory):
 def _interruptible():
     """A shell's background job ignores Ctrl-C, and would pass that on to the commands that tests stop."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def _no_gl_errors():
+    """OpenGL reports a misuse only when it is asked."""
+    yield
+    if device.context.cache_info().currsize:
+        assert device.run(lambda: device.context().error) == "GL_NO_ERROR"
+
+
+@pytest.fixture(params=["llvmpipe", "gpu"])
+def profile(request, monkeypatch):
+    """Runs a test under each device profile, on whichever device there is."""
+    monkeypatch.setenv("HEXTERRA_PROFILE", request.param)
+    return request.param
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI a skip is a failure, unless the test needs third-party data."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "third-party test data" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ from unittest.mock import patch
 import numpy as np
 
 import hexterra as ht
-from hexterra.rendering import pipeline
+from hexterra.rendering.terrain import patches
 
 GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), tile_size=1e-4, tiling=None)
 
@@ -106,7 +106,7 @@ class Mesh:
 
     def __init__(self, scene, camera, size, lod, per_cell=4):
         name = "patches_by_error" if isinstance(lod, ht.ErrorLod) else "patches_by_distance"
-        choose, chosen = getattr(pipeline, name), []
+        choose, chosen = getattr(patches, name), []
 
         def first_choice(*arguments, **options):
             chosen.append(chosen[0] if chosen else choose(*arguments, **options))
@@ -114,7 +114,7 @@ class Mesh:
 
         self._terrain, self._per_cell = scene.terrain, per_cell
         above, map_size = map_camera(scene.terrain, per_cell)
-        with patch.object(pipeline, name, first_choice):
+        with patch.object(patches, name, first_choice):
             self.frame = draw(scene, camera, size, lod)
             depth = draw(scene, above, map_size, lod, lod_camera=camera).depth.astype(float)
         self._z = np.where(np.isfinite(depth), above.eye[2] - depth, np.nan)

@@ -1,18 +1,14 @@
 """Run one GLSL expression on the real shader files. Import the fixture: `from glsl import eval_glsl`."""
 
-from unittest.mock import patch
-
-import numpy as np
 import pytest
 
-from hexterra.gpu import programs
-from hexterra.gpu.device import run
-from hexterra.gpu.sources import stage_source
-from hexterra.gpu.textures import blank_texture, read, target, texture_from
+from hexterra.gpu.device import context, run
+from hexterra.gpu.sources import load_source
+from hexterra.gpu.textures import blank_texture, read, target
 
+_VERTEX = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"
 # Pixel 0 takes the value, and pixel 1 how many components it has.
 _PROBE = """
-{samplers}
 out vec4 probed;
 vec4 probe(vec4 v, float count) {{ return gl_FragCoord.x < 1.0 ? v : vec4(count); }}
 vec4 probe(float v) {{ return probe(vec4(v), 1.0); }}
@@ -23,24 +19,16 @@ void main() {{ {setup} probed = probe({expression}); }}
 """
 
 
-def _evaluate(file, expression, *, setup="", defines=None, uniforms=None, **textures):
-    """The float or vector `expression`, after the statements in `setup`.
-
-    `uniforms` sets those that the file declares. Other keywords are arrays, which become float samplers.
-    """
-    samplers = "".join(f"uniform sampler2D {name};" for name in textures)
-    probe = _PROBE.format(samplers=samplers, setup=setup, expression=expression)
-
-    def source(name, switches):
-        text, files = stage_source(file if name == "probe.frag" else name, switches)
-        return text + probe * (name == "probe.frag"), files
+def _evaluate(file, expression, *, setup=""):
+    """The float or vector `expression`, after the statements in `setup`."""
+    fragment = load_source(file).variant({}) + _PROBE.format(setup=setup, expression=expression)
 
     def draw():
-        with patch.object(programs, "stage_source", source):
-            shader = programs.Program(("cover.vert", "probe.frag"), defines or {})
+        program = context().program("#version 410 core\n" + _VERTEX, "#version 410 core\n" + fragment)
         pixels = target(blank_texture((2, 1), 4, "float32"))
-        uploaded = {name: texture_from(np.float32(texels)) for name, texels in textures.items()}
-        shader.cover(pixels, (uniforms or {}) | uploaded)
+        pixels.use()
+        context().enable_only(0)
+        context().vertex_array(program, []).render(vertices=3)
         return read(pixels, 4, "float32")[0]
 
     value, count = run(draw)

@@ -62,17 +62,23 @@ PICTURES = {
 }
 
 
+def _reduced(picture):
+    return np.asarray(Image.fromarray(picture).reduce(8), int)
+
+
 @pytest.mark.parametrize("name", PICTURES)
-def test_the_look_is_unchanged(name, request):
+def test_the_look_is_unchanged(name, profile, request):
     drawn, path = PICTURES[name]().color, FOLDER / f"{name}.png"
-    if request.config.getoption("--renew-goldens"):
+    if profile == "llvmpipe" and request.config.getoption("--renew-goldens"):
         Image.fromarray(drawn).save(path, optimize=True)
     golden = np.asarray(Image.open(path))
     difference = abs(drawn.astype(int) - golden)
+    if profile == "gpu":  # Anisotropic filtering changes the finest detail, so blocks of pixels are compared.
+        difference = abs(_reduced(drawn) - _reduced(golden))
     mean, worst = difference.mean(), np.percentile(difference, 99)
-    if mean > 0.5 or worst > 6:
+    if mean > (1.5 if profile == "gpu" else 0.5) or worst > (14 if profile == "gpu" else 6):
         DIFFS.mkdir(parents=True, exist_ok=True)
-        amplified = np.minimum(8 * difference, 255).astype(np.uint8)
+        amplified = np.minimum(8 * abs(drawn.astype(int) - golden), 255).astype(np.uint8)
         Image.fromarray(np.hstack([golden, drawn, amplified])).save(DIFFS / path.name)
         pytest.fail(
             f"It differs by {mean:.2f} on average, and {worst:.0f} in places: see {DIFFS / path.name}."

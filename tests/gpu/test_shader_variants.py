@@ -1,117 +1,122 @@
-"""Mesa forgives GLSL that other drivers refuse, so Khronos's compiler sees every stage and switch."""
+"""Mesa forgives GLSL that other drivers refuse. So Khronos's compiler links every program's variants too."""
 
-import re
 import shutil
 import subprocess
-from importlib.resources import files
 from itertools import combinations, product
-from math import prod
+from pathlib import Path
 from random import Random
 
 import pytest
 
-from hexterra.gpu.sources import expand, stage_source
+import hexterra.export.bake
+import hexterra.export.tangent_map
+import hexterra.rendering.pipeline  # noqa: F401 (They declare the blocks.)
+from hexterra.gpu.device import run
+from hexterra.gpu.programs import Program
+from hexterra.gpu.sources import SHADERS, load_source
+from hexterra.rendering.settings import Show
 
-pytestmark = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="install glslang-tools")
+needs_glslang = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="install glslang-tools")
 
-SHADERS = sorted(path.name for path in (files("hexterra") / "shaders").iterdir())
-STAGES = [name for name in SHADERS if not name.endswith(".glsl")]
-_MOST_VARIANTS = 150
-_NAME = r"\b[A-Z][A-Z0-9_]+\b"
+_PATCH, _PN = (
+    "terrain/patch.vert terrain/patch.tesc",
+    "models/pn_triangle.vert models/pn_triangle.tesc models/pn_triangle.tese",
+)
+_SHADED = "terrain/ground terrain/wall lighting/sky water/shade models/shade"
+_FULLSCREEN = """common/classify water/surface terrain/gather_slopes materials/bake post/tonemap post/resolve
+    post/mask_silhouettes post/smooth_silhouettes"""
+_PAIRS = "terrain/tile_slopes models/shadow models/tangent_map post/track"
+PROGRAMS = [
+    *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
+    *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),
+    *(f"{name}.vert {name}.frag" for name in _PAIRS.split()),
+    *(
+        f"{_PATCH} terrain/patch_by_{rule}.tese{wires} terrain/patch.frag"
+        for rule in ("error", "distance")
+        for wires in ("", " terrain/wireframe.geom")
+    ),
+    *(
+        f"{start}{wires} models/surface.frag"
+        for start in ("models/whole.vert", _PN)
+        for wires in ("", " models/wireframe.geom")
+    ),
+]
+_VALUES = {"SHOW": list(Show), "LAYERS": [1, 8], "MASKED_LAYERS": [0, 0b10000010], "SAMPLES": [2, 4]}
 
 
-def _switches(name):
-    """The values worth trying for each capital name that a stage uses and does not declare. None is unset."""
-    text = re.sub(r"//.*", "", expand(name, []))
-    numbers = dict(re.findall(rf"#define ({_NAME}) (\d+)\s*$", text, re.MULTILINE))
-    declarations = re.findall(r"#define \w+|\bconst \w+ [^;]*;", text)
-    declared = set(
-        re.findall(rf"(?:#define |const \w+ |, )({_NAME})(?=$|\[| =)", "\n".join(declarations), re.M)
+def _switches(stages):
+    """The values worth trying for each define. One with a default of its own is a constant."""
+    defaults = {}
+    for name in stages:
+        for block in load_source(name).block_types:
+            defaults |= block.default_defines
+    switches = {name: _VALUES.get(name, [0, 1]) for name in defaults if name in _VALUES or not defaults[name]}
+    if "WIREFRAME" in switches:
+        switches["WIREFRAME"] = [any(name.endswith(".geom") for name in stages)]
+    if "materials/bake.frag" in stages:
+        switches["MIP_ATLAS"] = [1]
+    return switches
+
+
+def _variants(stages):
+    """Variants that between them hold every pair of values of any two defines."""
+    switches, random = _switches(stages), Random(0)
+    unseen = (
+        {((a, x), (b, y)) for a, b in combinations(switches, 2) for x, y in product(switches[a], switches[b])}
+        or {((name, value),) for name in switches for value in switches[name]}
+        or {()}
     )
-    switches = {}
-    for switch in sorted(set(re.findall(_NAME, text)) - declared):
-        compared = re.findall(rf"\b{switch} *[=!<>]=? *(\w+)", text)
-        values = {int(numbers.get(value, value)) for value in compared if numbers.get(value, value).isdigit()}
-        if re.search(rf"(#ifn?def |defined\(){switch}\b", text):
-            switches[switch] = [None, 1]
-        elif values:
-            switches[switch] = sorted(
-                {*values, min({*range(len(values) + 1)} - values)}
-            )  # And one for #else.
-        elif re.search(rf"#(el)?if .*\b{switch}\b", text):
-            switches[switch] = [0, 1]
-        else:  # A count.
-            switches[switch] = [1, 8]
-    # Sizes of arrays cannot be zero.
-    return {s: [v for v in values if v != 0 or f"[{s}]" not in text] for s, values in switches.items()}
-
-
-def _pairs(switches):
-    for first, second in combinations(switches, 2):
-        for values in product(switches[first], switches[second]):
-            yield dict(zip((first, second), values, strict=True))
-
-
-def _thinned(variants):
-    """Those that add a pair of values to the ones before."""
-    seen = set()
-    for values in variants:
-        if not (pairs := set(combinations(enumerate(values), 2))) <= seen:
-            seen |= pairs
-            yield values
-
-
-def _variants(name):
-    """Every combination or, where there are too many, a sample that holds every pair of switches' values."""
-    switches, random = _switches(name), Random(0)
-    if prod(map(len, switches.values())) <= _MOST_VARIANTS:
-        chosen = product(*switches.values())
-    else:
-        chosen = [
-            [pair[switch] if switch in pair else random.choice(values) for switch, values in switches.items()]
-            for pair in _pairs(switches)
+    while unseen:
+        candidates = [
+            {name: random.choice(values) for name, values in switches.items()} | dict(min(unseen))
+            for _ in range(20)
         ]
-        chosen = _thinned(chosen)
-    for values in chosen:
-        yield {switch: value for switch, value in zip(switches, values, strict=True) if value is not None}
+        best = max(candidates, key=lambda variant: len(unseen.intersection(combinations(variant.items(), 2))))
+        unseen -= {*combinations(best.items(), 2), min(unseen)}
+        yield best | {"MATERIALS": best.get("LAYERS", 1)}
 
 
 def _refusals(folder, texts):
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     done = subprocess.run(
-        ["glslangValidator", *texts], cwd=folder, capture_output=True, text=True, timeout=120
+        ["glslangValidator", "-l", *texts], cwd=folder, capture_output=True, text=True, timeout=120
     )
     return done.stdout + done.stderr if done.returncode else ""
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_every_variant_is_valid(name, tmp_path):
-    texts = {
-        f"{number}.{name}": stage_source(name, variant)[0] for number, variant in enumerate(_variants(name))
-    }
-    assert _refusals(tmp_path, texts) == ""
+@needs_glslang
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_every_variant_links(program, tmp_path):
+    stages = tuple(program.split())
+    for variant in _variants(stages):
+        texts = {
+            Path(name).name: "#version 410 core\n" + load_source(name).variant(variant) for name in stages
+        }
+        assert _refusals(tmp_path, texts) == "", variant
+        run(lambda variant=variant: Program(stages, variant, relay=False))
 
 
 def test_switches_are_discovered():
-    assert _switches("patch.frag").items() >= {"HOLES": [0, 1], "WIREFRAME": [0, 1]}.items()
-    assert set(_switches("shade_ground.frag")["SHADOWS"]) >= {0, 1, 2}
+    switches = _switches(["terrain/ground.frag"])
+    assert switches.keys() >= {"SHOW", "DRAPE", "MIP_ATLAS", "TERRAIN_SHADOWS"}
+    assert {variant["SHOW"] for variant in _variants(["terrain/ground.frag"])} == set(Show)
 
 
-def test_some_stage_includes_every_shared_file():
-    assert sorted({file for name in STAGES for file in stage_source(name, {})[1]}) == SHADERS
+def test_some_program_includes_every_file():
+    included = {file for program in PROGRAMS for name in program.split() for file in load_source(name).names}
+    assert {path.relative_to(SHADERS).as_posix() for path in Path(SHADERS).rglob("*.*")} <= included
 
 
-@pytest.mark.parametrize("switch", ["", "#define HEX_SHEET\n"])
-def test_hex_tiling_is_valid_in_webgl(switch, tmp_path):
-    header = f"#version 300 es\nprecision highp float;\nprecision highp int;\n{switch}"
-    text = header + expand("hex_tiling.glsl", [])
+@needs_glslang
+def test_hex_tiling_is_valid_in_webgl(tmp_path):
+    text = (
+        "#version 300 es\nprecision highp float;\nprecision highp int;\n"
+        + load_source("materials/hex_tiling.glsl").text
+    )
     assert _refusals(tmp_path, {"web.frag": text + "\nvoid main() {}\n"}) == ""
 
 
+@needs_glslang
 def test_invalid_glsl_is_noticed(tmp_path):
-    texts = {
-        "a.frag": "#version 410 core\nvoid main() { int n = 0.5; }",
-        "b.frag": "#version 410 core\nvoid main() {}",
-    }
-    assert "ERROR" in _refusals(tmp_path, texts)
+    assert "ERROR" in _refusals(tmp_path, {"a.frag": "#version 410 core\nvoid main() { int n = 0.5; }"})

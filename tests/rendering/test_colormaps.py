@@ -6,7 +6,7 @@ from PIL import Image
 from rasters import from_above, hill
 
 import hexterra as ht
-from hexterra.rendering.legend import ticks
+from hexterra.rendering.post.legend import ticks
 
 RAMP = np.tile(np.linspace(-500, 1500, 21), (21, 1))
 

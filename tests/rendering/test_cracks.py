@@ -8,7 +8,7 @@ from drawn import bare, draw, points_at
 from grounds import rough
 
 import hexterra as ht
-from hexterra.rendering import pipeline
+from hexterra.rendering.terrain import patches as rules
 
 SIZE = (128, 96)
 RULES = {"by error": ht.ErrorLod(3), "by distance": ht.DistanceLod(50, 900, 1, 24, grid=7)}
@@ -67,7 +67,7 @@ def test_no_sky_shows_through_the_ground(cliffs, lod):
 @each_rule
 def test_spoiling_one_edge_opens_a_crack(cliffs, lod, monkeypatch):
     name = "patches_by_error" if isinstance(lod, ht.ErrorLod) else "patches_by_distance"
-    choose = getattr(pipeline, name)
+    choose = getattr(rules, name)
 
     def spoiled(*arguments, **options):
         patches = choose(*arguments, **options)
@@ -75,7 +75,7 @@ def test_spoiling_one_edge_opens_a_crack(cliffs, lod, monkeypatch):
         records["patch_edges"][len(records) // 2, 1] = 0 if isinstance(lod, ht.ErrorLod) else 2
         return replace(patches, records=records)
 
-    monkeypatch.setattr(pipeline, name, spoiled)
+    monkeypatch.setattr(rules, name, spoiled)
     assert _cracks(cliffs, _cameras(cliffs, 20, lod), lod)[0] > 0
 
 

@@ -7,8 +7,8 @@ from grounds import GROUNDS, any_camera, hostile, rough
 from PIL import Image
 
 import hexterra as ht
-from hexterra.rendering import quadtree
-from hexterra.rendering.patches import distance_factors
+from hexterra.rendering.terrain import level_of_detail
+from hexterra.rendering.terrain.patches import distance_factors
 from hexterra.rendering.view import View
 
 RULES = {"by error": ht.ErrorLod(), "by distance": ht.DistanceLod(100, 5000, 2, 16)}
@@ -153,7 +153,7 @@ def test_culling_changes_nothing(name, lod, monkeypatch):
     terrain, cameras = _hostile_views(name) if name in GROUNDS else _spike_with_its_foot_out_of_sight()
     culled = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
     monkeypatch.setattr(View, "sees", lambda view, centres, halves: np.ones(centres.shape[:-1], bool))
-    monkeypatch.setattr(quadtree, "hidden_boxes", lambda centres, *_: np.zeros(len(centres), bool))
+    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda centres, *_: np.zeros(len(centres), bool))
     whole = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
     assert sum(frame.triangles for frame in whole) > sum(frame.triangles for frame in culled)
     assert any(np.isfinite(frame.depth).any() for frame in whole)

@@ -1,14 +1,9 @@
 """The GLSL of hex-tiling and triplanar mapping, against values worked out in double precision."""
 
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 from glsl import eval_glsl  # noqa: F401
 from textures import REPEATS
-
-from hexterra.gpu.sources import expand
 
 # ruff: noqa: F811
 CORNERS = "mat3 corners = mat3(1.0);"
@@ -24,11 +19,13 @@ SHARES = "vec3 shares = vec3(0.4, 0.35, 0.25);"
 )
 def test_the_three_cells_around_a_point(eval_glsl, position, cells, shares):
     setup = f"{CORNERS} HexTriangle t = hex_triangle(vec2{position}, ivec2(0));"
-    assert eval_glsl("hex_tiling.glsl", "t.shares", setup=setup) == pytest.approx(shares, abs=1e-5)
+    assert eval_glsl("materials/hex_tiling.glsl", "t.barycentric", setup=setup) == pytest.approx(
+        shares, abs=1e-5
+    )
     for k, (i, j) in enumerate(cells):
         call = f"vec4(hex_cell(t, corners[{k}]), hex_from_centre(t, corners[{k}]))"
         from_centre = np.subtract(position, np.array([i + j / 2, j / 2]) / REPEATS)
-        assert eval_glsl("hex_tiling.glsl", call, setup=setup) == pytest.approx(
+        assert eval_glsl("materials/hex_tiling.glsl", call, setup=setup) == pytest.approx(
             [i, j, *from_centre], abs=1e-5
         )
 
@@ -38,14 +35,14 @@ def test_a_cell_reads_with_its_own_offset_and_turn(eval_glsl):
         vec3 random = vec3(0.25, 0.5, 1.0 / 6.0);
         HexRead read = hex_read(vec2(0.3, 0.2) - centre, centre, random, 1.0, vec2(0.0), 1.0);"""
     found = eval_glsl(
-        "hex_tiling.glsl", "vec4(read.uv, hex_turned(vec2(-0.75, 0.0), read.turn))", setup=setup
+        "materials/hex_tiling.glsl", "vec4(read.uv, hex_rotate(vec2(-0.75, 0.0), read.rotation))", setup=setup
     )
     assert found == pytest.approx([0.64848, 0.66754, -0.64952, -0.375], abs=1e-5)
 
 
 def test_offsets_snap_to_the_period_on_its_axes_only(eval_glsl):
     call = "hex_read(vec2(0.0), vec2(0.0), vec3(0.3, 0.6, 0.5), 0.0, vec2(0.0, 7.0), 1.0).uv"
-    assert eval_glsl("hex_tiling.glsl", call) == pytest.approx([0.3, 4 / 7], abs=1e-6)
+    assert eval_glsl("materials/hex_tiling.glsl", call) == pytest.approx([0.3, 4 / 7], abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -55,20 +52,20 @@ def test_offsets_snap_to_the_period_on_its_axes_only(eval_glsl):
         ("hex_weights(shares, 7.0, 0.02)", (0.72269, 0.27087, 0.00644)),
         ("hex_weights(shares, 2.0, 0.0)", np.array([0.16, 0.1225, 0.0625]) / 0.345),
         (
-            "hex_weights(shares, 7.0, 0.0) * vec3(hex_color_lean(vec3(0.2), 0.6),"
-            " hex_color_lean(vec3(0.8), 0.6), hex_color_lean(vec3(0.5), 0.6))",
+            "hex_weights(shares, 7.0, 0.0) * vec3(hex_color_bias(vec3(0.2), 0.6),"
+            " hex_color_bias(vec3(0.8), 0.6), hex_color_bias(vec3(0.5), 0.6))",
             (0.58319, 0.38757, 0.02925),
         ),
     ],
 )
 def test_weights(eval_glsl, weights, expected):
     call = "w * hex_gain(vec2(w.x + w.y + w.z, dot(w, w)), false)"
-    found = eval_glsl("hex_tiling.glsl", call, setup=f"{SHARES} vec3 w = {weights};")
+    found = eval_glsl("materials/hex_tiling.glsl", call, setup=f"{SHARES} vec3 w = {weights};")
     assert found == pytest.approx(expected, abs=2e-5)
 
 
 def test_slopes_lean_on_the_sine_of_their_tilt(eval_glsl):
-    assert eval_glsl("hex_tiling.glsl", "hex_slope_lean(vec2(0.45, -0.6), 0.6)") == pytest.approx(
+    assert eval_glsl("materials/hex_tiling.glsl", "hex_slope_bias(vec2(0.45, -0.6), 0.6)") == pytest.approx(
         0.76, abs=1e-5
     )
 
@@ -84,7 +81,9 @@ def test_offsets_and_angles_are_uniform_and_unrelated_to_the_neighbours(eval_gls
             product += own * ((hex_random(cell + ivec2(n & 1, 1 - (n & 1))) - middle) * scale + own.yzx);
         }}"""
     found = eval_glsl(
-        "hex_tiling.glsl", "max(max(abs(mean), abs(square - 4096.0 / 3.0)), abs(product))", setup=setup
+        "materials/hex_tiling.glsl",
+        "max(max(abs(mean), abs(square - 4096.0 / 3.0)), abs(product))",
+        setup=setup,
     )
     assert found.max() / 4096 < 0.035  # Four standard errors.
 
@@ -92,7 +91,7 @@ def test_offsets_and_angles_are_uniform_and_unrelated_to_the_neighbours(eval_gls
 @pytest.mark.parametrize("cell", [(0, 0), (-1, 0), (-7, 5), (60_000, -90_000)])
 def test_cells_that_meet_have_different_colours(eval_glsl, cell):
     call = "hex_debug_color(c) + hex_debug_color(c + ivec2(1, 0)) + hex_debug_color(c + ivec2(0, 1))"
-    assert list(eval_glsl("hex_tiling.glsl", call, setup=f"ivec2 c = ivec2{cell};")) == [1, 1, 1]
+    assert list(eval_glsl("materials/hex_tiling.glsl", call, setup=f"ivec2 c = ivec2{cell};")) == [1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -114,15 +113,5 @@ def test_triplanar_bumps(eval_glsl, normal, expected, tolerance):
             vec3 axis = take_next(weights, weight);
             gradient += weight * (plane_axes(axis, n) * vec2(0.5, 0.25));
         }} while (any_left(weights));"""
-    found = eval_glsl("triplanar.glsl", "normalize(n - surface_gradient(gradient, n))", setup=setup)
+    found = eval_glsl("materials/triplanar.glsl", "normalize(n - surface_gradient(gradient, n))", setup=setup)
     assert found == pytest.approx(expected, abs=tolerance)
-
-
-@pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslangValidator")
-@pytest.mark.parametrize("version", ["410 core", "300 es"])
-def test_hex_tiling_is_valid_on_the_desktop_and_the_web(version):
-    header = f"#version {version}\nprecision highp float;\nprecision highp int;\n"
-    source = header + expand("hex_tiling.glsl", []) + "\nvoid main() {}\n"
-    command = ["glslangValidator", "--stdin", "-S", "frag"]
-    result = subprocess.run(command, input=source, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 import hexterra as ht
-from hexterra.gpu import programs
-from hexterra.gpu.device import run
 
 GREY = [ht.Layer(ht.Material(np.full((4, 4, 3), 110, np.uint8)))]
 PLAIN = ht.Terrain(np.zeros((9, 9)), 3000)
@@ -71,17 +69,6 @@ def test_a_silhouette_is_near_its_supersampled_self_and_the_rest_is_untouched(ro
     jagged = 255 * np.isfinite(frame.depth)
     assert np.square(frame.alpha - truth).mean() < 0.5 * np.square(jagged - truth).mean()
     assert (frame.alpha != jagged).mean() < 0.03
-
-
-def test_relaying_uniforms_changes_nothing(monkeypatch):
-    terrain = ht.Terrain(np.random.default_rng(0).random((17, 17)) * 30, 10)
-    camera = ht.Camera((0, -70, 35), (0, 0, 10))
-    relayed = picture(ht.Scene(terrain), camera)
-    monkeypatch.setattr(programs, "relay_uniforms", lambda vertex, fragment, _: (vertex, fragment))
-    run(programs.program.cache_clear)
-    direct = picture(ht.Scene(terrain), camera)
-    run(programs.program.cache_clear)
-    assert np.abs(relayed - direct).max() <= 1
 
 
 def test_deep_night_has_no_afterglow():

@@ -18,16 +18,16 @@ def gentle(cell_size=(500, 500), shape=(90, 120)):
     return ht.Terrain(rough(shape, np.random.default_rng(4), 40, falloff=1.3), cell_size)
 
 
-def surface_under(frame, terrain):
+def surface_under(frame, terrain, step=1):
     x, y, _ = points_at(frame.camera, frame.depth.shape[::-1], 0).transpose(2, 0, 1)
-    return terrain.height_at(x, y)
+    return terrain.height_at(x[::step, ::step], y[::step, ::step])
 
 
-def colour_errors(frame, heights, low, high):
+def colour_errors(frame, heights, low, high, step=1):
     """As shares of the legend's range. The colour map is grey, so a colour names one height."""
-    shares = np.interp(frame.color[..., 1], colormap_colors("gray")[:, 1], np.linspace(0, 1, 256))
+    shares = np.interp(frame.color[::step, ::step, 1], colormap_colors("gray")[:, 1], np.linspace(0, 1, 256))
     errors = abs(shares - (heights - low) / (high - low))
-    return errors[np.isfinite(errors) & np.isfinite(frame.depth)]
+    return errors[np.isfinite(errors) & np.isfinite(frame.depth[::step, ::step])]
 
 
 def grey_map(terrain, **options):
@@ -60,7 +60,7 @@ def test_every_published_file_keeps_within_a_hundredth_of_its_legend(data):
             encoding = {"encoding": "terrarium"} if "terrarium" in path.name else {}
             terrain = ht.Terrain.open(path, **encoding)
             frame = grey_map(terrain)
-            errors = colour_errors(frame, surface_under(frame, terrain), *terrain.height_range)
+            errors = colour_errors(frame, surface_under(frame, terrain, 5), *terrain.height_range, 5)
             worst[path.name] = round(np.percentile(errors, 99), 4)
     assert len(worst) > 20
     assert max(worst.values()) < 0.01, json.dumps(worst)

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 import hexterra as ht
-from hexterra.rendering.model_shadows import pack_squares
+from hexterra.rendering.models.shadows import pack_squares
 
 SIDE = 200
 LAYERS = [ht.Layer(ht.Material(np.full((4, 4, 3), 128, np.uint8), tiling=None))]

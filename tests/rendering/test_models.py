@@ -13,8 +13,8 @@ from trimesh.visual.material import PBRMaterial, SimpleMaterial
 import hexterra as ht
 from hexterra.meshes.pn_triangles import bends, edge_controls
 from hexterra.meshes.topology import EDGE_ENDS
-from hexterra.rendering import model_pass
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.models import models as model_pass
+from hexterra.rendering.settings import SHOW_MODES
 
 SIDE = 161
 GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), tiling=None)

@@ -4,7 +4,7 @@ from drawn import bare, draw, map_camera, points_at, seen_points
 from grounds import rough
 
 import hexterra as ht
-from hexterra.rendering import shadow_maps
+from hexterra.rendering.lighting import shadows as shadow_maps
 
 
 def _sunlit(scene, camera, size):

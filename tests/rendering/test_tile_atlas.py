@@ -5,8 +5,8 @@ from elevation_files import UTM, hills, north_up, write_utm
 
 import hexterra as ht
 from hexterra.files import grid_store
-from hexterra.rendering import geometry_pass, pipeline, tile_atlas
-from hexterra.rendering.tile_atlas import TileAtlas
+from hexterra.rendering.terrain import ground, tiles
+from hexterra.rendering.terrain.tiles import TileAtlas
 
 SIZE = (160, 90)
 
@@ -33,8 +33,8 @@ def loads(monkeypatch):
     """For each call of `TileAtlas.load`: the atlas's side in tiles, and the tiles that it then holds."""
     calls, load = [], TileAtlas.load
 
-    def recorded(atlas, *tiles):
-        firsts = load(atlas, *tiles)
+    def recorded(atlas, *arguments):
+        firsts = load(atlas, *arguments)
         calls.append((atlas._side, set(atlas._slots)))
         return firsts
 
@@ -58,7 +58,7 @@ def test_a_picture_does_not_depend_on_growth_or_eviction(scene, loads, monkeypat
     cameras = [ht.Camera((0, 0, 60_000), (0, 0, 0))]
     cameras += [standing(terrain, x, y, (-x, -y, -900)) for x in (-5500, 5500) for y in (-4500, 4500)]
     expected = [draw_alone(scene, camera) for camera in cameras]
-    monkeypatch.setattr(tile_atlas, "_LEAST_TILES", 1)
+    monkeypatch.setattr(tiles, "_LEAST_TILES", 1)
     loads.clear()
     with ht.Renderer(SIZE) as renderer:
         for index in [0, 1, 2, 3, 4, 1, 0, 3]:
@@ -71,9 +71,9 @@ def test_a_picture_does_not_depend_on_growth_or_eviction(scene, loads, monkeypat
 def test_patches_past_the_budget_are_drawn_in_turns(scene, loads, monkeypatch):
     camera, lod = standing(scene.terrain, -5500, -4500, (5500, 4500, -900)), ht.ErrorLod(0.25)
     expected = draw_alone(scene, camera, lod=lod)
-    for module in (tile_atlas, geometry_pass, pipeline):
+    for module in (tiles, ground):
         monkeypatch.setattr(module, "MAX_TILES", 16)
-    monkeypatch.setattr(pipeline, "_SPARE_TILES", 2)
+    monkeypatch.setattr(ground, "_SPARE_TILES", 2)
     loads.clear()
     with ht.Renderer(SIZE, lod) as renderer:
         first = renderer.render(scene, camera)

@@ -179,7 +179,7 @@ class PictureOptions:
     ] = "shaded"
 
     def __post_init__(self) -> None:
-        from hexterra.rendering.shading_pass import SHOW_MODES
+        from hexterra.rendering.settings import SHOW_MODES
 
         check_choice("--show", self.show, SHOW_MODES)
         if self.supersample is not None:

@@ -7,19 +7,34 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError, check_integer
+from hexterra.gpu.blocks import Block, Blocks, IVec2, Vec2
 from hexterra.gpu.device import device, run
-from hexterra.gpu.programs import program
-from hexterra.gpu.textures import blank_texture, read, target, texture_from
+from hexterra.gpu.drawing import draw_fullscreen
+from hexterra.gpu.llvmpipe import PROFILES
+from hexterra.gpu.textures import TextureSource, blank_texture, read, target
 from hexterra.materials.maps import MAX_SIDE
 from hexterra.materials.material import MAP_CHANNELS, Material
-from hexterra.materials.packing import means, resampled_maps
-from hexterra.rendering.map_atlas import HEX_REPEATS
-from hexterra.rendering.material_set import tiling_fields
+from hexterra.materials.packing import resampled_maps
+from hexterra.rendering.materials.hex_tiling import PackedMaps, maps_block, material_means
+from hexterra.rendering.materials.mipmaps import MapLayout
+from hexterra.rendering.resources import Resources
 from hexterra.terrain.grids import spans
 
 MAX_TILES = 256
 _PART_SIDE = 1024
 _LARGEST_DOUBLED = 2048
+_HEX_REPEATS = np.array([2 * np.sqrt(3), 2])  # Of the lattice in one tile, across and up.
+
+
+class SheetBlock(Block):
+    hex_sheet_repeats: IVec2
+    hex_sheet_extent: Vec2  # In tile widths.
+    tiles_per_px: Vec2
+    mean_slope: Vec2
+
+
+class BakePartBlock(Block):
+    part_corner: Vec2  # Pixels right of and above the sheet's bottom left, at the part's top left.
 
 
 def bake(material: Material, tiles: int = 8, size: int = 2048) -> Material:
@@ -53,40 +68,39 @@ def _draw(material: Material, tiles: int, maps: dict[str, np.ndarray]) -> Iterat
     """Fill `maps`, one part at each step, so that Ctrl-C need not wait for the whole sheet."""
     (rows, columns), (height, width) = material.color.shape[:2], maps["color"].shape[:2]
     extent = np.array([tiles, tiles * rows / columns])
-    repeats = np.maximum(np.round(extent * HEX_REPEATS), 1)
-    uniforms = _source_uniforms(material, width / tiles) | {
-        "tile_aspect": columns / rows,
-        "tiles_per_px": extent / (width, height),
-        "hex_sheet_repeats": repeats,
-        "hex_sheet_extent": extent,
-    }
+    packed, mean_slope = _filtered_maps(material, width / tiles)
+    sheet_block = SheetBlock(
+        hex_sheet_repeats=np.maximum(np.round(extent * _HEX_REPEATS), 1),
+        hex_sheet_extent=extent,
+        tiles_per_px=extent / (width, height),
+        # Rotated cells have no tilt in common.
+        mean_slope=(0, 0) if material.tiling and material.tiling.rotation else mean_slope,
+    )
+    # On any device the maps are an atlas of one level.
+    blocks = Blocks(PROFILES["llvmpipe"], sheet_block, material_means([material], Resources()))
+    blocks.add(maps_block([replace(material, tile_size=1)], packed))
     part_size = min(width, _PART_SIDE), min(height, _PART_SIDE)
     part = target(*(blank_texture(part_size, 4 if n == 3 else n, "uint8") for n in MAP_CHANNELS.values()))
     for top, bottom in spans(height, _PART_SIDE):
         for left, right in spans(width, _PART_SIDE):
-            program("cover.vert", "bake.frag").cover(part, uniforms | {"part_corner": (left, height - top)})
+            draw_fullscreen(
+                part, "materials/bake.frag", blocks.plus(BakePartBlock(part_corner=(left, height - top)))
+            )
             for kind, sheet in maps.items():
                 drawn = read(part, MAP_CHANNELS[kind], "uint8", list(MAP_CHANNELS).index(kind))
                 sheet[top:bottom, left:right] = drawn[: bottom - top, : right - left]
             yield True
 
 
-def _source_uniforms(material: Material, tile_px: float) -> dict[str, Any]:
-    """The material's maps, filtered for a tile that is `tile_px` wide on the sheet."""
+def _filtered_maps(material: Material, tile_px: float) -> tuple[PackedMaps, np.ndarray]:
+    """The maps, filtered for a tile that is `tile_px` wide on the sheet; and the mean slope taken out."""
     shape = np.array(material.color.shape[:2])
     shrink = min(tile_px / shape[1], (device().max_texture_size - 2) / shape.max(), 1)
     shape = np.maximum(np.round(shape * shrink), 1).astype(int)
-    tiling, period = tiling_fields(material)
     # Cells read between texels, where a bilinear read blurs. Of a doubled map, it is nearly a cubic one.
     doubled = material.tiling is not None and shape.max() <= _LARGEST_DOUBLED
     colors, details, mean_slope = resampled_maps(material, (shape[0], shape[1]), 1 + doubled)
-    size, mean = np.array(colors.shape[1::-1]), means(material)
-    return {
-        "colors": texture_from(colors[::-1], srgb=True),
-        "details": texture_from(details[::-1]),
-        "tile_in_texture": np.concatenate([1 - 2 / size, 1 / size]),
-        "map_tiling": tiling,
-        "map_extra": (*period, *mean[4:]),
-        "map_mean_color": mean[:4],
-        "mean_slope": mean_slope * (tiling[0] == 0),  # Turned cells have no lean in common.
-    }
+    rows, columns = colors.shape[:2]
+    layout = MapLayout(True, np.zeros((1, 2)), np.array([[columns - 2, rows - 2]]), (columns, rows))
+    textures = TextureSource(lambda: colors[::-1], srgb=True), TextureSource(lambda: details[::-1])
+    return PackedMaps(*textures, layout, [0], [1.0]), mean_slope

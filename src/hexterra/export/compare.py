@@ -17,7 +17,7 @@ from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.rendering.renderer import Renderer
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera
 from hexterra.scene.field import field_camera, field_scene
 from hexterra.scene.lod import ErrorLod

@@ -18,7 +18,7 @@ from hexterra.files.images import array_bytes, picture_bytes
 from hexterra.files.paths import as_path
 from hexterra.files.progress import counted
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera, check_fov
 from hexterra.scene.clearance import surface_z
 from hexterra.scene.flight import flight_shots

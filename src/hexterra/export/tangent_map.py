@@ -4,14 +4,19 @@ from functools import partial
 
 import numpy as np
 
+from hexterra.gpu.blocks import Block, Blocks, Sampler
 from hexterra.gpu.device import run
-from hexterra.gpu.programs import Records, program
+from hexterra.gpu.drawing import VertexBuffer, draw_mesh
 from hexterra.gpu.textures import blank_texture, read, target, texture_from
 from hexterra.meshes.vectors import unit
 from hexterra.terrain.grids import spans
 
 _CORNER = np.dtype([("uv", "f4", 2), ("normal", "f4", 3), ("tangent", "f4", 3)])
 _FACES_AT_ONCE = 200_000
+
+
+class TangentMapBlock(Block):
+    world_normals: Sampler
 
 
 def east_tangents(normals: np.ndarray) -> np.ndarray:
@@ -29,11 +34,10 @@ def _draw(world_map: np.ndarray, faces: np.ndarray, vertices: np.ndarray) -> np.
     size = world_map.shape[1], world_map.shape[0]
     drawn = target(blank_texture(size, 4, "uint8"))
     drawn.clear(0.5, 0.5, 1.0)
-    uniforms = {"world_normals": texture_from(world_map, smooth=False)}
+    blocks = Blocks(TangentMapBlock(world_normals=texture_from(world_map, bilinear=False)))
+    stages = "models/tangent_map.vert", "models/tangent_map.frag"
     whole = np.array([(size,)], [("map_size", "f4", 2)])
     for start, stop in spans(len(faces), _FACES_AT_ONCE):
-        corners = Records(vertices[faces[start:stop].ravel()])
-        program("tangent_map.vert", "tangent_map.frag").draw_mesh(
-            drawn, uniforms, corners, whole, [(0, stop - start)], tessellate=False
-        )
+        corners = VertexBuffer(vertices[faces[start:stop].ravel()])
+        draw_mesh(drawn, stages, blocks, corners, whole, [(0, stop - start)])
     return read(drawn, 3, "uint8")

@@ -6,7 +6,7 @@ import numpy as np
 
 from hexterra.errors import check_integer
 from hexterra.rendering.renderer import Renderer
-from hexterra.rendering.shading_pass import MAPS
+from hexterra.rendering.settings import Show
 from hexterra.scene.scene import Scene
 from hexterra.scene.views import top_camera
 from hexterra.terrain.terrain import Terrain
@@ -41,8 +41,7 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     """The ground's maps, with `size` pixels along the longer side. Models and water are left out."""
     ground = replace(scene, models=(), water=None, block=False)
     pixels = map_size(scene.terrain, size)
-    light, *groups = MAPS
-    groups = groups[: (len(scene.layers) + 3) // 4 * weights]
+    groups = (Show.FIRST_WEIGHTS, Show.LAST_WEIGHTS)[: (len(scene.layers) + 3) // 4] if weights else ()
     (width_m, depth_m), (width, height) = scene.terrain.size, pixels
     # A strip far thinner than a pixel is past a camera's aspect, and only its middle line is seen anyway.
     across_m = width_m / width
@@ -50,19 +49,19 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     aspect = min(down_m / across_m, 50)
     camera = replace(top_camera(ground, pixels), ortho_height=down_m * height, pixel_aspect=aspect)
     with Renderer(pixels) as renderer:
-        drawn = renderer.render_maps(ground, camera, ("albedo", "normals", light, *groups))
-    known = drawn["albedo"][..., 3] > 0
+        drawn = renderer.render_maps(ground, camera, (Show.ALBEDO, Show.NORMALS, Show.LIGHT, *groups))
+    known = drawn[Show.ALBEDO][..., 3] > 0
     if not known.all():
         nearest = _nearby_known(known)
         drawn = {name: values.reshape(-1, 4).take(nearest, axis=0) for name, values in drawn.items()}
     layers = [drawn[group] for group in groups]
     return TopMaps(
-        albedo=drawn["albedo"][..., :3],
-        normal=drawn["normals"][..., :3],
+        albedo=drawn[Show.ALBEDO][..., :3],
+        normal=drawn[Show.NORMALS][..., :3],
         weights=_summing_to_255(np.dstack(layers)[..., : len(scene.layers)]) if layers else None,
-        sun=drawn[light][..., 0],
-        openness=drawn[light][..., 1],
-        roughness=drawn[light][..., 2],
+        sun=drawn[Show.LIGHT][..., 0],
+        openness=drawn[Show.LIGHT][..., 1],
+        roughness=drawn[Show.LIGHT][..., 2],
     )
 
 

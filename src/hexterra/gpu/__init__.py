@@ -1,1 +1,1 @@
-"""OpenGL contexts, programs and textures."""
+"""OpenGL: the context, textures, typed uniform blocks, programs and draw calls."""

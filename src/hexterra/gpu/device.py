@@ -7,7 +7,7 @@ on the context's own thread: renderers may then be used from any thread, and bes
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +25,7 @@ _LINUX_ADVICE = (
     "`conda install -c conda-forge mesalib libegl libgl` without root."
 )
 _OTHER_ADVICE = "Install or update the graphics driver; without a GPU, use Mesa's llvmpipe."
+_MOST_DEVICES = 32
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="hexterra-gl")
 _owner: dict[str, int] = {}
@@ -53,10 +54,10 @@ def run(work: Callable[[], Result]) -> Result:
         )
     if _owner.get("thread") == threading.get_ident():
         return work()
-    return _thread.submit(_run_and_tidy, work).result()
+    return _thread.submit(_run_and_collect, work).result()
 
 
-def _run_and_tidy(work: Callable[[], Result]) -> Result:
+def _run_and_collect(work: Callable[[], Result]) -> Result:
     _owner["thread"] = threading.get_ident()
     gl = context()
     try:
@@ -67,17 +68,36 @@ def _run_and_tidy(work: Callable[[], Result]) -> Result:
 
 @cache
 def context() -> moderngl.Context:
-    """The context. Use it only inside `run`."""
-    on_linux = sys.platform.startswith("linux")
-    settings: dict[str, Any] = {"backend": "egl"} if on_linux else {}
-    try:
-        gl = moderngl.create_context(require=410, standalone=True, **settings)
-    except Exception as error:  # The loader raises nothing more specific.
-        advice = _LINUX_ADVICE if on_linux else _OTHER_ADVICE
-        raise DeviceError(f"OpenGL 4.1 is not available ({error}). {advice}") from error
-    # Objects that Python drops, on any thread, wait in a queue until `run` frees them.
-    gl.gc_mode = "context_gc"
-    return gl
+    """The first usable device's context, or that of the one `HEXTERRA_DEVICE` names. Use it inside `run`."""
+    wanted = os.environ.get("HEXTERRA_DEVICE", "").strip()
+    found: list[str] = []
+    failures: list[Exception] = []
+    for number, gl in _contexts(failures):
+        name = gl.info["GL_RENDERER"]
+        if wanted == str(number) or (not wanted.isdigit() and wanted.lower() in name.lower()):
+            # Objects that Python drops, on any thread, wait in a queue until `run` frees them.
+            gl.gc_mode = "context_gc"
+            return gl
+        found.append(f"{number} is {name}")
+        gl.release()
+    if found:
+        raise DeviceError(
+            f"HEXTERRA_DEVICE is {wanted!r}; give a number or part of a name: {'; '.join(found)}."
+        )
+    advice = _LINUX_ADVICE if sys.platform == "linux" else _OTHER_ADVICE
+    raise DeviceError(f"OpenGL 4.1 is not available ({failures[0]}). {advice}") from failures[0]
+
+
+def _contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.Context]]:
+    """A context on each device that gives one, in turn. EGL lists GPUs first, and llvmpipe last."""
+    choices: list[dict[str, Any]] = [{}]
+    if sys.platform == "linux":
+        choices = [{"backend": "egl", "device_index": number} for number in range(_MOST_DEVICES)]
+    for number, settings in enumerate(choices):
+        try:
+            yield number, moderngl.create_context(require=410, standalone=True, **settings)
+        except Exception as error:  # The loader raises nothing more specific.
+            failures.append(error)
 
 
 @cache
@@ -85,3 +105,9 @@ def device() -> Device:
     """Describe the driver, starting it if need be."""
     info = run(lambda: context().info)
     return Device(info["GL_RENDERER"], info["GL_VERSION"], info["GL_MAX_TEXTURE_SIZE"])
+
+
+def collect_garbage() -> None:
+    """Free at once the objects that Python has dropped. `run` does so when its work ends."""
+    if _owner.get("thread") == threading.get_ident():
+        context().gc()

@@ -1,6 +1,9 @@
 """Textures and the targets that draw into them. Row 0 of an array is row 0 of its texture."""
 
-from typing import TypeAlias
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import moderngl
 import numpy as np
@@ -11,40 +14,69 @@ from hexterra.gpu.device import context, device
 Texture: TypeAlias = moderngl.Texture
 Target: TypeAlias = moderngl.Framebuffer
 
-_FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4"}
+_FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4", "uint32": "u4"}
 _GL_SRGB8_ALPHA8 = 0x8C43
 
 
+@dataclass(frozen=True, eq=False)
+class TextureSource:
+    """A texture as the CPU describes it. It is made and uploaded when a shader first reads it.
+
+    Attributes:
+        texels: Makes a (rows, columns, channels) array, or (layers, rows, columns, channels) for an array
+            texture. Reads are bilinear.
+    """
+
+    texels: Callable[[], np.ndarray]
+    _: KW_ONLY
+    srgb: bool = False
+    mipmaps: bool = False
+    repeat: bool = False
+    anisotropic: bool = False
+
+    @cached_property
+    def texture(self) -> Texture:
+        """The copy on the GPU."""
+        texels = self.texels()
+        texture: Any
+        if texels.ndim == 4:
+            layers, rows, columns, channels = texels.shape
+            texture = context().texture_array(
+                (columns, rows, layers),
+                channels,
+                np.ascontiguousarray(texels),
+                dtype=_FORMATS[texels.dtype.name],
+            )
+        else:
+            texture = texture_from(texels, srgb=self.srgb)
+        texture.repeat_x = texture.repeat_y = self.repeat
+        if self.mipmaps:
+            texture.build_mipmaps()
+        if self.anisotropic:
+            texture.anisotropy = 16
+        return texture
+
+
 def blank_texture(
-    size: tuple[int, int], channels: int, dtype: str, *, smooth: bool = False, srgb: bool = False
+    size: tuple[int, int], channels: int, dtype: str, *, bilinear: bool = False, srgb: bool = False
 ) -> Texture:
-    """A (width, height) texture that clamps at its edges. `smooth` makes reads bilinear."""
+    """A (width, height) texture that clamps at its edges."""
     limit = device().max_texture_size
     if max(size) > limit:  # The driver would fail silently.
         raise DeviceError(f"A {size[0]} × {size[1]} texture is past this driver's limit of {limit} a side.")
     texture = context().texture(
         size, channels, dtype=_FORMATS[dtype], internal_format=_GL_SRGB8_ALPHA8 if srgb else None
     )
-    texture.filter = (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2
+    texture.filter = (moderngl.LINEAR if bilinear else moderngl.NEAREST,) * 2
     texture.repeat_x = texture.repeat_y = False
     return texture
 
 
-def texture_from(texels: np.ndarray, *, smooth: bool = True, srgb: bool = False) -> Texture:
+def texture_from(texels: np.ndarray, *, bilinear: bool = True, srgb: bool = False) -> Texture:
     """A texture that holds a (rows, columns) or (rows, columns, channels) array."""
     rows, columns, channels = np.atleast_3d(texels).shape
-    texture = blank_texture((columns, rows), channels, texels.dtype.name, smooth=smooth, srgb=srgb)
+    texture = blank_texture((columns, rows), channels, texels.dtype.name, bilinear=bilinear, srgb=srgb)
     write(texture, texels)
-    return texture
-
-
-def repeating_texture(texels: np.ndarray) -> Texture:
-    """A mipmapped texture that holds (rows, columns, 4) sRGB bytes, and repeats past its edges."""
-    texture = texture_from(texels, srgb=True)
-    texture.repeat_x = texture.repeat_y = True
-    texture.build_mipmaps()
-    if not device().is_software:  # It costs llvmpipe twelve times as much.
-        texture.anisotropy = 16
     return texture
 
 
@@ -63,9 +95,9 @@ def target(*colors: Texture, depth: moderngl.Renderbuffer | None = None) -> Targ
     return context().framebuffer(colors, depth)
 
 
-def copy(source: Target, destination: Target) -> None:
-    """Copy what was drawn to a target of the same size and format."""
-    context().copy_framebuffer(destination, source)
+def copy(source: Texture, destination: Texture) -> None:
+    """Copy a texture to one of the same size and format."""
+    context().copy_framebuffer(target(destination), target(source))
 
 
 def read(source: Target, channels: int, dtype: str, attachment: int = 0) -> np.ndarray:

@@ -1,18 +1,19 @@
 """Draws scenes."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.gpu.device import device, run
-from hexterra.rendering.block_view import with_walls
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.pipeline import Pipeline, Request
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.settings import SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod, Lod
@@ -25,6 +26,8 @@ _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in par
 _STEP_SAMPLES = 640
 _MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
 TWO_PIXELS = ErrorLod()
+
+_Draw = Callable[[Scene, View, Settings, Resources], tuple[Arrays, int]]
 
 
 def check_quality(lod: Lod, supersample: int) -> tuple[Lod, int]:
@@ -48,7 +51,7 @@ class Renderer:
     ) -> None:
         self.configure(size, lod, supersample)
         self.device = device().name
-        self._pipeline: Pipeline | None = Pipeline()
+        self._resources: Resources | None = Resources()
 
     def configure(self, size: tuple[int, int], lod: Lod, supersample: int) -> None:
         """Change these for the frames to come. The scene stays on the GPU."""
@@ -64,7 +67,7 @@ class Renderer:
 
     def close(self) -> None:
         """Free what the renderer holds on the GPU."""
-        run(partial(setattr, self, "_pipeline", None))
+        run(partial(setattr, self, "_resources", None))
 
     def render(
         self,
@@ -95,42 +98,48 @@ class Renderer:
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
-        lod_view = None if lod_camera is None else self._view(scene, lod_camera)
-        show = check_choice("show", show, SHOW_MODES)
-        request = Request(self.lod, self.supersample, show, wanted, transparent, lod_view=lod_view)
-        arrays, triangles = self._draw(scene, camera, request)
+        settings = self._settings(scene, show, lod_camera, outputs=wanted, transparent=transparent)
+        arrays, triangles = self._draw(draw_picture, scene, camera, settings)
         place = scene.terrain.georeference
         return Frame(triangles=triangles, camera=camera, georeference=place, inputs=scene.files, **arrays)
 
-    def render_maps(self, scene: Scene, camera: Camera, shows: tuple[str, ...]) -> dict[str, np.ndarray]:
+    def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
-        return self._draw(scene, camera, Request(self.lod, 1, "shadow", (), True, shows))[0]
+        maps, _ = self._draw(draw_maps, scene, camera, Settings(self.lod, transparent=True, shows=shows))
+        return {show: maps[show.name] for show in shows}
 
     def paint(
         self, color: np.ndarray, scene: Scene, camera: Camera, show: str, lod_camera: Camera | None
     ) -> Iterator[None]:
         """Fill `color` with a frame's colours, a small part at each step, so that it can be given up."""
-        lod_view = None if lod_camera is None else self._view(scene, lod_camera)
-        request = Request(self.lod, self.supersample, show, (), False, lod_view=lod_view)
-        for place, arrays, _ in self._parts(scene, self._view(scene, camera), request, _STEP_SAMPLES):
+        settings = self._settings(scene, show, lod_camera)
+        for place, arrays, _ in self._parts(draw_picture, scene, camera, settings, _STEP_SAMPLES):
             color[place] = arrays["color"]
             yield
 
-    def _view(self, scene: Scene, camera: Camera) -> View:
-        return with_walls(View.of(camera, self.size).over(scene.terrain), scene)
+    def _settings(
+        self,
+        scene: Scene,
+        show: str,
+        lod_camera: Camera | None,
+        outputs: tuple[str, ...] = (),
+        transparent: bool = False,
+    ) -> Settings:
+        shows = (Show[check_choice("show", show, SHOW_MODES).upper()],)
+        lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene.terrain)
+        return Settings(self.lod, self.supersample, outputs, transparent, shows, lod_view)
 
-    def _draw_view(self, scene: Scene, view: View, request: Request) -> tuple[dict[str, Any], int]:
-        if self._pipeline is None:
+    def _draw_view(self, draw: _Draw, scene: Scene, view: View, settings: Settings) -> tuple[Arrays, int]:
+        if self._resources is None:
             raise InputError("This renderer is closed; make a new one.")
-        return run(partial(self._pipeline.draw, scene, view, request))
+        return run(partial(draw, scene, view, settings, self._resources))
 
-    def _draw(self, scene: Scene, camera: Camera, request: Request) -> tuple[dict[str, Any], int]:
-        view = self._view(scene, camera)
-        if max(self.size) * self.supersample <= _PART_SAMPLES:
-            return self._draw_view(scene, view, request)
-        whole: dict[str, np.ndarray] = {}
+    def _draw(self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings) -> tuple[Arrays, int]:
+        if max(self.size) * settings.supersample <= _PART_SAMPLES:
+            return self._draw_view(draw, scene, View.of(camera, self.size, scene.terrain), settings)
+        whole: Arrays = {}
         triangles = 0
-        for place, arrays, drawn in self._parts(scene, view, request, _PART_SAMPLES // 2):
+        for place, arrays, drawn in self._parts(draw, scene, camera, settings, _PART_SAMPLES // 2):
             triangles += drawn
             for name, values in arrays.items():
                 if name not in whole:
@@ -139,14 +148,15 @@ class Renderer:
         return whole, triangles
 
     def _parts(
-        self, scene: Scene, view: View, request: Request, side_samples: int
-    ) -> Iterator[tuple[tuple[slice, slice], dict[str, np.ndarray], int]]:
-        """Each part's rows and columns, its arrays and its triangles."""
-        most = side_samples // request.supersample
-        width, height = (-(-side // -(-side // most)) for side in view.size)
+        self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings, side_samples: int
+    ) -> Iterator[tuple[tuple[slice, slice], Arrays, int]]:
+        """Each part's rows and columns, its arrays and its triangles. The parts are all of one size."""
+        view = View.of(camera, self.size, scene.terrain)
+        counts = [math.ceil(side / (side_samples // settings.supersample)) for side in view.size]
+        width, height = (math.ceil(side / count) for side, count in zip(view.size, counts, strict=True))
         for top, bottom in spans(view.size[1], height):
             for left, right in spans(view.size[0], width):
                 part = view.crop((left - _MARGIN, top - _MARGIN), (width + 2 * _MARGIN, height + 2 * _MARGIN))
-                arrays, drawn = self._draw_view(scene, part, request)
+                arrays, drawn = self._draw_view(draw, scene, part, settings)
                 inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
                 yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.legend import with_legend
+from hexterra.rendering.post.legend import with_legend
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod

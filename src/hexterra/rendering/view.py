@@ -10,13 +10,30 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.gpu.blocks import Block, Define, Float, IVec3, Mat3, Mat4, Vec2, Vec3
 from hexterra.scene.camera import Camera
 from hexterra.terrain.terrain import Terrain
 
-NEAR_M = 0.02
+_NEAR_M = 0.02
+_FARTHEST_ANCHOR_M = 2**24  # float32 holds every whole number up to here.
 
 
-@dataclass(frozen=True)
+class ViewBlock(Block):
+    ORTHOGRAPHIC: Define
+    clip_from_eye: Mat4
+    eye_from_pixel: Mat3  # Takes (pixel, 1) to a point at a depth of 1, or of 0 if orthographic.
+    view_axis: Vec3
+    pixel_size: Float  # Metres that a pixel spans at a depth of 1.
+    picture_px: Vec2
+    picture_corner: Vec2  # Where this view starts within the whole picture.
+    ground_error_px: Float  # How far drawn surfaces may lie from true ones.
+    eye_xy: Vec2
+    eye_z: Float
+    eye_anchor: IVec3  # See Position in shaders/materials/footprint.glsl.
+    eye_from_anchor: Vec3
+
+
+@dataclass(frozen=True, eq=False)
 class View:
     """A point lands at `focal` · (x, y) / w + `centre`, where w is its depth, or 1 if orthographic.
 
@@ -25,6 +42,7 @@ class View:
         pixels_per_m: The pixels that a metre covers at w = 1. Sampling more finely does not change it.
         least_cosine: The least depth over distance, anywhere in the whole picture.
         corner: Where this view starts within the whole picture.
+        unmagnified: The view that this one samples more finely, if it does.
     """
 
     size: tuple[int, int]
@@ -36,26 +54,24 @@ class View:
     pixels_per_m: float
     least_cosine: float
     corner: tuple[int, int] = (0, 0)
-    near_m: float = NEAR_M
+    near_m: float = _NEAR_M
+    unmagnified: "View | None" = None
 
     @classmethod
-    def of(cls, camera: Camera, size: tuple[int, int]) -> "View":
-        """The camera's view of a whole (width, height) picture."""
+    def of(cls, camera: Camera, size: tuple[int, int], terrain: Terrain | None = None) -> "View":
+        """The view of a whole (width, height) picture. The near plane stops well short of any `terrain`."""
         span = camera.ortho_height or 2 * np.tan(np.radians(camera.fov) / 2)
         focal = size[1] / span * np.array([camera.pixel_aspect, 1])
         centre = (0.5 + np.array(camera.shift)) * size
-        axes, orthographic = camera.axes, camera.ortho_height is not None
-        corners = (np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * size - centre) / focal * (not orthographic)
-        cosine = 1 / np.sqrt(1 + (corners**2).sum(axis=1).max())
-        return cls(
-            size, np.array(camera.eye), axes, focal, centre, orthographic, float(focal.max()), float(cosine)
-        )
-
-    def over(self, terrain: Terrain) -> "View":
-        """The view with its near plane well short of the ground, however small or close that is."""
-        clearance_m = abs(self.eye[2] - terrain.height_at(*self.eye[:2]))
-        scale_m = np.fmin(clearance_m, max(terrain.size))
-        return replace(self, near_m=float(np.clip(scale_m / 20, 1e-9, NEAR_M)))
+        orthographic = camera.ortho_height is not None
+        farthest_corner = 0 if orthographic else np.maximum(centre, size - centre) / focal
+        cosine = float(1 / np.sqrt(1 + np.sum(farthest_corner**2)))
+        near_m = _NEAR_M
+        if terrain is not None:
+            clearance_m = abs(camera.eye[2] - terrain.height_at(*camera.eye[:2]))
+            near_m = float(np.clip(np.fmin(clearance_m, max(terrain.size)) / 20, 1e-9, _NEAR_M))
+        eye = np.array(camera.eye)
+        return cls(size, eye, camera.axes, focal, centre, orthographic, focal.max(), cosine, near_m=near_m)
 
     @property
     def is_map(self) -> bool:
@@ -69,11 +85,12 @@ class View:
     def magnified(self, factor: int) -> "View":
         """The same view and the same triangles, with `factor` × `factor` samples for each pixel."""
         size, corner = ((factor * x, factor * y) for x, y in (self.size, self.corner))
-        return replace(self, size=size, corner=corner, focal=self.focal * factor, centre=self.centre * factor)
+        focal, centre = self.focal * factor, self.centre * factor
+        return replace(self, size=size, corner=corner, focal=focal, centre=centre, unmagnified=self)
 
     def pixel_m(self, depth_m: Any) -> Any:
         """How many metres a pixel spans at a depth."""
-        return (0 * depth_m + 1 if self.orthographic else depth_m) / self.focal.max()
+        return (np.ones_like(depth_m) if self.orthographic else depth_m) / self.focal.max()
 
     def least_depth(self, centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
         """The least depth at which any point of each box, given from the eye, can be in the picture."""
@@ -103,19 +120,24 @@ class View:
         x, y, _, w = self.clip_from_eye
         return np.array([w + x, w - x, w + y, w - y, [*self.view_from_world[2], 0]]).T
 
-    @cached_property
-    def uniforms(self) -> dict[str, Any]:
-        """What shaders/view.glsl reads."""
+    def block(self, error_px: float) -> ViewBlock:
+        """What shaders know of the view. `error_px` is in pixels of the unmagnified picture."""
         (fx, fy), (cx, cy) = self.focal, self.centre
-        across = np.array([[1 / fx, 0, -cx / fx], [0, 1 / fy, -cy / fy], [0, 0, 0]])
-        world_from_view, along = self.view_from_world.T, np.diag([0, 0, 1.0])
-        return {
-            "clip_from_eye": self.clip_from_eye,
-            "view_axis": self.view_from_world[2],
-            "origin_from_pixel": world_from_view @ across * self.orthographic,
-            "ray_from_pixel": world_from_view @ (along + across * (not self.orthographic)),
-            "pixel_size": (self.pixel_m(0.0), self.pixel_m(1.0) - self.pixel_m(0.0)),
-            "picture_corner": self.corner,
-            "picture_px": self.size,
-            "eye_z": self.eye[2],
-        }
+        view_from_pixel = np.array(
+            [[1 / fx, 0, -cx / fx], [0, 1 / fy, -cy / fy], [0, 0, not self.orthographic]]
+        )
+        anchor = np.clip(np.floor(self.eye), -_FARTHEST_ANCHOR_M, _FARTHEST_ANCHOR_M)
+        return ViewBlock(
+            ORTHOGRAPHIC=self.orthographic,
+            clip_from_eye=self.clip_from_eye,
+            eye_from_pixel=self.view_from_world.T @ view_from_pixel,
+            view_axis=self.view_from_world[2],
+            pixel_size=1 / max(fx, fy),
+            picture_px=self.size,
+            picture_corner=self.corner,
+            ground_error_px=error_px * max(fx, fy) / self.pixels_per_m,
+            eye_xy=self.eye[:2],
+            eye_z=self.eye[2],
+            eye_anchor=anchor,
+            eye_from_anchor=self.eye - anchor,
+        )

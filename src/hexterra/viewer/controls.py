@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hexterra.errors import HexterraError
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.settings import SHOW_MODES
 from hexterra.viewer.controller import MODES
 from hexterra.viewer.picture import Point
 

@@ -6,7 +6,7 @@ from typing import Any
 from slimgui import imgui
 
 from hexterra.materials.material import HEX_TILING, Material, Tiling
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.layer import Limits
 from hexterra.scene.lod import DistanceLod, ErrorLod, Lod
 from hexterra.viewer.controller import MODES

@@ -11,7 +11,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import free_path
 from hexterra.files.paths import as_path
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
-from hexterra.rendering.shading_pass import SHOW_MODES
+from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.lod import Lod

@@ -70,7 +70,7 @@ def _rendered(material, tiles, side, show="albedo", offset=(0, 0)):
 
 
 def test_the_glsl_is_the_renderers_file(tmp_path):
-    lattice = (files("hexterra") / "shaders" / "hex_tiling.glsl").read_text().strip()
+    lattice = (files("hexterra") / "shaders" / "materials/hex_tiling.glsl").read_text().strip()
     assert lattice.replace("`", r"\`") in ht.three_module(tmp_path / "tiling.mjs").read_text()
 
 

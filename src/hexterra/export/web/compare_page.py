@@ -1,6 +1,5 @@
 """The split-screen study: a three.js material tiled plainly, beside the same one through the module."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +7,15 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.export.top_maps import top_maps
-from hexterra.export.web.looks import Looks, inner_view
 from hexterra.export.web.packing import packed_mesh, packed_texture
-from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
+from hexterra.export.web.page import page_path, three_sources, write_page
+from hexterra.export.web.shader_inputs import shader_inputs, sky_blocks
 from hexterra.files.atomic import StrPath
-from hexterra.gpu.device import run
+from hexterra.gpu.blocks import Block, Sampler, Vec2
+from hexterra.gpu.textures import TextureSource
 from hexterra.materials.maps import shrunk
 from hexterra.materials.material import HEX_TILING, Material
-from hexterra.materials.packing import means, packed_size
-from hexterra.rendering.lighting import light_uniforms
+from hexterra.materials.packing import packed_size
 from hexterra.scene.field import field_camera, field_scene
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
@@ -25,6 +24,13 @@ _HILL_STEP = 2
 _HILL_TEXELS = 1200
 _SEEN = 0.51  # The camera looks north from the middle, so only this share of the field's rows is kept.
 _RISES = np.linspace(0, 1.3, 40)  # Past 1, the repeat is seen from higher than in the animation.
+
+
+class HillsBlock(Block):
+    hill_colors: Sampler  # Albedo, and the share that the material does not cover.
+    hill_normals: Sampler  # World normal, and the sun's visibility.
+    hill_uv_scale: Vec2  # From world x and y.
+    hill_uv_offset: Vec2
 
 
 def compare_page(
@@ -41,20 +47,11 @@ def compare_page(
         raise InputError(f"Cannot compare {material!r}; give a Material, such as Material.open(path).")
     target, library = page_path(path), three_sources(three)
     scene, tiling = field_scene(material), material.tiling or HEX_TILING
-    looks = run(partial(_light, scene))
-    _add_hill_maps(looks, scene)
-    shaders = {
-        "vertex": web_shader("mesh.vert"),
-        "sky": web_shader("mesh_sky.frag", {"SHOW": 0}),
-        "field": web_shader("field.glsl"),
-    }
+    shaders = {"vertex": "mesh.vert", "sky": "mesh_sky.frag", "field": "field.glsl"}
     rows, columns = material.color.shape[:2]
     cameras = [field_camera(scene, rise) for rise in _RISES]
-    data = {
+    data = shader_inputs(shaders, [*sky_blocks(scene), _hills_block(scene)]) | {
         "mesh": _hills(scene.terrain),
-        "shaders": shaders,
-        "uniforms": plain_uniforms(looks.uniforms | {"sky_opacity": 1}, "".join(shaders.values())),
-        "textures": looks.textures,
         "maps": _maps(material),
         "tile": (material.tile_size, material.tile_size * rows / columns),
         "rise": [{"eye": camera.eye, "target": camera.target, "fov": camera.fov} for camera in cameras],
@@ -71,21 +68,17 @@ def compare_page(
     return target
 
 
-def _light(scene: Scene) -> Looks:
-    looks = Looks()
-    albedos = np.array([means(layer.material) for layer in scene.layers])
-    looks.add(light_uniforms(scene, inner_view(scene), albedos))
-    return looks
-
-
-def _add_hill_maps(looks: Looks, scene: Scene) -> None:
+def _hills_block(scene: Scene) -> HillsBlock:
     maps, rows = top_maps(scene, _HILL_TEXELS), round(_SEEN * _HILL_TEXELS)
     assert maps.weights is not None
     colors, normals = np.dstack([maps.albedo, 255 - maps.weights[..., 0]]), np.dstack([maps.normal, maps.sun])
-    looks.textures["hill_colors"] = packed_texture(colors[:rows], srgb=True)
-    looks.textures["hill_normals"] = packed_texture(normals[:rows])
     width_m, depth_m = scene.terrain.size
-    looks.add({"hill_place": (1 / width_m, -1 / (_SEEN * depth_m), 0.5, 0.5 / _SEEN)})
+    return HillsBlock(
+        hill_colors=TextureSource(lambda: colors[:rows], srgb=True),
+        hill_normals=TextureSource(lambda: normals[:rows]),
+        hill_uv_scale=(1 / width_m, -1 / (_SEEN * depth_m)),
+        hill_uv_offset=(0.5, 0.5 / _SEEN),
+    )
 
 
 def _hills(terrain: Terrain) -> dict[str, Any]:

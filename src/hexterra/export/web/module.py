@@ -3,20 +3,25 @@
 import re
 from pathlib import Path
 
-from hexterra.export.web.sources import glsl, template
+from hexterra.export.web.shader_inputs import TEMPLATES, web_glsl
 from hexterra.export.web.writing import output_file, write_text
 from hexterra.files.atomic import StrPath
 
 MODULE_NAME = "hex-tiling.js"
 
 
+def template(name: str) -> str:
+    """The text of a file in templates/."""
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
 def module_source() -> str:
     """The module, with the renderer's GLSL in the places that name a file."""
 
     def literal(found: re.Match[str]) -> str:
-        return "`\n" + re.sub(r"[`\\$]", r"\\\g<0>", glsl(found[1], [])) + "\n`"
+        return "`\n" + re.sub(r"[`\\$]", r"\\\g<0>", web_glsl(found[1], {})) + "\n`"
 
-    return re.sub(r"`/\* ([\w.]+) \*/`", literal, template(MODULE_NAME))
+    return re.sub(r"`/\* ([\w./]+) \*/`", literal, template(MODULE_NAME))
 
 
 def three_module(path: StrPath) -> Path:

@@ -3,17 +3,14 @@
 import html
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 from typing import Any
 
-import numpy as np
-
 from hexterra.errors import InputError
-from hexterra.export.web.module import module_source
+from hexterra.export.web.module import module_source, template
 from hexterra.export.web.packing import packed_bytes
-from hexterra.export.web.sources import glsl, template
 from hexterra.export.web.writing import output_file, write_text
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
@@ -22,7 +19,6 @@ THREE_VERSION = "0.188.0"
 OLDEST_THREE = 170
 _CDN = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
 _THREE_FILES = {"three": "build/three.module.js", "orbit-controls": "examples/jsm/controls/OrbitControls.js"}
-_PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n#define precise\n"
 
 
 def page_path(path: StrPath) -> Path:
@@ -51,25 +47,6 @@ def three_sources(folder: StrPath | None) -> dict[str, str]:
     if found is None or int(found[1]) < OLDEST_THREE:
         raise InputError(f"{folder} is not three.js 0.{OLDEST_THREE} or later. Run `npm install three`.")
     return sources
-
-
-def web_shader(name: str, switches: Mapping[str, int] | None = None) -> str:
-    """A template as GLSL 300 es. The module supplies the hex-tiling, and slope_map.glsl the slopes."""
-    defines = "".join(f"#define {key} {int(value)}\n" for key, value in (switches or {}).items())
-    supplied = ["hex_tiling.glsl", "terrain_slopes.glsl", "terrain_elevation.glsl"]
-    return f"{_PRECISION}{defines}{glsl(name, supplied)}\n"
-
-
-def plain_uniforms(uniforms: Mapping[str, Any], sources: str) -> dict[str, Any]:
-    """The numbers and flat lists that three.js takes, for those uniforms that the sources name."""
-    matrices = set(re.findall(r"uniform mat\d (\w+)", sources))
-    plain = {}
-    for name in sorted(uniforms.keys() & re.findall(r"\w+", sources)):
-        values = np.asarray(uniforms[name], float)
-        plain[name] = (
-            (values.T if name in matrices else values).ravel().tolist() if values.ndim else float(values)
-        )
-    return plain
 
 
 def write_page(

@@ -2,18 +2,16 @@
 
 import warnings
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hexterra.errors import InputError, check_integer
-from hexterra.export.web.looks import MAX_TEXTURE_SIDE, Looks, terrain_looks
 from hexterra.export.web.packing import packed_mesh
-from hexterra.export.web.page import page_path, plain_uniforms, three_sources, web_shader, write_page
+from hexterra.export.web.page import page_path, three_sources, write_page
+from hexterra.export.web.shader_inputs import MAX_TEXTURE_SIDE, shader_inputs, terrain_blocks
 from hexterra.files.atomic import StrPath
-from hexterra.gpu.device import run
 from hexterra.scene.camera import Camera
 from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
@@ -68,14 +66,10 @@ def terrain_page(
 
     level, heights = _level(terrain, posts)
     vertices, faces = _mesh(terrain, level, heights, max_triangles)
-    looks = run(partial(terrain_looks, scene, level, heights))
-    shaders = _shaders(scene, looks)
-    data = {
+    is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": scene.water is not None}
+    shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
+    data = shader_inputs(shaders, terrain_blocks(scene, level, heights)) | {
         "mesh": packed_mesh(vertices, faces, terrain.cell_size),
-        "shaders": shaders,
-        "uniforms": plain_uniforms(looks.uniforms | {"sky_opacity": 1}, "".join(shaders.values())),
-        "textures": looks.textures,
-        "lattices": _lattices(looks.uniforms),
         "views": _views(scene, camera),
         "size": terrain.size,
         "heights": terrain.height_range,
@@ -116,24 +110,6 @@ def _mesh(
     columns, rows = np.rint(coarse.post_at(mesh.vertices[:, 0], mesh.vertices[:, 1])) * 2**level
     x, y = terrain.place_of(columns.clip(0, terrain.shape[1] - 1), rows.clip(0, terrain.shape[0] - 1))
     return np.column_stack([x, y, mesh.vertices[:, 2]]), np.asarray(mesh.faces)
-
-
-def _shaders(scene: Scene, looks: Looks) -> dict[str, str]:
-    switches = looks.switches | {"SHOW": 0, "NEAR": 1, "BLOCK": scene.block}
-    kinds = ["ground", "sky"] + ["wall"] * scene.block + ["water"] * (scene.water is not None)
-    return {"vertex": web_shader("mesh.vert")} | {
-        kind: web_shader(f"mesh_{kind}.frag", switches) for kind in kinds
-    }
-
-
-def _lattices(uniforms: dict[str, Any]) -> dict[str, list[float]]:
-    """Tiles for each metre, by the first word of the uniforms that hold the eye's place among them."""
-    lattices = {"map": uniforms["map_scale"][:, 0]}
-    if "relief_tiles_per_m" in uniforms:
-        lattices["relief"] = uniforms["relief_tiles_per_m"] * uniforms["relief_steps"][0] ** np.arange(3)
-    if "ripple_tiles_per_m" in uniforms:
-        lattices["ripple"] = uniforms["ripple_tiles_per_m"]
-    return {name: tiles_per_m.tolist() for name, tiles_per_m in lattices.items()}
 
 
 def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:

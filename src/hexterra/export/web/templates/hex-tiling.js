@@ -8,7 +8,7 @@
 import { LinearFilter, NearestFilter, RepeatWrapping, ShaderChunk } from 'three';
 
 /** The lattice and the blend, for shaders of your own. */
-export const hexTilingGlsl = `/* hex_tiling.glsl */`;
+export const hexTilingGlsl = `/* materials/hex_tiling.glsl */`;
 
 const mapsGlsl = `/* three_maps.glsl */`;
 

@@ -1,5 +1,5 @@
-#include "mesh_pixel.glsl"
-#include "slope_map.glsl"
+#include "terrain/ground.frag"
 
-#define read_pixel() mesh_pixel(vec2(0.0))
-#include "shade_ground.frag"
+vec2 mesh_detail() {
+    return vec2(0.0);
+}

@@ -1,4 +1,5 @@
-#include "mesh_pixel.glsl"
+#include "lighting/sky.frag"
 
-#define read_pixel() mesh_pixel(vec2(0.0))
-#include "shade_sky.frag"
+vec2 mesh_detail() {
+    return vec2(0.0);
+}

@@ -2,7 +2,6 @@
 /* global fail */
 
 import * as THREE from 'three';
-import { hexTilingGlsl } from 'hex-tiling';
 import { unpackTextures } from 'unpack';
 
 const SLOW_FRAME_MS = 45;
@@ -48,7 +47,7 @@ export class Stage {
       glslVersion: THREE.GLSL3,
       uniforms: this.uniforms,
       vertexShader: this.shaders.vertex,
-      fragmentShader: `precision highp float; precision highp int;\n${hexTilingGlsl}${this.shaders[shader]}`,
+      fragmentShader: this.shaders[shader],
       ...options,
     });
     const mesh = Object.assign(new THREE.Mesh(geometry, material), { frustumCulled: false });
@@ -114,11 +113,12 @@ export class Stage {
     // The GPU subtracts the eye in float32, so all that depends on the eye starts from the same bits.
     const eye = camera.position.toArray().map(Math.fround);
     this.set({
-      eye,
+      eye_anchor: eye.map(Math.floor),
+      eye_from_anchor: eye.map((m) => m - Math.floor(m)),
       eye_xy: eye.slice(0, 2),
       eye_z: eye[2],
       view_axis: camera.getWorldDirection(new THREE.Vector3()),
-      pixel_size: [0, (2 * tangent) / height],
+      pixel_size: (2 * tangent) / height,
     });
     this.draw(eye);
     if (this.broken) fail('This browser cannot compile the shaders of this page.');

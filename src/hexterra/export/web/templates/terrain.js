@@ -6,8 +6,6 @@ import { Orbit } from 'orbit';
 import { Stage } from 'stage';
 import { unpackMesh } from 'unpack';
 
-const HEX_REPEATS = [2 * Math.sqrt(3), 2 * Math.sqrt(3), 2, 2];
-
 export async function start(data) {
   const stage = await Stage.create(data, {
     advance: (tookMs) => orbit.advance(tookMs),
@@ -47,24 +45,8 @@ function addWater(stage, { size, floor, water, shaders }) {
   if (shaders.wall) stage.add(sides, 'wall', { defines: { SIDES: 1 }, ...offset(1) });
 }
 
-function eyeUniforms({ size, heights: [low, high], floor, water, lattices, uniforms }, eye) {
-  const [x, y, z] = eye;
-  const post = [x, y].map((m, axis) => m / uniforms.cell_m[axis] + uniforms.last_post[axis] / 2);
-  // From outside, the terrain is a model on a table, and the air between is thinned.
-  const outside = [Math.abs(x) - size[0] / 2, Math.abs(y) - size[1] / 2, Math.max(low - z, z - high)];
-  const thinning = 1 + (4 * Math.hypot(...outside.map((m) => Math.max(m, 0)))) / Math.max(...size);
-  const values = {
-    eye_cell: post.map(Math.floor),
-    eye_in_cell: post.map((p) => p - Math.floor(p)),
-    haze_per_m: uniforms.haze_per_m.map((density) => density / thinning),
-    water_low_eye: [-size[0] / 2 - x, -size[1] / 2 - y, floor - z],
-    water_high_eye: [size[0] / 2 - x, size[1] / 2 - y, water - z],
-  };
-  // The eye's place in each lattice is split here, in float64, so that textures stay sharp anywhere.
-  for (const [name, scales] of Object.entries(lattices)) {
-    const repeats = scales.flatMap((tilesPerM) => [x, y, y, z].map((m, i) => m * tilesPerM * HEX_REPEATS[i]));
-    values[`${name}_eye_whole`] = repeats.map((count) => Math.floor(count) | 0);
-    values[`${name}_eye_part`] = repeats.map((count, i) => (count - Math.floor(count)) / HEX_REPEATS[i % 4]);
-  }
-  return values;
+// The eye's place among the posts is split here, in float64.
+function eyeUniforms({ uniforms }, eye) {
+  const post = [0, 1].map((axis) => eye[axis] / uniforms.cell_m[axis] + uniforms.last_post[axis] / 2);
+  return { eye_cell: post.map(Math.floor), eye_in_cell: post.map((p) => p - Math.floor(p)) };
 }

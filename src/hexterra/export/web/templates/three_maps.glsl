@@ -1,12 +1,12 @@
 // Hex-tiled reads of the maps of a three.js material, with the hardware's own mip levels and anisotropy.
-// It follows hex_tiling.glsl, and blends as read_plane in material_maps.glsl does.
+// It follows hex_tiling.glsl, and blends as read_plane in hex_maps.glsl does.
 
 uniform vec4 hex_tiling;  // Rotation, exponent, contrast, and 1 to keep the variance.
 uniform vec2 hex_period;
 
 // What the colour map's read leaves behind, so that the maps that share its place stay in register with it.
 vec2 hex_color_uv = vec2(1e30);
-vec3 hex_color_leans = vec3(1.0);
+vec3 hex_color_biases = vec3(1.0);
 vec3 hex_cells = vec3(0.0);
 float hex_pixel_tiles;
 
@@ -17,7 +17,7 @@ vec3 hex_weights_view() {
 
 struct HexTaps {
     vec4 texels[3];
-    vec2 turns[3];
+    vec2 rotations[3];
     vec3 weights;
     mat3 cell_colors;
     vec4 mean;
@@ -32,15 +32,15 @@ HexTaps hex_taps(sampler2D image, vec2 uv, bool mipmapped) {
     HexTaps taps;
     taps.keep_variance = mipmapped && hex_tiling.w > 0.0;
     taps.mean = mipmapped ? textureLod(image, vec2(0.5), 32.0) : vec4(0.5, 0.5, 1.0, 1.0);
-    taps.weights = hex_weights(triangle.shares, hex_tiling.y, taps.keep_variance ? 0.02 : 0.0);
+    taps.weights = hex_weights(triangle.barycentric, hex_tiling.y, taps.keep_variance ? 0.02 : 0.0);
     for (int i = 0; i < 3; i++) {
         vec3 corner = vec3(equal(ivec3(i), ivec3(0, 1, 2)));
         ivec2 cell = hex_cell(triangle, corner);
         HexRead read = hex_read(
             hex_from_centre(triangle, corner), hex_centre_uv(cell, stretch.y), hex_random(cell), hex_tiling.x, hex_period, stretch.y
         );
-        taps.texels[i] = textureGrad(image, read.uv, hex_unturned(along_x, read.turn) * stretch, hex_unturned(along_y, read.turn) * stretch);
-        taps.turns[i] = read.turn;
+        taps.texels[i] = textureGrad(image, read.uv, hex_unrotate(along_x, read.rotation) * stretch, hex_unrotate(along_y, read.rotation) * stretch);
+        taps.rotations[i] = read.rotation;
         taps.cell_colors[i] = hex_debug_color(cell);
     }
     if (hex_cells == vec3(0.0)) {
@@ -51,28 +51,28 @@ HexTaps hex_taps(sampler2D image, vec2 uv, bool mipmapped) {
 }
 
 // The weights by which differences from the mean are summed.
-vec3 hex_gains(HexTaps taps, vec3 leans) {
-    vec3 weights = taps.weights * leans;
+vec3 hex_gains(HexTaps taps, vec3 biases) {
+    vec3 weights = taps.weights * biases;
     return weights * hex_gain(vec2(weights.x + weights.y + weights.z, dot(weights, weights)), taps.keep_variance);
 }
 
-vec4 hex_blend(HexTaps taps, vec3 leans) {
+vec4 hex_blend(HexTaps taps, vec3 biases) {
     mat3x4 differences = mat3x4(taps.texels[0] - taps.mean, taps.texels[1] - taps.mean, taps.texels[2] - taps.mean);
-    return clamp(taps.mean + differences * hex_gains(taps, leans), 0.0, 1.0);
+    return clamp(taps.mean + differences * hex_gains(taps, biases), 0.0, 1.0);
 }
 
 vec4 hex_color(sampler2D image, vec2 uv, bool mipmapped) {
     HexTaps taps = hex_taps(image, uv, mipmapped);
     for (int i = 0; i < 3; i++) {
-        hex_color_leans[i] = hex_color_lean(taps.texels[i].rgb, hex_tiling.z);
+        hex_color_biases[i] = hex_color_bias(taps.texels[i].rgb, hex_tiling.z);
     }
     hex_color_uv = uv;
-    hex_cells = taps.cell_colors * (taps.weights * hex_color_leans);
-    return hex_blend(taps, hex_color_leans);
+    hex_cells = taps.cell_colors * (taps.weights * hex_color_biases);
+    return hex_blend(taps, hex_color_biases);
 }
 
 vec4 hex_data(sampler2D image, vec2 uv, bool mipmapped) {
-    return hex_blend(hex_taps(image, uv, mipmapped), uv == hex_color_uv ? hex_color_leans : vec3(1.0));
+    return hex_blend(hex_taps(image, uv, mipmapped), uv == hex_color_uv ? hex_color_biases : vec3(1.0));
 }
 
 #ifdef USE_NORMALMAP_TANGENTSPACE
@@ -100,12 +100,12 @@ vec4 hex_normal(sampler2D image, vec2 uv, bool mipmapped) {
     HexTaps taps = hex_taps(image, uv, mipmapped);
     vec2 mean = hex_slope(taps.mean), mirror = vec2(1.0, hex_handedness(uv));
     mat3x2 slopes;
-    vec3 leans;
+    vec3 biases;
     for (int i = 0; i < 3; i++) {
-        slopes[i] = hex_turned(hex_slope(taps.texels[i]) - mean, taps.turns[i] * mirror);
-        leans[i] = hex_slope_lean(slopes[i], hex_tiling.z);
+        slopes[i] = hex_rotate(hex_slope(taps.texels[i]) - mean, taps.rotations[i] * mirror);
+        biases[i] = hex_slope_bias(slopes[i], hex_tiling.z);
     }
-    return vec4(0.5 + 0.5 * normalize(vec3(-(slopes * hex_gains(taps, leans)), 1.0)), 1.0);
+    return vec4(0.5 + 0.5 * normalize(vec3(-(slopes * hex_gains(taps, biases)), 1.0)), 1.0);
 }
 #else
 #define hex_normal(image, uv, mipmapped) texture(image, uv)

@@ -1,0 +1,139 @@
+"""The renderer's blocks and shaders, in the form that a page takes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hexterra.export.web.packing import packed_texture
+from hexterra.gpu.blocks import Block, Float, Sampler
+from hexterra.gpu.device import run
+from hexterra.gpu.llvmpipe import PROFILES
+from hexterra.gpu.sources import SHADERS, load_source
+from hexterra.gpu.textures import TextureSource
+from hexterra.materials.maps import resize, shrunk
+from hexterra.rendering.gbuffer import OutputBlock
+from hexterra.rendering.lighting.daylight import light_blocks
+from hexterra.rendering.lighting.shadows import whole_shadow_block
+from hexterra.rendering.materials.hex_tiling import TEXTURED
+from hexterra.rendering.materials.masks import MaskBlock
+from hexterra.rendering.materials.material import material_blocks
+from hexterra.rendering.materials.overlays import DrapeBlock
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.settings import Show
+from hexterra.rendering.terrain.grid import grid_block
+from hexterra.rendering.terrain.tiles import slope_map
+from hexterra.rendering.water.bathymetry import water_block
+from hexterra.scene.scene import Scene
+
+TEMPLATES = Path(__file__).parent / "templates"
+MAX_TEXTURE_SIDE = 4096  # What nearly every phone takes.
+_MATERIAL_SIDE = 512
+_SHALLOWEST_HOLE_M = 0.3
+_PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n#define precise\n"
+
+
+class PageMapsBlock(Block):
+    slope_map: Sampler  # As `tile_slopes`.
+    bed_map: Sampler  # The water's true depth; negative on land.
+    map_step: Float  # Cells from one texel to the next.
+
+
+def sky_blocks(scene: Scene) -> list[Block]:
+    """For the sky and the light alone. A page sets all that depends on its eye."""
+    output = OutputBlock(SHOW=Show.SHADED, HDR=False, WITH_DATA=False, sky_opacity=1)
+    return [output, grid_block(scene.terrain, scene.block, scene.floor_z), *light_blocks(scene, Resources())]
+
+
+def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]:
+    """For the ground, sky, walls and water. `heights` are the posts of that level of the pyramid."""
+    terrain, blocks = scene.terrain, sky_blocks(scene)
+    ground = material_blocks(_with_smaller_maps(scene), Resources(), textured=True, atlas=True)
+    blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
+    slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
+    if scene.shadows and scene.sun.elevation > 0:
+        blocks.append(whole_shadow_block(terrain, scene.sun, level))
+    if scene.water is not None:
+        bed_m = scene.water - np.asarray(terrain.pyramid.heights[level])
+        bed_m = np.where(np.isnan(heights), np.maximum(bed_m, _SHALLOWEST_HOLE_M), bed_m)
+        bed = TextureSource(lambda: bed_m[..., None])
+        blocks.append(water_block(terrain, scene.water))
+    return [*blocks, PageMapsBlock(slope_map=slopes, bed_map=bed, map_step=2**level)]
+
+
+def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str, Any]:
+    """The `shaders`, `uniforms` and `textures` of a page's data, for shader files by name."""
+    blocks = list(blocks)
+    defines = dict(pair for block in blocks for pair in block.defines)
+    texts = {name: _PRECISION + web_glsl(file, defines) for name, file in shaders.items()}
+    uniforms, textures = {}, {}
+    for block in blocks:
+        for name, uniform in block.uniforms.items():
+            value = getattr(block, name)
+            if value is None or _is_unread(name, defines):
+                continue
+            if isinstance(value, TextureSource):
+                exact = isinstance(block, MaskBlock)
+                textures[name] = packed_texture(
+                    value.texels(), srgb=value.srgb, mipmaps=value.mipmaps, exact=exact
+                )
+            else:  # three.js takes flat lists, with a matrix by columns.
+                numbers = np.asarray(value, float)
+                numbers = numbers.T if uniform.kind.startswith("mat") else numbers
+                uniforms[name] = numbers.ravel().tolist() if numbers.ndim else float(numbers)
+    return {"shaders": texts, "uniforms": uniforms, "textures": textures}
+
+
+def web_glsl(name: str, defines: dict[str, int]) -> str:
+    """A file with its includes in place. One in templates/ takes the place of the renderer's of that name."""
+    # Line directives would renumber three.js's own lines.
+    return re.sub(r"(?m)^#line .*\n?", "", load_source(name, (TEMPLATES, SHADERS)).variant(defines))
+
+
+def _is_unread(name: str, defines: dict[str, int]) -> bool:
+    """The large maps that every scene has, but that some never read."""
+    if name == "relief_maps":
+        return not defines["RELIEF"] or bool(defines.get("COLORMAP"))
+    return name in ("color_maps", "detail_maps") and bool(defines.get("COLORMAP"))
+
+
+def _with_smaller_maps(scene: Scene) -> Scene:
+    smaller: dict[object, Any] = {
+        layer.material.maps_key: {
+            kind: shrunk(texels, _MATERIAL_SIDE) for kind, texels in layer.material.maps.items()
+        }
+        for layer in scene.layers
+    }
+    layers = [
+        replace(layer, material=replace(layer.material, **smaller[layer.material.maps_key]))
+        for layer in scene.layers
+    ]
+    return replace(scene, layers=layers)
+
+
+def _within_texture_limit(block: Block) -> Block:
+    if isinstance(block, DrapeBlock):
+        drape, factor = _reduced(block.drape)
+        return replace(
+            block,
+            drape=drape,
+            drape_texel=block.drape_texel * factor,
+            drape_texel_m=block.drape_texel_m * factor,
+        )
+    if isinstance(block, MaskBlock):
+        (first, factor), (last, _) = _reduced(block.first_masks), _reduced(block.last_masks)
+        return replace(block, first_masks=first, last_masks=last, mask_side=block.mask_side / factor)
+    return block
+
+
+def _reduced(source: TextureSource) -> tuple[TextureSource, int]:
+    """The texture within the limit, and how many times smaller that is."""
+    texels = source.texels()
+    factor = int(np.ceil(max(texels.shape) / MAX_TEXTURE_SIDE))
+    shape = max(texels.shape[0] // factor, 1), max(texels.shape[1] // factor, 1)
+    smaller = np.dstack([resize(texels[..., channel], shape) for channel in range(4)])
+    return replace(source, texels=lambda: smaller), factor

@@ -1,0 +1,14 @@
+// A page has no G-buffer. This takes the place of the renderer's file, and finds the pixel from a mesh.
+
+#include "common/pixel.glsl"
+#include "common/view.glsl"
+
+centroid in vec3 mesh_point_eye;
+
+// What the geometry pass would have written for this kind of surface. It may discard.
+vec2 mesh_detail();
+
+Pixel read_pixel() {
+    float distance_m = length(mesh_point_eye), size_m = pixel_m(dot(mesh_point_eye, view_axis));
+    return Pixel(mesh_point_eye, mesh_point_eye / distance_m, distance_m, size_m, mesh_detail());
+}

@@ -1,0 +1,22 @@
+// A page has no tiles. This takes the place of the renderer's file, and reads whole maps.
+
+#include <PageMapsBlock>
+#include "common/read_gbuffer.glsl"
+#include "terrain/grid.glsl"
+
+vec2 map_uv(vec2 post) {
+    return (post / map_step + 0.5) / vec2(textureSize(slope_map, 0));
+}
+
+vec4 read_slopes(vec2 post, float size_m) {
+    return textureLod(slope_map, map_uv(post), log2(size_m / (map_step * min(cell_m.x, -cell_m.y))));
+}
+
+// A page's mesh is fitted to the heights, whatever the view.
+vec2 read_elevation(vec2 post, float size_m, bool cubic) {
+    return vec2((eye_z + mesh_point_eye.z) / exaggeration, 1.0);
+}
+
+float bed_depth_m(vec2 post) {
+    return textureLod(bed_map, map_uv(post), 0.0).r;
+}

@@ -1,0 +1,164 @@
+"""Draw calls."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from hexterra.gpu import llvmpipe
+from hexterra.gpu.blocks import Block, Blocks, Float
+from hexterra.gpu.device import context
+from hexterra.gpu.programs import Program, use_program
+from hexterra.gpu.textures import Target
+
+_BATCHES_TO_FLUSH = 16
+
+
+class FullscreenBlock(Block):
+    fullscreen_depth: Float  # From 0 to 1, for the depth test.
+
+
+class VertexBuffer:
+    """A record array on the GPU. Each field feeds the attribute of the same name."""
+
+    def __init__(self, records: np.ndarray) -> None:
+        self.fields = records.dtype
+        self.buffer = context().buffer(np.ascontiguousarray(records).view(np.uint8))
+        self.vertex_arrays: dict[Any, moderngl.VertexArray] = {}
+
+
+class TriangleCounter:
+    """Counts the triangles of one frame. Asking for the total waits for the GPU, so that comes last."""
+
+    def __init__(self) -> None:
+        self._queries: list[moderngl.Query] = []
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Count what is drawn meanwhile."""
+        self._queries.append(query := _query(len(self._queries)))
+        with query:
+            yield
+
+    def total(self) -> int:
+        """How many the vertex stages and the tessellator made."""
+        return sum(query.primitives for query in self._queries)
+
+
+def draw_fullscreen(
+    target: Target,
+    fragment: str,
+    blocks: Blocks,
+    *,
+    vertex: str = "common/fullscreen.vert",
+    depth_test: str | None = None,
+    depth: float = 0.0,
+) -> None:
+    """Run a fragment stage on every pixel that passes `depth_test`, such as "<", at this depth."""
+    program = use_program((vertex, fragment), blocks.plus(_fullscreen_at(depth)), large_triangles=True)
+    _set_state(target, depth_test)
+    _vertex_array(program, None, None).render(moderngl.TRIANGLES, vertices=3)
+
+
+def draw_strips(
+    target: Target,
+    stages: tuple[str, ...],
+    blocks: Blocks,
+    instances: np.ndarray,
+    *,
+    vertices: int = 4,
+    depth_test: str | None = None,
+    flags: int = 0,
+) -> None:
+    """Draw a triangle strip, by default a quad, for each record. `flags` are `CULL` and `ADD`."""
+    program = use_program(stages, blocks, large_triangles=True)
+    _set_state(target, depth_test, flags)
+    _vertex_array(program, None, instances).render(
+        moderngl.TRIANGLE_STRIP, vertices=vertices, instances=len(instances)
+    )
+
+
+def draw_patches(
+    target: Target, stages: tuple[str, ...], blocks: Blocks, patches: np.ndarray, triangles: np.ndarray
+) -> None:
+    """Tessellate one patch for each record. `triangles` is about how many each will make."""
+    program = use_program(stages, blocks)
+    _set_state(target, "<", CULL)
+    context().patch_vertices = 1
+    array = _vertex_array(program, None, patches, rate="")
+    for number, (start, stop) in enumerate(llvmpipe.batches(triangles), 1):
+        array.render(moderngl.PATCHES, vertices=stop - start, first=start, instances=1)
+        if number % _BATCHES_TO_FLUSH == 0:
+            llvmpipe.flush(target)
+
+
+def draw_mesh(
+    target: Target,
+    stages: tuple[str, ...],
+    blocks: Blocks,
+    corners: VertexBuffer,
+    instances: np.ndarray,
+    ranges: Sequence[tuple[int, int]],
+) -> None:
+    """Draw each (start, stop) range of two-sided triangles for each instance, tessellated if a stage asks."""
+    program = use_program(stages, blocks)
+    _set_state(target, "<")
+    context().patch_vertices = 3
+    mode = moderngl.PATCHES if any(name.endswith(".tese") for name in stages) else moderngl.TRIANGLES
+    array = _vertex_array(program, corners, instances)
+    for start, stop in ranges:
+        array.render(mode, vertices=3 * (stop - start), first=3 * start, instances=len(instances))
+
+
+CULL, ADD = moderngl.CULL_FACE, moderngl.BLEND
+
+
+def _set_state(target: Target, depth_test: str | None, flags: int = 0) -> None:
+    gl = context()
+    target.use()
+    gl.enable_only(flags | (moderngl.DEPTH_TEST if depth_test else moderngl.NOTHING))
+    gl.depth_func = depth_test or "<"
+    if flags & ADD:
+        gl.blend_func = moderngl.ONE, moderngl.ONE
+
+
+def _vertex_array(
+    program: Program, mesh: VertexBuffer | None, streamed: np.ndarray | None, rate: str = "/i"
+) -> moderngl.VertexArray:
+    """It reads a mesh that stays on the GPU, and records that are uploaded now into one shared buffer."""
+    bindings = [] if mesh is None else [(mesh.buffer, mesh.fields, "")]
+    if streamed is not None:
+        _stream().orphan(streamed.nbytes)
+        _stream().write(np.ascontiguousarray(streamed).view(np.uint8))
+        bindings.append((_stream(), streamed.dtype, rate))
+    # The array is kept by the mesh if there is one, so that the two are freed together.
+    arrays, key = (mesh or program).vertex_arrays, (mesh and program, streamed is not None and streamed.dtype)
+    if key not in arrays:
+        content = [
+            (buffer, _layout(fields) + step, *(fields.names or ())) for buffer, fields, step in bindings
+        ]
+        arrays[key] = context().vertex_array(program.linked, content, skip_errors=True)
+    return arrays[key]
+
+
+def _layout(fields: np.dtype) -> str:
+    return " ".join(f"{fields[name].itemsize // 4}{fields[name].base.kind}4" for name in fields.names or ())
+
+
+@cache
+def _stream() -> moderngl.Buffer:
+    return context().buffer(reserve=4, dynamic=True)
+
+
+@cache
+def _fullscreen_at(depth: float) -> FullscreenBlock:
+    return FullscreenBlock(fullscreen_depth=depth)
+
+
+@cache
+def _query(number: int) -> moderngl.Query:
+    """moderngl never frees a query, so every frame uses the same ones."""
+    return context().query(primitives=True)

@@ -1,0 +1,1 @@
+"""The sun, the sky, the haze and the terrain's shadows."""

@@ -1,0 +1,86 @@
+"""A scene's sun, sky and haze, as the shaders in shaders/lighting/ read them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Define, Float, Mat3, Sampler, Vec2, Vec3
+from hexterra.gpu.textures import TextureSource
+from hexterra.rendering.lighting.scattering import RAYLEIGH_PER_M, TABLE_COLUMNS, TABLE_ROWS, daylight
+from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
+from hexterra.rendering.materials.layers import layer_at_elevations
+from hexterra.rendering.resources import Resources
+from hexterra.scene.layer import Layer
+from hexterra.scene.scene import Scene
+from hexterra.scene.sun import Sun
+from hexterra.terrain.terrain import Terrain
+
+_HAZE_PER_M = 1.1 * RAYLEIGH_PER_M + 5e-6
+_WIDEST_HAZY_M = 30_000  # A wider terrain gets thinner air, or its far side would be lost.
+
+
+class DaylightBlock(Block):
+    SKY_TABLE_COLUMNS: Define = TABLE_COLUMNS
+    SKY_TABLE_ROWS: Define = TABLE_ROWS
+    sky_table: Sampler
+    sun_direction: Vec3
+    sun_bearing: Vec2
+    sun_light: Vec3
+    sky_light_mean: Vec3  # The sky and the ground around light a surface by mean + slope * normal.
+    sky_light_slope: Mat3
+    bounce_light: Vec3  # From sunlit slopes, where they hide the sky.
+
+
+class AtmosphereBlock(Block):
+    haze_extinction: Vec3  # For each metre, at the base.
+    haze_base_z: Float
+    haze_falloff_per_m: Float  # 1 / the scale height.
+    haze_box_centre: Vec3  # The terrain's bounds.
+    haze_box_half: Vec3
+
+
+def light_blocks(scene: Scene, resources: Resources) -> list[Block]:
+    """The blocks, made on the CPU alone."""
+    means = material_means([layer.material for layer in scene.layers], resources)
+    ground_albedo = resources.get(_ground_albedo, scene.terrain, scene.layers, means)
+    return [
+        resources.get(_daylight_block, scene.sun, ground_albedo),
+        resources.get(_atmosphere_block, scene.terrain, scene.haze),
+    ]
+
+
+def _daylight_block(sun: Sun, ground_albedo: float) -> DaylightBlock:
+    # Open up for dark ground, as a camera would. It does not depend on the view, so a flight is steady.
+    exposure = float(np.clip((0.5 / max(ground_albedo, 0.01)) ** 0.3, 1, 1.5))
+    light, azimuth = daylight(sun.elevation), np.radians(sun.azimuth)
+    bearing = np.array([np.sin(azimuth), np.cos(azimuth)])
+    above, sunward = light.ambient * exposure
+    # Light comes back off the ground, and most of it off the slopes that face the sun. Snow's
+    # full share would wash the shadows out.
+    below = min(ground_albedo, 0.33) * (above + exposure * light.sun * max(sun.direction[2], 0))
+    return DaylightBlock(
+        sky_table=TextureSource(lambda: light.table * np.float32(exposure**0.6)),
+        sun_direction=sun.direction,
+        sun_bearing=bearing,
+        sun_light=light.sun * exposure,
+        sky_light_mean=(above + below) / 2,
+        sky_light_slope=np.column_stack([np.outer(sunward - 0.2 * below, bearing), (above - below) / 2]),
+        bounce_light=0.35 * below + 0.25 * above,
+    )
+
+
+def _atmosphere_block(terrain: Terrain, haze: float) -> AtmosphereBlock:
+    low, high = terrain.height_range
+    return AtmosphereBlock(
+        haze_extinction=_HAZE_PER_M * haze / max(max(terrain.size) / _WIDEST_HAZY_M, 1),
+        haze_base_z=low,
+        haze_falloff_per_m=1 / max(0.7 * (high - low), 2000),
+        haze_box_centre=(0, 0, (low + high) / 2),
+        haze_box_half=np.array([*terrain.size, high - low]) / 2,
+    )
+
+
+def _ground_albedo(terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock) -> float:
+    """About how much light the terrain gives back, going by its layers' heights alone."""
+    greens = means.map_mean_color[:, 1] * [layer.tint[1] for layer in layers]
+    return float(min(greens[layer_at_elevations(layers, terrain.character.elevations_m)].mean(), 1))

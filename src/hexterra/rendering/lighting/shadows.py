@@ -1,0 +1,157 @@
+"""The terrain's shadows on the GPU: all of it at one level, and finer windows around the camera."""
+
+from typing import Annotated
+
+import numpy as np
+
+from hexterra.gpu.blocks import Array, Block, Define, Float, Mat2, Sampler, Vec2, Vec3
+from hexterra.gpu.textures import TextureSource, blank_texture, write
+from hexterra.rendering.feature import Feature
+from hexterra.scene.scene import Scene
+from hexterra.scene.sun import Sun
+from hexterra.terrain.grids import pool, refine, window
+from hexterra.terrain.shadows import Sweep
+from hexterra.terrain.terrain import Terrain
+
+_WHOLE_POSTS = 2100 * 2100
+_WINDOW_POSTS = 769
+_WINDOW_STEP = 128  # A window moves in steps, so the ground's shadows do not change with every frame.
+_SURE_REACH = (_WINDOW_POSTS - 1 - _WINDOW_STEP) // 2 - 8  # Posts from the eye that a window always holds.
+_MAX_LEVELS = 8
+
+
+class TerrainShadowBlock(Block):
+    """Post p lies at texel shadow_axes * p * z + xy of a placement."""
+
+    TERRAIN_SHADOWS: Define
+    SHADOW_WINDOWS: Define
+    shadow_map: Sampler
+    shadow_texel: Vec2
+    shadow_axes: Mat2
+    shadow_whole_placement: Vec3
+    shadow_placements: Annotated[Vec3, Array(_MAX_LEVELS, indexed=True)]
+    shadow_finest_level: Float
+    shadow_whole_level: Float
+    shadow_reach_m: Float  # How far from the eye level 0 is sure to reach.
+
+
+class ObjectShadowBlock(Block):
+    OBJECT_SHADOWS: Define
+    object_shadows: Sampler  # For each pixel, the shares of the sun and of the sky that objects hide.
+
+
+class TerrainShadows(Feature):
+    """The shadows that the ground casts on everything."""
+
+    @staticmethod
+    def is_in(scene: Scene) -> bool:
+        return scene.shadows and scene.sun.elevation > 0
+
+    def prepare_lighting(self) -> None:
+        frame = self.frame
+        if frame.settings.reads_shadows:
+            maps = frame.resources.get(ShadowMaps, frame.scene.terrain)
+            frame.blocks.add(maps.update(frame.scene.sun, frame.view.eye, frame.nearest_ground_m))
+
+
+class ShadowMaps:
+    """One texture: the whole terrain's map, with a window for each finer level beside it."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self.terrain = terrain
+        self._coarsest = terrain.pyramid.level_within(_WHOLE_POSTS)
+        self._sun: Sun | None = None
+        self._size = (0, 0)
+        # For each level: the first (column, row) that it holds, and the clearance from there, north up.
+        self._held: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._placements = np.zeros((_MAX_LEVELS, 3))
+
+    def update(self, sun: Sun, eye: np.ndarray, nearest_m: float) -> TerrainShadowBlock:
+        """Bring the maps up to date for ground that is at least `nearest_m` from the eye."""
+        terrain, reach_m = self.terrain, _SURE_REACH * min(self.terrain.cell_size)
+        if sun != self._sun:
+            self._start(sun)
+        eye_post = np.array(terrain.post_at(eye[0], eye[1]))
+        levels = [level for level in reversed(range(self._coarsest)) if nearest_m < reach_m * 2**level]
+        for level in levels:
+            middle = np.round(eye_post / (_WINDOW_STEP << level)).astype(int) * _WINDOW_STEP
+            most = np.maximum(np.array(terrain.pyramid.heights[level].shape[::-1]) - _WINDOW_POSTS + 1, 0)
+            first = np.clip(middle - _WINDOW_POSTS // 2, 0, most // 2 * 2)
+            if level not in self._held or (self._held[level][0] != first).any():
+                self._held = {coarser: held for coarser, held in self._held.items() if coarser > level}
+                self._sweep_window(level, first)
+        return TerrainShadowBlock(
+            TERRAIN_SHADOWS=True,
+            SHADOW_WINDOWS=bool(levels),
+            shadow_map=self._texture,
+            shadow_texel=1 / np.array(self._size),
+            shadow_axes=self._sweep.axes,
+            shadow_whole_placement=self._placements[self._coarsest],
+            shadow_placements=self._placements,
+            shadow_finest_level=min(levels, default=self._coarsest),
+            shadow_whole_level=self._coarsest,
+            shadow_reach_m=reach_m,
+        )
+
+    def _start(self, sun: Sun) -> None:
+        self._sweep = Sweep.along(sun.azimuth, sun.elevation, self.terrain.cell_size)
+        rows, columns = self.terrain.pyramid.heights[self._coarsest].shape
+        whole = self.terrain.pyramid.known(self._coarsest, (0, rows), (0, columns))
+        rows, columns = self._sweep.turned(whole).shape
+        # A texel of margin follows each map, for the filter to read at its far edges.
+        slot = _WINDOW_POSTS + 1
+        size = columns + 1 + slot * bool(self._coarsest), max(rows + 1, slot * self._coarsest)
+        if size != self._size:
+            self._size, self._texture = size, blank_texture(size, 2, "float32", bilinear=True)
+        self._held = {}
+        self._store(self._coarsest, np.zeros(2, int), whole, (0, 0))
+        self._sun = sun
+
+    def _sweep_window(self, level: int, first: np.ndarray) -> None:
+        """Sweep a window whose rim is raised to the shadows that the coarser level casts into it."""
+        shape = np.minimum(np.array(self.terrain.pyramid.heights[level].shape) - first[::-1], _WINDOW_POSTS)
+        rows, columns = ((int(a), int(a + n)) for a, n in zip(first[::-1], shape, strict=True))
+        heights = self.terrain.pyramid.known(level, rows, columns) * np.complex64(1 + 1j)
+        coarser_first, coarser = self._held[level + 1]
+        left, top = first // 2 - coarser_first
+        above = refine(window(coarser, (top, top + shape[0] // 2 + 1), (left, left + shape[1] // 2 + 1)))
+        depth = np.minimum(np.ascontiguousarray(above[: shape[0], : shape[1]]).view(np.float32), 0)
+        depth[3:-3, 6:-6] = 0
+        heights -= depth.view(np.complex64) / np.float32(self.terrain.exaggeration)
+        slot = _WINDOW_POSTS + 1
+        self._store(level, first, heights, (self._size[0] - slot, slot * level))
+
+    def _store(self, level: int, first: np.ndarray, heights: np.ndarray, corner: tuple[int, int]) -> None:
+        sweep = self._sweep
+        clearance = sweep.clearance(sweep.turned(heights), 1 << level, self.terrain.exaggeration)
+        rows, columns = clearance.shape
+        texels = clearance.view(np.float32).reshape(rows, columns, 2)
+        write(self._texture, texels, corner)
+        write(self._texture, texels[-1:], (corner[0], corner[1] + rows))
+        write(self._texture, texels[:, -1:], (corner[0] + columns, corner[1]))
+        if self._coarsest:
+            self._held[level] = first, sweep.unturned(clearance)
+        reversed_ends = np.array([columns - 1, rows - 1]) * (sweep.axes.sum(axis=1) < 0)
+        self._placements[level] = [*(corner + reversed_ends - sweep.axes @ first + 0.5), 0.5**level]
+
+
+def whole_shadow_block(terrain: Terrain, sun: Sun, level: int) -> TerrainShadowBlock:
+    """One level's shadows as a north-up map, with no windows."""
+    rows, columns = terrain.pyramid.heights[level].shape
+    sweep = Sweep.along(sun.azimuth, sun.elevation, terrain.cell_size)
+    heights = sweep.turned(terrain.pyramid.known(level, (0, rows), (0, columns)))
+    clearance = sweep.unturned(sweep.clearance(heights, 2**level, terrain.exaggeration))
+    # Only the sign matters away from a shadow's edge, and equal values compress well.
+    clearance[~pool(np.pad(clearance.imag <= 0, 1), 3, 1)] = 1 + 1j
+    return TerrainShadowBlock(
+        TERRAIN_SHADOWS=True,
+        SHADOW_WINDOWS=False,
+        shadow_map=TextureSource(lambda: np.dstack([clearance.real, clearance.imag])),
+        shadow_texel=(1 / columns, 1 / rows),
+        shadow_axes=np.eye(2),
+        shadow_whole_placement=(0.5, 0.5, 0.5**level),
+        shadow_placements=None,
+        shadow_finest_level=level,
+        shadow_whole_level=level,
+        shadow_reach_m=0,
+    )

@@ -1,0 +1,1 @@
+"""Meshes that stand in a scene, drawn as PN-triangles, and their shadows."""

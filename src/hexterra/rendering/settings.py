@@ -1,0 +1,70 @@
+"""What to make of a view."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from hexterra.gpu.blocks import glsl_enum
+from hexterra.rendering.view import View
+from hexterra.scene.lod import Lod
+
+
+@glsl_enum
+class Show(IntEnum):
+    """What a picture shows. Users choose among the first eight, by their names in lower case."""
+
+    SHADED = 0
+    ALBEDO = 1
+    LAYERS = 2
+    NORMALS = 3
+    HEX = 4
+    WIREFRAME = 5
+    LOD = 6
+    SHADOW = 7
+    LIGHT = 8  # The sun's visibility, ambient occlusion and roughness.
+    FIRST_WEIGHTS = 9  # Of layers 0 to 3.
+    LAST_WEIGHTS = 10  # Of layers 4 to 7.
+    NOTHING = 11  # Only the normals and labels are wanted.
+
+
+SHOW_MODES = tuple(show.name.lower() for show in Show if show < Show.LIGHT)
+
+
+@glsl_enum
+class Label(IntEnum):
+    """The values of `Frame.layer` that are not a layer's number."""
+
+    WALL = 252
+    MODEL = 253
+    WATER = 254
+    SKY = 255
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """See `Renderer` for the first four.
+
+    Attributes:
+        shows: The pictures to shade from one geometry pass.
+        lod_view: Chooses the ground's patches, in place of the view that is drawn.
+    """
+
+    lod: Lod
+    supersample: int = 1
+    outputs: tuple[str, ...] = ()
+    transparent: bool = False
+    shows: tuple[Show, ...] = (Show.SHADED,)
+    lod_view: View | None = None
+
+    @property
+    def wireframe(self) -> bool:
+        """Whether the geometry pass must record the triangles' edges."""
+        return self.shows_any(Show.WIREFRAME, Show.LOD)
+
+    @property
+    def reads_shadows(self) -> bool:
+        """Whether any picture depends on the sun's visibility."""
+        return self.shows_any(Show.SHADED, Show.SHADOW, Show.LIGHT)
+
+    def shows_any(self, *shows: Show) -> bool:
+        """Whether one of these is asked for."""
+        return any(show in self.shows for show in shows)

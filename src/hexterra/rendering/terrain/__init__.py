@@ -1,0 +1,1 @@
+"""The ground: level of detail, tiles of heights, tessellation and shading."""

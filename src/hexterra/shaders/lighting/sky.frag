@@ -1,0 +1,38 @@
+// Shades the pixels that nothing covers.
+
+#include <GridBlock>
+#include "common/read_gbuffer.glsl"
+#include "lighting/write_pixel.glsl"
+
+// The signed distance from the block's outline.
+float outside_block_m(vec2 place) {
+    vec2 past = abs(place) - half_size_m;
+    return length(max(past, 0.0)) + min(max(past.x, past.y), 0.0);
+}
+
+// A block stands on an unseen table, which is dark at the block's foot and softly shaded away from the sun.
+float table_light(vec3 direction) {
+    vec3 origin_eye = pixel_point_eye(gl_FragCoord.xy, 0.0);
+    float reach_m = (block_floor_z - eye_z - origin_eye.z) / min(direction.z, -1e-6);
+    vec2 place = eye_xy + origin_eye.xy + direction.xy * reach_m;
+    float blur_m = 0.22 * block_height_m + 1e-9;
+    float contact = 1.0 / (1.0 + max(outside_block_m(place), 0.0) / blur_m);
+    float shadow = 1.0 - smoothstep(-1.0, 2.0, outside_block_m(place + 2.0 * blur_m * sun_bearing) / blur_m);
+    return BLOCK == 1 && reach_m > 0.0 ? (1.0 - 0.55 * contact * contact) * (1.0 - 0.5 * shadow) : 1.0;
+}
+
+void main() {
+    vec3 direction = read_pixel().direction;
+#if SHOW == SHOW_SHADED
+    // The disc has the sun's true radius of 0.27 degrees, and a glow that the sky's table is too coarse to hold.
+    vec3 off_sun = direction - sun_direction;
+    float angle2 = dot(off_sun, off_sun);
+    float sun = 40.0 * (1.0 - smoothstep(1.8e-5, 2.6e-5, angle2)) + 2.5e-4 / (angle2 + 2e-4);
+    vec3 sky = sky_radiance(direction, direction.z) * table_light(direction);
+    write_radiance(sky + sun_light * sun * smoothstep(-0.01, 0.0, direction.z));
+#else
+    color_out = vec4(debug_background(), 1.0);
+#endif
+    color_out *= sky_opacity;
+    write_data(vec3(0.0), LABEL_SKY);
+}

@@ -1,0 +1,23 @@
+// Where a material is evaluated, and over how much of the surface.
+
+// A world position is `anchor` + `offset`. The anchor is in whole metres and near the point, so textures
+// are as steady far from the origin as at it.
+struct Position {
+    ivec3 anchor;
+    vec3 offset;
+};
+
+struct Footprint {
+    float width_m;  // Of a round filter.
+    float stretch;  // How many times wider a round filter must be to cover most of the footprint's length.
+    vec3 minor_axis, major_axis;  // For anisotropic filtering.
+};
+
+// A pixel seen at a grazing angle covers a long strip. A width between the strip's two keeps the surface
+// sharp without sparkle, for the price of one read.
+Footprint pixel_footprint(float size_m, vec3 direction, vec3 normal) {
+    float facing = abs(dot(direction, normal));
+    float width_m = size_m * inversesqrt(max(facing, 0.06)), length_m = size_m / max(facing, 0.04);
+    vec3 across = size_m * normalize(cross(direction, normal) + vec3(1e-6, 0.0, 0.0));
+    return Footprint(width_m, max(0.8 * length_m / width_m, 1.0), across, cross(normal, across) * (length_m / size_m));
+}

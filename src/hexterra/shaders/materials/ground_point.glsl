@@ -1,0 +1,19 @@
+// A point of the measured surface, which is all that `material` is told.
+
+#include "materials/footprint.glsl"
+
+struct GroundPoint {
+    Position position;
+    vec2 post;
+    float elevation_m;
+    vec3 normal;
+    float rise;       // The true slope, without exaggeration, as rise over run.
+    float convexity;  // Positive on crests and negative in gullies.
+    float occlusion;  // The share of the sky that the land around leaves in sight.
+    Footprint footprint;
+};
+
+// 1 within a raster that lies on the ground, and 0 past its edges.
+float on_raster(vec2 uv) {
+    return step(max(abs(uv.x - 0.5), abs(uv.y - 0.5)), 0.50001);
+}

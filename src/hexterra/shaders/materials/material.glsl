@@ -1,0 +1,55 @@
+// The one place where the ground's layers, hex-tiling and overlays are evaluated. It knows nothing of the
+// camera or the sun.
+
+#include "materials/layers.glsl"
+#include "materials/overlays.glsl"
+#include "materials/weathering.glsl"
+
+struct Ground {
+    Material material;
+    float reflectance;      // Multiplies the albedo in lighting alone.
+    float weights[LAYERS];  // How much of each layer shows.
+    vec3 hex_weights;
+};
+
+// Hollows get less of the sky's light. So do the sides of crags that face away from this bearing, which
+// gives them form in shade, as a hillshade's fixed light does.
+const vec2 CAVITY_BEARING = vec2(-0.906, -0.423);
+
+Ground material(GroundPoint point) {
+    Relief relief = Relief(vec3(0.0), 0.0, 0.0);
+#if RELIEF
+    relief = read_relief(point.position, point.normal, point.footprint);
+#endif
+    Ground ground;
+    layer_weights(point, relief, ground.weights);
+    MapSample blend = blend_layers(point, ground.weights);
+    ground.hex_weights = blend.hex_weights;
+
+#if COLORMAP
+    Cover cover = colormap_cover(point);
+#else
+    vec3 mean_albedo = vec3(0.0);
+    float relief_shown = 0.0, middle_m = 0.0;
+    for (int i = 0; i < LAYERS; i++) {
+        mean_albedo += ground.weights[i] * map_mean_color[i].rgb * layer_tint[i];
+        relief_shown += ground.weights[i] * layer_relief[i];
+        middle_m += ground.weights[i] * layer_middle_m[i];
+    }
+    vec3 albedo = weathered(blend.color.rgb, mean_albedo, relief_shown, relief, point.elevation_m - middle_m, point.convexity);
+    vec3 normal = normalize(point.normal - surface_gradient(blend.gradient, point.normal) - relief_shown * relief.gradient);
+    float cavity = min(2.5 * relief_shown, 1.0) * (0.13 * relief.height - 0.4 * dot(relief.gradient.xy, CAVITY_BEARING));
+    Material layers = Material(albedo, normal, blend.scalars.x, blend.scalars.y);
+    Cover cover = Cover(layers, 1.0 + clamp(cavity, -0.7, 0.25), 1.0, albedo / max(mean_albedo, 1e-3), relief, relief_shown);
+#endif
+#if DRAPE
+    add_drape(cover, point);
+#endif
+#if SHORE
+    add_wet_shore(cover, point);
+#endif
+    ground.material = cover.material;
+    ground.material.occlusion *= AMBIENT_OCCLUSION == 1 ? point.occlusion * cover.cavity : 1.0;
+    ground.reflectance = cover.reflectance;
+    return ground;
+}

@@ -1,0 +1,56 @@
+// Crags, ledges and hummocks that the heights are too coarse to hold. They bump and mottle the ground,
+// and they make the layers' borders wander. Two maps, for faces and for level ground, are hex-tiled at
+// up to three scales; a scale drops out once its tile is a few dozen pixels wide.
+
+#include "materials/hex_maps.glsl"
+#include <ReliefBlock>
+
+struct Relief {
+    vec3 gradient;  // In the surface.
+    float height;   // Both have mean 0 and a standard deviation of about 1.
+    float tone;
+};
+
+const MapSlot RELIEF_SLOT = MapSlot(vec2(0.0), vec2(RELIEF_SIDE), 1.0 / vec2(RELIEF_ATLAS_WIDTH, RELIEF_ATLAS_HEIGHT));
+
+// Steep ground takes the faces' map sooner and more sharply than a plain triplanar blend would. The weights
+// have unit length, which keeps the variance.
+vec3 relief_plane_weights(vec3 normal) {
+    vec3 weights = normal * normal * vec3(1.9, 1.9, 1.0);
+    weights *= weights;
+    weights *= weights;
+    return normalize(max(weights / (weights.x + weights.y + weights.z) - 0.1, 0.0));
+}
+
+Relief read_relief(Position position, vec3 normal, Footprint footprint) {
+    // The relief decides hard borders, which would alias on a slope seen edge-on. So its filter is wider.
+    footprint.width_m *= 0.85 * footprint.stretch;
+    vec3 plane_weights = relief_plane_weights(normal);
+    // Plains have no large crags, and made-up ones would drown the small forms that they really have.
+    float rugged = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);
+    vec3 strength = vec3(rugged, 1.0, 0.3 + 0.7 * rugged);  // Of the gradient, the height and the tone.
+
+    Relief sum = Relief(vec3(0.0), 0.0, 0.0);
+    float scale = 0.0, fade = 1.0, tiles_per_m = relief_tiles_per_m;
+    do {
+        MapFilter level_map = map_filter(RELIEF_SLOT, footprint, tiles_per_m);
+        vec3 weights = plane_weights;
+        do {
+            float weight;
+            vec3 axis = take_next(weights, weight);
+            // On faces the cells hardly rotate, so that ledges stay nearly level.
+            Tiling tiling = Tiling(mix(0.05, 1.0, axis.z), 7.0, 0.0, true, vec2(0.0));
+            HexMaps maps = HexMaps(RELIEF_SLOT, tiling, tiles_per_m, 1.0, float(RELIEF_SLOPE_SPAN), vec4(0.0), vec2(ZERO_SLOPE));
+            MapFilter map = next_maps(level_map, RELIEF_SLOT, 1.0 - axis.z);
+            MapSample plane = read_plane(relief_maps, relief_maps, false, maps, map, plane_axes(axis, normal), position);
+            vec3 gains = weight * fade * strength;
+            sum = Relief(sum.gradient + gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
+        } while (any_left(weights));
+
+        tiles_per_m *= relief_scale_step;
+        strength = scale == 0.0 ? vec3(0.4 + 0.4 * rugged, 0.4, 0.7) : vec3(0.3, 0.16, 0.35);
+        fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);
+    } while (++scale < relief_scales && fade > 0.0);
+    // The maps hold four standard deviations either way.
+    return Relief(surface_gradient(sum.gradient, normal), 8.0 * sum.height, 8.0 * sum.tone);
+}

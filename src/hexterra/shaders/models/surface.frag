@@ -1,0 +1,50 @@
+// Writes a model's depth, normal and own colour. Light waits until the nearest surface is known.
+
+#include <ModelPartBlock>
+#include "common/write_gbuffer.glsl"
+#include "models/vertex.glsl"
+
+in Vertex { MODEL_VERTEX } vertex;
+
+#if WIREFRAME
+in vec3 barycentric;
+#endif
+
+#if !DEPTH_ONLY
+layout(location = 2) out vec4 normal_out;
+layout(location = 3) out vec4 color_out;  // The square root of the albedo, which suits 8 bits; and the roughness.
+#endif
+
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-30));
+}
+
+void main() {
+    vec4 color = model_tint * vertex.color;
+#if HAS_TEXTURE
+    color *= texture(model_texture, vertex.uv);
+#endif
+#if !DEPTH_ONLY
+    vec3 normal = vertex.normal.xyz;
+#if CURVED
+    // Row 0 is the top of the picture, which mirrors the winding. A fold shows its back, yet keeps its normal.
+    normal = gl_FrontFacing && dot(normal, pixel_ray(gl_FragCoord.xy)) > 0.0 ? -normal : normal;
+#else
+    normal = cross(unit(dFdy(normal)), unit(dFdx(normal)));
+#endif
+    normal_out = vec4(unit(normal), vertex.normal.w);
+    color_out = vec4(sqrt(max(color.rgb, 0.0)), model_roughness);
+#endif
+    float wire = 0.0;
+#if WIREFRAME
+    wire = wire_coverage(barycentric);
+#endif
+#if CUT_OUT
+    if (color.a < model_cutoff) {
+        discard;
+    }
+#endif
+    write_gbuffer(vertex.depth_m, int(vertex.kind_and_level.x), vec2((128.0 - round(vertex.kind_and_level.y)) / 255.0, wire));
+    // Along an outline a face and the back of its neighbour are equally far. Let the face win.
+    gl_FragDepth += gl_FrontFacing ? 1e-5 : 0.0;
+}

@@ -1,0 +1,8 @@
+// A model so far away, or so flat, that its own triangles are fine enough.
+
+#include "models/corner.glsl"
+#include "models/emit.glsl"
+
+void main() {
+    emit(position, vec4(normal, 0.0), uv, color, centre_eye, transform, 0.0);
+}
