@@ -2,7 +2,9 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
@@ -38,12 +40,7 @@ def check_number(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, above: float | None = None
 ) -> float:
     """Return `value` as a float if it is finite, from `low` to `high`, and more than `above`."""
-    if (
-        isinstance(value, Real)
-        and math.isfinite(value)
-        and low <= float(value) <= high
-        and (above is None or float(value) > above)
-    ):
+    if _is_number(value) and low <= value <= high and (above is None or value > above):
         return float(value)
     limits = [f"above {above:g}"] if above is not None else []
     limits += [f"at least {low:g}"] if low > -math.inf else []
@@ -53,17 +50,45 @@ def check_number(
 
 def check_integer(name: str, value: Any, low: int, high: int) -> int:
     """Return `value` as an int if it is a whole number from `low` to `high`."""
-    if isinstance(value, Integral) and low <= int(value) <= high:
+    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
         return int(value)
     raise InputError(f"{name} is {value!r}; give a whole number from {low} to {high}.")
 
 
 def check_numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
     """Return `values` as a tuple if they are `count` finite numbers."""
-    items = tuple(values) if isinstance(values, Iterable) else ()
-    if len(items) != count or not all(isinstance(v, Real) and math.isfinite(v) for v in items):
+    items = as_items(values)
+    if len(items) != count or not all(map(_is_number, items)):
         raise InputError(f"{name} is {values!r}; give {count} finite numbers.")
     return tuple(float(item) for item in items)
+
+
+def check_flags(**flags: Any) -> None:
+    """Refuse all but True and False, since text such as "false" would count as true."""
+    for name, value in flags.items():
+        if not isinstance(value, bool) and type(value).__name__ != "bool":  # The second is NumPy's.
+            raise InputError(f"{name} is {value!r}; give True or False.")
+
+
+def check_type(name: str, value: Any, kind: Any, advice: str) -> None:
+    """Refuse a value that is not an instance of `kind`. `advice` says what to give."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} is {reprlib.repr(value)}; give {advice}.")
+
+
+def check_list(name: str, values: Any, kind: Any, advice: str) -> tuple[Any, ...]:
+    """Return `values` as a tuple if they are a list or tuple of `kind`, which `advice` names."""
+    check_type(name, values, list | tuple, f"a list of {advice}")
+    for index, value in enumerate(values):
+        check_type(f"{name}[{index}]", value, kind, f"a list of {advice}")
+    return values if isinstance(values, tuple) else tuple(values)
+
+
+def as_items(values: Any) -> tuple[Any, ...]:
+    """The items of a list, an array or the like. Text, mappings and sets have none, nor has a scalar."""
+    with suppress(TypeError):
+        return () if isinstance(values, str | bytes | Mapping | Set) else tuple(values)
+    return ()
 
 
 def check_choice(name: str, value: Any, choices: Iterable[str]) -> str:
@@ -81,6 +106,13 @@ def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
         if name not in options:
             advice = _hint(name, options) or f" Choose from {', '.join(options)}."
             raise InputError(f"There is no option {name!r}.{advice}")
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    except OverflowError:
+        return False
 
 
 def _hint(value: Any, options: list[str]) -> str:

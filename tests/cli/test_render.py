@@ -64,7 +64,7 @@ def test_a_camera_on_the_map_and_a_sun_by_the_clock(hexterra):
         ("-o a.png --view top --eye 0,0,9", "only one"),
         ("-o a.png --target 0,0,9", "needs one place"),
         ("-o a.png --eye 1,2", "--eye"),
-        ("-o a.png --stand 45,120", "latitude"),
+        ("-o a.png --stand 45,12,-1", "above the ground"),
         ("-o a.png --sun 20,240", "elevation"),
         ("-o a.png --time 2025-06-21T18:30", "no zone"),
         ("-o a.png --style dessert", "desert"),

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -75,3 +76,31 @@ def test_a_mistake_is_one_line_and_keeps_the_earlier_page(hexterra, line, messag
     assert (status, errors.count("\n")) == (1, 1)
     assert message in errors
     assert Path("site/index.html").read_text() == "const REVISION = '160'; // hexterra web"
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        '{ material = "secret.png", height = [9000, inf] }',
+        '{ material = "sand", mask = "secret.png", height = [9000, inf] }',
+        '{ material = "secret.png" }, { material = "seen.png" }',
+    ],
+)
+def test_a_page_holds_and_lists_only_what_it_draws(hexterra, hidden):
+    Image.new("RGB", (8, 8), "red").save("seen.png")
+    layers = f'layers = [{{ material = "seen.png" }}, {hidden}]'
+    Path("scene.toml").write_text(f'format = 1\nterrain.source = "dem.tif"\n{layers}')
+    secret, pages = np.random.default_rng(0).integers(1, 255, (16, 16), np.uint8), []
+    for texels in (secret, secret.T):  # Of one mean colour.
+        Image.fromarray(texels).save("secret.png")
+        listed = hexterra("web scene.toml -o a.html")[1].splitlines()[1:]
+        assert [Path(line).name for line in listed] == ["dem.tif", "seen.png"]
+        pages.append(Path("a.html").read_bytes())
+    assert pages[0] == pages[1]
+
+
+def test_a_mesh_lists_the_files_that_it_holds(hexterra):
+    Image.new("RGB", (8, 8), "red").save("photo.png")
+    Path("scene.toml").write_text('format = 1\ndrape = "photo.png"\nterrain.source = "dem.tif"')
+    assert "photo.png" in hexterra("mesh scene.toml --texture-size 8 -o a.glb")[1]
+    assert "photo.png" not in hexterra("mesh scene.toml -o a.stl")[1]

@@ -261,3 +261,22 @@ def test_a_packed_map_named_for_one_kind_still_serves_the_other(tmp_path):
     write(tmp_path / "a_diff.png", 9)
     material = Material.open(tmp_path, roughness=write(tmp_path / "a_arm.png", (1, 2, 3)))
     assert (material.occlusion[0, 0], material.roughness[0, 0]) == (1, 2)
+
+
+@pytest.mark.parametrize("workflow", ["", "_METALNESS", "_SPECULAR"])
+def test_a_poliigon_set_gives_its_first_variant_and_its_deepest_maps(tmp_path, workflow):
+    levels = {"COL_VAR1": 10, "COL_VAR2": 20, "DISP": 30, "DISP16": 40, "AO": 50, "BUMP16": 60, "REFL": 70}
+    for name, level in (levels | {"METALNESS": 80, "AO_VAR2": 90}).items():
+        write(tmp_path / f"GroundDirt020_{name}_3K{workflow}.{'tif' if '16' in name else 'png'}", level)
+    first = Material.open(tmp_path)
+    assert (first.color[0, 0, 0], first.height[0, 0], first.occlusion[0, 0]) == (10, 40, 50)
+    second = Material.open(tmp_path, color=f"GroundDirt020_COL_VAR2_3K{workflow}.png")
+    assert (second.color[0, 0, 0], second.height[0, 0], second.occlusion[0, 0]) == (20, 40, 90)
+
+
+def test_a_link_out_of_a_set_is_followed_only_if_it_is_named(tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    (folder / "a_color.png").symlink_to(write(tmp_path / "private.png", 9))
+    with pytest.raises(HexterraError, match="outside its set"):
+        Material.open(folder)
+    assert Material.open(folder, color="a_color.png").color[0, 0, 0] == 9

@@ -76,7 +76,7 @@ def domes(tmp_path_factory):
         folder = tmp_path_factory.mktemp("domes")
         Image.fromarray(quantize(0.3 + 0.3 * dome())).save(folder / "dome_Color.png")
         Image.fromarray(texels).save(folder / f"dome_{name}.png")
-        found.append(ht.Material.open(folder, tile_size=1.0))
+        found.append(ht.Material.open(folder, tile_size=1.0, relief=0))
     return found
 
 

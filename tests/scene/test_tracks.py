@@ -1,4 +1,6 @@
+import io
 import json
+import zipfile
 from dataclasses import replace
 
 import cv2
@@ -20,7 +22,30 @@ _UTM = {
 _FEATURES = [
     {"type": "Feature", "geometry": g} for g in (None, {"type": "Point", "coordinates": [0, 0]}, _LINE)
 ]
+_KML = '<kml xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2">{}</kml>'
+_PIN = "<Placemark><Point><coordinates>10,0.001</coordinates></Point></Placemark>"
+
+
+def _kml(form, separator):
+    positions = separator.join(form.format(*place) for place in LON_LAT)
+    if "gx" in form:
+        return _KML.format(f"<Placemark><gx:Track><gx:coord/>{positions}</gx:Track></Placemark>").encode()
+    line = f"<LineString><coordinates>{positions}</coordinates></LineString>"
+    return _KML.format(f"<Document><Folder>{_PIN}<Placemark>{line}</Placemark></Folder></Document>").encode()
+
+
+def _kmz():
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("files/pins.kml", _KML.format(_PIN))
+        archive.writestr("walk.kml", _kml("{},{},0", " "))
+    return file.getvalue()
+
+
 FILES = {
+    "earth.kml": _kml("\n\t{},{},0", " "),
+    "typed.kml": _kml("{}, {}", "\r\n"),
+    "recorded.kml": _kml("<when>2025-01-01T00:00:00Z</when><gx:coord>{} {} 7</gx:coord>", ""),
+    "earth.kmz": _kmz(),
     "plain.gpx": gpx(LON_LAT).encode(),
     "windows.GPX": gpx(LON_LAT).replace("\n", "\r\n").encode("utf-8-sig"),
     "lost fix.gpx": gpx([], [LON_LAT[0], (0, 0), *LON_LAT[1:]]).encode(),
@@ -55,13 +80,18 @@ def test_a_track_is_cut_where_it_leaves_the_terrain_or_pauses(terrain, tmp_path)
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("t.gpx", gpx([place[::-1] for place in LON_LAT]), "nowhere on the terrain.*centred on 10.0000"),
+        (
+            "t.gpx",
+            gpx([place[::-1] for place in LON_LAT]),
+            "nowhere on the terrain.*longitude 9.9900 to 10.0100",
+        ),
         ("t.gpx", gpx(LON_LAT)[:-30], "line 5"),
         ("t.gpx", gpx(LON_LAT).replace(' lon="9.998"', ""), "'lon' is missing"),
         ("t.gpx", gpx(), "holds no line"),
         ("t.json", json.dumps(_UTM | {"crs": None}), "WGS 84 degrees"),
         ("t.json", "[1, 2]", "as a track"),
-        ("t.kml", "", ".gpx or .geojson"),
+        ("t.fit", "", ".kmz or .geojson"),
+        ("t.kmz", "PK", "not a zip"),
     ],
 )
 def test_a_bad_track_is_named_with_its_fault(name, text, message, terrain, tmp_path):

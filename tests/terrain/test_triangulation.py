@@ -73,13 +73,18 @@ def test_holes_keep_their_outlines(seed):
 
 
 def test_an_error_that_rounding_hides_beside_a_hole_is_found(monkeypatch):
-    # Another processor may round otherwise, so any heights must serve.
-    monkeypatch.setattr(triangulation, "_tower_heights", lambda: np.linspace(1e12, 2e12, 9999))
+    monkeypatch.setattr(triangulation, "_PIN_HEIGHTS", 1e9 * triangulation._PIN_HEIGHTS)  # To make it common.
     for seed in range(150):
         heights = np.zeros((8, 12 + seed // 8))
         heights[2:5, 5], heights[0, 2 + seed % 8] = np.nan, 50
         terrain = ht.Terrain(heights, 10)
         assert measure(terrain, ht.triangulate(terrain, 1))[0] <= 1
+
+
+def test_an_outline_that_does_not_come_out_whole_is_an_error(monkeypatch):
+    monkeypatch.setattr(triangulation, "_PIN_HEIGHTS", np.full((2, 2), 256.0))
+    with pytest.raises(ht.HexterraError, match="No mesh was found"):
+        ht.triangulate(holey(1))
 
 
 @pytest.mark.parametrize("budget", [2, 3, 100, 101])

@@ -52,12 +52,20 @@ def test_a_move_cuts_the_supersampling_short(valley, open_session):
 
 
 def test_a_picture_that_fails_is_not_tried_again_until_something_changes(session):
-    session.show = "shiny"
-    with pytest.raises(ht.HexterraError, match="shiny"):
+    session.lod = "fine"
+    with pytest.raises(ht.HexterraError, match="fine"):
         session.plan()()
     assert session.plan() is None
-    session.show = "albedo"
-    assert session.plan()().shot.show == "albedo"
+    session.lod = ht.ErrorLod(3)
+    assert session.plan()().shot.lod == ht.ErrorLod(3)
+
+
+@pytest.mark.parametrize("name", ["scene", "camera", "show"])
+def test_a_wrong_value_is_refused_as_it_is_set(session, name):
+    before = session.shot
+    with pytest.raises(ht.HexterraError, match="scenic"):
+        setattr(session, name, "scenic")
+    assert session.shot == before
 
 
 @pytest.mark.parametrize("s_per_pixel", [1e-9, 6e-8, 2e-7])

@@ -1,7 +1,7 @@
 """`hexterra compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -39,9 +39,11 @@ def compare(
         str | None, _model("A material in place of the model's own colours.", "SET", "--material")
     ] = None,
     texture: Annotated[Path | None, _model("An image for the model's UVs.", "FILE")] = None,
-    crease: Annotated[float, _model("Edges that bend by more than this stay sharp.", "DEGREES")] = 60.0,
-    turn: Annotated[float, _model("Turn it anticlockwise, seen from above.", "DEGREES")] = 0.0,
-    subdivisions: Annotated[int, _model("How often to split the icosahedron's triangles first.", "N")] = 0,
+    crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None,
+    turn: Annotated[float | None, _model("Turn it anticlockwise, seen from above.", "DEGREES")] = None,
+    subdivisions: Annotated[
+        int | None, _model("How often to split the icosahedron's triangles first.", "N")
+    ] = None,
 ) -> None:
     """Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles."""
     from hexterra.export import compare as comparing
@@ -51,16 +53,18 @@ def compare(
     from hexterra.scene.model import Model
 
     pixels = None if size is None else parse_size(size)
-    if subdivisions and subject != ICOSAHEDRON:
+    if subdivisions is not None and subject != ICOSAHEDRON:
         raise InputError("--subdivisions is for icosahedron; leave it out.")
     shown: Material | Model
+    shaping: dict[str, Any] = {"rotation": turn, "crease": crease, "texture": texture}
+    given = {name: value for name, value in shaping.items() if value is not None}
     if subject is not None and names_model(subject):
         cover = options.open(material) if material or options != MaterialOptions() else None
         mesh = icosahedron(subdivisions) if subdivisions else subject
-        shown = Model(mesh, rotation=turn, material=cover, crease=crease, texture=texture)
-    elif material or texture:
+        shown = Model(mesh, material=cover, **given)
+    elif material is not None or given:
         raise InputError(
-            "--material and --texture are for a model; name a texture set as the argument instead."
+            "--material, --texture, --crease and --turn are for a model; leave them out, or name one."
         )
     else:
         shown = options.open(subject)

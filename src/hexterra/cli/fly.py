@@ -34,7 +34,7 @@ def fly(
     look: SceneOptions,
     reading: SourceOptions,
 ) -> None:
-    """Film an orbit, the scene file's keyframes, or a flight along a GPX or GeoJSON track."""
+    """Film an orbit, the scene file's keyframes, or a flight along a GPX, KML or GeoJSON track."""
     from hexterra.export import video
     from hexterra.files.outputs import check_outputs
     from hexterra.scene.flight import FLIGHTS

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hexterra.scene.lod import Lod
     from hexterra.scene.placement import Placement
     from hexterra.scene.scene import Scene
+    from hexterra.scene.sources import RasterCheck
     from hexterra.scene.views import Size
 
 Source = Annotated[
@@ -47,7 +48,7 @@ class SceneOptions:
     haze: Annotated[float | None, _scene("The air's thickness: 1 is a clear day, 0 none.", "AMOUNT")] = None
     shadows: Annotated[bool | None, _scene("Cast shadows.", None, "--shadows/--no-shadows")] = None
     block: Annotated[bool, _scene("Close the sides with walls in any view.", None, "--block")] = False
-    track: Annotated[Path | None, _scene("A GPX or GeoJSON route to draw on the ground.", "FILE")] = None
+    track: Annotated[Path | None, _scene("A GPX, KML or GeoJSON route to draw on the ground.", "FILE")] = None
     texture: Annotated[Path | None, _model("An image to use in place of its materials.", "FILE")] = None
     crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None
     flat: Annotated[bool, _model("Leave its triangles flat.", None, "--flat")] = False
@@ -69,18 +70,22 @@ class SceneOptions:
             check_colormap(self.colormap)
         if self.drape is not None and not as_path(self.drape).exists():
             raise InputError(f"The drape {self.drape} does not exist. Check the path.")
-        self._changes()
+        self.changes()
 
     @property
     def files(self) -> list[Path]:
         """The files that these options read."""
         return [path for path in (self.texture, self.drape, self.track) if path is not None]
 
-    def open(self, source: list[Path] | None, reading: SourceOptions) -> "Scene":
+    def open(
+        self, source: list[Path] | None, reading: SourceOptions, check: "RasterCheck | None" = None
+    ) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
         from hexterra.scene.sources import as_scene
 
-        scene = as_scene(source or None, **reading.keywords(), **self._model_options(), **self._changes())
+        scene = as_scene(
+            source or None, check, **reading.keywords(), **self._model_options(), **self.changes()
+        )
         if source:
             print_notes(scene.terrain)
         return scene
@@ -95,7 +100,8 @@ class SceneOptions:
         }
         return {name: value for name, value in options.items() if value is not None}
 
-    def _changes(self) -> dict[str, Any]:
+    def changes(self) -> dict[str, Any]:
+        """The options of `as_scene` that were given."""
         from hexterra.scene.sun import Sun
 
         changes = {
@@ -122,10 +128,11 @@ class CameraOptions:
     eye: Annotated[str | None, _camera("Metres east and north of the centre, and elevation.", "X,Y,Z")] = None
     target: Annotated[str | None, _camera("A point to look at; by default the summit.", "X,Y,Z")] = None
     stand: Annotated[
-        str | None, _camera("The eye in degrees, and metres above the ground (2).", "LON,LAT[,H]")
+        str | None,
+        _camera("The eye in degrees (X,Y without a CRS), and metres above the ground (2).", "LON,LAT[,H]"),
     ] = None
     look_at: Annotated[
-        str | None, _camera("The target in degrees, and metres above the ground (0).", "LON,LAT[,H]")
+        str | None, _camera("The target, likewise; by default 0 m above the ground.", "LON,LAT[,H]")
     ] = None
     fov: Annotated[float | None, _camera("The vertical field of view.", "DEGREES")] = None
 

@@ -1,10 +1,13 @@
 """The `hexterra` command. Command modules import the library only when they run."""
 
 import atexit
+import codecs
 import gc
+import io
 import signal
 import sys
 import warnings
+from typing import Any
 
 import typer
 
@@ -17,7 +20,7 @@ from hexterra.cli.fly import fly
 from hexterra.cli.generate import generate
 from hexterra.cli.info import info
 from hexterra.cli.mesh import mesh
-from hexterra.cli.options import option_groups
+from hexterra.cli.options import StrictCommand, option_groups
 from hexterra.cli.render import render
 from hexterra.cli.smooth import smooth
 from hexterra.cli.view import view
@@ -33,7 +36,7 @@ def _hexterra() -> None:
 
 
 for _command in (render, view, fly, dataset, info, fetch, generate, mesh, smooth, bake, compare, web, doctor):
-    app.command()(option_groups(_command))
+    app.command(cls=StrictCommand)(option_groups(_command))
 
 
 def main() -> None:
@@ -43,8 +46,13 @@ def main() -> None:
     # Looking for cycles among the imports' objects, as they load and again at exit, is a tenth of a still.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    codecs.register_error("hexterra", _substitute)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="hexterra")
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], "hexterra", standalone_mode=False))
+        # On Windows, Typer expands wildcards only if it reads the arguments itself.
+        sys.exit(app(None if sys.argv[1:] else ["--help"], "hexterra", standalone_mode=False))
     except HexterraError as error:
         _fail(str(error))
     except typer.TyperException as error:
@@ -54,6 +62,12 @@ def main() -> None:
         _fail(f"{error.filename or 'The system says'}: {error.strerror or error}.")
     except MemoryError:
         _fail("Out of memory. Ask for a smaller picture, or crop the terrain with --bounds.")
+
+
+def _substitute(error: Any) -> tuple[str, int]:
+    """Text in place of the characters that the console cannot encode."""
+    text = error.object[error.start : error.end].translate(str.maketrans("×−", "x-"))
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _fail(message: str, status: int = 1) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from hexterra.cli.options import option_panel, parse_counts
+from hexterra.errors import InputError
 
 if TYPE_CHECKING:
     from hexterra.materials.material import Material
@@ -25,13 +26,19 @@ class MaterialOptions:
     source_normals: Annotated[str | None, _material("What the normal map is: opengl or directx.", "NAME")] = (
         None
     )
-    tile_size: Annotated[float, _material("The width of one tile.", "METRES")] = 3.0
+    tile_size: Annotated[float | None, _material("The width of one tile (3).", "METRES")] = None
     rotation: Annotated[
         float | None, _tiling("How far cells turn: 0 for bricks, 1 for any angle.", "AMOUNT")
     ] = None
-    exponent: Annotated[float, _tiling("Higher gives narrower borders between cells.", "POWER")] = 7
-    contrast: Annotated[float, _tiling("How far borders lean to the brighter cell, 0 to 1.", "AMOUNT")] = 0.6
-    keep_variance: Annotated[bool, _tiling("Restore the contrast that blending loses.", None)] = True
+    exponent: Annotated[
+        float | None, _tiling("Higher gives narrower borders between cells (7).", "POWER")
+    ] = None
+    contrast: Annotated[
+        float | None, _tiling("How far borders lean to the brighter cell, 0 to 1 (0.6).", "AMOUNT")
+    ] = None
+    keep_variance: Annotated[
+        bool | None, _tiling("Restore the contrast that blending loses (the default).", None)
+    ] = None
     period: Annotated[str | None, _tiling("Repeats in one tile, for offsets to snap to.", "ACROSS,UP")] = None
 
     @property
@@ -50,10 +57,13 @@ class MaterialOptions:
         changes = {field.name: getattr(self, field.name) for field in fields(Tiling)} | {"period": period}
         tiling, files = HEX_TILING.changed(**changes), self.files
         name = "soil" if source is None else source
+        size: dict[str, Any] = {} if self.tile_size is None else {"tile_size": self.tile_size}
 
         if name not in BUILTIN_NAMES or any(files.values()) or (source and Path(source).exists()):
             return Material.open(
-                source, self.tile_size, tiling, **files, normal_convention=self.source_normals
+                source, tiling=tiling, **size, **files, normal_convention=self.source_normals
             )
-        material = Material.builtin(name, self.tile_size)
+        if self.source_normals is not None:
+            raise InputError("A built-in material takes no --source-normals; leave it out.")
+        material = Material.builtin(name, **size)
         return replace(material, tiling=(material.tiling or HEX_TILING).changed(**changes))

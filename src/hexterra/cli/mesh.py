@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hexterra.cli.groups import SceneOptions
-from hexterra.cli.options import without
+from hexterra.cli.options import print_sources, without
 from hexterra.cli.source import SourceOptions
 
 _LIGHT, _MODEL = ("sun", "time", "haze", "shadows"), ("texture", "crease", "flat", "turn", "subdivisions")
@@ -49,12 +49,13 @@ def mesh(
     from hexterra.export.mesh import check_export, export_mesh
     from hexterra.files.outputs import check_outputs
     from hexterra.scene.sources import refuse_models
+    from hexterra.terrain.triangulation import check_post_count
 
     refuse_models(source)
-    check_export(output, max_error, max_triangles, texture_size, fit)
+    check_export(output, max_error, max_triangles, texture_size, fit, splat, look.changes())
     check_outputs([output], source or ())
     written = export_mesh(
-        look.open(source, reading),
+        look.open(source, reading, check_post_count),
         output,
         max_error=max_error,
         max_triangles=max_triangles,
@@ -68,5 +69,6 @@ def mesh(
     )
     for path in written.files[1:]:
         typer.echo(f"Wrote {path}")
+    print_sources(written.sources, source)
     if max_error is not None and max_triangles is not None and written.max_error > max_error:
         typer.echo("hexterra: --max-triangles was reached before --max-error.", err=True)

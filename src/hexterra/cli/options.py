@@ -4,12 +4,34 @@ import dataclasses
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, ClassVar
 
 import typer
+from typer.core import TyperCommand
 
 from hexterra.errors import InputError
+from hexterra.files.paths import as_path
+
+# Scripts append these to a command to make a quick draft, so their last value counts.
+_AMOUNTS = {"size", "supersample", "pixel_error", "frames", "seconds", "fps", "views", "tiles", "level"}
+_AMOUNTS |= {"posts", "max_error", "max_triangles", "texture_size"}
+
+
+class StrictCommand(TyperCommand):
+    """Refuses an option that is given twice, since only the last value would be used."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, count in Counter(given).items():
+            is_switch = getattr(option, "is_flag", False) and not option.secondary_opts
+            if count > 1 and not is_switch and option.name not in _AMOUNTS:
+                raise InputError(
+                    f"{option.opts[0]} is given {count} times, and takes one value; keep only one."
+                )
+        return super().parse_args(ctx, args)
 
 
 def option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -76,3 +98,11 @@ def parse_size(text: str) -> tuple[int, int]:
     if found is None:
         raise InputError(f"--size is {text!r}; give the width and height in pixels, such as 1280x720.")
     return int(found[1]), int(found[2])
+
+
+def print_sources(files: Iterable[Path], named: Iterable[Path] | None) -> None:
+    """List the files whose data an export holds, besides the `named` SOURCE."""
+    known = {as_path(path).resolve() for path in named or ()}
+    for file in dict.fromkeys(map(Path.resolve, files)):
+        if file not in known:
+            typer.echo(f"  with data from {file}")

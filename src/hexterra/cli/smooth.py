@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from hexterra.cli.options import print_sources
+from hexterra.errors import InputError
+
 
 def smooth(
     model: Annotated[Path, typer.Argument(help="An OBJ, glTF, GLB, PLY or STL file.")],
@@ -24,7 +27,8 @@ def smooth(
     from hexterra.meshes.io.writing import check_model_name, write_model
     from hexterra.meshes.smoothing import smooth_parts
 
-    check_model_name(output)
+    if check_model_name(output) == ".stl" and texture is not None:
+        raise InputError("An STL file holds no texture; leave out --texture, or choose another format.")
     inputs = [] if texture is None else [texture]
     check_outputs([output], [model, *inputs])
     with warnings.catch_warnings(record=True) as notes:
@@ -34,3 +38,4 @@ def smooth(
     parts = smooth_parts(parts, level, crease)
     write_model(output, parts, inputs)
     typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")
+    print_sources(filter(Path.exists, inputs), [model])

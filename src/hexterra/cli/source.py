@@ -18,7 +18,7 @@ _option = option_panel("Reading elevation")
 class SourceOptions:
     """The options of `Terrain.open`, as typed."""
 
-    exaggeration: Annotated[float, _option("Multiply the heights by this.", "FACTOR")] = 1.0
+    exaggeration: Annotated[float | None, _option("Multiply the heights by this.", "FACTOR")] = None
     bounds: Annotated[str | None, _option("Crop: degrees, or the file's coordinates.", "W,S,E,N")] = None
     fill_voids: Annotated[bool, _option("Fill holes smoothly.", None, "--fill-voids")] = False
     cell_size: Annotated[str | None, _option("Metres between posts.", "DX[,DY]")] = None
@@ -40,7 +40,7 @@ class SourceOptions:
         """The keyword arguments for `Terrain.open`, of those options that were given."""
         cell_size = _numbers("--cell-size", self.cell_size, "DX", "DX,DY")
         keywords = {
-            "exaggeration": None if self.exaggeration == 1 else self.exaggeration,
+            "exaggeration": self.exaggeration,
             "bounds": _numbers("--bounds", self.bounds, BOUNDS_FORM),
             "fill_voids": self.fill_voids or None,
             "cell_size": cell_size and (cell_size[0], cell_size[-1]),

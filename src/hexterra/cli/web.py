@@ -7,7 +7,7 @@ import typer
 
 from hexterra.cli.groups import CameraOptions, SceneOptions
 from hexterra.cli.material import MaterialOptions
-from hexterra.cli.options import option_panel
+from hexterra.cli.options import option_panel, print_sources
 from hexterra.cli.source import SourceOptions
 from hexterra.errors import InputError
 
@@ -50,10 +50,11 @@ def web(
         None, None, CameraOptions(), SceneOptions(), SourceOptions(),
     )  # fmt: skip
     for_material = options != MaterialOptions()
+    sources: tuple[Path, ...]
     if module:
-        if source or compare or three or title or for_terrain or for_material:
+        if source or compare or three or title is not None or for_terrain or for_material:
             raise InputError("--module takes only -o; the tiling is set in JavaScript.")
-        path = three_module(output or ".")
+        path, sources = three_module("." if output is None else output), ()
     elif output is None:
         raise InputError("Say where the page goes, such as -o site/.")
     elif compare:
@@ -61,25 +62,22 @@ def web(
 
         if for_terrain or len(source or ()) > 1:
             raise InputError("--compare takes one material; leave out the terrain's files and options.")
-        path = compare_page(
-            options.open(str(source[0]) if source else None), output, title=title, three=three
-        )
+        material = options.open(str(source[0]) if source else None)
+        path, sources = compare_page(material, output, title=title, three=three), material.files
     elif for_material:
         raise InputError("The material and tiling options are for --compare; set layers in a scene file.")
     else:
         from hexterra.export.web.page import page_path, three_sources
-        from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, terrain_page
+        from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, write_terrain_page
         from hexterra.scene.sources import refuse_models
 
         posts = DEFAULT_POSTS if posts is None else posts
         # Reading a terrain can take long, so mistakes are reported first.
-        page_path(output)
-        three_sources(three)
+        path, library = page_path(output), three_sources(three)
         check_page_limits(posts, max_triangles)
         refuse_models(source)
         scene = look.open(source, reading)
         camera = None if framing == CameraOptions() else framing.compose(scene, None)[1]
-        path = terrain_page(
-            scene, output, camera=camera, title=title, three=three, posts=posts, max_triangles=max_triangles
-        )
+        sources = write_terrain_page(scene, path, camera, title, library, posts, max_triangles)
     typer.echo(f"Wrote {path}: {path.stat().st_size / 1e6:.2f} MB")
+    print_sources(sources, source)

@@ -37,7 +37,7 @@ class BakePartBlock(Block):
     part_corner: Vec2  # Pixels right of and above the sheet's bottom left, at the part's top left.
 
 
-def bake(material: Material, tiles: int = 8, size: int = 2048) -> Material:
+def bake(material: Material, tiles: int = 8, size: int = 4096) -> Material:
     """A sheet of every map that does not repeat within itself, and tiles seamlessly.
 
     Args:

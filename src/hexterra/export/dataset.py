@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.errors import InputError, check_choice, check_flags, check_integer, check_list
 from hexterra.export.dataset_folder import claim_folder, view_files
 from hexterra.export.digest import code_version, digest
 from hexterra.export.farm import Job, open_farm
@@ -22,6 +22,7 @@ from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera, check_fov
 from hexterra.scene.clearance import surface_z
 from hexterra.scene.flight import flight_shots
+from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.random_shots import random_shots
 from hexterra.scene.scene import Scene
@@ -69,24 +70,30 @@ def dataset(
             or `track`, spread along that flight; or `random`.
         views: How many: 100 by default, or all of those listed.
         seed: Of random views; 0 by default.
-        vary_sun: False lights random views with the scene's sun, as all others are. So does a `sun`.
+        vary_sun: False lights every view with the scene's sun, in place of its own. So does a `sun`.
         scheduler: The address of a Dask scheduler whose workers will draw the views.
         overwrite: Delete the views of an earlier run, instead of keeping them.
     """
     check_options(options, dataset)
+    check_flags(vary_sun=vary_sun, overwrite=overwrite)
     size, show = None if size is None else check_size(size), check_choice("show", show, SHOW_MODES)
     vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     if seed is not None and not (isinstance(poses, str) and poses == "random"):
         raise InputError("Only random poses take a seed; leave it out.")
     inputs = []
+    chosen: str | list[Keyframe]
     if isinstance(poses, os.PathLike) or (isinstance(poses, str) and poses.lower().endswith(".json")):
         inputs.append(as_path(poses))
-        poses, size = read_transforms(poses, size, DEFAULT_SIZE)
+        chosen, size = read_transforms(poses, size, DEFAULT_SIZE)
     elif isinstance(poses, str):
-        check_choice("poses, if not a .json file,", poses, POSES)
+        chosen = check_choice("poses, if not a .json file,", poses, POSES)
+    else:
+        chosen = list(map(Keyframe, check_list("poses", poses, Camera, "Camera, a name or a path")))
     size = size or DEFAULT_SIZE
     with open_farm(scheduler) as farm:
-        scene, shots = _shots(as_scene(source, **options), poses, views, seed or 0, size, fov)
+        scene, shots = _shots(
+            as_scene(source, **options), chosen, views, 0 if seed is None else seed, size, fov
+        )
         shots = shots if vary_sun else [replace(shot, sun=scene.sun) for shot in shots]
         cameras = transforms(shots, size, [view_files(index) for index in range(len(shots))])
         job = Job(scene, size, lod, supersample, show, _encoded, ("normal", "layer"))
@@ -105,7 +112,7 @@ def dataset(
 
 
 def _shots(
-    scene: Scene, poses: Any, views: int | None, seed: int, size: Size, fov: float | None
+    scene: Scene, poses: str | list[Keyframe], views: int | None, seed: int, size: Size, fov: float | None
 ) -> tuple[Scene, list[Shot]]:
     if isinstance(poses, str) and poses != "cameras":
         count = _VIEWS if views is None else views
@@ -113,19 +120,19 @@ def _shots(
             return scene, random_shots(scene, count, seed, 50.0 if fov is None else check_fov(fov))
         scene, shots = flight_shots(scene, poses, count, size, fov=fov)
         return scene, [replace(shot, marker=None) for shot in shots]
-    cameras = list(scene.cameras.values()) if isinstance(poses, str) else poses
-    if not isinstance(cameras, Sequence) or not cameras or not all(isinstance(c, Camera) for c in cameras):
+    keys = list(map(Keyframe, scene.cameras.values())) if isinstance(poses, str) else poses
+    if not keys:
         raise InputError(
             "There are no cameras to draw; give a list of Camera, or name some in the scene file."
         )
-    cameras = cameras if views is None else cameras[: check_integer("views", views, 1, len(cameras))]
-    eyes = np.array([camera.eye for camera in cameras])
+    keys = keys if views is None else keys[: check_integer("views", views, 1, len(keys))]
+    eyes = np.array([key.camera.eye for key in keys])
     if len(buried := np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))):
         raise InputError(
-            f"Pose {buried[0]} is under the surface, at {cameras[buried[0]].eye}. "
+            f"Pose {buried[0]} is under the surface, at {keys[buried[0]].camera.eye}. "
             "Give metres east and north of the terrain's centre, and the elevation."
         )
-    return scene, [Shot(camera if fov is None else replace(camera, fov=fov), scene.sun) for camera in cameras]
+    return scene, [Shot(key.camera.with_fov(fov), key.sun or scene.sun) for key in keys]
 
 
 def _settings(job: Job) -> dict[str, Any]:

@@ -75,4 +75,8 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
         )
     else:  # A model's shape, or one of trimesh's materials.
         held = getattr(value, "__dict__", {})
-        yield {name: part for name, part in held.items() if name not in ("_source", "files", "kwargs")}
+        yield {
+            name: part
+            for name, part in held.items()
+            if name not in ("_source", "files", "versions", "kwargs")
+        }

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from hexterra.errors import DeviceError, InputError, import_extra
+from hexterra.errors import DeviceError, InputError, check_type, import_extra
 from hexterra.export.digest import code_version
 from hexterra.gpu.device import device
 from hexterra.rendering.frame import Frame
@@ -64,6 +64,7 @@ def open_farm(scheduler: str | None) -> Iterator[Farm]:
         device()
         yield _here
         return
+    check_type("scheduler", scheduler, str, "its address, such as tcp://host:8786")
     distributed = import_extra("distributed", "cluster", "A scheduler")
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_S, set_as_default=False)

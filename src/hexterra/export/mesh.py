@@ -2,8 +2,9 @@
 
 import json
 import math
+import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import check_number
+from hexterra.errors import InputError, check_flags, check_list, check_number
 from hexterra.export import terrain_parts
 from hexterra.export.splat import splat_files
 from hexterra.export.top_maps import TopMaps, check_map_side, top_maps
@@ -24,7 +25,7 @@ from hexterra.scene.scene import Scene
 from hexterra.scene.sources import as_scene, check_options, refuse_models
 from hexterra.terrain.georeference import ellipsoid
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.triangulation import check_limits, triangulate
+from hexterra.terrain.triangulation import check_limits, check_post_count, triangulate
 
 _GLTF = (".glb", ".gltf")
 _Y_UP_FROM_WORLD = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -39,12 +40,14 @@ class MeshExport:
         triangles: Those of the ground, without walls and base.
         max_error: How far the furthest post lies above or below the mesh, in metres of world z.
         origin: Where the file's (0, 0, 0) lies on the map.
+        sources: The files that it was made from.
     """
 
     files: tuple[Path, ...]
     triangles: int
     max_error: float
     origin: dict[str, Any]
+    sources: tuple[Path, ...]
 
 
 def check_export(
@@ -53,9 +56,16 @@ def check_export(
     max_triangles: int | None,
     texture_size: int | None,
     fit: float | None,
+    splat: bool,
+    options: Iterable[str],
 ) -> str:
     """Refuse what can be refused before the terrain is read. Returns the suffix of `path`."""
     suffix = check_model_name(path)
+    unused = {"sun", "time", "haze", "shadows", "cameras", "keyframes"}
+    if suffix == ".stl":
+        unused |= {"drape", "colormap"} if splat else {"drape", "colormap", "style", "layers"}
+    if given := sorted(unused.intersection(options)):
+        raise InputError(f"Leave out {' and '.join(given)}: a {suffix} mesh would not show that.")
     check_limits(max_error, max_triangles)
     if texture_size is not None:
         check_map_side(texture_size)
@@ -74,7 +84,7 @@ def export_mesh(
     block: bool | None = None,
     fit: float | None = None,
     splat: bool = False,
-    keep: Iterable[StrPath] = (),
+    keep: Sequence[StrPath] = (),
     **options: Any,
 ) -> MeshExport:
     """Write the terrain, centred and standing on height 0. glTF and OBJ have y up; PLY and STL have z up.
@@ -86,18 +96,21 @@ def export_mesh(
         block: Close the mesh with walls and a base. By default for STL, or if the scene is a block.
         fit: Scale the longer side to this many units, such as millimetres for printing, instead of metres.
         splat: Also write the layers' weights.
-        keep: Files that must not be replaced, such as those that the scene was read from.
+        keep: More files that must not be replaced, besides those that the scene was read from.
         options: As for `render`.
     """
     check_options(options, export_mesh)
     refuse_models(source)
-    suffix = check_export(path, max_error, max_triangles, texture_size, fit)
-    check_outputs([path], keep)
-    scene = as_scene(source, **options)
+    check_flags(splat=splat, block=False if block is None else block)
+    suffix = check_export(path, max_error, max_triangles, texture_size, fit, splat, options)
+    check_outputs([path], check_list("keep", keep, str | os.PathLike, "paths"))
+    scene = as_scene(source, check_post_count, **options)
     check_outputs([path], inputs := [*keep, *scene.files])
     terrain = scene.terrain
     block = scene.block or suffix == ".stl" if block is None else block
     _warn_of_omissions(scene, suffix)
+    if suffix == ".stl" and texture_size is not None and not splat:
+        warnings.warn("An STL file has no textures, so their size is not used.", stacklevel=2)
 
     mesh = triangulate(terrain, max_error, max_triangles)
     side = texture_size or (2048 if max(terrain.shape) <= 1025 else 4096)
@@ -119,7 +132,11 @@ def export_mesh(
         splat_files=None if weights is None else splat_files(scene, weights, side_stem(path), origin),
     )
     return MeshExport(
-        files=paths, triangles=len(mesh.faces), max_error=mesh.metadata["max_error"], origin=origin
+        files=paths,
+        triangles=len(mesh.faces),
+        max_error=mesh.metadata["max_error"],
+        origin=origin,
+        sources=terrain.files if maps is None else scene.ground_files,
     )
 
 

@@ -14,7 +14,9 @@ from hexterra.errors import InputError, check_integer, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
+from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.shots import Shot
+from hexterra.scene.sun import Sun
 from hexterra.scene.views import MAX_SIDE, Size
 
 _FLIP = np.array([1, -1, -1])
@@ -40,8 +42,8 @@ def transforms(shots: Sequence[Shot], size: Size, files: Sequence[dict[str, str]
     return common | {"frames": [frame | lens for frame, lens in zip(frames, lenses, strict=True)]}
 
 
-def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tuple[list[Camera], Size]:
-    """A file's cameras, and the size to draw them at: `size`, or else the file's own."""
+def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tuple[list[Keyframe], Size]:
+    """A file's cameras with any suns, and the size to draw them at: `size`, or else the file's own."""
     where = str(path)
     try:
         top = json.loads(as_path(path).read_bytes())
@@ -52,7 +54,8 @@ def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tup
             if size and abs(size[0] * own[1] - size[1] * own[0]) > max(own):
                 raise InputError(f"Its pictures are {own[0]} × {own[1]}; give a size of that shape, or none.")
             sizes.add(size or own)
-            cameras.append(_camera(values, own))
+            sun = values.get("sun")
+            cameras.append(Keyframe(_camera(values, own), sun and Sun(sun["azimuth"], sun["elevation"])))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except InputError as error:
@@ -74,13 +77,22 @@ def _size(values: dict[str, Any]) -> Size | None:
     return width, height
 
 
+def _focal_length(values: dict[str, Any], axis: str, side: int) -> float:
+    if f"fl_{axis}" in values:
+        return check_number(f"fl_{axis}", values[f"fl_{axis}"], above=0)
+    key = f"camera_angle_{axis}"
+    return side / 2 / np.tan(check_number(key, values[key], 1e-4, 3.1) / 2)
+
+
 def _camera(values: dict[str, Any], size: Size) -> Camera:
     if any(values.get(key) for key in _DISTORTIONS) or values.get("camera_model", "OPENCV") not in _PINHOLES:
         raise InputError("Its lens distorts, and only pinhole cameras can be drawn; undistort it.")
-    if "fl_x" in values:
-        fx = values["fl_x"]
-    else:
-        fx = size[0] / 2 / np.tan(check_number("camera_angle_x", values["camera_angle_x"], 1e-4, 3.1) / 2)
+    fx = _focal_length(values, "x", size[0])
+    fy = (
+        _focal_length(values, "y", size[1])
+        if "fl_y" in values or {"camera_angle_y", "h"} <= values.keys()
+        else fx
+    )
     cx, cy = values.get("cx", size[0] / 2) - 0.5, values.get("cy", size[1] / 2) - 0.5
     pose = np.array(values["transform_matrix"], float)
     if pose.shape not in ((4, 4), (3, 4)):
@@ -88,5 +100,5 @@ def _camera(values: dict[str, Any], size: Size) -> Camera:
     # The eye goes through the rotation and back, so a matrix with few decimals must be made true first.
     left, _, right = np.linalg.svd(rotation := (pose[:3, :3] * _FLIP).T)
     rotation = left @ right if np.allclose(left @ right, rotation, atol=1e-3) else rotation
-    matrix = [[fx, 0, cx], [0, values.get("fl_y", fx), cy], [0, 0, 1]]
+    matrix: Any = [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]
     return Camera.from_opencv(matrix, rotation, -rotation @ pose[:3, 3], size)

@@ -1,11 +1,12 @@
 """Film a flight."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hexterra.errors import InputError, check_number
+from hexterra.errors import InputError, check_list, check_number
 from hexterra.export.farm import Job, open_farm
 from hexterra.export.movies import Movie
 from hexterra.files.atomic import StrPath
@@ -56,7 +57,7 @@ def fly(
     lod: Lod = TWO_PIXELS,
     show: str = "shaded",
     scheduler: str | None = None,
-    keep: Iterable[StrPath] = (),
+    keep: Sequence[StrPath] = (),
     **options: Any,
 ) -> Video:
     """Film a flight. `render` describes the arguments that are not listed here.
@@ -76,6 +77,9 @@ def fly(
     movie = check_movie(path, size, fps)
     if isinstance(sun, Sun):
         options["sun"], sun = sun, None
+    elif sun is not None and options.get("time") is not None:
+        raise InputError("sun and time both place the sun; give only one.")
+    keep = check_list("keep", keep, str | os.PathLike, "paths")
     if frames is not None and seconds is not None:
         raise InputError("frames and seconds both give the flight's length; give only one.")
     with open_farm(scheduler) as farm:
@@ -85,7 +89,7 @@ def fly(
             seconds = (
                 flight_seconds(scene, follow)
                 if seconds is None
-                else check_number("seconds", seconds, above=0)
+                else check_number("seconds", seconds, high=1e9, above=0)
             )
             frames = max(round(seconds * movie.fps), 1)
         scene, shots = flight_shots(scene, follow, frames, movie.size, camera, view=view, fov=fov)

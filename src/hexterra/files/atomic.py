@@ -21,7 +21,7 @@ from hexterra.files.paths import as_path
 StrPath = str | os.PathLike[str]
 
 # GDAL keeps a raster's overviews, mask, statistics and georeference beside it, under these added suffixes.
-_SIDECARS = (".ovr", ".OVR", ".msk", ".MSK", ".msk.ovr", ".aux.xml", ".ovr.aux.xml")
+_SIDECARS = (".ovr", ".OVR", ".msk", ".MSK", ".msk.ovr", ".aux", ".aux.xml", ".ovr.aux.xml")
 _STAGING_NAME = re.compile(r"\.partial-([0-9a-f]{8})-([0-9]{1,9})-\w+")
 # A container may have its host's name, but it numbers its processes in a namespace of its own.
 _PID_NAMESPACE = Path(os.path.realpath("/proc/self/ns/pid")).name

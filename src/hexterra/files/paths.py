@@ -8,9 +8,11 @@ from hexterra.errors import InputError
 
 
 def as_path(value: Any) -> Path:
-    """`value` with a leading ~ expanded, if it is a path. ~draft.tif names nobody's home, and stays."""
+    """`value` with a leading ~ expanded, if it is a path. ~draft.tif stays, unless a user has that name."""
     if not isinstance(value, str | os.PathLike):
         raise InputError(f"A path is needed in place of this {type(value).__name__}; give a str or a Path.")
+    if not isinstance(text := os.fspath(value), str) or not text or "\0" in text:
+        raise InputError(f"{text!r} is not a path; give the name of a file or a folder.")
     return Path(os.path.expanduser(value))  # noqa: PTH111
 
 

@@ -1,5 +1,6 @@
 """A material and the way it is tiled, as immutable values."""
 
+import reprlib
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from types import EllipsisType
@@ -7,12 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
+from hexterra.errors import (
+    InputError,
+    check_choice,
+    check_flags,
+    check_integer,
+    check_list,
+    check_number,
+    check_numbers,
+    check_type,
+)
 from hexterra.files.atomic import StrPath
 from hexterra.materials.maps import MAX_SIDE, NORMAL_CONVENTIONS, normals_from_height, resize
 
 # Every map that a material can hold, and its channels.
 MAP_CHANNELS = {"color": 3, "normal": 3, "roughness": 1, "occlusion": 1, "height": 1}
+
+
+class _Default(float):
+    """A number that the caller did not give."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +35,7 @@ class Tiling:
 
     Attributes:
         rotation: How far a cell may turn, from 0 (offsets only: bricks, planks) to 1 (any angle).
+            By default 1, or 0 with a `period`, since rotated cells cannot line up.
         exponent: The power of the blend weights. Higher gives narrower borders.
         contrast: How far the blend leans toward the brighter cell, from 0 to 1.
         keep_variance: Restore the contrast that blending loses at cell borders.
@@ -28,30 +43,28 @@ class Tiling:
             whole repeats, so that courses line up. 0 leaves that axis free.
     """
 
-    rotation: float = 1.0
+    rotation: float = _Default(1)
     exponent: float = 7
     contrast: float = 0.6
     keep_variance: bool = True
     period: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
-        for name, low, high in (("rotation", 0, 1), ("exponent", 1, 32), ("contrast", 0, 1)):
-            object.__setattr__(self, name, check_number(f"Tiling {name}", getattr(self, name), low, high))
-        if not isinstance(self.keep_variance, bool):
-            raise InputError(f"Tiling keep_variance is {self.keep_variance!r}; give True or False.")
+        check_flags(keep_variance=self.keep_variance)
         if self.period is not None:
             check_numbers("Tiling period", self.period, 2)
             period = tuple(check_integer("Tiling period", count, 0, MAX_SIDE) for count in self.period)
             object.__setattr__(self, "period", period)
+            if any(period) and isinstance(self.rotation, _Default):
+                object.__setattr__(self, "rotation", 0)
+        for name, low, high in (("rotation", 0, 1), ("exponent", 1, 32), ("contrast", 0, 1)):
+            object.__setattr__(self, name, check_number(f"Tiling {name}", getattr(self, name), low, high))
 
     def changed(self, **changes: Any) -> "Tiling":
-        """This tiling with each of `changes` that is not None.
-
-        Turned cells could not line up, so a period stops them unless a rotation is given too.
-        """
+        """This tiling with each of `changes` that is not None."""
         given = {name: value for name, value in changes.items() if value is not None}
-        if any(given.get("period", ())):
-            given.setdefault("rotation", 0)
+        if "period" in given:
+            given.setdefault("rotation", _Default(self.rotation))
         return replace(self, **given)
 
 
@@ -85,8 +98,9 @@ class Material:
     files: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.tiling, Tiling | None):
-            raise InputError(f"Material tiling is {self.tiling!r}; give a Tiling, or None to tile plainly.")
+        check_type("Material tiling", self.tiling, Tiling | None, "a Tiling, or None to tile plainly")
+        check_type("Material name", self.name, str, "text")
+        check_list("Material files", self.files, Path, "Path")
         values: dict[str, Any] = {
             "tile_size": check_number("Material tile_size", self.tile_size, above=0.0),
             "relief": check_number("Material relief", self.relief, 0.0, 1.0),
@@ -136,13 +150,13 @@ class Material:
         occlusion: StrPath | None = None,
         height: StrPath | None = None,
         normal_convention: str | None = None,
-        relief: float = 0.0,
+        relief: float = 0.7,
     ) -> "Material":
         """Read a folder or a zip, finding each map by its name, or one image as the colour.
 
         A map named outright is a file of the set, or any path. `normal_convention` is "opengl" or "directx";
         by default the file's name says which, or else its content. With a rotation of 0 and no period, the
-        tiling takes the period found in the maps.
+        tiling takes the period found in the maps. With no `relief`, a set is as smooth as clay from afar.
         """
         from hexterra.materials.io.reading import read_maps
         from hexterra.materials.period import find_period
@@ -169,12 +183,14 @@ class Material:
 
 def _checked(kind: str, value: Any) -> np.ndarray:
     """`value` with the channels that a map of this kind has."""
-    texels = np.asarray(value)
+    texels = np.asarray(
+        value if hasattr(value, "__array_interface__") or hasattr(value, "__array__") else None
+    )
     channels = texels.shape[2] if texels.ndim == 3 else 1
     allowed = {"color": (1, 3, 4), "normal": (3, 4)}.get(kind, (1,))
     if texels.dtype != np.uint8 or texels.ndim not in (2, 3) or channels not in allowed:
         shape = "(H, W, 3)" if MAP_CHANNELS[kind] == 3 else "(H, W)"
-        given = f"{texels.dtype} of shape {texels.shape}" if texels.ndim else repr(value)
+        given = f"{texels.dtype} of shape {texels.shape}" if texels.ndim else reprlib.repr(value)
         raise InputError(
             f"Material {kind} is {given}; give a uint8 array of shape {shape}, or use Material.open."
         )

@@ -35,8 +35,8 @@ class Shape:
     """
 
     def __init__(self, source: MeshSource, parts: list[Part], crease: float, files: list[Path]) -> None:
-        self.files = tuple(files)
-        self.versions = list(map(_identity, files))
+        self.files = tuple(filter(os.path.isfile, files))
+        self.versions = {file: _identity(file) for file in files}  # Of missing files too, which may appear.
         self._source = source  # Kept, so that no other mesh takes its id.
         self.patches = prepare([_with_gltf_defaults(part) for part in with_repeating_textures(parts)], crease)
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
@@ -52,7 +52,7 @@ def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) 
     """The same object for as long as it is in use and its source has not changed."""
     key = (_identity(source), crease, _identity(texture))
     shape = _IN_USE.get(key)
-    if shape is None or shape.versions != list(map(_identity, shape.files)):
+    if shape is None or any(_identity(file) != version for file, version in shape.versions.items()):
         files = [] if texture is None else [as_path(texture).absolute()]
         if isinstance(source, str | os.PathLike) and str(source) != ICOSAHEDRON:
             parts = read_model(source, texture=texture, z_up=True, files=files)
@@ -78,7 +78,7 @@ def _with_gltf_defaults(part: Part) -> Part:
 def _identity(source: object) -> Hashable:
     if isinstance(source, str | os.PathLike):
         file = as_path(source).resolve()
-        return str(source), file, file.is_file() and (file.stat().st_mtime_ns, file.stat().st_size)
+        return str(source), file, os.path.isfile(file) and (file.stat().st_mtime_ns, file.stat().st_size)  # noqa: PTH113
     if isinstance(source, trimesh.Scene):
         return id(source), hash(source), *map(_identity, source.geometry.values())
     if isinstance(source, trimesh.Trimesh):

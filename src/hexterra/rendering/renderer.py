@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.errors import InputError, check_choice, check_flags, check_integer
 from hexterra.gpu.device import device, run
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
@@ -94,10 +94,11 @@ class Renderer:
             camera = overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
-        names = outputs if isinstance(outputs, Iterable) and not isinstance(outputs, str) else [outputs]
+        names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
         wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
+        check_flags(transparent=transparent)
         settings = self._settings(scene, show, lod_camera, outputs=wanted, transparent=transparent)
         arrays, triangles = self._draw(draw_picture, scene, camera, settings)
         place = scene.terrain.georeference

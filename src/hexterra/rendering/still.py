@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hexterra.errors import check_flags
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.post.legend import with_legend
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
@@ -41,6 +42,7 @@ def render(
             `water`; of `Model`, for a model; and `style` and `time`, as the command has them.
     """
     check_options(options, render)
+    check_flags(legend=legend)
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
     with Renderer(size, lod, supersample) as renderer:
         frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)

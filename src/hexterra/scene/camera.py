@@ -65,6 +65,12 @@ class Camera:
         if np.allclose(self.eye, self.target, rtol=0, atol=1e-9):
             raise InputError(f"Camera eye and target are both {self.eye}; give a target to look toward.")
 
+    def with_fov(self, fov: float | None) -> "Camera":
+        """This camera with another field of view, if one is given."""
+        if fov is not None and self.ortho_height is not None:
+            raise InputError("The camera is orthographic, and has no field of view; leave fov out.")
+        return self if fov is None else replace(self, fov=fov)
+
     @staticmethod
     def standing(
         terrain: "Terrain | Scene",
@@ -76,7 +82,8 @@ class Camera:
 
         Args:
             terrain: Given a scene, the camera stands on any water that covers the place.
-            place: Longitude, latitude and, if not 2, metres above the ground.
+            place: Longitude, latitude and, if not 2, metres above the ground. On a terrain with no
+                coordinate system, world x and y take the place of the degrees.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
             lens: `fov` and the other attributes.
         """
@@ -99,15 +106,15 @@ class Camera:
             rotation: From the world to the camera: a 3 × 3 matrix, or a Rodrigues vector.
             translation: In metres, after the rotation.
         """
-        fx, skew, cx, below, fy, cy, *last = check_numbers("The camera matrix", np.ravel(matrix).tolist(), 9)
+        fx, skew, cx, below, fy, cy, *last = check_numbers("The camera matrix", _flat(matrix), 9)
         if min(fx, fy) <= 0 or abs(skew) > 1e-6 * fx or [below, *last] != [0, 0, 0, 1]:
             raise InputError(
                 f"The camera matrix is {np.asarray(matrix).tolist()}; "
                 "give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0."
             )
-        width, height = (check_number("A side", side, 1) for side in check_numbers("size", size, 2))
+        width, height = _sides(size)
         axes = _rotation_matrix(rotation)
-        eye = -np.linalg.solve(axes, check_numbers("The translation", np.ravel(translation).tolist(), 3))
+        eye = -np.linalg.solve(axes, check_numbers("The translation", _flat(translation), 3))
         level = Camera(
             tuple(eye),
             tuple(eye + _TARGET_M * axes[2]),
@@ -122,7 +129,7 @@ class Camera:
         """The intrinsics, the rotation matrix and the translation that `from_opencv` takes."""
         if self.ortho_height is not None:
             raise InputError("An orthographic camera has no pinhole intrinsics; leave ortho_height out.")
-        sides = np.array(check_numbers("size", size, 2))
+        sides = np.array(_sides(size))
         fy = sides[1] / 2 / np.tan(np.radians(self.fov) / 2)
         cx, cy = (0.5 + np.array(self.shift)) * sides - 0.5
         axes = self.axes
@@ -140,8 +147,19 @@ class Camera:
         return np.array([cos * right + sin * down, cos * down - sin * right, forward])
 
 
+def _sides(size: tuple[int, int]) -> list[float]:
+    return [check_number("A side", side, 1) for side in check_numbers("size", size, 2)]
+
+
+def _flat(values: ArrayLike) -> list[Any]:
+    try:
+        return np.ravel(values).tolist()
+    except ValueError:
+        raise InputError(f"The rows of {values!r} differ in length; give a matrix or a vector.") from None
+
+
 def _rotation_matrix(rotation: ArrayLike) -> np.ndarray:
-    values = np.ravel(rotation).tolist()
+    values = _flat(rotation)
     if len(values) == 3:
         vector = np.array(check_numbers("The rotation", values, 3))
         cross, turns = np.cross(np.eye(3), vector), np.linalg.norm(vector) / (2 * np.pi)

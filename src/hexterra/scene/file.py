@@ -35,24 +35,25 @@ from hexterra.scene.model import Model
 from hexterra.scene.overlays import Mask
 from hexterra.scene.placement import Placement
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import generated_terrain
+from hexterra.scene.sources import RasterCheck, generated_terrain, open_terrain
 from hexterra.scene.styles import STYLES, style_layers
 from hexterra.scene.sun import Sun, check_time
 from hexterra.scene.track import Track
 from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
 
 _PLAIN_KEYS = ("colormap", "water", "shadows", "occlusion", "haze", "block")
-_SET_RELIEF = 0.7  # With none, a texture set averages to smooth clay from afar.
 _PLACE_KEYS = ("eye", "target", "stand", "look_at")
 
 
-def open_scene(path: StrPath, options: dict[str, Any], *, text: str | None = None) -> Scene:
+def open_scene(
+    path: StrPath, options: dict[str, Any], check: RasterCheck | None = None, *, text: str | None = None
+) -> Scene:
     """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table."""
     file = as_path(path)
     check_keywords(options, TERRAIN_OPTIONS)
     with _within(str(path)):
         builder = _Builder(read_tables(file, text), file.parent)
-        scene = builder.scene(options)
+        scene = builder.scene(options, check)
     maps = [each for material in builder.materials.values() for each in material.files]
     return replace(scene, origin=tuple(dict.fromkeys([file.absolute(), *scene.files, *maps])))
 
@@ -92,7 +93,7 @@ class _Builder:
         self._tables, self._folder = tables, folder
         self.materials: dict[str, Material] = {}
 
-    def scene(self, options: dict[str, Any]) -> Scene:
+    def scene(self, options: dict[str, Any], check: RasterCheck | None) -> Scene:
         """What needs no terrain is built first, so that its mistakes show before the heights are read."""
         tables = self._tables
         if tables.style is not None:
@@ -111,7 +112,7 @@ class _Builder:
         models = [self._model(model, f"models[{index}]") for index, model in enumerate(tables.models)]
 
         with _within("terrain"):
-            terrain = self._terrain(tables.terrain, options)
+            terrain = self._terrain(tables.terrain, options, check)
         cameras = {}
         for name, placement in placements.items():
             with _within(f"cameras.{name}"):
@@ -132,7 +133,7 @@ class _Builder:
             **{key: value for key, value in tables.given().items() if key in _PLAIN_KEYS},
         )
 
-    def _terrain(self, table: TerrainTable, options: dict[str, Any]) -> Terrain:
+    def _terrain(self, table: TerrainTable, options: dict[str, Any], check: RasterCheck | None) -> Terrain:
         reading = table.given("source", "seed", "posts")
         landscape = table.given("source", *reading)
         if table.source is None:
@@ -140,7 +141,9 @@ class _Builder:
         if landscape:
             raise InputError("seed and posts are for the built-in landscape; leave them out, or the source.")
         sources = [table.source] if isinstance(table.source, str) else table.source
-        return Terrain.open([resolve_path(self._folder, source) for source in sources], **reading | options)
+        return open_terrain(
+            [resolve_path(self._folder, source) for source in sources], reading | options, check
+        )
 
     def _track(self, table: TrackTable, terrain: Terrain) -> Track:
         with _within("track"):
@@ -159,7 +162,6 @@ class _Builder:
             if source is None or beside.is_file():
                 values[kind] = beside.absolute()
         path = None if source is None else resolve_path(self._folder, source)
-        values.setdefault("relief", _SET_RELIEF)
         return Material.open(path, tiling=_tiling(table, HEX_TILING), **values)
 
     def _named_material(self, name: str) -> Material:

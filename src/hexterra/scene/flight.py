@@ -10,7 +10,7 @@ from hexterra.scene.orbit import orbit_shots, turntable_camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.shots import MAX_SHOTS, Shot
 from hexterra.scene.track_flight import track_shots
-from hexterra.scene.views import Size, compose
+from hexterra.scene.views import VIEWS, Size, compose
 
 FLIGHTS = ("orbit", "keyframes", "track", "still")
 _SECONDS = {"orbit": 12.0, "track": 20.0, "still": 8.0}
@@ -46,7 +46,8 @@ def flight_shots(
     count = check_integer("The number of frames", count, 1, MAX_SHOTS)
     if follow in ("keyframes", "track"):
         shots = (keyframe_shots if follow == "keyframes" else track_shots)(scene, count)
-        return scene, [s if fov is None else replace(s, camera=replace(s.camera, fov=fov)) for s in shots]
+        return scene, [replace(shot, camera=shot.camera.with_fov(fov)) for shot in shots]
+    view = None if view is None else check_choice("view", view, VIEWS)
     is_overview = view == "overview" or (camera is None and view is None and not scene.cameras)
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from hexterra.errors import InputError, check_number
+from hexterra.errors import InputError, check_list, check_number, check_type
 from hexterra.scene.camera import Camera
 from hexterra.scene.sun import Sun
 
@@ -23,18 +23,15 @@ class Keyframe:
     seconds: float | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.camera, Camera):
-            raise InputError(f"Keyframe camera is {self.camera!r}; give a Camera.")
-        if not isinstance(self.sun, Sun | None):
-            raise InputError(f"Keyframe sun is {self.sun!r}; give a Sun, or None.")
+        check_type("Keyframe camera", self.camera, Camera, "a Camera")
+        check_type("Keyframe sun", self.sun, Sun | None, "a Sun, or None")
         if self.seconds is not None:
             object.__setattr__(self, "seconds", check_number("Keyframe seconds", self.seconds, 0))
 
 
 def check_keyframes(keyframes: Sequence[Keyframe]) -> tuple[Keyframe, ...]:
     """Return keyframes as a tuple if their times are in order."""
-    if not isinstance(keyframes, Sequence) or not all(isinstance(key, Keyframe) for key in keyframes):
-        raise InputError("keyframes holds something else than Keyframe; give a list of Keyframe(camera).")
+    keyframes = check_list("keyframes", keyframes, Keyframe, "Keyframe")
     timed = [(index, key.seconds) for index, key in enumerate(keyframes) if key.seconds is not None]
     if timed and timed[0][0] > 0:
         timed.insert(0, (0, 0.0))

@@ -1,9 +1,10 @@
 """A material, and where on the ground it lies."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.errors import InputError, as_items, check_number, check_numbers, check_type
 from hexterra.materials.material import Material
 from hexterra.scene.overlays import Mask
 
@@ -31,10 +32,7 @@ class Layer:
     mask: Any = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.material, Material):
-            raise InputError(
-                f"Layer material is {self.material!r}; give a Material, such as Material.builtin('rock')."
-            )
+        check_type("Layer material", self.material, Material, "a Material, such as Material.builtin('rock')")
         object.__setattr__(self, "height", _limits("Layer height", self.height, -1e9, 1e9))
         object.__setattr__(self, "slope", _limits("Layer slope", self.slope, 0, 90))
         object.__setattr__(self, "noise", check_number("Layer noise", self.noise, 0, 10))
@@ -44,10 +42,36 @@ class Layer:
             object.__setattr__(self, "mask", Mask(self.mask))
 
 
+def check_first_layer(layers: Sequence[Layer], height_range: tuple[float, float]) -> None:
+    """The first layer fills what the others leave, so refuse a mask or limits that it could not follow."""
+    first, *others = layers
+    unused = [
+        name
+        for name, (least, most) in (("height", height_range), ("slope", (0, 90)))
+        if _confines(getattr(first, name), least, most)
+        and all(getattr(layer, name) == (None, None) for layer in others)
+    ]
+    # The first band of a splat map is what the other bands leave.
+    if first.mask and (
+        first.mask.classes or not any(x.mask and x.mask.shares_source(first.mask) for x in others)
+    ):
+        unused.append("mask")
+    if unused:
+        raise InputError(
+            f"The first layer lies under all the others, so its {unused[0]} would be ignored. "
+            "Put a layer without one before it, for the rest of the ground."
+        )
+
+
+def _confines(limits: Limits, least: float, most: float) -> bool:
+    low, high = limits
+    return (low is not None and low > least) or (high is not None and high < most)
+
+
 def _limits(name: str, value: Any, least: float, most: float) -> Limits:
     try:
-        low, high = (None, None) if value is None else value
-    except (TypeError, ValueError):
+        low, high = (None, None) if value is None else as_items(value)
+    except ValueError:
         raise InputError(f"{name} is {value!r}; give (low, high), with None for an open side.") from None
     low, high = (None if end is None else check_number(name, end, least, most) for end in (low, high))
     if low is not None and high is not None and low >= high:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.errors import InputError, check_flags, check_number, check_numbers, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 
@@ -46,14 +46,13 @@ class Model:
     def __post_init__(self) -> None:
         from hexterra.meshes.prepared import shape_of
 
-        if not isinstance(self.material, Material | None):
-            raise InputError(
-                f"Model material is {self.material!r}; give a Material, such as Material.builtin('rock')."
-            )
-        if not isinstance(self.smooth, bool):
-            raise InputError(f"Model smooth is {self.smooth!r}; give True or False.")
-        if not isinstance(self.texture, str | os.PathLike | None):
-            raise InputError(f"Model texture is a {type(self.texture).__name__}; give the path of an image.")
+        check_type(
+            "Model material", self.material, Material | None, "a Material, such as Material.builtin('rock')"
+        )
+        check_type("Model texture", self.texture, str | os.PathLike | None, "the path of an image")
+        check_flags(smooth=self.smooth)
+        if self.material is not None and self.texture is not None:
+            raise InputError("A material and a texture both replace the model's colours; give only one.")
         checked: dict[str, Any] = {
             "position": check_numbers("Model position", self.position, 3),
             "scale": check_number("Model scale", self.scale, above=0),

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hexterra.errors import InputError, check_number, check_numbers
+import numpy as np
+
+from hexterra.errors import InputError, as_items, check_number, check_numbers
 from hexterra.scene.camera import Camera
 from hexterra.scene.ground import check_eye, summit, top_z
 from hexterra.terrain.terrain import Terrain
@@ -21,6 +23,8 @@ class Placement:
         eye: World x, y and z in metres; so is `target`.
         stand: Instead of `eye`: longitude, latitude and, if not 2, metres above the ground.
         look_at: Instead of `target`: longitude, latitude and, if not 0, metres above the ground.
+
+    On a terrain with no coordinate system, the last two take world x and y in place of degrees.
     """
 
     eye: Sequence[float] | None = None
@@ -30,14 +34,13 @@ class Placement:
 
     def __post_init__(self) -> None:
         if (self.eye is None) == (self.stand is None):
-            raise InputError("A camera needs one place: give eye, in metres, or stand, in degrees.")
+            raise InputError("A camera needs one place: give eye, or stand for a place on the ground.")
         if self.target is not None and self.look_at is not None:
             raise InputError("target and look_at both say what to look at; give only one.")
         for name, height_m in (("stand", EYE_LEVEL_M), ("look_at", 0.0)):
             if (place := getattr(self, name)) is not None:
-                is_pair = hasattr(place, "__len__") and len(place) == 2
+                is_pair = len(as_items(place)) == 2
                 place = check_numbers(name, (*place, height_m) if is_pair else place, 3)
-                check_number(f"The latitude of {name}, which follows the longitude,", place[1], -90, 90)
                 check_number(f"The height of {name} above the ground", place[2], 0)
                 object.__setattr__(self, name, place)
         for name in ("eye", "target"):
@@ -57,15 +60,36 @@ class Placement:
 
 
 def _above_ground(
-    terrain: Terrain, water: float | None, lon: float, lat: float, height_m: float
+    terrain: Terrain, water: float | None, east: float, north: float, height_m: float
 ) -> tuple[float, float, float]:
-    x, y = map(float, terrain.locate(lon, lat))
-    z = float(top_z(terrain, water, x, y))
-    if math.isnan(z):
-        assert terrain.georeference is not None
-        centre_lon, centre_lat = terrain.georeference.lon_lat(0, 0)
+    x, y = _world_place(terrain, east, north)
+    if not math.isnan(z := float(top_z(terrain, water, x, y))):
+        return x, y, z + height_m
+    place, half_m = terrain.georeference, np.divide(terrain.size, 2)
+    first, second = ("x", "y") if place is None else ("longitude", "latitude")
+    where = f"{first} {east:.10g}, {second} {north:.10g}"
+    if (np.abs([x, y]) <= half_m).all():
         raise InputError(
-            f"{terrain.name} has no ground at longitude {lon:g}, latitude {lat:g}. "
-            f"Its centre is at {centre_lon:.4f}, {centre_lat:.4f}; give the longitude first."
+            f"{terrain.name} has no ground at {where}, which is in a hole. Move, or fill the voids."
         )
-    return x, y, z + height_m
+    is_swapped = place is not None and (np.abs(_world_place(terrain, north, east)) <= half_m).all()
+    advice = "Give the longitude first." if is_swapped else "Give a place within that."
+    raise InputError(f"{terrain.name} has no ground at {where}: it spans {extent_text(terrain)}. {advice}")
+
+
+def _world_place(terrain: Terrain, east: float, north: float) -> tuple[float, float]:
+    """World x and y. They are NaN for a latitude past the pole."""
+    if terrain.georeference is None:
+        return east, north
+    x, y = terrain.locate(east, north) if abs(north) <= 90 else (math.nan, math.nan)
+    return float(x), float(y)
+
+
+def extent_text(terrain: Terrain) -> str:
+    """The terrain's bounds for a message: in degrees if it has a coordinate system, or else in metres."""
+    half_x, half_y = np.divide(terrain.size, 2)
+    if (place := terrain.georeference) is None:
+        return f"x {-half_x:g} to {half_x:g} and y {-half_y:g} to {half_y:g}, in metres from its centre"
+    lon, lat = map(np.ravel, place.lon_lat(*np.meshgrid([-half_x, 0, half_x], [-half_y, 0, half_y])))
+    lon = np.unwrap(lon, period=360)  # It may cross the antimeridian.
+    return f"longitude {lon.min():.4f} to {lon.max():.4f} and latitude {lat.min():.4f} to {lat.max():.4f}"

@@ -5,13 +5,15 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hexterra.errors import InputError, check_number
+import numpy as np
+
+from hexterra.errors import InputError, check_flags, check_list, check_number, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
 from hexterra.scene.keyframe import Keyframe, check_keyframes
-from hexterra.scene.layer import Layer
+from hexterra.scene.layer import Layer, check_first_layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
@@ -39,7 +41,7 @@ class Scene:
         haze: How thick the air is, against a clear day's 1. 0 removes it.
         block: Close the terrain's sides with walls, like a block cut from the ground.
         cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
-        track: A route that is drawn on the ground: a `Track`, or a GPX or GeoJSON file.
+        track: A route that is drawn on the ground: a `Track`, or a GPX, KML or GeoJSON file.
         keyframes: What `fly` follows.
         origin: The scene file that it came from, and the files that were read with that.
     """
@@ -63,34 +65,32 @@ class Scene:
 
     def __post_init__(self) -> None:
         check_terrain(self.terrain)
-        if not isinstance(self.sun, Sun):
-            raise InputError(
-                f"Scene sun is {self.sun!r}; give a Sun, such as Sun(azimuth=240, elevation=25)."
-            )
-        if isinstance(self.water, bool):
-            raise InputError(f"Scene water is {self.water}; give its elevation, such as 0, or None.")
-        if self.water is not None:
-            object.__setattr__(self, "water", check_number("Scene water", self.water, -1e7, 1e7))
-        layers = self.layers or style_layers(self.terrain, water=self.water)
-        if isinstance(layers, StyleLayers) and layers.water != self.water:
-            layers = style_layers(self.terrain, layers.style, self.water)
-        if not isinstance(layers, Sequence) or not all(isinstance(layer, Layer) for layer in layers):
-            raise InputError(f"Scene layers is {layers!r}; give a list of Layer.")
+        check_type("Scene sun", self.sun, Sun, "a Sun, such as Sun(azimuth=240, elevation=25)")
+        check_flags(shadows=self.shadows, occlusion=self.occlusion, block=self.block)
+        check_type("Scene cameras", self.cameras, Mapping, "a dict of Camera by name")
+        check_list("Scene cameras", list(self.cameras.values()), Camera, "Camera")
+        check_list("The cameras' names", list(self.cameras), str, "str")
+        check_list("Scene origin", self.origin, Path, "Path")
+        water = None if self.water is None else check_number("Scene water", self.water, -1e7, 1e7)
+        layers = check_list("Scene layers", () if self.layers is None else self.layers, Layer, "Layer")
+        layers = layers or style_layers(self.terrain, water=water)
+        if isinstance(layers, StyleLayers) and layers.water != water:
+            layers = style_layers(self.terrain, layers.style, water)
         if len(layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
-        object.__setattr__(self, "layers", layers if isinstance(layers, tuple) else tuple(layers))
-        self._check_paint()
+        check_first_layer(layers, self.terrain.pyramid.height_range)
+        checked: dict[str, Any] = {
+            "water": water,
+            "layers": layers,
+            "haze": check_number("Scene haze", self.haze, 0, 100),
+            "keyframes": check_keyframes(self.keyframes),
+            "models": check_list("Scene models", self.models, Model, "Model"),
+        }
         if not isinstance(self.track, Track | None):
-            object.__setattr__(self, "track", Track.open(self.track, self.terrain))
-        object.__setattr__(self, "keyframes", check_keyframes(self.keyframes))
-        object.__setattr__(self, "haze", check_number("Scene haze", self.haze, 0, 100))
-        if not isinstance(self.models, Sequence) or not all(
-            isinstance(model, Model) for model in self.models
-        ):
-            raise InputError(
-                "Scene models holds something else than Model; give a list such as [Model(mesh)]."
-            )
-        object.__setattr__(self, "models", tuple(self.models))
+            checked["track"] = Track.open(self.track, self.terrain)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        self._check_paint()
         if len(self.model_materials) > MAX_MODEL_MATERIALS:
             raise InputError(
                 f"The models have {len(self.model_materials)} materials; share at most {MAX_MODEL_MATERIALS}."
@@ -104,6 +104,21 @@ class Scene:
             object.__setattr__(self, "drape", Drape(self.drape))
         for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
             raster.on(self.terrain)
+        if self.colormap is not None and self.drape is not None and self._drape_hides_colormap():
+            raise InputError(
+                "The colormap colours the ground by its height, and the drape would hide it. A drape's own "
+                "values are not colour-mapped. Give only one of the two."
+            )
+
+    def _drape_hides_colormap(self) -> bool:
+        """Whether the drape covers all the ground, or is shades of grey, as a raster of data is."""
+        overlay, half_m = self.drape.on(self.terrain), np.divide(self.terrain.size, 2)
+        step = max(max(overlay.texels.shape) // 256, 1)
+        texels = overlay.texels[::step, ::step].reshape(-1, 4)
+        opaque = texels[texels[:, 3] == 255, :3]
+        overlap_m = np.minimum(overlay.bounds[2:], half_m) - np.maximum(overlay.bounds[:2], -half_m)
+        covered = len(opaque) / len(texels) * np.prod(overlap_m / self.terrain.size)
+        return covered > 0.99 or ((opaque == opaque[:, :1]).all() and len(np.unique(opaque)) > 1)
 
     @staticmethod
     def open(path: StrPath, **options: Any) -> "Scene":

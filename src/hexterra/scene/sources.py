@@ -14,8 +14,13 @@ from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
 from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun
+from hexterra.scene.track import Track
+from hexterra.terrain.raster import Raster
+from hexterra.terrain.reading import open_raster
+from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
 
+RasterCheck = Callable[[Raster], None]
 SCENE_OPTIONS = (
     "style",
     "time",
@@ -29,11 +34,12 @@ def check_options(options: dict[str, Any], caller: Callable[..., Any]) -> None:
     check_keywords(options, [*own, *SCENE_OPTIONS, *TERRAIN_OPTIONS, *MODEL_OPTIONS])
 
 
-def as_scene(source: Any = None, **options: Any) -> Scene:
+def as_scene(source: Any = None, check: RasterCheck | None = None, /, **options: Any) -> Scene:
     """The scene of a path or paths, an array of heights, a `Terrain` or a `Scene`. None is the built-in one.
 
     `options` are those of `Terrain.open`, for heights that are still to be read, or of `model_scene`; and
     changes to the scene: any attribute of `Scene`, a `style` for its layers, or a `time` for its sun.
+    `check` may refuse an elevation file by its header, before the heights are read.
     """
     changes = {name: options.pop(name) for name in SCENE_OPTIONS if name in options}
     style, time = changes.pop("style", None), changes.pop("time", None)
@@ -41,15 +47,22 @@ def as_scene(source: Any = None, **options: Any) -> Scene:
         raise InputError("style and layers both choose the ground's cover; give only one.")
     if time is not None and "sun" in changes:
         raise InputError("sun and time both place the sun; give only one.")
-    scene = _opened(source, options)
+    scene = _opened(source, options, check)
     if style is not None:
         changes["layers"] = style_layers(scene.terrain, style)
     if time is not None:
         changes["sun"] = Sun.over(scene.terrain, time)
-    return replace(scene, **changes) if changes else scene
+    if scene.track and isinstance(track := changes.get("track"), str | os.PathLike):
+        changes["track"] = Track.open(track, scene.terrain, color=scene.track.color, width=scene.track.width)
+    scene = replace(scene, **changes) if changes else scene
+    if style is not None and scene.colormap is not None:
+        raise InputError("style and colormap both choose the ground's colours; give only one.")
+    if "sun" in changes:  # It lights the whole flight.
+        scene = replace(scene, keyframes=[replace(key, sun=None) for key in scene.keyframes])
+    return scene
 
 
-def _opened(source: Any, options: dict[str, Any]) -> Scene:
+def _opened(source: Any, options: dict[str, Any], check: RasterCheck | None) -> Scene:
     paths = _listed(source)
     if len(paths) == 1 and _is_model(paths[0]):
         _refuse({name: None for name in options if name not in MODEL_OPTIONS}, "the source is a model")
@@ -64,8 +77,19 @@ def _opened(source: Any, options: dict[str, Any]) -> Scene:
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         return Scene(Terrain(source, **options))
     if len(paths) == 1 and is_scene_file(paths[0]):
-        return Scene.open(paths[0], **options)
-    return Scene(Terrain.open(paths, **options))
+        from hexterra.scene.file import open_scene
+
+        return open_scene(paths[0], options, check)
+    return Scene(open_terrain(paths, options, check))
+
+
+def open_terrain(paths: Sequence[StrPath], options: dict[str, Any], check: RasterCheck | None) -> Terrain:
+    """`Terrain.open`, once `check` has seen the header."""
+    if check is not None:
+        check(
+            open_raster(paths, **{f.name: options[f.name] for f in fields(ReadOptions) if f.name in options})
+        )
+    return Terrain.open(paths, **options)
 
 
 def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Terrain:

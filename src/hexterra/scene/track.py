@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.errors import InputError, check_keywords, check_number, check_numbers, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.terrain import Terrain, check_terrain
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -34,6 +34,7 @@ class Track:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lines", _checked_lines(self.lines))
+        check_type("Track source", self.source, Path | None, "a Path, or None")
         color = check_numbers("Track color", self.color, 3)
         object.__setattr__(self, "color", tuple(check_number("Track color", part, 0, 255) for part in color))
         object.__setattr__(self, "width", check_number("Track width", self.width, 0, 100))
@@ -45,10 +46,11 @@ class Track:
 
     @staticmethod
     def open(path: StrPath, terrain: Terrain, **look: Any) -> "Track":
-        """Read a GPX or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
+        """Read a GPX, KML or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
         from hexterra.scene.track_files import read_lines
 
-        return Track(read_lines(path, terrain), source=as_path(path).absolute(), **look)
+        check_keywords(look, ("color", "width", "marker"))
+        return Track(read_lines(path, check_terrain(terrain)), source=as_path(path).absolute(), **look)
 
     @property
     def length_m(self) -> float:

@@ -1,10 +1,14 @@
-"""Read lines from GPX and GeoJSON."""
+"""Read lines from GPX, KML and GeoJSON."""
 
 import json
 import os
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,6 +16,7 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
+from hexterra.scene.placement import extent_text
 from hexterra.scene.track import clipped_lines
 from hexterra.terrain.georeference import lon_lat_crs, reproject_points
 from hexterra.terrain.terrain import Terrain
@@ -39,31 +44,30 @@ def read_lines(path: StrPath, terrain: Terrain) -> list[np.ndarray]:
     points = np.concatenate(lines)
     lon, lat = points.T if crs is None else reproject_points(crs, lon_lat_crs(place.crs), *points.T)
     start = f"{path} starts at longitude {lon[0]:g}, latitude {lat[0]:g}"
-    centre = "{} is centred on {:.4f}, {:.4f}".format(terrain.name, *place.lon_lat(0, 0))
+    extent = f"{terrain.name} spans {extent_text(terrain)}"
     if (np.abs(lat) > 90).any():
         raise InputError(
-            f"{start} and passes the pole; {centre}. Save it in WGS 84 degrees, longitude first."
+            f"{start} and passes the pole; {extent}. Save it in WGS 84 degrees, longitude first."
         )
     placed = np.split(np.column_stack(place.locate(lon, lat)), np.cumsum([len(line) for line in lines])[:-1])
     parts = clipped_lines([line[np.isfinite(line).all(axis=1)] for line in placed], terrain)
     if not parts:
-        raise InputError(f"{start} and goes nowhere on the terrain: {centre}. Give a track of that place.")
+        raise InputError(f"{start} and goes nowhere on the terrain: {extent}. Give a track of that place.")
     return parts
 
 
 def _parse(path: Path) -> tuple[list[np.ndarray], str | None]:
     """The lines as stored, and their CRS if the file names one."""
     suffix = path.suffix.lower()
-    if suffix not in (".gpx", ".geojson", ".json"):
-        raise InputError(f"{path} is not a track; give a .gpx or .geojson file.")
+    if suffix not in (".gpx", ".kml", ".kmz", ".geojson", ".json"):
+        raise InputError(f"{path} is not a track; give a .gpx, .kml, .kmz or .geojson file.")
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise InputError(f"it is over {_MAX_BYTES // 10**6} MB")
-        if suffix == ".gpx":
-            lines, crs = _gpx_lines(ElementTree.fromstring(path.read_bytes().lstrip())), None
-        else:
-            root = json.loads(path.read_bytes())
+        if suffix in (".geojson", ".json"):
+            root = json.loads(_content(path))
             lines, crs = list(_geojson_lines(root)), _geojson_crs(root)
+        else:
+            root = ElementTree.fromstring(_content(path).lstrip())
+            lines, crs = _gpx_lines(root) if suffix == ".gpx" else list(_kml_lines(root)), None
         return [np.array(line, float).reshape(len(line), 2) for line in lines], crs
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
@@ -71,12 +75,42 @@ def _parse(path: Path) -> tuple[list[np.ndarray], str | None]:
         ElementTree.ParseError,
         AttributeError,
         LookupError,
-        RecursionError,
+        RuntimeError,
         TypeError,
         ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
     ) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"Cannot read {path} as a track: {cause}. Export it again.") from None
+
+
+def _content(path: Path) -> bytes:
+    """The file's bytes. For a KMZ, those of its first KML file, as Google Earth takes them."""
+    with ExitStack() as stack:
+        file: IO[bytes] = stack.enter_context(path.open("rb"))
+        if path.suffix.lower() == ".kmz":
+            archive = zipfile.ZipFile(file)
+            names = [name for name in archive.namelist() if name.lower().endswith(".kml")] or ["doc.kml"]
+            file = archive.open(min(names, key=lambda name: name.count("/")))
+        if len(content := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
+            raise InputError(f"it is over {_MAX_BYTES // 10**6} MB")
+    return content
+
+
+def _kml_lines(root: ElementTree.Element) -> Iterator[Any]:
+    """Every line, polygon outline and recorded track, in the file's order."""
+    for element in root.iter():
+        kind = element.tag.rpartition("}")[2]
+        if kind in ("LineString", "LinearRing"):
+            text = re.sub(r"\s*,\s*", ",", element.findtext("{*}coordinates", ""))
+            yield [position.split(",")[:2] for position in text.split()]
+        elif kind == "Track":  # An empty coord is a time with no fix.
+            yield [
+                each.text.replace(",", " ").split()[:2]
+                for each in element.iterfind("{*}coord")
+                if each.text and each.text.strip()
+            ]
 
 
 def _gpx_lines(root: ElementTree.Element) -> list[Any]:

@@ -58,7 +58,7 @@ def compose(
     if camera is not None:
         camera = camera if isinstance(camera, Camera) else _named(scene, camera)
         check_eye(scene.terrain, scene.water, camera.eye)
-        return scene, camera if fov is None else replace(camera, fov=fov), size
+        return scene, camera.with_fov(fov), size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=scene.block or scene.water is not None or has_straight_sides(scene.terrain))

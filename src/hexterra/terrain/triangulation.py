@@ -1,19 +1,28 @@
 """A terrain as few triangles, by greedy insertion of the worst post.
 
 Garland and Heckbert 1995, "Fast Polygonal Approximation of Terrains and Height Fields", as pydelatin
-implements it. pydelatin has no holes, but it passes over NaN, and it must insert a post that stands far
-above its neighbours. So each post on a hole's outline is given as a tower. Two neighbouring posts that are
-both vertices share an edge in any Delaunay triangulation, so the outline comes out whole. A triangle that
-leans on a tower has no post inside it, so it has no error once the tower is back at its true height.
+implements it.
+
+pydelatin knows nothing of holes, and cannot be told to keep an edge. Three facts make up for that:
+
+- It passes over NaN, so holes cause no error.
+- It must insert a post that stands far above the rest. So each post on a hole's outline is pinned: it is
+  given a false height, many times the terrain's range. Two neighbouring posts that are both vertices share
+  an edge in any Delaunay triangulation, so the outline comes out whole.
+- Any post within a triangle that rises to a pin has a large error, and is inserted too. In the end such a
+  triangle covers no post, so it has no error when the pin gets its true height back.
+
+The result is not taken on trust. The mesh's area and the triangles at pins are checked in whole numbers, and
+the posts along their edges are measured. Any that fail are pinned, and the work is done again.
 """
 
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hexterra.errors import InputError, check_integer, check_number, import_extra
 from hexterra.terrain.grids import pool
+from hexterra.terrain.raster import Raster
 from hexterra.terrain.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -23,12 +32,16 @@ MAX_POSTS = 150_000_000
 MAX_TRIANGLES = 10_000_000
 DEFAULT_TRIANGLES = 250_000
 
-# Heights are worked on as shares of their range.
+# Heights are scaled to the range from 0 to 1.
 _ROUNDING = 1e-6  # Smaller errors are float32's own.
-_TOWER = 1e12
+# By the parity of a pin's row and column. A pin that lay in the plane of three others would be passed over;
+# the ratios of these heights are irrational, so that none does.
+_PIN_HEIGHTS = 256 * np.sqrt([[2, 11], [31, 71]])
+_PIN_ERROR = 2  # Only a pin causes an error above this.
+_MOST_ROUNDS = 8
 
 
-class _Net(NamedTuple):
+class _Mesh(NamedTuple):
     posts: np.ndarray  # Each vertex's row and column.
     faces: np.ndarray
     error: float
@@ -41,6 +54,16 @@ def check_limits(max_error: float | None, max_triangles: int | None) -> None:
     if max_triangles is not None:
         check_integer("max_triangles", max_triangles, 2, MAX_TRIANGLES)
     _delatin()
+
+
+def check_post_count(grid: Raster | Terrain) -> None:
+    """Refuse a grid that is too large to simplify."""
+    rows, columns = grid.shape
+    if rows * columns > MAX_POSTS:
+        raise InputError(
+            f"{grid.name} has {columns:,} × {rows:,} posts, and a mesh is made from at most {MAX_POSTS:,}. "
+            "Crop it with --bounds."
+        )
 
 
 def triangulate(
@@ -60,83 +83,73 @@ def triangulate(
     if not isinstance(terrain, Terrain):
         raise InputError(f"Cannot triangulate a {type(terrain).__name__}; give a Terrain.")
     check_limits(max_error, max_triangles)
-    if terrain.shape[0] * terrain.shape[1] > MAX_POSTS:
-        raise InputError(
-            f"{terrain.name} has {terrain.shape[1]:,} × {terrain.shape[0]:,} posts, and a mesh is made from "
-            f"at most {MAX_POSTS:,}. Crop it with --bounds."
-        )
+    check_post_count(terrain)
     heights, (low, high) = terrain.heights, terrain.pyramid.height_range
     span = (high - low) or 1.0
-    shares = (heights - np.float32(low)) / np.float32(span)
+    scaled = (heights - np.float32(low)) / np.float32(span)
     span_m = span * terrain.exaggeration
     tolerance = max((max_error or 0) / span_m - _ROUNDING, _ROUNDING)
     by_default = max_error is None and max_triangles is None
     budget = DEFAULT_TRIANGLES if by_default else max_triangles or MAX_TRIANGLES
     if terrain.pyramid.missing:
-        net = _around_holes(terrain.name, shares, tolerance, budget, besides_outlines=by_default)
+        mesh = _around_holes(terrain.name, scaled, tolerance, budget, besides_outlines=by_default)
     else:
-        net = _refine(shares, tolerance, budget)
-    if max_error is not None and max_triangles is None and net.error > tolerance:
+        mesh = _refine(scaled, tolerance, budget)
+    if max_error is not None and max_triangles is None and mesh.error > tolerance:
         raise InputError(
             f"{terrain.name} needs over {MAX_TRIANGLES:,} triangles to stay within {max_error:g} m. "
-            f"Allow {net.error * span_m:.3g} m or more, or crop it with --bounds."
+            f"Allow {mesh.error * span_m:.3g} m or more, or crop it with --bounds."
         )
-    rows, columns = net.posts.T
+    rows, columns = mesh.posts.T
     z = heights[rows, columns].astype(np.float64) * terrain.exaggeration
     vertices = np.column_stack([*terrain.place_of(columns, rows), z])
-    return trimesh.Trimesh(vertices, net.faces, process=False, metadata={"max_error": net.error * span_m})
+    return trimesh.Trimesh(vertices, mesh.faces, process=False, metadata={"max_error": mesh.error * span_m})
 
 
 def _delatin() -> Any:
     return import_extra("pydelatin", "mesh", "A terrain mesh").Delatin
 
 
-def _refine(heights: np.ndarray, tolerance: float, budget: int) -> _Net:
+def _refine(heights: np.ndarray, tolerance: float, budget: int) -> _Mesh:
     """pydelatin scans every post under each triangle for its error, and stops up to one past its budget."""
     made = _delatin()(heights, max_error=tolerance, max_triangles=budget - 1)
     columns, rows_up = made.vertices[:, :2].astype(np.int64).T
-    return _Net(np.column_stack([len(heights) - 1 - rows_up, columns]), made.triangles, made.error)
+    return _Mesh(np.column_stack([len(heights) - 1 - rows_up, columns]), made.triangles, made.error)
 
 
 def _around_holes(
     name: str, heights: np.ndarray, tolerance: float, budget: int, *, besides_outlines: bool
-) -> _Net:
+) -> _Mesh:
     holes = pool(np.isnan(heights), 2, 1)
     cells = holes.size - np.count_nonzero(holes)
     if cells == 0:
         raise InputError(f"{name} has no cell with data at all four corners. Try --fill-voids.")
     on_ground = pool(np.pad(~holes, 1), 2, 1)
-    towers = on_ground & pool(np.pad(holes, 1), 2, 1)
+    pins = on_ground & pool(np.pad(holes, 1), 2, 1)
     corners = np.ix_([0, -1], [0, -1])  # Always vertices, so they cannot be NaN.
-    towers[corners] |= ~on_ground[corners]
+    pins[corners] |= ~on_ground[corners]
     given = np.where(on_ground, heights, np.float32("nan"))
-    random = np.random.default_rng(0)  # Uneven towers, or those in a row would need only their ends.
-    while True:
-        given[towers] = random.choice(_tower_heights(), np.count_nonzero(towers))
-        net = _refine_towers(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
-        faces = _on_ground(net, holes)
-        # Rounding at a tower can hide the error along the far edge of its triangle, so those are measured.
-        leaning = faces[np.logical_or.reduce(towers[tuple(net.posts.T)].take(faces.T))]
-        posts, errors = _errors_along_edges(net.posts[leaning], heights)
-        missed = posts[errors > max(tolerance, net.error) + _ROUNDING / 2]
-        if len(missed) == 0 and _area(net.posts, faces) == cells:
-            used = np.bincount(faces.ravel(), minlength=len(net.posts)) > 0
-            return _Net(
-                net.posts[used], (np.cumsum(used) - 1).take(faces), float(errors.max(initial=net.error))
-            )
-        towers[tuple(missed.T)] = True
+    for attempt in range(_MOST_ROUNDS):
+        rows, columns = np.nonzero(pins)
+        # A pin may still come close to such a plane, so each attempt deals the heights out anew.
+        given[rows, columns] = np.roll(_PIN_HEIGHTS, attempt)[rows % 2, columns % 2]
+        mesh = _refine_pinned(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
+        faces = _on_ground(mesh, holes)
+        at_pins = mesh.posts[faces[pins[tuple(mesh.posts.T)][faces].any(axis=1)]]
+        # Rounding at a pin can hide the error along the far edge of its triangle.
+        posts, errors = _errors_along_edges(at_pins, heights)
+        missed = posts[errors > max(tolerance, mesh.error) + _ROUNDING / 2]
+        # Pick's theorem: twice the area is the posts on the border, less 2, plus twice the posts inside.
+        is_empty = _double_area(at_pins) == len(at_pins) + len(posts)
+        if len(missed) == 0 and is_empty and _double_area(mesh.posts[faces]) == 2 * cells:
+            used = np.bincount(faces.ravel(), minlength=len(mesh.posts)) > 0
+            error = float(errors.max(initial=mesh.error))
+            return _Mesh(mesh.posts[used], (np.cumsum(used) - 1).take(faces), error)
+        pins[tuple(missed.T)] = True
+    raise InputError(f"No mesh was found that follows the holes in {name}. Close them with --fill-voids.")
 
 
-@cache
-def _tower_heights() -> np.ndarray:
-    """Heights that survive pydelatin's division by a small triangle's area, so that few errors are hidden."""
-    heights = np.random.default_rng(0).uniform(_TOWER, 2 * _TOWER, 2**19).astype(np.float32)
-    for area in range(3, 40, 2):
-        heights = heights[heights / area * area == heights]
-    return heights
-
-
-def _refine_towers(
+def _refine_pinned(
     name: str,
     heights: np.ndarray,
     holes: np.ndarray,
@@ -144,12 +157,12 @@ def _refine_towers(
     budget: int,
     *,
     besides_outlines: bool,
-) -> _Net:
-    """Refine within a budget that leaves out the faces in holes. Only a tower causes an error above 1."""
-    if budget == MAX_TRIANGLES and (net := _refine(heights, tolerance, budget)).error <= 2:
-        return net
-    outlines = _refine(heights, 2, MAX_TRIANGLES)
-    if outlines.error > 2:
+) -> _Mesh:
+    """Refine until every pin is a vertex, within a budget that does not count the faces in holes."""
+    if budget == MAX_TRIANGLES and (mesh := _refine(heights, tolerance, budget)).error <= _PIN_ERROR:
+        return mesh
+    outlines = _refine(heights, _PIN_ERROR, MAX_TRIANGLES)
+    if outlines.error > _PIN_ERROR:
         raise InputError(f"{name} has too many holes to outline. Use --fill-voids, or crop with --bounds.")
     needed = len(_on_ground(outlines, holes))
     spare, step = budget if besides_outlines else budget - needed, 2
@@ -158,23 +171,24 @@ def _refine_towers(
             f"The outlines of the holes in {name} take {needed:,} triangles. Allow that many, "
             "or close the holes with --fill-voids."
         )
-    # The last insertion may have stretched a tower's triangle over a post. Then stop a little sooner.
+    # The last insertion may have stretched a pin's triangle over a post. Then stop a little sooner.
     while spare > 1:
-        if (net := _refine(heights, tolerance, len(outlines.faces) + spare)).error <= 2:
-            return net
+        if (mesh := _refine(heights, tolerance, len(outlines.faces) + spare)).error <= _PIN_ERROR:
+            return mesh
         spare, step = spare - step, 4 * step
     return outlines
 
 
-def _on_ground(net: _Net, holes: np.ndarray) -> np.ndarray:
+def _on_ground(mesh: _Mesh, holes: np.ndarray) -> np.ndarray:
     """The faces whose centres are not in a hole's cell."""
-    rows, columns = (sum(axis.take(corner) for corner in net.faces.T) // 3 for axis in net.posts.T)
-    return net.faces[~holes[rows, columns]]
+    rows, columns = (sum(axis.take(corner) for corner in mesh.faces.T) // 3 for axis in mesh.posts.T)
+    return mesh.faces[~holes[rows, columns]]
 
 
-def _area(posts: np.ndarray, faces: np.ndarray) -> float:
-    (y0, y1, y2), (x0, x1, x2) = (axis.take(faces.T) for axis in posts.T)
-    return abs(((x1 - x0) * (y2 - y0) - (y1 - y0) * (x2 - x0)).sum()) / 2
+def _double_area(triangles: np.ndarray) -> int:
+    """Twice the total area of (N, 3, 2) triangles, in cells."""
+    (y0, y1, y2), (x0, x1, x2) = triangles.T
+    return int(np.abs((x1 - x0) * (y2 - y0) - (y1 - y0) * (x2 - x0)).sum())
 
 
 def _errors_along_edges(triangles: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

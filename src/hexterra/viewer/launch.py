@@ -2,12 +2,11 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
-from hexterra.errors import import_extra
+from hexterra.errors import check_flags, import_extra
+from hexterra.files.paths import as_path
 from hexterra.rendering.renderer import TWO_PIXELS
-from hexterra.rendering.still import render
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
 from hexterra.scene.sources import as_scene, check_options
@@ -37,15 +36,18 @@ def view(
     In a notebook this returns a widget. Elsewhere it opens a window, and returns its `Session` once that
     is closed. `notebook` makes the choice outright.
     """
-    check_options(options, render)
+    check_options(options, _view)
     if notebook is None:
         notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+    check_flags(notebook=notebook)
     check_frontend(notebook=notebook)
     paths = [] if source is None else source if isinstance(source, list | tuple) else [source]
-    from_files = all(isinstance(path, str | os.PathLike) for path in paths)
-    origin = Origin(list(map(Path, paths)), options) if from_files else None
+    from_files = source is None or {isinstance(path, str | os.PathLike) for path in paths} == {True}
+    origin = Origin(list(map(as_path, paths)), options) if from_files else None
     scene = origin.scene if origin else as_scene(source, **options)
-    composed = compose(scene, camera, view=view, size=size or (_WIDGET_SIZE if notebook else None), fov=fov)
+    composed = compose(
+        scene, camera, view=view, size=_WIDGET_SIZE if notebook and size is None else size, fov=fov
+    )
     session = Session(*composed, lod=lod, show=show, supersample=supersample, origin=origin)
     if notebook:
         from hexterra.viewer.widget import Widget
@@ -55,6 +57,9 @@ def view(
 
     show_window(session)
     return session
+
+
+_view = view  # Its own argument hides the name.
 
 
 def check_frontend(*, notebook: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from slimgui import imgui
 
+from hexterra.errors import HexterraError
 from hexterra.materials.material import HEX_TILING, Material, Tiling
 from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.layer import Limits
@@ -136,7 +137,10 @@ class Panel:
             ranges = {"height": (*session.scene.terrain.pyramid.height_range, "m"), "slope": (0, 90, "°")}
             for name, (least, most, unit) in ranges.items() if index else ():  # The first lies under all.
                 if limits := _limits(name, getattr(layer, name), least, most, unit):
-                    session.scene = with_layer(session.scene, index, **{name: limits})
+                    try:
+                        session.scene = with_layer(session.scene, index, **{name: limits})
+                    except HexterraError as error:
+                        session.report(error)
             self._tiling(index, layer.material)
             imgui.tree_pop()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hexterra.errors import HexterraError, OutputError, check_choice, check_integer
+from hexterra.errors import HexterraError, OutputError, check_choice, check_flags, check_integer, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import free_path
 from hexterra.files.paths import as_path
@@ -55,7 +55,7 @@ class Session:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._renderer = Renderer(size, lod)
-        self.size, self.lod, self.show = size, lod, check_choice("show", show, SHOW_MODES)
+        self.size, self.lod, self.show = size, lod, show
         self.supersample = check_integer("supersample", supersample, 1, 4)
         self.origin, self.clock = origin, clock
         self.controller, self.controls = Controller(scene, camera), Controls(self)
@@ -76,6 +76,7 @@ class Session:
 
     @scene.setter
     def scene(self, scene: Scene) -> None:
+        check_type("The scene", scene, Scene, "a Scene, such as Scene(Terrain.open(path))")
         self.controller.scene = scene
         self.camera = self.camera  # The ground may have risen.
 
@@ -86,7 +87,17 @@ class Session:
 
     @camera.setter
     def camera(self, camera: Camera) -> None:
+        check_type("The camera", camera, Camera, "a Camera")
         self.controller.camera = camera
+
+    @property
+    def show(self) -> str:
+        """The shaded picture, or one of its inputs."""
+        return self._show
+
+    @show.setter
+    def show(self, show: str) -> None:
+        self._show = check_choice("show", show, SHOW_MODES)
 
     @property
     def shot(self) -> Shot:
@@ -158,13 +169,16 @@ class Session:
         """Write the view at its best, by default to a new PNG file in the working folder."""
         with Renderer() as renderer:  # The session's own may be busy on another thread.
             picture = self.shot.take(renderer, self.size, self.supersample)
-        saved = picture.split_at(self.split).save(path or free_path(self._stem, ".png"))
+        saved = picture.split_at(self.split).save(free_path(self._stem, ".png") if path is None else path)
         self.report(f"Saved {saved}")
         return saved
 
     def save_scene(self, path: StrPath | None = None, *, overwrite: bool = False) -> Path:
         """Write the scene with the view as one more camera. That file is then the one that is watched."""
-        saved = self._save(as_path(path or self.scene_path), self.camera, overwrite=overwrite)
+        check_flags(overwrite=overwrite)
+        saved = self._save(
+            as_path(self.scene_path if path is None else path), self.camera, overwrite=overwrite
+        )
         self.report(f"Saved {saved}")
         return saved
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError
+from hexterra.errors import InputError, check_type
 from hexterra.export.top_maps import top_maps
 from hexterra.export.web.packing import packed_mesh, packed_texture
 from hexterra.export.web.page import page_path, three_sources, write_page
@@ -45,6 +45,7 @@ def compare_page(
     """
     if not isinstance(material, Material):
         raise InputError(f"Cannot compare {material!r}; give a Material, such as Material.open(path).")
+    check_type("The title", title, str | None, "text")
     target, library = page_path(path), three_sources(three)
     scene, tiling = field_scene(material), material.tiling or HEX_TILING
     shaders = {"vertex": "mesh.vert", "sky": "mesh_sky.frag", "field": "field.glsl"}

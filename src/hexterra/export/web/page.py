@@ -50,7 +50,12 @@ def three_sources(folder: StrPath | None) -> dict[str, str]:
 
 
 def write_page(
-    path: Path, kind: str, title: str, data: dict[str, Any], three: dict[str, str], inputs: Iterable[Path]
+    path: Path,
+    kind: str,
+    title: str,
+    data: dict[str, Any],
+    three: dict[str, str],
+    inputs: Iterable[Path] = (),
 ) -> None:
     """Write the page whose script and controls are templates/`kind`.js and .html."""
     scripts = {name: template(f"{name}.js") for name in ("unpack", "stage", "orbit", "ground")}

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_integer
+from hexterra.errors import check_integer, check_type
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
 from hexterra.export.web.shader_inputs import MAX_TEXTURE_SIDE, shader_inputs, terrain_blocks
+from hexterra.export.web.visible import without_unseen_layers
 from hexterra.files.atomic import StrPath
+from hexterra.files.outputs import check_outputs
 from hexterra.scene.camera import Camera
 from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
@@ -54,9 +56,23 @@ def terrain_page(
     refuse_models(source)
     target, library = page_path(path), three_sources(three)
     check_page_limits(posts, max_triangles)
-    if not isinstance(camera, Camera | None):
-        raise InputError(f"The camera is {camera!r}; give a Camera.")
-    scene = as_scene(source, **options)
+    check_type("The camera", camera, Camera | None, "a Camera")
+    check_type("The title", title, str | None, "text")
+    write_terrain_page(as_scene(source, **options), target, camera, title, library, posts, max_triangles)
+    return target
+
+
+def write_terrain_page(
+    scene: Scene,
+    target: Path,
+    camera: Camera | None,
+    title: str | None,
+    library: dict[str, str],
+    posts: int,
+    max_triangles: int | None,
+) -> tuple[Path, ...]:
+    """`terrain_page` for checked arguments. Returns the files whose data the page holds."""
+    check_outputs([target], scene.files)
     if scene.track is not None:
         warnings.warn("The track is left out of the page.", stacklevel=2)
     if scene.models:
@@ -64,6 +80,7 @@ def terrain_page(
     terrain = scene.terrain
     scene = compose(replace(scene, models=()), view="overview")[0]  # It decides whether there are walls.
 
+    scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)
     vertices, faces = _mesh(terrain, level, heights, max_triangles)
     is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": scene.water is not None}
@@ -76,8 +93,8 @@ def terrain_page(
         "floor": scene.floor_z,
         "water": None if scene.water is None else scene.water_z,
     }
-    write_page(target, "terrain", _title(terrain) if title is None else title, data, library, scene.files)
-    return target
+    write_page(target, "terrain", _title(terrain) if title is None else title, data, library)
+    return scene.ground_files
 
 
 def check_page_limits(posts: int, max_triangles: int | None) -> None:

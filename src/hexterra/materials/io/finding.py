@@ -58,9 +58,8 @@ def choose_maps(
     for kind, roles in preferences.items():
         by_role = ([i for i in images if names[i].role == role] for role in roles)
         if kind not in named and (files := next(filter(None, by_role), None)):
-            chosen[kind] = _only(
-                source, kind, [f for f in files if names[f] == replace(own, role=names[f].role)] or files
-            )
+            alike = [file for file in files if names[file] == replace(own, role=names[file].role)]
+            chosen[kind] = _only(source, kind, alike or files, variant=own.rank[:1])
     return chosen
 
 
@@ -76,9 +75,15 @@ def _unnamed_colors(source: str, images: list[File]) -> list[File]:
     return colors
 
 
-def _only(source: str, kind: str, files: list[File]) -> File:
-    """The one image among `files`, in the best of its formats."""
-    if len({str(file).rpartition(".")[0] for file in files}) > 1:
+def _only(source: str, kind: str, files: list[File], variant: tuple[int, ...] = ()) -> File:
+    """The one map among `files`: in the colour map's `variant` if there is one, and in its best version."""
+    names = {file: parse_name(file.name) for file in files}
+    if len({(str(file.parent), name) for file, name in names.items()}) > 1:
         listed = ", ".join(file.name for file in files[:4]) + (", ..." if len(files) > 4 else "")
         raise InputError(f"{source} has {len(files)} {kind} maps ({listed}); name one with {kind}=.")
-    return min(files, key=lambda file: IMAGE_SUFFIXES.index(PurePath(file.name).suffix.lower()))
+
+    def preference(file: File) -> tuple:
+        rank = names[file].rank
+        return rank[:1] != variant, rank, IMAGE_SUFFIXES.index(PurePath(file.name).suffix.lower())
+
+    return min(files, key=preference)

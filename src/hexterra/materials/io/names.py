@@ -1,7 +1,7 @@
-"""What a texture file's name says about it, as ambientCG, Poly Haven and common exporters name them."""
+"""What a texture file's name says about it, for ambientCG, Poly Haven, Poliigon and common exporters."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".tga", ".bmp", ".webp", ".jpg", ".jpeg", ".exr")  # Best first.
@@ -22,11 +22,13 @@ _ENDINGS = {
 }
 _PATTERNS = {
     role: re.compile(
-        rf"(?:(?P<before>.*?) )??(?:{ending.replace('_', ' ?')})(?: ?map)?\d*"
-        r"(?P<after>(?: (?:\d+ ?(?:k|bit|px)?|\d+x\d+|var ?\d|jpg|png|metalness))*)"
+        rf"(?:(?P<before>.*?) )??(?:{ending.replace('_', ' ?')})(?: ?map)?(?P<number>\d*)"
+        r"(?P<after>(?: (?:\d+ ?(?:k|bit|px)?|\d+x\d+|var ?\d|jpg|png))*)"
     )
     for role, ending in _ENDINGS.items()
 }
+_VARIANT = re.compile(r" var ?(\d)")
+_SIXTEEN_BITS = re.compile(r"^16\b| 16 ?bit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +38,30 @@ class MapName:
     role: str | None  # A key of _ENDINGS.
     before: str
     after: str = ""
+    rank: tuple[int, ...] = field(default=(), compare=False)  # Among versions of one map, the least is best.
 
 
 def parse_name(filename: str) -> MapName:
     """Only the end of a name counts, so `rough_planks_diff_1k.jpg` is a colour map."""
     stem = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])", " ", PurePath(filename).stem[-255:])
     words = " ".join(re.findall(r"[^\W_]+", stem.lower()))
+    # Poliigon adds its workflow after the size: rock_COL_2K_METALNESS.
+    if (workflow := re.fullmatch(r"(.* \d+ ?k) (metalness|specular)", words)) and (
+        name := _parse_words(workflow[1])
+    ).role:
+        return replace(name, rank=(*name.rank, workflow[2] == "specular"))
+    return _parse_words(words)
+
+
+def _parse_words(words: str) -> MapName:
     for role, pattern in _PATTERNS.items():
         if match := pattern.fullmatch(words):
-            return MapName(role, match["before"] or "", match["after"].strip())
+            rest = f"{match['number']}{match['after']}"
+            variant, is_deep = _VARIANT.search(rest), bool(_SIXTEEN_BITS.search(rest))
+            after = _SIXTEEN_BITS.sub("", _VARIANT.sub("", rest)).strip()
+            return MapName(
+                role, match["before"] or "", after, (int(variant[1]) if variant else 0, not is_deep)
+            )
     return MapName(None, words)
 
 

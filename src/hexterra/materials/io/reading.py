@@ -51,8 +51,19 @@ def read_maps(
             ) from error
         located = {kind: _locate(kind, name, images) for kind, name in named.items()}
         files = choose_maps(str(source), images, located, convention)
+        for kind, file in files.items():  # A set from someone else could link to any picture on this machine.
+            if (
+                kind not in named
+                and isinstance(file, Path)
+                and not file.resolve().is_relative_to(source.resolve())
+            ):
+                raise InputError(
+                    f"{file} links to a file outside its set. To use that, name it with {kind}=."
+                )
         maps = _decode_all(files)
 
+    if convention is not None and "normal" not in maps:
+        raise InputError(f"{source} has no normal map to be {convention}; name one with normal=.")
     if "normal" in maps:
         convention = convention or parse_name(files["normal"].name).role
         if convention == "directx" or (convention != "opengl" and is_green_down(maps["normal"])):

@@ -1,0 +1,42 @@
+"""Keep out of a page the textures and masks that it would never show."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hexterra.export.top_maps import top_maps
+from hexterra.materials.color import srgb_from_linear
+from hexterra.materials.maps import quantize
+from hexterra.materials.material import Material
+from hexterra.materials.packing import means
+from hexterra.scene.scene import Scene
+
+_LEAST_SIDE, _MOST_POSTS = 512, 2048
+
+
+def without_unseen_layers(scene: Scene) -> Scene:
+    """The scene, in which a layer that lies on no ground keeps only its limits and its mean colour.
+
+    Someone else's scene file can name any picture on this machine as such a layer's material or mask.
+    """
+    is_seen: Any
+    if scene.colormap is not None:
+        is_seen = np.zeros(len(scene.layers), bool)
+    elif any(layer.material.files or layer.mask for layer in scene.layers):
+        masks = [max(layer.mask.on(scene.terrain).texels.shape) for layer in scene.layers if layer.mask]
+        weights = top_maps(
+            scene, max(_LEAST_SIDE, min(max(scene.terrain.shape), _MOST_POSTS), *masks)
+        ).weights
+        assert weights is not None
+        is_seen = weights.any(axis=(0, 1))
+    else:
+        return scene
+    layers = list(scene.layers)
+    for number in np.flatnonzero(~is_seen):
+        layer = layers[number]
+        color = quantize(srgb_from_linear(means(layer.material)[None, None, :3]))
+        plain = Material(color, tiling=None, relief=layer.material.relief)
+        layers[number] = replace(layer, material=plain, mask=layer.mask and np.zeros((2, 2)))
+    layers[0] = replace(layers[0], mask=None)  # It fills what the others leave, so its mask is never read.
+    return replace(scene, layers=layers)
