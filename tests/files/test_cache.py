@@ -63,10 +63,9 @@ def test_other_files_are_never_deleted(tmp_path, monkeypatch):
 
 def test_abandoned_files_go_and_those_being_written_stay():
     dead, live = add("terrains/000000aa.building"), add("terrains/000000bb.building")
-    old, fresh = add(".partial-000000000001.npz", age_s=7200), add(".partial-000000000002.npz")
     with claim(live):
         make_room(0)
-    assert [path.exists() for path in (dead, live, old, fresh)] == [False, True, False, True]
+    assert [path.exists() for path in (dead, live)] == [False, True]
 
 
 def test_a_full_disk_costs_files_only_if_that_makes_enough_room(monkeypatch):

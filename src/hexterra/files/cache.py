@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -20,7 +19,6 @@ from hexterra.files.progress import progress
 
 _DEFAULT_LIMIT_GB = 20
 _MOST_FILES = 4000  # So that looking through them stays quick.
-_ABANDONED_S = 3600  # No small file takes this long to write.
 _OUR_NAMES = re.compile(r".*[0-9a-f]{8}\.(npz|json|grids|building)")
 
 
@@ -62,7 +60,7 @@ def keep(path: Path, write: Callable[[Path], object]) -> None:
 
 
 def mark_used(path: Path) -> None:
-    """Send a file to the back of the queue for deletion."""
+    """Mark a file as recently used, so that it is deleted last."""
     with suppress(OSError):
         os.utime(path)
 
@@ -95,8 +93,9 @@ def make_room(kept_bytes: float, disk_bytes: float = 0) -> bool:
 
     Returns whether the disk has that room. If it cannot have, nothing is deleted for its sake.
     """
+    # A .building file was left by a killed process, unless `_delete` finds it claimed.
     files = sorted(
-        (file for file in _our_files() if not (_is_abandoned(*file) and _delete(file[0]))),
+        (file for file in _our_files() if not (file[0].suffix == ".building" and _delete(file[0]))),
         key=lambda file: file[1].st_mtime_ns,
     )
     total, spare_files = sum(status.st_size for _, status in files), _MOST_FILES - len(files)
@@ -106,7 +105,7 @@ def make_room(kept_bytes: float, disk_bytes: float = 0) -> bool:
     for path, status in files:
         if excess <= 0 and spare_files >= 0:
             break
-        if not path.name.startswith(".partial-") and _delete(path):
+        if _delete(path):
             excess, spare_files = excess - status.st_size, spare_files + 1
     return free_bytes() >= disk_bytes
 
@@ -121,12 +120,6 @@ def _our_files() -> Iterator[tuple[Path, os.stat_result]]:
         for name in filter(_OUR_NAMES.fullmatch, names):
             with suppress(OSError):  # Another process has just deleted it.
                 yield (path := Path(folder, name)), path.lstat()
-
-
-def _is_abandoned(path: Path, status: os.stat_result) -> bool:
-    """Whether a killed process may have left it. `_delete` spares a build that is still going."""
-    is_old = time.time() - status.st_mtime > _ABANDONED_S
-    return path.suffix == ".building" or (path.name.startswith(".partial-") and is_old)
 
 
 def _delete(path: Path) -> bool:

@@ -38,7 +38,7 @@ class SharedFile:
         """`size` bytes from `offset`."""
         if hasattr(os, "pread"):
             return os.pread(self.stream.fileno(), size, offset)
-        with self._lock:  # Windows, where nothing forks.
+        with self._lock:  # Windows has no pread, but nothing forks there, so a lock is enough.
             self.stream.seek(offset)
             return self.stream.read(size)
 
@@ -58,7 +58,9 @@ class FileGrid:
         self.offset, self.shape, self.dtype = offset, shape, np.dtype(dtype)
         self.size, self.ndim = math.prod(shape), len(shape)
         self._file = file
-        self._lines = [np.arange(count) for count in shape[:2]]  # They check and wrap indices as arrays do.
+        self._lines = [
+            np.arange(count) for count in shape[:2]
+        ]  # Indexing these validates an index as NumPy does.
         self._row_shape = (PANEL_COLUMNS, *shape[2:])
         self._row_bytes = math.prod(self._row_shape) * self.dtype.itemsize
         self._panel_pages = -(-shape[0] // _PAGE_ROWS)
@@ -113,7 +115,7 @@ class FileGrid:
         with self._lock:
             if self._slots[pages].all() or self._load(wanted := np.unique(pages)):
                 return self._pages[self._slots[pages], rows % _PAGE_ROWS, columns % PANEL_COLUMNS].copy()
-        # They lie on more pages than fit, so take them in turns.
+        # The points span more pages than fit in memory, so read them in batches.
         rows, columns = (part.ravel() for part in np.broadcast_arrays(rows, columns))
         order = np.argsort(pages, axis=None, kind="stable")
         starts = np.searchsorted(pages.ravel()[order], wanted[_MOST_PAGES::_MOST_PAGES])

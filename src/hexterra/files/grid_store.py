@@ -25,7 +25,7 @@ Value = TypeVar("Value")
 
 
 class GridStore:
-    """Hands out grids. With no file, they are all arrays."""
+    """Allocates grids. With no file, they are all arrays."""
 
     def __init__(self, file: SharedFile | None = None, folder: Path | None = None) -> None:
         self._file, self._folder, self._end = file, folder, 0
@@ -61,7 +61,9 @@ class GridStore:
             return {"grid": (offset, grid.shape, grid.dtype.str, isinstance(grid, FileGrid))}
 
         text = json.dumps({field.name: getattr(value, field.name) for field in fields(value)}, default=placed)
-        os.fsync(file.stream.fileno())  # Or after a power cut, a whole ending might follow lost grids.
+        os.fsync(
+            file.stream.fileno()
+        )  # The grids must reach the disk before the footer that vouches for them.
         file.write(self._end, np.frombuffer(text.encode() + self._end.to_bytes(8), np.uint8))
 
     def _reserve(self, size: int) -> int:

@@ -1,4 +1,4 @@
-"""A progress bar that only a person at a terminal sees, and only if the work is slow."""
+"""A progress bar, shown only on a terminal, and only once the work has taken a second."""
 
 import sys
 import time
@@ -32,7 +32,7 @@ def progress(label: str, total: float | None) -> Iterator[Advance]:
 
 @contextmanager
 def counted(label: str, items: Iterable[Any], total: int) -> Iterator[Iterator[Any]]:
-    """Yield the items, behind a bar that moves as each is used."""
+    """Yield an iterator over the items, which advances a progress bar."""
 
     def each() -> Iterator[Any]:
         for item in items:

@@ -8,7 +8,7 @@ from PIL import Image
 MAX_SIDE = 32768  # Texels.
 NORMAL_CONVENTIONS = ("opengl", "directx")  # Green up, and green down.
 
-# A height map carries no scale, so black to white is taken as this share of the image's width.
+# A height map carries no scale, so black to white is taken as this fraction of the image's width.
 HEIGHT_SPAN = 0.02
 
 
@@ -22,7 +22,7 @@ def resize(texels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     rows, columns = texels.shape[:2]
     if (rows, columns) == shape:
         return texels
-    pad = math.ceil(2 * max(1.0, rows / shape[0], columns / shape[1]))  # The cubic's reach.
+    pad = math.ceil(2 * max(1.0, rows / shape[0], columns / shape[1]))  # The bicubic filter's radius.
     padded = np.pad(texels, [(pad, pad), (pad, pad), (0, 0)][: texels.ndim], mode="wrap")
     box = (pad, pad, pad + columns, pad + rows)
     return np.asarray(Image.fromarray(padded).resize(shape[::-1], Image.Resampling.BICUBIC, box))
@@ -47,7 +47,7 @@ def normals_from_height(height: np.ndarray, span: float = HEIGHT_SPAN) -> np.nda
     rows, columns = height.shape
     scale = np.float32(span * columns / (255 if height.dtype == np.uint8 else 1))
     normals = np.empty((rows, columns, 3), np.uint8)
-    for top in range(0, rows, 64):  # In bands, so that a huge map needs no huge floats.
+    for top in range(0, rows, 64):  # In strips, to bound the memory of the float arrays.
         band = height[np.arange(top - 1, min(top + 64, rows) + 1) % rows] * scale
         right, up = (slope[1:-1] for slope in slopes(band))
         half_z = 0.5 / np.sqrt(1.0 + right * right + up * up)
@@ -63,9 +63,10 @@ def flip_green(normal: np.ndarray) -> np.ndarray:
 
 
 def is_green_down(normal: np.ndarray) -> bool:
-    """Whether a normal map is plainly DirectX.
+    """Whether a normal map is clearly DirectX.
 
-    The slopes of a surface have no curl: red changes up the image as green changes across it, if green is up.
+    A height field's gradient has no curl. So if green is up, the change of red up the image correlates with
+    the change of green across it; if green is down, the correlation is negative.
     """
     top, left = (max(0, side // 2 - 512) for side in normal.shape[:2])
     middle = normal[top : top + 1024, left : left + 1024].astype(np.float32)

@@ -34,10 +34,10 @@ class Tiling:
     """How hexagonal cells hide a texture's repeat (Mikkelsen 2022, "Practical Real-Time Hex-Tiling").
 
     Attributes:
-        rotation: How far a cell may turn, from 0 (offsets only: bricks, planks) to 1 (any angle).
+        rotation: How far a cell may rotate, from 0 (offsets only: bricks, planks) to 1 (any angle).
             By default 1, or 0 with a `period`, since rotated cells cannot line up.
         exponent: The power of the blend weights. Higher gives narrower borders.
-        contrast: How far the blend leans toward the brighter cell, from 0 to 1.
+        contrast: The blend's bias toward the brighter cell, from 0 to 1.
         keep_variance: Restore the contrast that blending loses at cell borders.
         period: How many times the pattern repeats (across, up) one tile. Each cell's offset snaps to
             whole repeats, so that courses line up. 0 leaves that axis free.
@@ -131,7 +131,7 @@ class Material:
     def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | EllipsisType | None = ...) -> "Material":
         """A procedural material: grass, rock, scree, snow, soil or sand. Calls share their arrays.
 
-        Unless `tiling` is given, each has its own: sand and snow turn little, to keep the wind's direction.
+        Unless `tiling` is given, each has its own: sand and snow rotate little, to keep the wind's direction.
         """
         from hexterra.materials.builtin import builtin_material
 
@@ -204,7 +204,7 @@ def _checked(kind: str, value: Any) -> np.ndarray:
 
 
 def _frozen(texels: np.ndarray) -> np.ndarray:
-    """An array over `bytes`, which nobody can write to, so materials share it without a copy."""
+    """An immutable array, backed by `bytes`, so that materials can share it without a copy."""
     if isinstance(texels.base, bytes) and texels.flags.c_contiguous:
         return texels
     return np.ndarray(texels.shape, np.uint8, texels.tobytes())

@@ -18,7 +18,7 @@ from hexterra.materials.maps import quantize, resize
 from hexterra.materials.material import Material
 
 MAX_PACKED_SIDE = 2048
-_STEEPEST = 4.0  # 76 degrees. A wider range would show its steps on gentle slopes.
+_STEEPEST = 4.0  # 76 degrees. A wider range would show 8-bit banding on gentle slopes.
 _STEEPEST_IN_FLOATS = 16.0
 _MISSING = {"height": 128, "roughness": 255, "occlusion": 255}
 
@@ -34,18 +34,18 @@ def means(material: Material) -> np.ndarray:
     """The mean linear red, green and blue, and the mean height, roughness and occlusion."""
     values = np.arange(256) / 255
 
-    def shares(texels: np.ndarray) -> np.ndarray:
+    def histogram(texels: np.ndarray) -> np.ndarray:
         return np.reshape(Image.fromarray(texels).histogram(), (-1, 256)) / np.prod(texels.shape[:2])
 
     others = [
-        (shares(material.maps[kind]) @ values)[0] if kind in material.maps else missing / 255
+        (histogram(material.maps[kind]) @ values)[0] if kind in material.maps else missing / 255
         for kind, missing in _MISSING.items()
     ]
-    return np.array([*shares(material.color) @ linear_from_srgb(values), *others])
+    return np.array([*histogram(material.color) @ linear_from_srgb(values), *others])
 
 
 def color_levels(material: Material) -> list[np.ndarray]:
-    """The colour map's levels. They are averaged in linear light, so a far checker is 188, not 128."""
+    """The colour map's levels. They are averaged in linear light, so black and white give 188, not 128."""
     to_linear, to_srgb = _srgb_tables()
     width, height = packed_size(material)
     texels = _resized_in_linear_light(material.color, (height, width))
@@ -75,8 +75,8 @@ def resampled_maps(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The two maps at one level, with a one-texel border that wraps round, and the mean slope taken out.
 
-    They keep what (rows, columns) texels can hold, in `enlarge` times as many each way. The detail map is
-    float16, and its range of 0 to 1 spans a slope of 1.
+    They are filtered down to `shape` (rows, columns), then enlarged by the factor `enlarge`. The detail map
+    is float16, and its range of 0 to 1 spans a slope of 1.
     """
     maps = {}
     for kind, texels in material.maps.items():
@@ -105,7 +105,7 @@ def _resized_in_linear_light(color: np.ndarray, shape: tuple[int, int]) -> np.nd
 def _slopes(normal: np.ndarray, steepest: float) -> tuple[np.ndarray, np.ndarray]:
     """(2, rows, columns) slopes across and up, less their mean, and that mean.
 
-    A map that leans as a whole would give each turned cell its own tilt, and the hexagons would show.
+    A mean slope would tilt each rotated hex cell another way, and the cells would show.
     """
     vectors = normal.transpose(2, 0, 1).astype(np.float32, order="C")
     vectors -= 127.5
@@ -116,11 +116,11 @@ def _slopes(normal: np.ndarray, steepest: float) -> tuple[np.ndarray, np.ndarray
 
 
 def linear_levels(texels: np.ndarray) -> list[np.ndarray]:
-    """A uint8 map and its halvings, down to a side of one texel."""
-    levels, fine = [texels], texels.astype(np.uint16) << 6
+    """A uint8 map and its mip levels, down to a side of one texel."""
+    levels, fine = [texels], texels.astype(np.uint16) << 6  # 14 bits, so that rounding does not add up.
     while min(fine.shape[:2]) > 1:
         fine = _halved(fine)
-        levels.append((fine + 32 >> 6).astype(np.uint8))
+        levels.append(((fine + 32) >> 6).astype(np.uint8))
     return levels
 
 
@@ -129,7 +129,7 @@ def _halved(texels: np.ndarray) -> np.ndarray:
     rows = np.add(texels[::2], texels[1::2], order="C")
     # Four channels add as one 64-bit number, since none can carry into the next.
     whole = rows.view(np.uint64) if rows.shape[2:] == (4,) else rows
-    return (whole[:, ::2] + whole[:, 1::2]).view(np.uint16) + 2 >> 2
+    return ((whole[:, ::2] + whole[:, 1::2]).view(np.uint16) + 2) >> 2
 
 
 def _grey(material: Material, kind: str) -> np.ndarray:

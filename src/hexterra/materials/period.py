@@ -5,7 +5,7 @@ from PIL import Image
 
 _SIDE = 512  # Larger maps are reduced to this.
 _MIN_CORRELATION = 0.12
-_MIN_SIGMAS = 6.0  # Above what chance would give.
+_MIN_SIGMAS = 6.0  # Standard deviations above the correlation of noise.
 _NEARLY = 0.9  # A finer period wins if it correlates this nearly as well as the best.
 
 
@@ -15,7 +15,7 @@ def find_period(texels: np.ndarray) -> tuple[int, int] | None:
     grey = np.asarray(image.resize((min(image.width, _SIDE), min(image.height, _SIDE)), Image.Resampling.BOX))
     rows, columns = grey.shape
     squared = np.fft.fftfreq(columns) ** 2 + np.fft.fftfreq(rows)[:, None] ** 2
-    # Joints count: stains, which are broad, and grain, which is fine, are filtered out.
+    # A band-pass filter keeps the joints, and removes broad stains and fine grain.
     power = np.abs(np.fft.fft2(grey - grey.mean())) ** 2 * squared**0.5 * np.exp(-150 * squared)
     if power.sum() < 1e-3 * grey.size:
         return None

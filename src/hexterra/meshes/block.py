@@ -4,7 +4,7 @@ import numpy as np
 
 from hexterra.meshes.parts import Part
 
-_PINCH_GAP = 0.002  # Of a cell: more than float32 loses on the largest terrain.
+_PINCH_GAP = 0.002  # In cells. It exceeds float32's rounding on the largest terrain, so the gap survives.
 
 
 def closed_block(vertices: np.ndarray, faces: np.ndarray, floor_z: float) -> Part:
@@ -36,7 +36,7 @@ def _border(faces: np.ndarray) -> np.ndarray:
 
 
 def _unpinched(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Part the ground where two holes touch at a corner. Four walls would share an edge there."""
+    """Split each vertex at which two holes touch. Four walls would meet there in a non-manifold edge."""
     starts, ends = _border(faces).T
     pinched = np.bincount(starts, minlength=len(vertices)) > 1
     if not pinched.any():

@@ -10,20 +10,20 @@ from hexterra.meshes.slivers import flat_corners, split_neighbours
 from hexterra.meshes.topology import BRANCHING, edge_ends, fans, weld
 from hexterra.meshes.vectors import dot, unit
 
-# Edges that are meant to meet the crease angle exactly, as a hexagonal prism's do, must all go the same way.
-_CREASE_SLACK_DEG = 0.05
-_SLIVER_ROUNDS = 16  # A round mends one sliver beside each triangle. Any left over stay, closed but creased.
+# Edges at exactly the crease angle, as in a hexagonal prism, must not differ by rounding, so all are soft.
+_CREASE_TOLERANCE_DEG = 0.05
+_SLIVER_ROUNDS = 16  # Each round removes at most one sliver beside a triangle. Any left over become creases.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Patches:
-    """The T triangles of one part, each complete. Neighbours hold bit-equal copies of what they share.
+    """The T triangles of one part, unindexed. Neighbours hold bit-identical copies of shared values.
 
     Attributes:
         part: The source, with its material, and with any slivers mended.
         faces: (T, 3) each corner's vertex in `part`.
-        places: (T, 3) equal for corners in the same place, in any part.
-        fans: (T, 3) equal for corners in the same place with no crease between them.
+        places: (T, 3) the welded vertex of each corner: equal for corners at one position, in any part.
+        fans: (T, 3) the smoothing group of each corner: equal at one position, unless a crease lies between.
         positions: (T, 3, 3).
         normals: (T, 3, 3), of length 1.
         neighbour_normals: (T, 3, 2, 3). Entry [t, k] is for the edge opposite corner k: the normals of the
@@ -79,7 +79,7 @@ def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:
     across = np.where(opposed[:, None], across[:, ::-1], across)
 
     cosines = dot(face_normals[:, None], face_normals.take(twins.reshape(-1, 3) // 3, axis=0)).ravel()
-    soft = opposed & (np.degrees(np.arccos(np.clip(cosines, -1, 1))) < crease + _CREASE_SLACK_DEG)
+    soft = opposed & (np.degrees(np.arccos(np.clip(cosines, -1, 1))) < crease + _CREASE_TOLERANCE_DEG)
     fan_of = fans(ends[soft, 0], across[soft, 0], places.size)
     normals = _corner_normals(face_normals, angles, fan_of)
     if any(part.normals is not None for part in parts):
@@ -134,11 +134,12 @@ def _prefer_given(
 
     A faceted model's own normals would keep it faceted.
     """
+    # Compare each corner with one representative corner of its welded vertex.
     places = places.ravel()
     example = np.zeros(places.max() + 1, np.intp)
     example[places] = np.arange(len(places))
     example = example.take(places)
     shared = given.take(example, axis=0)
     agrees = (dot(given, shared) > 0.9999) & (dot(shared, normals) > 0.5)
-    dissent = np.bincount(places, ~agrees[:, 0] | (fan_of != fan_of.take(example)))
-    return np.where(dissent.take(places)[:, None] == 0, shared, normals)
+    conflicts = np.bincount(places, ~agrees[:, 0] | (fan_of != fan_of.take(example)))
+    return np.where(conflicts.take(places)[:, None] == 0, shared, normals)

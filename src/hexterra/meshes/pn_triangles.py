@@ -1,6 +1,6 @@
 """Curved PN-triangles (Vlachos, Peters, Boyd and Mitchell 2001), with edges that both sides agree on.
 
-Every function of an edge gives the same bits from either side of it, and from either end.
+Every function of an edge gives bit-identical results from either side and either end, so no crack opens.
 """
 
 import numpy as np
@@ -15,8 +15,8 @@ def edge_controls(ends: np.ndarray, normals: np.ndarray, neighbour_normals: np.n
     # PN-AEN (McDonald and Kilgard 2010): the mean of the edge laid into each side's tangent plane.
     tangent = edge - 0.5 * (dot(edge, normals) * normals + dot(edge, neighbour_normals) * neighbour_normals)
 
-    # That mean lies in neither plane, so a cylinder's rim would come out half round. Where the planes meet at
-    # more than 10°, in a line within 45° of the edge, follow that line.
+    # That mean lies in neither plane, so a cylinder's rim would get only half of its curve. Where the planes
+    # meet at more than 10° (sin² = 0.03), in a line within 45° of the edge, the tangent follows that line.
     split = (normals != neighbour_normals).any(axis=-1)
     chord, neighbour = edge[split], neighbour_normals[split]
     line = np.cross(normals[split], neighbour)
@@ -69,7 +69,8 @@ def patch_normals(normals: np.ndarray, middles: np.ndarray, barycentric: np.ndar
 def bends(corners: np.ndarray, controls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The largest second difference of the control points along each edge (T, 3), and in each patch (T,).
 
-    A cubic's second derivative is at most 6 times that, so flat triangles 1/n across stray by that over n².
+    A cubic's second derivative is at most 6 times that, so with n segments an edge, the flat triangles
+    deviate from the surface by about that over n².
     """
     ends = corners[:, EDGE_ENDS]
     along_edges = np.linalg.norm((ends + controls[:, :, ::-1]) - 2 * controls, axis=-1).max(axis=-1)

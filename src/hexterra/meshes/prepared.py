@@ -37,7 +37,7 @@ class Shape:
     def __init__(self, source: MeshSource, parts: list[Part], crease: float, files: list[Path]) -> None:
         self.files = tuple(filter(os.path.isfile, files))
         self.versions = {file: _identity(file) for file in files}  # Of missing files too, which may appear.
-        self._source = source  # Kept, so that no other mesh takes its id.
+        self._source = source  # The cache key holds the mesh's id, which must not be reused.
         self.patches = prepare([_with_gltf_defaults(part) for part in with_repeating_textures(parts)], crease)
         points = np.concatenate([patches.positions.reshape(-1, 3) for patches in self.patches])
         self.bounds = np.array([points.min(axis=0), points.max(axis=0)])
@@ -49,7 +49,7 @@ _IN_USE: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
 
 
 def shape_of(source: MeshSource, crease: float, texture: StrPath | None = None) -> Shape:
-    """The same object for as long as it is in use and its source has not changed."""
+    """A cached shape: the same object for as long as it is in use and its source has not changed."""
     key = (_identity(source), crease, _identity(texture))
     shape = _IN_USE.get(key)
     if shape is None or any(_identity(file) != version for file, version in shape.versions.items()):
@@ -83,7 +83,7 @@ def _identity(source: object) -> Hashable:
         return id(source), hash(source), *map(_identity, source.geometry.values())
     if isinstance(source, trimesh.Trimesh):
         material = getattr(source.visual, "material", None)
-        # Images go by their ids: hashing one for each of many models would be slow.
+        # Images are compared by id, since hashing one for each of many models would be slow.
         look = [getattr(material, name, None) for name in ("image", "baseColorTexture")]
         color = None if material is None else material.main_color.tobytes()
         return (

@@ -1,7 +1,7 @@
 """Remove the triangles whose corners lie in a line, without opening the mesh.
 
 Modellers leave them where a vertex meets the middle of an edge. They have no normal, and would curve into
-flaps. Splitting the triangle across the long edge at that vertex closes the mesh without them.
+folds. Splitting the triangle across the long edge at that vertex closes the mesh without them.
 """
 
 from dataclasses import replace
@@ -13,7 +13,7 @@ from hexterra.meshes.topology import edge_ends
 
 
 def flat_corners(angles: np.ndarray, twins: np.ndarray) -> np.ndarray:
-    """The middle corners of the slivers that can go now: at most one beside each sound triangle."""
+    """The 180° corners of the slivers to remove now: at most one for each neighbour."""
     flat = np.flatnonzero(angles > np.pi - 1e-4)
     ready = flat[(twins[flat] >= 0) & ~np.isin(twins[flat] // 3, flat // 3)]
     return ready[np.unique(twins[ready] // 3, return_index=True)[1]]
@@ -22,7 +22,7 @@ def flat_corners(angles: np.ndarray, twins: np.ndarray) -> np.ndarray:
 def split_neighbours(
     parts: list[Part], slivers: np.ndarray, edges: np.ndarray, points: np.ndarray
 ) -> list[Part]:
-    """Drop the faces `slivers`, and cut `edges` at `points`. Numbers run on from part to part."""
+    """Drop the faces `slivers`, and cut `edges` at `points`. Both are numbered across all parts."""
     mended, first = [], 0
     for part in parts:
         last = first + len(part.faces)

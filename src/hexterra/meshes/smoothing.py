@@ -37,7 +37,7 @@ def smooth(
     (patches,) = _prepare(parts, level, crease)
     creased = _distinct(patches.fans) > _distinct(patches.places)
     if creased and parts[0].to_trimesh().is_watertight:
-        # A vertex holds one normal, and doubling those on creases would end `is_watertight`.
+        # Duplicating the vertices on creases would make `is_watertight` false, so store no normals.
         return replace(tessellate(replace(patches, fans=patches.places), level), normals=None).to_trimesh()
     return tessellate(patches, level).to_trimesh()
 
@@ -65,8 +65,9 @@ def _prepare(parts: list[Part], level: int, crease: float) -> list[Patches]:
 def tessellate(patches: Patches, level: int) -> Part:
     """The new vertices are the corners, then the points along edges, then those inside triangles."""
     level, part = int(level), patches.part
-    looks = [values for values in (part.uvs, part.colors) if values is not None]
-    ranks = (np.unique(column, return_inverse=True)[1] for values in looks for column in values.T)
+    # Corners share a vertex only if their smoothing group, UV and colour are all equal.
+    attributes = [values for values in (part.uvs, part.colors) if values is not None]
+    ranks = (np.unique(column, return_inverse=True)[1] for values in attributes for column in values.T)
     vertex_of, corners = group([patches.fans, *(rank.take(patches.faces) for rank in ranks)])
     vertex_of = vertex_of.reshape(-1, 3)
     edge_of, edges = group_edges(vertex_of)
@@ -83,7 +84,7 @@ def tessellate(patches: Patches, level: int) -> Part:
         return values.reshape(vertex_of.size, *values.shape[2:]).take(index, axis=0)
 
     def gather(values: np.ndarray, along: _ByRows, inside: _ByRows) -> np.ndarray:
-        """One value for each new vertex, worked out in blocks that fit the processor's cache."""
+        """One value for each new vertex, computed in blocks that fit the CPU's cache."""
         out = np.empty((first_inside + count * len(barycentric), values.shape[-1]))
         out[: len(corners)] = at(values, corners)
         for start, rows, each, evaluate in (
@@ -134,7 +135,7 @@ def tessellate(patches: Patches, level: int) -> Part:
 def _pattern(level: int) -> tuple[np.ndarray, np.ndarray]:
     """One triangle's inner points as barycentric coordinates, and its `level`² small triangles.
 
-    Those number the points as corners, then edge by edge, then the inner ones.
+    The triangles index the points in this order: the corners, the points of each edge, the inner points.
     """
     j, k = np.indices((level + 1, level + 1))
     inner = (j > 0) & (k > 0) & (j + k < level)

@@ -12,7 +12,7 @@ from hexterra.errors import InputError
 
 EDGE_ENDS = np.array([[1, 2], [2, 0], [0, 1]])
 OPEN, BRANCHING = -1, -2  # An edge with no other triangle, and one with several.
-# Of the borders' extent: the rounding of a node's transform, then that of the float32 in files.
+# Relative to the open borders' extent. The first covers rounding in a node's transform, the second float32.
 _WELD_TOLERANCES = (1e-12, 1e-6)
 
 
@@ -23,7 +23,10 @@ def edge_ends(edges: np.ndarray) -> np.ndarray:
 
 
 def group(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct rows of columns of natural numbers. Gives each row's number, and a row of each."""
+    """Group the equal rows of some columns of non-negative integers.
+
+    Returns each row's group number, and the index of one row of each group.
+    """
     key: np.ndarray = np.zeros(1, np.int64)
     for column in columns:
         span = int(column.max()) + 1
@@ -40,7 +43,8 @@ def weld(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """Join triangles by position, and drop those left with two corners in one place.
 
     Returns:
-        The places (P, 3), which faces are kept, those faces as places (T, 3), and their `twin_edges`.
+        The welded positions (P, 3), a mask of the kept faces, those faces' indices into the positions (T, 3),
+        and their `twin_edges`.
     """
     place_of, examples = _group_near(vertices, 0)
     points = vertices.take(examples, axis=0)
@@ -70,7 +74,7 @@ def _connect(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _group_near(vertices: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
     ranks = np.zeros(vertices.shape[::-1], np.int64)
-    # Splitting at gaps, unlike rounding, never parts two values that are close.
+    # Sort each coordinate and split it at gaps. Rounding to a grid could separate two close values.
     for rank, values in zip(ranks, vertices.T, strict=True):
         order = np.argsort(values)
         rank[order[1:]] = np.cumsum(np.diff(values[order]) > tolerance)
@@ -93,12 +97,15 @@ def twin_edges(faces: np.ndarray) -> np.ndarray:
 
 
 def fans(corners: np.ndarray, following: np.ndarray, count: int) -> np.ndarray:
-    """Label `count` corners with the lowest in their fan. `following` are the next round from `corners`."""
+    """Label each of `count` corners with the lowest corner number in its triangle fan.
+
+    `following[i]` is the corner that comes after `corners[i]`, going around their shared vertex.
+    """
     label = np.arange(count)
     for source, target in ((corners, following), (following, corners)):
         pointer = np.arange(count)
         pointer[source] = target
-        # Each round looks twice as far round the vertex.
+        # Pointer jumping: each pass reaches twice as far around the vertex.
         while ((ahead := label.take(pointer)) < label).any():
             label, pointer = np.minimum(label, ahead), pointer.take(pointer)
     return label

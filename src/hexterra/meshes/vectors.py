@@ -1,4 +1,4 @@
-"""Arithmetic on arrays of 3-vectors, one component at a time, so that equal inputs give equal bits."""
+"""Arithmetic on arrays of 3-vectors, one component at a time, so that results are bit-reproducible."""
 
 import numpy as np
 

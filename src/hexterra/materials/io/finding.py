@@ -64,7 +64,10 @@ def choose_maps(
 
 
 def _unnamed_colors(source: str, images: list[File]) -> list[File]:
-    """`rock.png` beside `rock_normal.png`, or alone; never the preview `Rock030.png` of `Rock030_1K-JPG`."""
+    """Colour maps with no ending, such as `rock.png` alone or beside `rock_normal.png`.
+
+    A preview, such as `Rock030.png` in `Rock030_1K-JPG`, is not one.
+    """
     names = [parse_name(image.name) for image in images]
     sets = {f"{name.before} {name.after}".strip() for name in names if name.role not in (None, "unused")}
     colors = [i for i, n in zip(images, names, strict=True) if not n.role and (not sets or n.before in sets)]

@@ -69,7 +69,7 @@ def read_maps(
         if convention == "directx" or (convention != "opengl" and is_green_down(maps["normal"])):
             maps["normal"] = flip_green(maps["normal"])
     elif "height" in maps:
-        maps["normal"] = normals_from_height(maps["height"])  # While it still has all its bits.
+        maps["normal"] = normals_from_height(maps["height"])  # Before the heights are quantised to 8 bits.
     name = source.resolve().name if source.is_dir() else source.stem
     read = dict.fromkeys((file if isinstance(file, Path) else source).absolute() for file in files.values())
     return name, {kind: _bytes(texels) for kind, texels in maps.items()}, tuple(read)
@@ -93,7 +93,7 @@ def _locate(kind: str, name: StrPath, images: list[File]) -> File:
 
 
 def _decode_all(files: dict[str, File]) -> dict[str, np.ndarray]:
-    # Pillow's own size limit, which is global, lies below a 16K texture. MAX_TEXELS stands in for it.
+    # Pillow's own size limit, which is global, lies below a 16K texture. MAX_TEXELS is checked instead.
     with _PILLOW_LIMIT:
         limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:

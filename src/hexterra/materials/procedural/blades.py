@@ -10,7 +10,7 @@ _MAX_HEIGHT = 51.0  # Texels, held in 8 bits.
 
 
 class Blades:
-    """A depth buffer. Height fills a sample's top byte and colour the rest, so the greatest wins."""
+    """A depth buffer. Height is a sample's top byte and colour the rest, so max() is the depth test."""
 
     def __init__(self) -> None:
         self._samples = np.zeros(_FINE * _FINE, "<u4")
@@ -28,7 +28,7 @@ class Blades:
 
         `heights` are those of the roots and the tips, and `albedo` is (N, 3).
         """
-        # The square root spends the 8 bits where the eye needs them.
+        # A gamma of 2 gives dark colours more of the 8 bits.
         color = (255 * np.sqrt(np.clip(albedo, 0, 1))).astype("<u4") @ np.array([1, 1 << 8, 1 << 16], "<u4")
         curl = reach * 1j * rng.normal(0, 0.25, len(roots))
         sideways = 0.4j * np.exp(1j * np.angle(reach))
@@ -48,7 +48,7 @@ class Blades:
                 np.maximum.at(self._samples, (y * _FINE + x).ravel(), samples.ravel())
 
     def resolve(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each texel's cover, and the mean height and albedo of what covers it."""
+        """Each texel's coverage, and the mean height and albedo of the strokes that cover it."""
         drawn = Image.fromarray((self._samples > 0).reshape(_FINE, _FINE)).convert("L").reduce(2)
         cover = np.asarray(drawn, np.float32) / 255
         bands = Image.frombytes("CMYK", (_FINE, _FINE), self._samples.tobytes()).reduce(2).split()

@@ -34,7 +34,7 @@ def grass(rng: np.random.Generator) -> Surface:
     def rooted(points: np.ndarray) -> np.ndarray:
         return value_at(clear, points) < 0.18
 
-    # Last year's thatch lies flat under a short sward.
+    # Dead blades lie flat under short living grass.
     roots = places(rng, 26_000)
     roots = roots[rooted(roots)]
     count = len(roots)
@@ -75,6 +75,6 @@ def grass(rng: np.random.Generator) -> Surface:
     surface.height += cover * height
     surface.darken_hollows(2.5, 1.2)
     surface.darken_hollows(12, 1.6)
-    # Light scatters through a sward, so it shades as a far gentler surface than its blades make.
+    # Light scatters through grass, so its normals are much smoother than its blades.
     surface.height = 0.13 * surface.height + 0.4 * blur(surface.height, 4.0) + 1.2 * blur(vigour, 12.0)
     return surface

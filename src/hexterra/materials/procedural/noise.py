@@ -20,13 +20,13 @@ def fractal_noise(
     hurst: float = 0.5,
     stretch: float = 1.0,
 ) -> np.ndarray:
-    """Gaussian noise of mean 0 and deviation 1, with wavelengths from about `shortest` to `longest`.
+    """Gaussian noise of mean 0 and standard deviation 1, with wavelengths from about `shortest` to `longest`.
 
     An octave's amplitude goes as its wavelength to the power `hurst`. Features are `stretch` times
     longer along x than along y.
     """
     along_x, along_y = _frequencies(size)
-    # Only the band that carries power is drawn, which makes smooth noise cheap.
+    # Only the frequencies that carry power are generated, which makes smooth noise cheap.
     rows = np.flatnonzero(np.abs(along_y) * shortest < 2)
     along_x = along_x[along_x * stretch * shortest < 2] * stretch
     squared = np.maximum(along_x**2 + along_y[rows] ** 2, 1e-12)

@@ -1,7 +1,7 @@
 """Two tileable maps of the landforms that are too small for a heightmap: one of level ground, one of faces.
 
-Each holds the slope across and up, the height and a tone. 128 is the mean of all four, and height
-and tone span four deviations either way.
+The channels are the slope along x, the slope along y, the height and the brightness. The mean of each is
+128, and height and brightness span four standard deviations either way.
 """
 
 import numpy as np
@@ -47,7 +47,7 @@ def _facets(rng: np.random.Generator, across: int, up: int) -> np.ndarray:
         )
         dx, dy = x + (1 - right) - to_x, y[:, None] + (1 - down) - to_y
         drop = np.maximum.reduce([planes[face] * dx + planes[face + 3] * dy for face in range(3)])
-        # The second term sinks a pyramid before it can reach past the cells that are searched.
+        # The quadratic term keeps each pyramid within the 3 × 3 cells that are searched.
         np.maximum(height, 0.35 * peak - drop - 0.35 * (dx * dx + dy * dy), out=height)
     return height - height.mean()
 
@@ -89,10 +89,10 @@ def _face(rng: np.random.Generator) -> np.ndarray:
 
 
 def _packed(height: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
-    """Crevices are darker than edges, on top of the `patches` of colour."""
+    """Encode a height field. The brightness is `patches`, darkened in crevices and lightened on edges."""
     rise = np.array(slopes(height))
     rise *= rms_slope / rise.std()
     tone = _standard(patches) + 0.7 * _standard(height - blur(height, 3))
-    # Finer shapes count for more than their height, so that borders are ragged and not blobby.
+    # A high-pass filter, so that the layer borders that this height perturbs are ragged and not rounded.
     ragged = height - 0.75 * blur(height, 14)
     return quantize(np.dstack([*rise / SLOPE_SPAN, _standard(ragged) / 8, _standard(tone) / 8]) + 128 / 255)

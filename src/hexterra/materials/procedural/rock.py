@@ -31,9 +31,9 @@ def _blocks(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 
 def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Height, crack cover and tone, from splitting each piece in two, again and again.
+    """Height, crack coverage and brightness, from splitting each piece in two recursively.
 
-    A crack so ends at an older one, as joints do. Each split leaves a step, a crease or no trace.
+    Each crack ends at an older one, as rock joints do. Each split leaves a step, a crease or no trace.
     """
     piece, x, y, edge = _blocks(rng)
     count = 9
@@ -69,7 +69,7 @@ def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndar
 
 
 def _shrunk(image: np.ndarray, scale: tuple[int, int], shift: np.ndarray) -> np.ndarray:
-    """A smaller, turned copy that still tiles, with each facet shifted by its own amount so none repeats."""
+    """A smaller, rotated copy that still tiles, with each facet shifted by its own amount so none repeats."""
     x, y = np.arange(SIZE, dtype=np.int32), np.arange(SIZE, dtype=np.int32)[:, None]
     offset = (997 * shift).astype(np.int32)
     rows, columns = scale[0] * y - scale[1] * x + offset, scale[0] * x + scale[1] * y + 7 * offset
@@ -135,7 +135,7 @@ def rock(rng: np.random.Generator) -> Surface:
     surface.paint(0.7 * smoothstep(2.0, 2.5, crust + 0.7 * colonies), (0.36, 0.37, 0.31), np.sqrt(shade))
     surface.paint(0.6 * smoothstep(2.6, 3.0, -crust - 0.7 * colonies), (0.25, 0.25, 0.10), shade)
 
-    proud = np.clip(height - blur(height, 2.5), -2.0, 1.5)  # Edges wear pale; dirt gathers beside them.
+    proud = np.clip(height - blur(height, 2.5), -2.0, 1.5)  # Convex edges are lighter, concave ones darker.
     surface.albedo *= np.exp(0.22 * proud) * (1 - 0.75 * crack)
     surface.darken_hollows(7, 1.8)
     surface.darken_hollows(36, 2.0)

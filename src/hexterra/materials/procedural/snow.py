@@ -19,7 +19,7 @@ def snow(rng: np.random.Generator) -> Surface:
     crust = fractal_noise(rng, SIZE, 20, hurst=0.4)
     crystals = grain(rng)
 
-    # Sastrugi: hard lumps keep a steep prow to the wind, and shelter a long tail.
+    # Sastrugi: hard lumps with a steep windward face and a long leeward tail.
     lumps = fractal_noise(rng, SIZE, 130, 7, hurst=1.05, stretch=1.7)
     sastrugi = blur(_trail(lumps, 0.02), 1.0)
     ripples = blur(_trail(fractal_noise(rng, SIZE, 30, 5, hurst=0.9), 0.07), 0.8)

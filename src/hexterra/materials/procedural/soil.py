@@ -1,4 +1,4 @@
-"""Bare soil with moss, one wet patch and 36 pebbles. Its large features show up a repeat, on purpose."""
+"""Bare soil with moss, one wet patch and 36 pebbles. Its large features make a repeat easy to see."""
 
 import numpy as np
 

@@ -13,9 +13,9 @@ _FACES = 22
 def scatter_stones(
     rng: np.random.Generator, surface: Surface, places: np.ndarray, radii: np.ndarray, wear: float = 0.5
 ) -> np.ndarray:
-    """Set a stone at each x + iy of `places`, and return the share of each texel that they cover.
+    """Set a stone at each x + iy of `places`, and return their coverage of each texel.
 
-    A stone is the lowest of some planes that touch a dome. `wear`, from 0 to 1, rounds its edges.
+    A stone is the smooth minimum of planes tangent to a dome. `wear`, from 0 to 1, rounds its edges.
     """
     covered = np.zeros((SIZE, SIZE), np.float32)
     mottle = fractal_noise(rng, SIZE, 60, hurst=0.1)

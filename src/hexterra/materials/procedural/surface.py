@@ -21,12 +21,12 @@ class Surface:
     roughness: np.ndarray | None = None
 
     def paint(self, cover: np.ndarray, albedo: ArrayLike, shade: np.ndarray | float = 1.0) -> None:
-        """Lay a colour, scaled by `shade`, over the share `cover` of each texel."""
+        """Blend in a colour, scaled by `shade`, with the opacity `cover`."""
         for channel, value in zip(self.albedo, np.asarray(albedo, np.float32), strict=True):
             channel += cover * (value * shade - channel)
 
     def darken_hollows(self, radius: float, strength: float) -> None:
-        """Bake in the sky light lost by ground that lies below its surroundings."""
+        """Bake ambient occlusion into the albedo, from each texel's depth below its surroundings."""
         depth = np.maximum(blur(self.height, radius) - self.height, 0.0)
         self.albedo /= 1 + depth * (strength / radius)
 

@@ -1,4 +1,4 @@
-"""Where water runs on a grid, and sums along its paths.
+"""D8 flow routing on a grid, and sums along the flow paths.
 
 Each post drains to one neighbour, so the paths form trees. Pointer jumping sums along them with whole-array
 steps: after k jumps, each post points 2**k posts downstream.
@@ -24,19 +24,19 @@ class Drainage:
 
     @classmethod
     def of(cls, heights: np.ndarray, rng: np.random.Generator) -> "Drainage":
-        """Drain each post to a lower neighbour, by chance but mostly a steep one.
+        """Drain each post to a lower neighbour, chosen at random with a bias toward the steepest.
 
-        Always taking the steepest would rule every slope with lines at multiples of 45°.
+        Always taking the steepest would leave straight channels at multiples of 45°.
         """
         side = len(heights)
         padded = np.pad(heights, 1, constant_values=np.inf)
-        # One field of luck, read at eight offsets, serves as eight.
-        luck = 0.25 + rng.random((side + 8, side + 8), np.float32)
+        # One random field, read at eight offsets, is cheaper than eight fields.
+        jitter = 0.25 + rng.random((side + 8, side + 8), np.float32)
         steepest = np.zeros_like(heights)
         choice = np.zeros(heights.shape, np.uint8)
         for index, (row, column) in enumerate(_STEPS[1:] + 1, start=1):
             drop = heights - padded[row : row + side, column : column + side]
-            drop *= luck[index : index + side, index * index % 9 :][:, :side]
+            drop *= jitter[index : index + side, index * index % 9 :][:, :side]
             drop /= _LENGTHS[index]
             np.maximum(choice, (drop > steepest) * np.uint8(index), out=choice)
             np.maximum(steepest, drop, out=steepest)
@@ -49,9 +49,9 @@ class Drainage:
         return (self.receiver == np.arange(self.receiver.size)).reshape(self.length.shape)
 
     def area(self, jumps: int) -> np.ndarray:
-        """How many posts drain through each, itself included, in fewer than 2**`jumps` steps."""
+        """Flow accumulation: the posts that reach each one in fewer than 2**`jumps` steps, with itself."""
         count = self.receiver.size
-        # Water that reaches an end passes to one spare entry, so that it is counted once.
+        # Pits and outlets drain to one extra entry, so that their flow is not counted again.
         pointer = np.append(np.where(self.ends.ravel(), count, self.receiver), count)
         area = np.ones(count + 1)
         for _ in range(jumps):
@@ -72,11 +72,11 @@ class Drainage:
 
 
 def fill_pits(heights: np.ndarray, cell: float, rng: np.random.Generator) -> np.ndarray:
-    """Raise hollows until every post drains to the border. `cell` is in the unit of the heights.
+    """Fill depressions until every post drains to the border. `cell` is in the unit of the heights.
 
     The method of Planchon and Darboux (2002): flood the land, then let the water out in sweeps.
     """
-    # An uneven least slope makes the way across a filled hollow wind.
+    # A random minimum slope makes channels meander across filled depressions.
     rise = cell * (0.0005 + 0.01 * rng.random(heights.shape, np.float32) ** 2)
     water = heights.copy()
     water[1:-1, 1:-1] = np.inf

@@ -19,14 +19,14 @@ def resample(grid: np.ndarray, posts: int, margin: float = 0.0) -> np.ndarray:
     return grid
 
 
-def bend(grid: np.ndarray, rng: np.random.Generator, cells: float, period: int) -> np.ndarray:
-    """Push the grid sideways by about `cells`, another way every `period` cells, to bend its lines."""
+def warp(grid: np.ndarray, rng: np.random.Generator, cells: float, period: int) -> np.ndarray:
+    """Domain warping: displace the grid by about `cells`, with noise of wavelength `period` cells."""
     side = len(grid)
     south, east = (cells * noise(rng, side, side // period) for _ in range(2))
     index = np.arange(side, dtype=np.float32)
     padded = np.pad(grid, (1, 2), mode="edge").ravel()
     warped = np.zeros_like(grid)
-    for start in range(0, side, 32):  # A band at a time stays in the processor's cache.
+    for start in range(0, side, 32):  # One strip at a time fits the CPU's cache.
         band = slice(start, start + 32)
         down, row = np.modf(np.clip(index[band, None] + south[band], 0, side - 1))
         across, column = np.modf(np.clip(index + east[band], 0, side - 1))
@@ -48,7 +48,7 @@ def blur(grid: np.ndarray, passes: int = 1) -> np.ndarray:
 
 
 def noise(rng: np.random.Generator, posts: int, features: int) -> np.ndarray:
-    """Smooth noise with a deviation of about 1, and about `features` bumps and hollows across."""
+    """Smooth noise with a standard deviation near 1, and about `features` bumps and hollows across."""
     # Blurring the lattice first hides its rows and columns.
     lattice = blur(rng.standard_normal((2 * features + 5,) * 2, np.float32), 2)
     return resample(lattice * 3.7, posts, margin=2)

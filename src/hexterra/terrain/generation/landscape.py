@@ -14,7 +14,7 @@ from hexterra.terrain.terrain import Terrain
 
 MAX_POSTS = 4097
 _DEFAULT_SEED, _DEFAULT_POSTS = 7, 1025
-_BORDER = 16  # Cells kept beyond the picture at each scale, to take the filters' edge effects.
+_BORDER = 16  # Extra cells on each side at each scale, cropped later with the filters' edge effects.
 _CACHE_FORMAT = 1  # Raise it whenever the default landscape changes.
 _LOCAL_METRES = 'LOCAL_CS["Local",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
 

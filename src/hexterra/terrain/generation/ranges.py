@@ -4,11 +4,11 @@ import numpy as np
 
 from hexterra.interpolation import smoothstep
 from hexterra.terrain.generation.drainage import Drainage, fill_pits
-from hexterra.terrain.generation.grids import bend, blur, noise, resample
+from hexterra.terrain.generation.grids import blur, noise, resample, warp
 
 WIDTH_M = 15360.0
 CELL_M = 60.0
-MARGIN = 32  # Cells beyond each border, so that rivers and ridges run on out of the picture.
+MARGIN = 32  # Cells beyond each border, so that rivers and ridges continue past it.
 _POSTS = round(WIDTH_M / CELL_M) + 2 * MARGIN + 1
 _HALF_SPAN_M = CELL_M * (_POSTS - 1) / 2
 _INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
@@ -26,7 +26,7 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
 
     # The same mean height above the rivers for every seed gives them all much the same slopes.
     above_m = _roughen(above_m * (300 / above_m[_INSIDE].mean()), rng)
-    heights_m = _collapse(floor_m + above_m, strongest=1.05 * np.exp(0.2 * noise(rng, _POSTS, 22)))
+    heights_m = _collapse(floor_m + above_m, max_slope=1.05 * np.exp(0.2 * noise(rng, _POSTS, 22)))
     summit = np.argmax(heights_m - 0.3 * from_massif_m)
     from_summit_m = np.hypot(x_m - x_m.flat[summit], y_m - y_m.flat[summit])
     heights_m = _fill_with_firn(_raise_main_peak(heights_m, above_m, from_summit_m))
@@ -34,7 +34,7 @@ def mountain_ranges(rng: np.random.Generator) -> np.ndarray:
         heights_m += size_m * smoothstep(250, 700, above_m) * (0.8 - abs(noise(rng, _POSTS, features)))
 
     for cells, period in ((3.0, 55), (1.5, 20), (0.6, 8)):
-        heights_m = bend(heights_m, rng, cells, period)
+        heights_m = warp(heights_m, rng, cells, period)
     return heights_m + _LOWEST_M
 
 
@@ -64,7 +64,7 @@ def _raise_main_peak(heights_m: np.ndarray, above_m: np.ndarray, from_summit_m: 
     heights_m = heights_m - heights_m[_INSIDE].min()
     heights_m += horn * (max(_RELIEF_M - heights_m.flat[summit], 700) / horn.flat[summit])
     heights_m *= _RELIEF_M / heights_m.flat[summit]
-    # Distant rivals are pressed down, whole, so that their crests stay sharp.
+    # Lower the other high peaks by a smooth amount, so that their crests stay sharp.
     over_m = np.maximum(blur(heights_m, 30) - (_RELIEF_M - 950), 0)
     heights_m -= smoothstep(1200, 3000, from_summit_m) * (over_m - 350 * np.tanh(over_m / 350))
     return heights_m * (_RELIEF_M / heights_m[_INSIDE].max())
@@ -79,7 +79,7 @@ def _fill_with_firn(heights_m: np.ndarray) -> np.ndarray:
 
 
 def _roughen(above_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Level some slopes into alps part of the way up, and break the crests into summits and notches."""
+    """Add benches part of the way up some slopes, and break the crests into summits and notches."""
     shoulder_m = 220 + 60 * noise(rng, _POSTS, 6)
     above_m = above_m - 125 * smoothstep(-0.6, 0.6, noise(rng, _POSTS, 9)) * smoothstep(
         -150, 150, above_m - shoulder_m
@@ -88,16 +88,16 @@ def _roughen(above_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return above_m + teeth_m * smoothstep(0, 600, above_m)
 
 
-def _collapse(heights_m: np.ndarray, strongest: np.ndarray) -> np.ndarray:
-    """Cut back the faces that are steeper than `strongest`, as rise over run."""
+def _collapse(heights_m: np.ndarray, max_slope: np.ndarray) -> np.ndarray:
+    """Erode the faces that are steeper than `max_slope`, as rise over run."""
     for _ in range(80):
-        excess_m = np.maximum(_rise(heights_m) - strongest * CELL_M, 0)
+        excess_m = np.maximum(_rise(heights_m) - max_slope * CELL_M, 0)
         heights_m = heights_m - 0.5 * excess_m
     return heights_m
 
 
 def _rise(heights_m: np.ndarray) -> np.ndarray:
-    """The rise over one cell from the lower side, which, unlike a central one, is steep at a crest."""
+    """The rise over one cell, by upwind differences. Central ones would call a crest level."""
     around = np.pad(heights_m, 1, mode="edge")
     south = np.maximum(heights_m - np.minimum(around[:-2, 1:-1], around[2:, 1:-1]), 0)
     east = np.maximum(heights_m - np.minimum(around[1:-1, :-2], around[1:-1, 2:]), 0)
@@ -114,7 +114,7 @@ def _balance_uplift(first_m: np.ndarray, steepness: np.ndarray, rng: np.random.G
     for stride, rounds in ((8, 12), (4, 16), (2, 16), (1, 8)):
         cell_m = CELL_M * stride
         rock = steepness[::stride, ::stride]
-        heights_m = bend(resample(heights_m, len(rock)), rng, cells=0.9, period=7)
+        heights_m = warp(resample(heights_m, len(rock)), rng, cells=0.9, period=7)
         for index in range(rounds):
             if index % 4 == 0:
                 heights_m = fill_pits(heights_m, cell_m, rng)
@@ -129,7 +129,7 @@ def _balance_uplift(first_m: np.ndarray, steepness: np.ndarray, rng: np.random.G
 
 
 def _widen_valleys(heights_m: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Turn V-shaped valleys into troughs. Gives a surface through the rivers, and the height above it."""
+    """Make V-shaped valleys U-shaped. Returns a surface through the rivers, and the height above it."""
     area_km2 = Drainage.of(heights_m, rng).area(_JUMPS) * (CELL_M / 1000) ** 2
     river = smoothstep(1, 8, area_km2) + 1e-9
 

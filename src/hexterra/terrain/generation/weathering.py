@@ -1,25 +1,25 @@
-"""The small forms, added one scale at a time: crags, rock bands, gullies, scree and streams."""
+"""Small landforms, added one scale at a time: crags, rock bands, gullies, scree and streams."""
 
 import numpy as np
 
 from hexterra.interpolation import smoothstep
 from hexterra.terrain.generation.drainage import Drainage, fill_pits
-from hexterra.terrain.generation.grids import bend, blur, gradient, noise
+from hexterra.terrain.generation.grids import blur, gradient, noise, warp
 
 _REPOSE = 0.62  # Scree comes to rest at about 32°.
 
 
 def weather(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) -> np.ndarray:
-    """Add the forms that are a few cells wide, and leave the larger ones where they are."""
+    """Add the landforms that are a few cells wide, without moving the larger ones."""
     posts = len(heights_m)
     slope = blur(gradient(heights_m, cell_m), 4)
     bare = smoothstep(0.45, 1.0, slope)
-    heights_m = bend(heights_m, rng, cells=0.4, period=5)
+    heights_m = warp(heights_m, rng, cells=0.4, period=5)
     # Interpolation from the coarser grid has rounded the crests.
     crest = smoothstep(0.2, 0.55, slope) * np.clip((heights_m - blur(heights_m, 2)) / cell_m, 0, 0.4)
     heights_m += 0.85 * cell_m * crest
 
-    # The forms fade below 15 m, or every slope would end up as cliffs, and where firn covers them.
+    # Detail is reduced under firn, and for cells under 15 m, where it would turn every slope into cliffs.
     firn = smoothstep(1900, 2300, heights_m) * smoothstep(1.15, 0.7, slope)
     fade = min(1.0, cell_m / 15) ** 0.6 * (1 - 0.65 * firn)
     roughness = 0.02 + 0.11 * np.minimum(slope, 0.6) + 0.1 * bare * np.exp(0.35 * noise(rng, posts, 20))
@@ -42,7 +42,7 @@ def _rock_bands(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) 
     posts = len(heights_m)
     period_m = 7 * cell_m
     beds = (heights_m + 280 * noise(rng, posts, 6) + 18 * noise(rng, posts, 50)) * (2 * np.pi / period_m)
-    # Less than would make the ledges level, and only in some places.
+    # The amplitude stays below that which would make the ledges level, and varies from place to place.
     amplitude_m = 0.55 * period_m / (2 * np.pi) * smoothstep(-0.5, 1.0, noise(rng, posts, 12))
     return amplitude_m * np.sin(beds + 1.2 * np.sin(0.37 * beds))
 
@@ -73,7 +73,7 @@ def _shed_scree(heights_m: np.ndarray, loose_m: np.ndarray, cell_m: float) -> np
 
 
 def _cut_streams(heights_m: np.ndarray, cell_m: float, rng: np.random.Generator) -> np.ndarray:
-    """Silt up the hollows, and sink a bed along each stream."""
+    """Fill the depressions, and carve a bed along each stream."""
     heights_m = fill_pits(heights_m, cell_m, rng)
     area_km2 = Drainage.of(heights_m, rng).area(jumps=11) * (cell_m / 1000) ** 2
     return heights_m - blur(9 * smoothstep(-2, 3, np.log(area_km2)))
