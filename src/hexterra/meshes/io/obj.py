@@ -5,6 +5,7 @@ cannot write vertex colours together with materials. So this format is handled h
 """
 
 import io
+import itertools
 import re
 from array import array
 from collections import defaultdict
@@ -28,7 +29,8 @@ _MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[rgbmlz]|[-+]?[\d.]+(?:e[-+]?\
 def read_obj(content: bytes, pack: Pack) -> list[Part]:
     """One part for each material."""
     positions, colors, uvs, normals = (array("d") for _ in range(4))
-    corner_numbers: dict[str, int] = {}  # By their text, such as "7/3/1".
+    # Each distinct corner, such as "7/3/1", gets the next number when it is first looked up.
+    corner_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     faces: dict[str, tuple[array, array]] = defaultdict(lambda: (array("q"), array("q")))
     materials: dict[str, dict[str, Any]] = {}
     material, is_painted = "", False
@@ -37,22 +39,22 @@ def read_obj(content: bytes, pack: Pack) -> list[Part]:
         try:
             if keyword == "v":
                 x, y, z, *more = map(float, words)
-                positions.extend((x, y, z))
-                colors.extend(more[:3] if len(more) >= 3 else (1, 1, 1))
+                positions.fromlist([x, y, z])
+                colors.fromlist(more[:3] if len(more) >= 3 else [1, 1, 1])
                 is_painted |= len(more) >= 3
             elif keyword == "vt":
                 u, v, *_ = *map(float, words), 0
-                uvs.extend((u, v))
+                uvs.fromlist([u, v])
             elif keyword == "vn":
                 x, y, z = map(float, words)
-                normals.extend((x, y, z))
+                normals.fromlist([x, y, z])
             elif keyword == "f":
                 if "-" in rest:
                     counts = len(positions) // 3, len(uvs) // 2, len(normals) // 3
                     words = [_absolute(word, counts) for word in words]
                 sizes, corners = faces[material]
                 sizes.append(len(words))
-                corners.extend([corner_numbers.setdefault(word, len(corner_numbers)) for word in words])
+                corners.fromlist([*map(corner_numbers.__getitem__, words)])
         except ValueError:
             raise InputError(f"line {number} is `{keyword} {rest[:60]}`; correct its numbers.") from None
         if keyword == "usemtl":
