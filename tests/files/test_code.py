@@ -2,13 +2,10 @@
 
 import shutil
 
-import numpy as np
 import pytest
-from elevation_files import north_up, write
 
 from hexterra.export.digest import code_version
 from hexterra.files import code
-from hexterra.terrain.reading import open_raster
 
 
 @pytest.fixture
@@ -34,10 +31,3 @@ def test_the_version_follows_all_that_draws(edit, name):
     assert code_version() == before
     edit(name)
     assert code_version() != before
-
-
-def test_a_remembered_source_follows_the_code_that_places_it(edit, tmp_path):
-    path = write(tmp_path / "a.tif", np.zeros((4, 4), np.float32), north_up(10, 50, 0.001), "EPSG:4326")
-    before = open_raster(path).fingerprint
-    edit("terrain/georeference.py")
-    assert open_raster(path).fingerprint != before

@@ -192,7 +192,7 @@ def test_refusals_name_the_cause(terrain, tmp_path):
         (write_raster(tmp_path / "by.tif", BANDS, GRID @ Affine.translation(41, 0)), "does not overlap"),
         (write_raster(tmp_path / "void.tif", 0 * BANDS, nodata=0), "no data where"),
         (tmp_path / "absent.tif", "absent.tif is not a file"),
-        (tmp_path / "text.png", "Cannot use .*text.png"),
+        (tmp_path / "text.png", "text.png is damaged"),
         (tmp_path / "cut.tif", "cut.tif"),
         (np.zeros(5), "shape"),
         (np.zeros((9, 9, 9)), "4 bands"),

@@ -35,6 +35,13 @@ class SourceOptions:
     band: Annotated[str | None, _option("The band, variable or channel of heights.", "N|NAME")] = None
     shape: Annotated[str | None, _option("The posts in a RAW file.", "ROWS,COLUMNS")] = None
     byte_order: Annotated[str | None, _option("A RAW file's: little or big.", "ORDER")] = None
+    flip: Annotated[bool, _option("Row 0 is in the south, as in Unity's RAW.", None, "--flip")] = False
+    rgb_base: Annotated[float | None, _option("For heights packed in colour: those of black.", "METRES")] = (
+        None
+    )
+    rgb_step: Annotated[float | None, _option("With --rgb-base: one level of blue.", "METRES")] = None
+    columns: Annotated[str | None, _option("A table's headings, or numbers from 1.", "X,Y,Z")] = None
+    allow_network: Annotated[bool, _option("Let a VRT read URLs.", None, "--allow-network")] = False
 
     def keywords(self) -> dict[str, Any]:
         """The keyword arguments for `Terrain.open`, of those options that were given."""
@@ -52,6 +59,11 @@ class SourceOptions:
             "band": _number_or_name(self.band, int),
             "shape": None if self.shape is None else parse_counts("--shape", self.shape, "ROWS,COLUMNS"),
             "byte_order": self.byte_order,
+            "flip": self.flip or None,
+            "rgb_base": self.rgb_base,
+            "rgb_step": self.rgb_step,
+            "columns": parse_bands(self.columns),
+            "allow_network": self.allow_network or None,
         }
         return {name: value for name, value in keywords.items() if value is not None}
 
@@ -60,6 +72,11 @@ def print_notes(terrain: "Terrain") -> None:
     """Say on standard error what had to be assumed about a terrain."""
     for note in terrain.notes:
         typer.echo(f"{terrain.name}: {note}", err=True)
+
+
+def parse_bands(text: str | None) -> list[int | str] | None:
+    """The names, or numbers, in text such as 4,3,2."""
+    return None if text is None else [_number_or_name(part.strip(), int) for part in text.split(",")]
 
 
 def _numbers(option: str, text: str | None, *forms: str) -> tuple[float, ...] | None:

@@ -23,7 +23,7 @@ from hexterra.meshes.io.writing import check_model_name, side_stem, write_model
 from hexterra.meshes.parts import Part
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import as_scene, check_options, refuse_models
-from hexterra.terrain.georeference import ellipsoid
+from hexterra.terrain.crs import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, check_post_count, triangulate
 

@@ -10,31 +10,48 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from hexterra.errors import InputError, check_choice, check_integer
-from hexterra.files.paths import as_path
+from hexterra.errors import InputError, check_integer
+from hexterra.files.paths import utf8_path
 from hexterra.terrain.overlay.decoding import picture, weights
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.reading import files_read
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
+from hexterra.terrain.reading.options import check_bands
+from hexterra.terrain.terrain import Terrain, check_terrain
 
 MAX_DRAPE_SIDE = 8192
 MAX_MASK_SIDE = 4096
-BAND_NAMES = ("red", "green", "blue", "alpha")
 
 
 @dataclass(frozen=True, eq=False)
-class _Source:
+class GroundRaster:
+    """A raster to lay on a terrain.
+
+    Attributes:
+        source: A path, an open rasterio dataset, a DataArray, an array or a Pillow image. One with
+            coordinates is placed by them; any other is stretched.
+        files: Every local file that it reads.
+    """
+
     source: Any = field(repr=False)
     files: tuple[Path, ...] = field(default=(), init=False, repr=False)
     _placed: dict[Any, Overlay] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "source", _checked_source(self.source, type(self).__name__.lower()))
         object.__setattr__(self, "files", files_read(self.source))
-        object.__setattr__(self, "source", _path_or_array(self.source, type(self).__name__.lower()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An open dataset cannot be pickled, so only what was placed from it is."""
+        return vars(self) | {"source": None} if is_rasterio_dataset(self.source) else vars(self)
 
     def on(self, terrain: Terrain) -> Overlay:
         """The raster in a terrain's frame. It is kept, so a changed scene does not read it again."""
-        frame = terrain.georeference, terrain.shape, terrain.size
+        frame = check_terrain(terrain).map_frame, terrain.shape, terrain.size
+        if frame not in self._placed and self.source is None:
+            raise InputError(
+                "The raster came from an open dataset in another process; give its path instead."
+            )
         overlay = self._placed.get(frame) or self._place(terrain)
         object.__setattr__(self, "_placed", {frame: overlay})
         return overlay
@@ -44,25 +61,39 @@ class _Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Drape(_Source):
-    """A picture that colours the ground. `Scene` makes one of a path or an array."""
+class Drape(GroundRaster):
+    """A picture that colours the ground. `Scene` makes one of any source.
+
+    Attributes:
+        bands: The numbers from 1, or names, of grey; of red, green and blue; or of those and alpha.
+    """
+
+    _: KW_ONLY
+    bands: tuple[int | str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.bands is not None:
+            object.__setattr__(self, "bands", check_bands("Drape bands", self.bands, 1, 3, 4))
 
     def _place(self, terrain: Terrain) -> Overlay:
-        overlay = place(self.source, terrain, picture, MAX_DRAPE_SIDE)
-        if isinstance(self.source, Path) and not overlay.texels[..., 3].any():
+        first = self.bands[0] if self.bands else None
+        overlay = place(self.source, terrain, partial(picture, bands=self.bands), MAX_DRAPE_SIDE, band=first)
+        if not isinstance(self.source, np.ndarray) and not overlay.texels[..., 3].any():
+            name = self.source if isinstance(self.source, Path) else "The drape"
             raise InputError(
-                f"{self.source} has no data where it overlaps {terrain.name}. Give a picture of that place."
+                f"{name} has no data where it overlaps {terrain.name}. Give a picture of that place."
             )
         return overlay
 
 
 @dataclass(frozen=True, eq=False)
-class Mask(_Source):
+class Mask(GroundRaster):
     """Where a layer lies: weights from 0 to 1, or some classes of a land-cover raster.
 
     Attributes:
-        source: A path or an array. A file with coordinates is placed by them; all else is stretched.
-        band: Its number from 1, or "red", "green", "blue" or "alpha", as for a splat map.
+        source: A path, an open rasterio dataset, a DataArray or an array.
+        band: Its number from 1, its name, or "red", "green", "blue" or "alpha", as for a splat map.
         classes: The stored values on which the layer lies.
     """
 
@@ -72,12 +103,11 @@ class Mask(_Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if isinstance(self.band, str):
-            check_choice("Mask band", self.band, BAND_NAMES)
-        elif self.band is not None:
-            object.__setattr__(self, "band", check_integer("Mask band", self.band, 1, 65535))
+        if self.band is not None:
+            object.__setattr__(self, "band", check_bands("Mask band", [self.band], 1)[0])
         if self.classes is not None:
-            given = list(self.classes) if isinstance(self.classes, Iterable) else [self.classes]
+            is_list = isinstance(self.classes, Iterable) and getattr(self.classes, "ndim", 1) > 0
+            given = list(self.classes) if is_list else [self.classes]
             if not given:
                 raise InputError("Mask classes is empty; give the stored values that the layer lies on.")
             classes = tuple(check_integer("A mask's class", value, -(2**31), 2**32) for value in given)
@@ -85,31 +115,32 @@ class Mask(_Source):
 
     def shares_source(self, other: "Mask") -> bool:
         """Whether both are parts of one splat map or land-cover raster."""
-        differ = (self.band, self.classes) != (other.band, other.classes)
-        return differ and np.array_equal(self.source, other.source)
+        if (self.band, self.classes) == (other.band, other.classes):
+            return False
+        if self.files and not is_data_array(self.source):
+            return self.files == other.files
+        return self.source is other.source or np.array_equal(self.source, other.source)
 
     def _place(self, terrain: Terrain) -> Overlay:
         decode = partial(weights, band=self.band, classes=self.classes)
-        return place(self.source, terrain, decode, MAX_MASK_SIDE, indices=self.classes is not None)
+        return place(self.source, terrain, decode, MAX_MASK_SIDE, band=self.band)
 
 
-def _path_or_array(source: Any, role: str) -> Path | np.ndarray:
-    """A path, or a read-only (rows, columns, bands) copy."""
+def _checked_source(source: Any, role: str) -> Any:
+    """A path; a dataset or DataArray as it is; or a read-only (rows, columns, bands) copy."""
     if isinstance(source, str | os.PathLike):
-        return as_path(source)
+        return utf8_path(source)
+    if is_rasterio_dataset(source) or is_data_array(source):
+        return source
     if isinstance(source, Image.Image) and role == "drape" and source.mode not in ("I", "I;16", "F"):
         source = source.convert("RGBA")
-    if np.ma.is_masked(source):
-        source = source.astype(np.float32).filled(np.nan)
-    values = np.array(source if hasattr(source, "shape") or isinstance(source, Image.Image) else None)
+    if isinstance(source, list | tuple):
+        raise InputError(f"The {role} is a {type(source).__name__}; give one path or an image array.")
+    values = as_array(source, f"The {role}")
     if values.ndim == 3 and values.shape[0] <= 4 < values.shape[2]:  # Bands first, as rasterio reads them.
         values = values.transpose(1, 2, 0)
-    if values.ndim not in (2, 3) or values.dtype.kind not in "buif" or not values.size:
-        raise InputError(
-            f"The {role} is a {type(source).__name__} of shape {values.shape}; give a path or an image array."
-        )
-    values = np.atleast_3d(values.astype(np.int8) if values.dtype == bool else values)
-    if values.shape[2] > 4:
+    values = np.atleast_3d(values.astype(np.float32 if values.dtype == bool else values.dtype))
+    if values.ndim > 3 or values.shape[2] > 4 or not values.size:
         raise InputError(f"The {role} has the shape {values.shape}; give (rows, columns) or up to 4 bands.")
     values.flags.writeable = False
     return values

@@ -18,7 +18,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.scene.placement import extent_text
 from hexterra.scene.track import clipped_lines
-from hexterra.terrain.georeference import lon_lat_crs, reproject_points
+from hexterra.terrain.crs import lon_lat_crs, reproject_points
 from hexterra.terrain.terrain import Terrain
 
 _MAX_BYTES = 300_000_000

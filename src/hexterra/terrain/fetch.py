@@ -24,15 +24,17 @@ from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.geotiff import check_geotiff_name
 from hexterra.files.progress import progress
+from hexterra.terrain.crs import reproject_points
 from hexterra.terrain.download import DownloadError, Piece, download_range
-from hexterra.terrain.georeference import reproject_points
 from hexterra.terrain.grids import spans
 from hexterra.terrain.reading.crop import MARGIN_POSTS, Bounds, cropped, window_within
-from hexterra.terrain.reading.gdal import open_with_gdal
 from hexterra.terrain.reading.grid import Grid, length
+from hexterra.terrain.reading.heights import height_grid
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.mosaic import turned
+from hexterra.terrain.reading.mosaic import shifted_by_turns
+from hexterra.terrain.reading.opening import open_dataset
 from hexterra.terrain.reading.options import ReadOptions
+from hexterra.terrain.reading.raster_file import RasterFile
 
 BASE_URL = "https://copernicus-dem-30m.s3.amazonaws.com"
 CREDIT = (
@@ -146,10 +148,10 @@ def _download(
             with local.open("wb") as file:
                 file.write(header.data)
                 file.truncate(header.file_size)
-            tile = open_with_gdal(str(local), urls[corner], job)
+            tile = height_grid(open_dataset(RasterFile(local), job), job)
             if tile.transform is None:
                 raise DownloadError(f"{urls[corner]} has no coordinates. Check the base URL.")
-            tile = turned(tile, (corner[0] + 180) // 360)
+            tile = shifted_by_turns(tile, (corner[0] + 180) // 360)
             rows, columns = window_within(tile, bounds, MARGIN_POSTS)
             if length(rows) and length(columns):
                 tiles[corner] = tile.window(rows, columns)

@@ -1,10 +1,10 @@
 """What a raster holds, in words."""
 
 import math
-import re
 
 import numpy as np
 
+from hexterra.terrain.crs import crs_name
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading.grid import extremes, slices
 
@@ -41,7 +41,7 @@ def summarise(raster: Raster) -> list[tuple[str, str]]:
         degrees = f" ({_degrees(*place.lon_lat(x, y))})" if place else ""
         lines.append(("Highest", f"x {_metres(x)}, y {_metres(y)}{degrees}"))
     if place:
-        lines += [("Centre", _degrees(*place.lon_lat(0, 0))), ("CRS", _crs_name(place.crs))]
+        lines += [("Centre", _degrees(*place.lon_lat(0, 0))), ("CRS", crs_name(place.crs))]
     return lines + [("Note", note) for note in raster.notes]
 
 
@@ -51,11 +51,3 @@ def _metres(value: float) -> str:
 
 def _degrees(lon: float | np.ndarray, lat: float | np.ndarray) -> str:
     return f"lon {lon:.5f}, lat {lat:.5f}"
-
-
-def _crs_name(wkt: str) -> str:
-    """The CRS's own name or, if it has none, its projection's; and its code if it has one."""
-    names = re.findall(r'(?:^\w+|PROJECTION)\["([^"]*)"', wkt)
-    name = next((name for name in names if name.lower() not in ("unknown", "unnamed")), "unnamed")
-    code = re.search(r'AUTHORITY\["(\w+)","(\w+)"\]\]$', wkt)
-    return name.replace("_", " ") + (f" ({code[1]}:{code[2]})" if code else "")

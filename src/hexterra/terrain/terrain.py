@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_keywords, check_number
 from hexterra.terrain.character import Character, measure_character
-from hexterra.terrain.georeference import Coordinates
+from hexterra.terrain.georeference import Coordinates, check_coordinates
 from hexterra.terrain.pyramid import Pyramid, build_pyramid
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import array_raster, open_raster
-from hexterra.terrain.reading.options import ReadOptions
+from hexterra.terrain.reading.options import ReadOptions, check_flag
 from hexterra.terrain.reading.sources import source_paths
 from hexterra.terrain.storage import PYRAMID, SURVEY, Storage
 from hexterra.terrain.surface import interpolate
@@ -45,6 +45,7 @@ class Terrain:
         **options: Any,
     ) -> None:
         check_keywords(options, TERRAIN_OPTIONS)
+        fill_voids = check_flag("fill_voids", fill_voids)
         raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **options)
         if min(raster.shape) < 2:
             rows, columns = raster.shape
@@ -52,11 +53,12 @@ class Terrain:
         self.exaggeration = check_number("exaggeration", exaggeration, high=1e6, above=0)
         self.shape = raster.shape
         self.cell_size = raster.cell_size
-        self.georeference = raster.georeference
+        self.map_frame, self.georeference = raster.map_frame, raster.georeference
+        self.allow_network = bool(options.get("allow_network"))
         self.name = raster.name
         self.notes = raster.notes
         self.files = raster.files
-        key = None if raster.fingerprint is None else (raster.fingerprint, bool(fill_voids))
+        key = None if raster.fingerprint is None else (raster.fingerprint, fill_voids)
         self.storage = storage = Storage(self.name, self.shape[0] * self.shape[1], key)
         self.pyramid = storage.get(
             Pyramid, PYRAMID, lambda store: build_pyramid(raster, store, fill_voids=fill_voids)
@@ -89,10 +91,16 @@ class Terrain:
             band: The number or name of the band, variable or channel that holds the heights.
             shape: A RAW file's (rows, columns).
             byte_order: A RAW file's, "little" or "big".
+            flip: Row 0 is in the south, as Unity saves a RAW file. Only for a source with no coordinates.
+            rgb_base: For heights packed in colour, the metres of black. It goes with `rgb_step`.
+            rgb_step: The metres in one level of blue.
+            columns: The headings, or numbers from 1, of a table's x, y and height.
+            allow_network: Let a VRT read URLs: this source, and the drapes and masks that lie on it.
         """
         check_keywords(options, TERRAIN_OPTIONS)
         paths = source_paths(source)
         terrain = cls(open_raster(paths, **options), exaggeration=exaggeration, fill_voids=fill_voids)
+        terrain.allow_network = bool(options.get("allow_network"))
         terrain._reopening = options | {
             "source": [path.absolute() for path in paths],
             "exaggeration": exaggeration,
@@ -157,17 +165,20 @@ class Terrain:
 
     def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The fractional column and row of world x and y."""
-        column = np.asarray(x, np.float64) / self.cell_size[0] + (self.shape[1] - 1) / 2
-        return column, (self.shape[0] - 1) / 2 - np.asarray(y, np.float64) / self.cell_size[1]
+        x, y = check_coordinates("x and y", x, y, paired=False)
+        return x / self.cell_size[0] + (self.shape[1] - 1) / 2, (self.shape[0] - 1) / 2 - y / self.cell_size[
+            1
+        ]
 
     def place_of(self, column: ArrayLike, row: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """World x and y of a fractional column and row."""
-        x = (np.asarray(column) - (self.shape[1] - 1) / 2) * self.cell_size[0]
-        return x, ((self.shape[0] - 1) / 2 - np.asarray(row)) * self.cell_size[1]
+        column, row = check_coordinates("column and row", column, row, paired=False)
+        x = (column - (self.shape[1] - 1) / 2) * self.cell_size[0]
+        return x, ((self.shape[0] - 1) / 2 - row) * self.cell_size[1]
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """World z of the surface, for scalars or arrays. NaN in holes and outside."""
-        column, row = np.broadcast_arrays(*self.post_at(x, y))
+        column, row = np.broadcast_arrays(*self.post_at(*check_coordinates("x and y", x, y)))
         places = np.stack([row.ravel(), column.ravel()])
         z = np.empty(places.shape[1])
         for start in range(0, len(z), _POINTS_AT_ONCE):

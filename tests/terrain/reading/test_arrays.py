@@ -1,12 +1,18 @@
 """Heights that are already in Python."""
 
+from contextlib import suppress
+from dataclasses import fields
+
 import numpy as np
 import pytest
 import rasterio
 from elevation_files import UTM, hills, write_utm
 from rasterio.vrt import WarpedVRT
 
+import hexterra as ht
 from hexterra.errors import InputError
+from hexterra.scene.overlays import Drape
+from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.terrain import Terrain
 
 HEIGHTS = np.float32(1000 * hills(6, 8))
@@ -97,3 +103,76 @@ def test_a_rotated_data_array():
 def test_what_is_no_grid_is_refused(heights, message):
     with pytest.raises(InputError, match=message):
         Terrain(heights, 30)
+
+
+def test_a_dataset_of_variables_asks_for_one():
+    dataset = pytest.importorskip("xarray").Dataset({"elevation": (("y", "x"), HEIGHTS)})
+    for call in (Terrain, ht.Mask, Drape):
+        with pytest.raises(InputError, match=r"one of its variables \(elevation\)"):
+            call(dataset)
+
+
+def test_no_wrong_type_raises_anything_but_our_error(tmp_path):
+    xarray = pytest.importorskip("xarray")
+    path = write_utm(tmp_path / "a.tif", HEIGHTS)
+    terrain, mask = Terrain.open(path), np.ones((4, 4))
+    calls = [Terrain, Terrain.open, lambda v: ht.Mask(v).on(terrain), lambda v: Drape(v).on(terrain)]
+    calls += [lambda v: Drape(mask, bands=v).on(terrain), ht.Mask(mask).on]
+    calls += [lambda v, key=key: ht.Mask(mask, **{key: v}).on(terrain) for key in ("band", "classes")]
+    for key in ("exaggeration", "fill_voids", *(field.name for field in fields(ReadOptions))):
+        calls += [
+            lambda v, key=key: Terrain(HEIGHTS, **{key: v}),
+            lambda v, key=key: Terrain.open(path, **{key: v}),
+        ]
+    for method in (
+        terrain.height_at,
+        terrain.locate,
+        terrain.post_at,
+        terrain.place_of,
+        terrain.georeference.lon_lat,
+    ):
+        calls += [lambda v, method=method: method(v, 0), lambda v, method=method: method([1, 2, 3], v)]
+    values = [
+        None,
+        True,
+        -1,
+        1.5,
+        1j,
+        np.nan,
+        "",
+        "a\0b",
+        b"ab",
+        [],
+        [None],
+        ["a", "b"],
+        [1, 2],
+        [[1], [2, 3]],
+    ]
+    values += [
+        {},
+        {"a": 1},
+        {1, 2},
+        object(),
+        len,
+        Terrain,
+        rasterio.DatasetReader,
+        np.array(1),
+        np.zeros((0, 0)),
+    ]
+    values += [
+        np.zeros((2,) * 4),
+        np.eye(3, dtype=complex),
+        np.eye(3).astype(object),
+        xarray.Dataset(),
+        terrain,
+    ]
+    values += [
+        xarray.DataArray(each) for each in (1, [1, 2], [["a"]], np.zeros((0, 3)), np.zeros((0, 3, 3)), [[1]])
+    ]
+    for call in calls:
+        for value in values:
+            with suppress(InputError):
+                call(value)
+    for call in calls[:4]:
+        with pytest.raises(InputError):
+            call(object())

@@ -3,13 +3,16 @@
 import gzip
 import subprocess
 import sys
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
 from elevation_files import hills, read, write_utm, write_vrt
+from rasterio.vrt import WarpedVRT
 
 import hexterra as ht
 from hexterra.errors import InputError
@@ -109,3 +112,111 @@ def test_a_vrt_under_another_name_is_refused(tmp_path, name):
     for path in (write_raw_vrt(tmp_path / name, "heights.raw"), write_vrt(tmp_path / "outer.vrt", name)):
         with pytest.raises(InputError, match="not what its name says"):
             read(path)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Serves one GeoTIFF on the loopback interface, and records each request."""
+    content = write_utm(tmp_path / "served.tif", HEIGHTS).read_bytes()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.path)
+            self.send_response(200 if self.path.endswith(".tif") else 404)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(content)
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("GDAL_HTTP_TIMEOUT", "3")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def nested(folder, url):
+    return write_vrt(folder / "a.vrt", write_vrt(folder / "inner.vrt", url).name)
+
+
+def zipped(folder, url):
+    with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+        archive.write(write_vrt(folder / "inner.vrt", url), "inner.vrt")
+    return write_vrt(folder / "a.vrt", f"/vsizip/{folder}/a.zip/inner.vrt")
+
+
+def warped(folder, url):
+    with rasterio.open(write_utm(folder / "local.tif", HEIGHTS)) as local, WarpedVRT(local) as view:
+        rasterio.shutil.copy(view, folder / "a.vrt", driver="VRT")
+    (folder / "a.vrt").write_text((folder / "a.vrt").read_text().replace(">local.tif<", f">{url}<"))
+    return folder / "a.vrt"
+
+
+def as_a_mask_band(folder, url):
+    write_vrt(folder / "a.tif.msk", url)
+    return write_utm(folder / "a.tif", HEIGHTS)
+
+
+def as_overviews(folder, url):
+    (folder / "a.tif.aux.xml").write_text(
+        f'<PAMDataset><Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">{url}</MDI></Metadata>'
+        "</PAMDataset>"
+    )
+    return write_utm(folder / "a.tif", HEIGHTS)
+
+
+def web_service(folder, url):
+    (folder / "a.xml").write_text(f"<GDAL_WMTS><GetCapabilitiesUrl>{url}</GetCapabilitiesUrl></GDAL_WMTS>")
+    return folder / "a.xml"
+
+
+REMOTE = {
+    "url": lambda folder, url: write_vrt(folder / "a.vrt", url),
+    "vsicurl": lambda folder, url: write_vrt(folder / "a.vrt", f"/vsicurl/{url}"),
+    "remote zip": lambda folder, url: write_vrt(folder / "a.vrt", f"/vsizip//vsicurl/{url}.zip/a.tif"),
+    "opendap": lambda folder, url: write_vrt(folder / "a.vrt", f'NETCDF:"{url}":z'),
+    "connection": lambda folder, url: write_vrt(folder / "a.vrt", f"WMS:{url}"),
+    "crs": lambda folder, url: write_vrt(folder / "a.vrt", "served.tif", crs=url),
+    "service behind a vrt": lambda folder, url: write_vrt(folder / "a.vrt", web_service(folder, url).name),
+    **{each.__name__: each for each in (nested, zipped, warped, as_a_mask_band, as_overviews, web_service)},
+}
+
+
+@pytest.mark.parametrize("form", REMOTE)
+def test_no_file_makes_a_request(tmp_path, server, form):
+    path, terrain = REMOTE[form](tmp_path, f"{server.url}/a.tif"), ht.Terrain.open(tmp_path / "served.tif")
+    assert files_read(path)[0] == path
+    for use in (
+        ht.Terrain.open,
+        lambda path: Drape(path).on(terrain),
+        lambda path: ht.Mask(path).on(terrain),
+    ):
+        with pytest.raises(InputError):
+            use(path)
+    assert not server.requests
+
+
+def test_an_open_vrt_and_a_crs_make_no_request(tmp_path, server):
+    with pytest.raises(InputError, match="crs is"):
+        ht.Terrain.open(tmp_path / "served.tif", crs=server.url)
+    with (
+        rasterio.open(nested(tmp_path, f"{server.url}/a.tif")) as dataset,
+        pytest.raises(InputError, match="network"),
+    ):
+        ht.Terrain(dataset)
+    assert not server.requests
+
+
+def test_the_user_can_allow_the_network(tmp_path, server):
+    path = nested(tmp_path, f"{server.url}/a.tif")
+    terrain = ht.Terrain.open(path, allow_network=True)
+    np.testing.assert_array_equal(terrain.heights, HEIGHTS)
+    assert terrain.storage.key is None
+    assert Drape(path).on(terrain).texels[..., 3].all()

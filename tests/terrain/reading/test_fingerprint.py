@@ -29,8 +29,22 @@ def test_a_remembered_source_opens_without_gdal(tmp_path):
     path = write_utm(tmp_path / "a.tif", HEIGHTS)
     open_raster(path)
     code = "import sys, hexterra.terrain.reading as r; r.open_raster(sys.argv[1]); "
-    code += "sys.exit('rasterio' in sys.modules)"
+    code += "sys.exit('rasterio' in sys.modules or 'pyproj' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, path], check=False).returncode == 0
+
+
+def test_an_ordinary_file_opens_without_pyproj(tmp_path):
+    code = "import sys, hexterra; hexterra.Terrain.open(sys.argv[1]).locate(15, 45); "
+    code += "sys.exit('pyproj' in sys.modules)"
+    assert (
+        subprocess.run([sys.executable, "-c", code, write_utm(tmp_path / "a.tif", HEIGHTS)]).returncode == 0
+    )
+
+
+def test_a_new_format_number_changes_the_fingerprint(tmp_path, monkeypatch):
+    before = open_raster(write_utm(tmp_path / "a.tif", HEIGHTS)).fingerprint
+    monkeypatch.setattr("hexterra.terrain.reading.metadata_cache.FORMAT", -1)
+    assert open_raster(tmp_path / "a.tif").fingerprint != before
 
 
 def test_every_option_changes_the_fingerprint(tmp_path):
@@ -72,8 +86,8 @@ def test_a_cache_that_is_damaged_or_cannot_be_written_does_no_harm(tmp_path, mon
     path = write(tmp_path / "a.tif", HEIGHTS, north_up() @ Affine.rotation(20), UTM)
     monkeypatch.setenv("HEXTERRA_CACHE", str(tmp_path / "cache"))
     expected = read(path)
-    (memo,) = (tmp_path / "cache").rglob("*.json")
-    memo.write_text("{")
+    (entry,) = (tmp_path / "cache").rglob("*.json")
+    entry.write_text("{")
     np.testing.assert_array_equal(read(path), expected)
     monkeypatch.setenv("HEXTERRA_CACHE", str(path / "under a file"))
     np.testing.assert_array_equal(read(path), expected)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from elevation_files import heights_of, hills, read, write
+from elevation_files import heights_of, hills, read, write, write_utm
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -137,10 +137,51 @@ def test_colours_are_decoded_before_they_are_filtered(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["terrain-rgb", "terrarium"])
-@pytest.mark.parametrize(("low_m", "relief_m"), [(-9000, 17_000), (300, 2000), (3, 15), (10, 200)])
+@pytest.mark.parametrize(("low_m", "relief_m"), [(-400, 9000), (300, 2000), (3, 15), (10, 200)])
 def test_each_encoding_is_recognised(tmp_path, encoding, low_m, relief_m):
     heights = low_m + relief_m * hills(64, 64)
     np.testing.assert_allclose(read(save(tmp_path / "a.png", packed(heights, encoding))), heights, atol=0.051)
+
+
+def test_a_sea_floor_is_guessed_only_in_terrarium(tmp_path):
+    heights = -9000 + 10_000 * hills(64, 64)
+    np.testing.assert_allclose(
+        read(save(tmp_path / "a.png", packed(heights, "terrarium"))), heights, atol=0.01
+    )
+    path = save(tmp_path / "b.png", packed(heights, "terrain-rgb"))
+    np.testing.assert_allclose(read(path, encoding="terrain-rgb"), heights, atol=0.051)
+
+
+@pytest.mark.parametrize(
+    ("base", "step", "low_m", "high_m"),
+    [
+        (0, 0.01, 40, 600),
+        (0, 0.01, 700, 1500),
+        (0, 0.01, -20, 300),
+        (0, 0.1, 0, 3000),
+        (-1000, 0.01, 900, 4000),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_another_packing_is_read_with_its_base_and_step_and_never_without(
+    tmp_path, name, base, step, low_m, high_m
+):
+    heights = low_m + (high_m - low_m) * hills(64, 64)
+    number = np.round((heights - base) / step) % 2**24
+    path = save(tmp_path / name, np.uint8(np.dstack([number // 65536, number // 256 % 256, number % 256])))
+    np.testing.assert_allclose(read(path, rgb_base=base, rgb_step=step), heights, atol=0.51 * step + 1e-3)
+    with pytest.raises(InputError, match=r"--rgb-base and .*--rgb-step"):
+        open_raster(path)
+    with pytest.raises(InputError, match="would run from"):
+        open_raster(path, encoding="terrarium")
+
+
+def test_flip_puts_row_0_in_the_south(tmp_path):
+    LEVELS_16.tofile(tmp_path / "a.raw")
+    for path in (tmp_path / "a.raw", save(tmp_path / "a.png", LEVELS_16)):
+        np.testing.assert_array_equal(heights_of(open_raster(path, flip=True, z_unit=1), 7), LEVELS_16[::-1])
+    with pytest.raises(InputError, match="--flip"):
+        open_raster(write_utm(tmp_path / "a.tif", LEVELS_16), flip=True)
 
 
 def test_web_tiles_are_placed_by_their_paths(tmp_path):
@@ -178,6 +219,11 @@ def test_raw_in_either_byte_order(tmp_path, dtype, order):
         ("a.r16", LEVELS_16[:20], {"shape": (20, 65)}),
         ("a.raw", LEVELS_8, {}),
         ("a.raw", LEVELS_8[:64, :64], {"encoding": "uint8"}),
+        ("a.raw", np.uint8(255 * hills(512, 512)), {}),
+        ("a.raw", np.uint8(60 + 10 * hills(64, 64)), {}),
+        ("a.raw", np.float32(hills(512, 512)), {}),
+        ("a.raw", np.float32(np.round(900 * hills(64, 64))), {}),
+        ("a.raw", (900 * hills(64, 64) - 300).astype(">f4"), {}),
         ("a.r32", np.float32(900 * hills(30, 30)), {}),
         ("a.raw", (900 * hills(20, 30)).astype(">f4"), {"shape": (20, 30)}),
         ("a.raw", np.int16(900 * hills(30, 30) - 400), {}),

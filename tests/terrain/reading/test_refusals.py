@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
-from elevation_files import UTM, hills, north_up, read, write, write_utm
+from elevation_files import UTM, hills, north_up, read, write, write_utm, write_vrt
 
 from hexterra.errors import InputError
 from hexterra.terrain.reading import open_raster
+from hexterra.terrain.terrain import Terrain
 
 NOISE = np.random.default_rng(0).integers(0, 255, (200, 200))
 
@@ -74,7 +75,7 @@ def test_a_spoilt_block(tmp_path):
     ("name", "content", "message"),
     [
         ("a.tif", b"", "is empty"),
-        ("a.tif", b"<html>Please log in</html>", "no elevation format"),
+        ("a.tif", b"<html>Please log in</html>", "no raster format"),
         ("everest.hgt", bytes(5000), "N27E086"),
         (
             "a.asc",
@@ -99,8 +100,7 @@ ASCII_GRID = (
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (" 2 ", " NA ", "'na'"),
-        (" 2 ", " * ", r"'\*'"),
+        (" 2 ", " two ", "'two'"),
         (" 2 ", " ", "it has 5"),
         ("ncols 3", "ncols 2", "it has 6"),
     ],
@@ -111,16 +111,71 @@ def test_an_ascii_grid_with_a_word_or_the_wrong_count(tmp_path, old, new, messag
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("\n", "\r\n"), (".", ","), ("-9999", "NaN"), (" ", "\t"), ("3\n4", "3 4")]
+    ("old", "new"),
+    [
+        ("\n", "\r\n"),
+        (".", ","),
+        (" ", "\t"),
+        ("3\n4", "3 4"),
+        ("\n", "\r"),
+        ("ncols", "\ufeffNCOLS"),
+        ("-9999", "NaN"),
+        *[("4 -9999", f"4 {word}") for word in ("-nan", "nan(ind)", "-1.#IND", "1.#QNAN", "NA", "*", "null")],
+    ],
 )
 def test_an_ascii_grid_as_people_save_it_is_not_refused(tmp_path, old, new):
     (tmp_path / "a.asc").write_bytes(ASCII_GRID.replace(old, new).encode())
     np.testing.assert_array_equal(read(tmp_path / "a.asc"), [[1.5, 2, 3], [4, np.nan, 60]])
 
 
-def test_scattered_points_are_no_grid(tmp_path):
-    np.savetxt(tmp_path / "a.xyz", np.random.default_rng(0).uniform(0, 100, (50, 3)), "%.3f")
-    assert_refused(tmp_path / "a.xyz", "not a regular grid")
+def test_a_grass_ascii_grid(tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "north: 40\nsouth: 0\neast: 30\nwest: 0\nrows: 2\ncols: 3\n1 2 3\n4 * 6\n"
+    )
+    np.testing.assert_array_equal(read(tmp_path / "a.txt"), [[1, 2, 3], [4, np.nan, 6]])
+    assert open_raster(tmp_path / "a.txt").cell_size == (10, 20)
+
+
+@pytest.mark.parametrize("lacking_bytes", [8, 600])
+@pytest.mark.parametrize("side", [12, 700])
+@pytest.mark.parametrize("form", ["NC", "NC2", "NC4"])
+def test_a_netcdf_file_that_lacks_only_its_end(tmp_path, form, side, lacking_bytes):
+    path = tmp_path / "a.nc"
+    heights = np.float32(500 + hills(side, side))
+    rasterio.shutil.copy(write_utm(tmp_path / "a.tif", heights), path, driver="netCDF", format=form)
+    np.testing.assert_array_equal(read(path), heights)
+    path.write_bytes(path.read_bytes()[:-lacking_bytes])
+    assert_refused(path, "cut short")
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize(
+    ("name", "driver"),
+    [("b.tif", "GTiff"), ("b.nc", "netCDF"), ("b.dat", "ENVI"), ("b.asc", "AAIGrid"), ("b.png", "PNG")],
+)
+@pytest.mark.parametrize("kept", [None, 0, 0.97])
+def test_a_vrt_whose_source_fails_is_refused_every_time(tmp_path, name, driver, kept, nested):
+    whole = write_utm(tmp_path / "a.tif", np.uint16(NOISE + 500))
+    rasterio.shutil.copy(whole, source := tmp_path / name, driver=driver)
+    inner = write_vrt(tmp_path / "inner.vrt", name, shape=NOISE.shape).name if nested else name
+    path = write_vrt(tmp_path / "both.vrt", "a.tif", inner, shape=NOISE.shape)
+    np.testing.assert_array_equal(read(path), np.tile(NOISE + 500, 2))
+    content = source.read_bytes()
+    source.unlink() if kept is None else source.write_bytes(content[: int(kept * len(content))])
+    for _ in range(2):
+        with pytest.raises(InputError):
+            Terrain.open(path)
+    np.testing.assert_array_equal(read(path, bounds=(500_000, 0, 501_000, 1e7)), NOISE[:, :100] + 500)
+
+
+def test_a_vrt_does_not_turn_a_missing_height_into_zero(tmp_path):
+    write_utm(tmp_path / "a.tif", np.full((2, 3), 5, "float32"))
+    write_vrt(tmp_path / "gap.vrt", "a.tif", None, shape=(2, 3))
+    heights = read(write_vrt(tmp_path / "outer.vrt", "gap.vrt", None, "gap.vrt", shape=(2, 6)))
+    np.testing.assert_array_equal(heights[0], np.repeat([5, np.nan, np.nan, np.nan, 5, np.nan], 3))
+    (tmp_path / "b.asc").write_text(ASCII_GRID.replace("4 -9999", "4 -nan"))
+    with pytest.raises(InputError, match="missing heights"):
+        read(write_vrt(tmp_path / "text.vrt", "b.asc", shape=(2, 3)))
 
 
 @pytest.mark.parametrize("name", ["höhe (1).tif", "a#b&c!d%20.tif", "NO SUFFIX"])
@@ -192,6 +247,7 @@ def test_a_raster_past_the_limit_opens_only_with_bounds(tmp_path):
         *[{"z_unit": "furlong"}, {"z_unit": 0}, {"z_unit": "ft", "height_range": (0, 1)}, {"nodata": "none"}],
         *[{"encoding": "rgb"}, {"encoding": "terrarium"}, {"byte_order": "mac"}, {"shape": (2.5, 2)}],
         *[{"bounds": (0, 5, 1, 4)}, {"bounds": (1, 2)}, {"crs": "UTM"}, {"crs": 4326}, {"band": 0}],
+        *[{"flip": "no"}, {"rgb_base": 0}, {"rgb_step": 0}, {"columns": "xyz"}, {"allow_network": "false"}],
     ],
     ids=str,
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
-from elevation_files import UTM, heights_of, hills, north_up, read, write, write_utm
+from elevation_files import UTM, heights_of, hills, map_of, north_up, read, write, write_utm
 
 from hexterra.errors import InputError
 from hexterra.terrain.reading import open_raster
@@ -90,9 +90,77 @@ def test_the_heights_unit_leaves_the_cells_alone(tmp_path, unit, z_unit, metres)
     assert raster.cell_size == pytest.approx((10, 10), rel=1e-3)
 
 
-def test_feet_in_a_vertical_crs(tmp_path):
-    path = write(tmp_path / "a.tif", np.full((2, 2), 1000, "int16"), north_up(), "EPSG:26918+6360")
-    np.testing.assert_allclose(read(path), 304.8006)
+def in_every_form(folder, values, transform, crs):
+    """Terrains of the same values, from each kind of source that can name a CRS."""
+    xarray, pyproj = pytest.importorskip("xarray"), pytest.importorskip("pyproj")
+    tiff, wkt = write(folder / "a.tif", values, transform, crs), pyproj.CRS(crs).to_wkt()
+    for name, driver in {
+        "b.vrt": "VRT",
+        "c.nc": "netCDF",
+        "d.asc": "AAIGrid",
+        "e.xyz": "XYZ",
+        "f.png": "PNG",
+    }.items():
+        rasterio.shutil.copy(tiff, folder / name, driver=driver)
+    for name in ("d", "e"):
+        (folder / f"{name}.prj").write_text(pyproj.CRS(crs).to_wkt("WKT1_ESRI"))
+    for path in folder.glob("[de].*.aux.xml"):
+        path.unlink()
+    x, y = map_of(values.shape, transform)
+    coordinates = {"y": y[:, 0], "x": x[0], "spatial_ref": xarray.DataArray(0, attrs={"crs_wkt": wkt})}
+    with rasterio.open(folder / "b.vrt") as dataset:
+        yield Terrain(dataset)
+    yield Terrain(xarray.DataArray(values, coordinates, ("y", "x")))
+    yield Terrain.open(write(folder / "g.tif", values, transform), crs=crs)
+    yield from (Terrain.open(folder / name) for name in ("a.tif", "b.vrt", "c.nc", "d.asc", "e.xyz", "f.png"))
+
+
+@pytest.mark.parametrize(
+    ("crs", "metres"),
+    [
+        ("EPSG:26913+6360", 1200 / 3937),
+        ("EPSG:6529+5703", 1),
+        ("EPSG:32632+5715", -1),
+        ("EPSG:26913+6358", -1200 / 3937),
+    ],
+    ids=["feet", "metres on a map in feet", "depth", "depth in feet"],
+)
+def test_the_vertical_crs_gives_unit_and_direction_in_every_format(tmp_path, crs, metres):
+    values = np.uint16(500 + 300 * hills(6, 8))
+    for terrain in in_every_form(tmp_path, values, north_up(), crs):
+        np.testing.assert_allclose(terrain.heights, values * float(metres), rtol=1e-6, err_msg=terrain.name)
+
+
+def test_the_users_unit_and_crs_leave_depths_as_depths(tmp_path):
+    path = write(tmp_path / "a.tif", np.full((2, 2), 100, "int16"), north_up(), "EPSG:32632+5715")
+    options = [{"z_unit": "dm"}, {"z_unit": -1}, {"crs": UTM}, {"crs": "EPSG:8228"}]
+    assert [read(path, **each)[0, 0] for each in options] == pytest.approx([-10, -100, -100, 30.48])
+
+
+@pytest.mark.parametrize(
+    ("name", "attributes", "metres"),
+    [
+        ("z", {"positive": "Down", "units": "ft"}, -0.3048),
+        ("z", {"standard_name": "sea_floor_depth_below_geoid"}, -1),
+        ("depth", {}, -1),
+        ("depth", {"positive": "up", "units": "km"}, 1000),
+    ],
+)
+def test_cf_names_give_unit_and_direction(tmp_path, name, attributes, metres):
+    xarray = pytest.importorskip("xarray")
+    values = np.float32(10 + 300 * hills(6, 8))
+    array = xarray.DataArray(values, dims=("y", "x"), name=name, attrs=attributes)
+    array.to_netcdf(tmp_path / "a.nc")
+    tiff = write_utm(tmp_path / "a.tif", values, tags=attributes, attributes={"descriptions": (name,)})
+    for terrain in (Terrain(array, 10), Terrain.open(tmp_path / "a.nc", cell_size=10), Terrain.open(tiff)):
+        np.testing.assert_allclose(terrain.heights, values * metres, rtol=1e-6)
+
+
+def test_depths_that_are_already_negative_stay_so(tmp_path):
+    values = np.float32(-10 - 300 * hills(6, 8))
+    np.testing.assert_array_equal(
+        read(write_utm(tmp_path / "a.tif", values, attributes={"descriptions": ("depth",)})), values
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ from affine import Affine
 from elevation_files import UTM, heights_of, hills, map_of, north_up, read, world_of, write, write_utm
 from rasterio.warp import transform as reproject
 
+import hexterra as ht
 from hexterra.errors import InputError
-from hexterra.terrain.reading import open_raster
+from hexterra.terrain.reading import files_read, mosaic, open_raster, resample
 
 WHOLE = np.float32(1000 * hills(60, 80))
 
@@ -34,6 +35,58 @@ def test_tiles_join_into_the_grid_that_they_were_cut_from(tmp_path, seed):
     write_part(tmp_path / "0_0_num.tif", slice(0, row + shared), slice(0, column + shared))
     np.testing.assert_array_equal(heights_of(open_raster(tmp_path), strip=7), WHOLE)
     np.testing.assert_array_equal(read(list(random.permutation(paths))), WHOLE)
+
+
+def test_a_name_alone_passes_no_tile_over_and_what_is_passed_over_is_named(tmp_path):
+    write_part(tmp_path / "USGS_one_meter_x40y449_UT_Central_QL2_2018.tif", slice(0, 20), slice(0, 80))
+    write_part(tmp_path / "north_hem.tif", slice(20, 40), slice(0, 80))
+    write_part(tmp_path / "N45_DEM.tif", slice(40, 60), slice(0, 80))
+    write(tmp_path / "N45_WBM.tif", np.zeros((20, 80), "uint8"), north_up(north=4_999_600), UTM)
+    (tmp_path / "N45_DEM.tif.aux.xml").write_text("<PAMDataset/>")
+    (tmp_path / "older").mkdir()
+    (tmp_path / "readme.txt").write_text("Three tiles.")
+    for _ in ("read", "from the cache"):
+        raster = open_raster(tmp_path)
+        assert raster.notes[-1].endswith(": N45_WBM.tif, readme.txt, older/.")
+    np.testing.assert_array_equal(heights_of(raster), WHOLE)
+
+
+def test_pictures_and_depth_maps_of_a_folder_are_not_its_tiles(tmp_path):
+    tiles = [write_part(tmp_path / f"{top}.tif", slice(top, top + 30), slice(0, 80)) for top in (0, 30)]
+    terrain = ht.Terrain.open(tmp_path)
+    for view in ("top", "overview"):
+        frame = ht.render(terrain, view=view, size=(32, 24), supersample=1, show="normals")
+        for suffix in (".tif", ".png"):
+            frame.save(tmp_path / f"{view}{suffix}")
+            frame.save_depth(tmp_path / f"{view}-z{suffix}")
+    assert files_read(tmp_path) == tuple(tiles)
+    np.testing.assert_array_equal(read(tmp_path), WHOLE)
+    assert "top-z.tif" in open_raster(tmp_path).notes[-1]
+
+
+@pytest.mark.parametrize("lattices", [5, 1000])
+def test_work_on_tiles_that_share_no_lattice_follows_their_posts(tmp_path, monkeypatch, lattices):
+    compared, resampled = [], []
+    is_aligned, sample = mosaic._is_aligned, resample._sample
+    monkeypatch.setattr(mosaic, "_is_aligned", lambda *pair: compared.append(1) or is_aligned(*pair))
+    monkeypatch.setattr(
+        resample, "_sample", lambda grid, r, c: resampled.append(r.size) or sample(grid, r, c)
+    )
+    shifts = np.random.default_rng(0).uniform(0, 10, (lattices, 2))
+    for index in range(144):
+        east, north = shifts[index % lattices] + (160 * (index % 12), -160 * (index // 12))
+        transform = north_up(500_000 + east, 5_000_000 + north)
+        x, y = map_of((20, 20), transform)
+        write(tmp_path / f"{index}.tif", np.float32(0.3 * (x - 499_000) + 0.1 * (y - 5e6)), transform, UTM)
+    raster = open_raster(tmp_path)
+    heights, frame = heights_of(raster), raster.georeference
+    x, y = (
+        centre + at * units
+        for centre, at, units in zip(frame.centre, world_of(raster), frame.units_per_m, strict=True)
+    )
+    assert np.abs(heights - 0.3 * (x - 499_000) - 0.1 * (y - 5e6))[2:-2, 2:-2].max() < 2
+    assert len(compared) < 4 * 144
+    assert sum(resampled) < 4 * 144 * 20**2
 
 
 def test_a_missing_tile_is_a_hole_and_one_tile_fills_anothers_voids(tmp_path):

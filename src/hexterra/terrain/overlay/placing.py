@@ -1,49 +1,39 @@
 """Bring the part of a raster that covers a terrain into the terrain's frame."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from affine import Affine
-from PIL import Image
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import is_geographic, lon_lat_crs, near_longitude, reproject_points
-from hexterra.terrain.reading.dependencies import WORLD_FILE_SUFFIXES, sidecars
+from hexterra.terrain.crs import (
+    ellipsoid,
+    is_geographic,
+    lon_lat_crs,
+    near_longitude,
+    reproject_points,
+    same_crs,
+)
+from hexterra.terrain.overlay.window import Window
+from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dependencies import Dependencies
+from hexterra.terrain.reading.formats.arrays import backing_files, is_rasterio_dataset
+from hexterra.terrain.reading.grid import length
+from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.terrain import Terrain
 
 _STEPS = np.linspace(0, 1, 33)
-_CACHE_BYTES = 2**27
-
-
-@dataclass(frozen=True, slots=True)
-class Pixels:
-    """A raster's stored values.
-
-    Attributes:
-        values: (bands, rows, columns).
-        labels: Each band's meaning, such as "red" or "alpha", where that is known.
-        nodata: The value that marks a pixel with none.
-        valid: (rows, columns) from 0 to 255, if the file has a mask apart from its bands.
-        palette: (entries, 4) RGBA bytes, if the values are indices.
-        is_survey: Whether it has coordinates and a format for measurements, so that its white is unknown.
-    """
-
-    name: str
-    values: np.ndarray
-    labels: list[str]
-    nodata: float | None = None
-    valid: np.ndarray | None = None
-    palette: np.ndarray | None = None
-    is_survey: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Overlay:
-    """(rows, columns, channels) bytes with row 0 north, and their edges in world metres: W, S, E and N."""
+    """(rows, columns, channels) with row 0 north, and their edges in world metres: W, S, E and N."""
 
     texels: np.ndarray = field(repr=False)
     bounds: tuple[float, float, float, float]
@@ -54,163 +44,138 @@ class Overlay:
         return np.subtract(self.bounds[2:], self.bounds[:2]) / self.texels.shape[1::-1]
 
 
-Decode = Callable[[Pixels], np.ndarray]
-"""Makes (channels, rows, columns) bytes that can be averaged, with 0 for nothing."""
+Decode = Callable[[Window], np.ndarray]
+"""Makes (channels, rows, columns) that can be interpolated: bytes with 0 for nothing, or floats with NaN."""
 
 
 def place(
-    source: Path | np.ndarray, terrain: Terrain, decode: Decode, max_side: int, *, indices: bool = False
+    source: Any, terrain: Terrain, decode: Decode, max_side: int, *, band: int | str | None = None
 ) -> Overlay:
-    """Lay a file or a (rows, columns, bands) array on a terrain. `indices` are never averaged undecoded."""
-    if isinstance(source, np.ndarray):
-        labels = ["grey"] if source.shape[2] < 3 else ["red", "green", "blue"]
-        pixels = Pixels("The array", source.transpose(2, 0, 1), [*labels, "alpha"][: source.shape[2]])
-        return _stretched(decode(pixels), terrain, max_side)
+    """Lay a path, an open dataset, a DataArray or a (rows, columns, bands) array on a terrain.
 
-    import rasterio
+    It is reduced to `max_side` pixels a side at most. `band` chooses among the rasters of a container.
+    """
+    from hexterra.terrain.reading.opening import open_dataset  # A scene with no overlay needs no reader.
 
-    from hexterra.terrain.reading.damage import check_whole
-    from hexterra.terrain.reading.gdal import gdal_guard
+    name, files = source.name if is_rasterio_dataset(source) else "The array", backing_files(source)
+    if isinstance(source, Path):
+        if not source.is_file():
+            raise InputError(f"{source} is not a file. Check the path.")
+        name, source = str(source), RasterFile(source)
+        files = [source]
+    Dependencies(allow_network=terrain.allow_network).follow(files)
+    with closing(Job(name, ReadOptions(band=band, allow_network=terrain.allow_network))) as job:
+        dataset = open_dataset(source, job)
+        if 0 in dataset.shape:
+            raise InputError(f"{name} has no pixels. Give a raster of the terrain's place.")
 
-    name = str(source)
-    if not source.is_file():
-        raise InputError(f"{name} is not a file. Check the path.")
-    with gdal_guard(name, _CACHE_BYTES, _unreadable), rasterio.open(source.absolute()) as file:
-        if not file.count or file.dtypes[0].startswith("complex"):
-            raise InputError(f"{name} holds no plain picture. Export the one that you want as a GeoTIFF.")
-        check_whole(file, name)
-        if file.transform.is_identity:
-            _check_unplaced(file, source)
-            whole = ((0, file.height), (0, file.width))
-            bands = decode(_read(file, name, whole, max_side, indices))
-            return _stretched(_upright(bands, file.tags().get("EXIF_Orientation")), terrain, max_side)
-        crs, crs_from_pixel, window = _overlap(file, name, terrain)
-        bands = decode(_read(file, name, window, max_side, indices))
-        (top, bottom), (left, right) = window
-        shrunk = Affine.scale((right - left) / bands.shape[2], (bottom - top) / bands.shape[1])
-        overlay = _warped(
-            bands, crs, crs_from_pixel @ Affine.translation(left, top) @ shrunk, terrain, max_side
-        )
-        if overlay is None:
-            raise _no_overlap(file, name, terrain)
-        return overlay
+        def decoded(rows: slice, columns: slice) -> np.ndarray:
+            return decode(
+                Window(dataset, rows, columns, (min(length(rows), max_side), min(length(columns), max_side)))
+            )
 
-
-def _unreadable(name: str, reason: str) -> str:
-    return f"Cannot use {name} ({reason}). Give a whole GeoTIFF, PNG or JPEG of the same planet."
+        if dataset.transform is None:
+            return _stretched(decoded(*(slice(0, count) for count in dataset.shape)), dataset, terrain)
+        crs, rows, columns = _overlap(dataset, terrain)
+        bands = decoded(rows, columns)
+    reduction = Affine.scale(length(columns) / bands.shape[2], length(rows) / bands.shape[1])
+    transform = dataset.transform @ Affine.translation(columns.start, rows.start) @ reduction
+    overlay = _warped(bands, crs, transform, terrain, max_side)
+    if overlay is None:
+        raise _no_overlap(dataset, terrain)
+    return overlay
 
 
-def _check_unplaced(file: Any, path: Path) -> None:
-    """Refuse to stretch a picture that was meant to have a place. GDAL passes over a bad world file."""
-    if file.gcps[0] or file.rpcs:
-        raise InputError(f"{path} is placed by control points. Warp it to a map grid with gdalwarp.")
-    if world_file := next(
-        (file for file in sidecars(RasterFile(path)) if file.suffix in WORLD_FILE_SUFFIXES), None
-    ):
-        raise InputError(
-            f"{world_file} does not place {path.name}. Save it as six plain numbers, one to a line, "
-            "with no byte-order mark."
-        )
-
-
-def _read(file: Any, name: str, window: Any, max_side: int, indices: bool) -> Pixels:
-    from rasterio.enums import MaskFlags, Resampling
-
-    labels = [
-        text.lower() if text and text.lower() in ("red", "green", "blue") else meaning.name
-        for text, meaning in zip(file.descriptions, file.colorinterp, strict=True)
-    ]
-    palette = None
-    if labels[0] == "palette":
-        palette, colors = np.zeros((2**16, 4), np.uint8), file.colormap(1)
-        palette[list(colors)] = list(colors.values())
-    reading = {
-        "window": window,
-        "out_shape": tuple(min(stop - start, max_side) for start, stop in window),
-        "resampling": Resampling.nearest if indices or palette is not None else Resampling.average,
-    }
-    values = file.read(**reading | {"out_shape": (file.count, *reading["out_shape"])})
-    valid = file.read_masks(1, **reading) if file.mask_flag_enums[0] == [MaskFlags.per_dataset] else None
-    is_survey = not file.transform.is_identity and file.driver != "PNG"
-    return Pixels(name, values, labels, file.nodata, valid, palette, is_survey)
-
-
-def _upright(bands: np.ndarray, orientation: str | None) -> np.ndarray:
-    """As a viewer shows a photograph or a scan with this EXIF orientation."""
-    turned = bands.transpose(0, 2, 1) if orientation in ("5", "6", "7", "8") else bands
-    down, right = (-1 if orientation in tuple(flipped) else 1 for flipped in ("3478", "2367"))
-    return turned[:, ::down, ::right]
-
-
-def _stretched(bands: np.ndarray, terrain: Terrain, max_side: int) -> Overlay:
+def _stretched(bands: np.ndarray, dataset: Dataset, terrain: Terrain) -> Overlay:
     """From the first post to the last; or, if there is a pixel for each post, centred on those."""
-    width_m, depth_m = np.add(terrain.size, np.multiply(terrain.cell_size, bands.shape[1:] == terrain.shape))
-    size = min(bands.shape[2], max_side), min(bands.shape[1], max_side)
-    texels = np.dstack(
-        [np.asarray(Image.fromarray(band).resize(size, Image.Resampling.BOX)) for band in bands]
+    shape = dataset.shape
+    # Turn a photograph or a scan as a viewer shows it.
+    if dataset.orientation in ("5", "6", "7", "8"):
+        bands, shape = bands.transpose(0, 2, 1), shape[::-1]
+    down = -1 if dataset.orientation in ("3", "4", "7", "8") else 1
+    right = -1 if dataset.orientation in ("2", "3", "6", "7") else 1
+    width_m, depth_m = np.add(terrain.size, terrain.cell_size if shape == terrain.shape else 0)
+    return Overlay(
+        np.dstack(list(bands[:, ::down, ::right])), (-width_m / 2, -depth_m / 2, width_m / 2, depth_m / 2)
     )
-    return Overlay(texels, (-width_m / 2, -depth_m / 2, width_m / 2, depth_m / 2))
 
 
-def _crs_from_world(terrain: Terrain) -> tuple[str, Affine]:
-    assert terrain.georeference is not None
-    frame = terrain.georeference
-    return frame.crs, Affine.translation(*frame.centre) @ Affine.scale(*frame.units_per_m)
+def _map_from_world(terrain: Terrain) -> tuple[str | None, Affine]:
+    """The terrain's CRS, if it has one, and the transform into its map's coordinates."""
+    frame = terrain.map_frame
+    assert frame is not None
+    crs = terrain.georeference.crs if terrain.georeference else None
+    return crs, Affine.translation(*frame.centre) @ Affine.scale(*frame.units_per_m)
 
 
-def _overlap(file: Any, name: str, terrain: Terrain) -> tuple[str, Affine, Any]:
-    """The file's CRS and transform, and the rows and columns that may lie on the terrain."""
-    if terrain.georeference is None:
+def _overlap(dataset: Dataset, terrain: Terrain) -> tuple[str | None, slice, slice]:
+    """The dataset's CRS, and the rows and columns that may lie on the terrain."""
+    planet, place = ellipsoid(dataset.crs), terrain.georeference
+    if terrain.map_frame is None or (planet and place is None):
         raise InputError(
-            f"{name} has coordinates, but {terrain.name} has no coordinate system to place it by. "
-            "Give the terrain's crs; or, to stretch the picture over it, save that as a plain PNG."
+            f"{dataset.name} has coordinates, but {terrain.name} has no coordinate system to place it by. "
+            "Give the terrain's crs; or, to stretch the picture over it, give a plain PNG or array."
         )
-    own, crs_from_world = _crs_from_world(terrain)
-    east, north = crs_from_world @ np.meshgrid(*np.outer(terrain.size, _STEPS - 0.5))
-    # A world file names no CRS. It is the terrain's, or else degrees.
-    for crs in [file.crs.wkt] if file.crs else [own, lon_lat_crs(own)]:
+    if planet and place and abs(planet[0] / place.radius_m - 1) > 0.01:
+        raise InputError(f"{dataset.name} is not on the planet of {terrain.name}. Correct its CRS.")
+    own, map_from_world = _map_from_world(terrain)
+    east, north = map_from_world @ np.meshgrid(*np.outer(terrain.size, _STEPS - 0.5))
+    # A raster that names no CRS is in the terrain's, or else in degrees.
+    candidates = [dataset.crs] if planet else [own, lon_lat_crs(own)] if own else [None]
+    left, _, right, _ = _extent(dataset)
+    for crs in candidates:
         x, y = reproject_points(own, crs, east, north)
-        if is_geographic(crs) or crs == lon_lat_crs(own):
-            x = near_longitude(x, (file.bounds.left + file.bounds.right) / 2)
-        places = np.reshape(~file.transform @ (x, y), (2, -1))[::-1]
+        if is_geographic(crs):
+            x = near_longitude(x, (left + right) / 2)
+        places = np.reshape(~dataset.affine @ (x, y), (2, -1))[::-1]
         places = places[:, np.isfinite(places).all(axis=0)]
-        if places.size and (places.max(axis=1) > 0).all() and (places.min(axis=1) < file.shape).all():
+        if places.size and (places.max(axis=1) > 0).all() and (places.min(axis=1) < dataset.shape).all():
             margin = 3 + 0.002 * np.ptp(places, axis=1)  # For the filter, and for edges that bulge.
-            ends = np.clip([places.min(axis=1) - margin, places.max(axis=1) + margin + 1], 0, file.shape)
-            return crs, file.transform, tuple(map(tuple, ends.T.astype(int).tolist()))
-    raise _no_overlap(file, name, terrain)
+            ends = np.clip([places.min(axis=1) - margin, places.max(axis=1) + margin + 1], 0, dataset.shape)
+            rows, columns = (slice(*span) for span in ends.T.astype(int).tolist())
+            return crs, rows, columns
+    raise _no_overlap(dataset, terrain)
 
 
-def _no_overlap(file: Any, name: str, terrain: Terrain) -> InputError:
-    assert terrain.georeference is not None
-    lon, lat = terrain.georeference.lon_lat(0, 0)
-    extent = ", ".join(f"{edge:.7g}" for edge in file.bounds)
-    units = "in its own coordinates" if file.crs else "with no coordinate system of its own"
+def _extent(dataset: Dataset) -> tuple[float, ...]:
+    x, y = dataset.affine @ np.meshgrid([0, dataset.shape[1]], [0, dataset.shape[0]])
+    return x.min(), y.min(), x.max(), y.max()
+
+
+def _no_overlap(dataset: Dataset, terrain: Terrain) -> InputError:
+    if terrain.georeference:
+        centre = "longitude {:.4f}, latitude {:.4f}".format(*terrain.georeference.lon_lat(0, 0))
+    else:
+        centre = "x {:.7g}, y {:.7g}".format(*_map_from_world(terrain)[1] @ (0, 0))
+    extent = ", ".join(f"{edge:.7g}" for edge in _extent(dataset))
+    units = "in its own coordinates" if dataset.crs else "with no coordinate system of its own"
     return InputError(
-        f"{name} does not overlap {terrain.name}: it spans {extent} {units}, and the terrain lies around "
-        f"longitude {lon:.4f}, latitude {lat:.4f}. Give a raster of that place, or correct its CRS."
+        f"{dataset.name} does not overlap {terrain.name}: it spans {extent} {units}, and the terrain lies "
+        f"around {centre}. Give a raster of that place, or correct its CRS."
     )
 
 
 def _warped(
-    bands: np.ndarray, crs: str, crs_from_pixel: Affine, terrain: Terrain, max_side: int
+    bands: np.ndarray, crs: str | None, transform: Affine, terrain: Terrain, max_side: int
 ) -> Overlay | None:
     """The bands on a north-up grid of their own resolution. None if they miss the terrain."""
-    from rasterio.warp import Resampling, reproject
-
-    own, crs_from_world = _crs_from_world(terrain)
+    own, map_from_world = _map_from_world(terrain)
     rows, columns = bands.shape[1:]
-    east, north = reproject_points(crs, own, *crs_from_pixel @ np.meshgrid(_STEPS * columns, _STEPS * rows))
+    east, north = reproject_points(crs, own, *transform @ np.meshgrid(_STEPS * columns, _STEPS * rows))
     if is_geographic(own):
-        east = near_longitude(east, crs_from_world.c)
-    world = np.array(~crs_from_world @ (east, north))
+        east = near_longitude(east, map_from_world.c)
+    world = np.array(~map_from_world @ (east, north))
     low, high = np.nanmin(world, axis=(1, 2)), np.nanmax(world, axis=(1, 2))
     half_m = np.array(terrain.size) / 2
     if (low >= half_m).any() or (high <= -half_m).any():
         return None
-    if crs == own and crs_from_pixel.b == crs_from_pixel.d == 0 and world[0, 0, 0] < world[0, 0, -1]:
-        texels = np.dstack(list(bands[:, :: 1 if crs_from_pixel.e < 0 else -1]))
+    if same_crs(crs, own) and transform.b == transform.d == 0 and world[0, 0, 0] < world[0, 0, -1]:
+        texels = np.dstack(list(bands[:, :: 1 if transform.e < 0 else -1]))
         return Overlay(texels, (low[0], low[1], high[0], high[1]))
+
+    from rasterio.warp import Resampling, reproject
+
+    from hexterra.terrain.reading.gdal_access import gdal_guard
 
     # How far each world axis runs for a step along the rows and the columns.
     steps_m = [np.diff(world, axis=axis) * (len(_STEPS) - 1) / bands.shape[axis] for axis in (1, 2)]
@@ -219,14 +184,17 @@ def _warped(
     # A coarse picture gets a finer grid, or its pixels would be moved as they are resampled.
     size = np.clip(np.ceil((high - low) / texel_m), 256, max_side).astype(int)
     step_m = (high - low) / size
-    warped = np.zeros((len(bands), size[1], size[0]), np.uint8)
-    reproject(
-        bands,
-        warped,
-        src_crs=crs,
-        src_transform=crs_from_pixel,
-        dst_crs=own,
-        dst_transform=crs_from_world @ Affine(step_m[0], 0, low[0], 0, -step_m[1], high[1]),
-        resampling=Resampling.cubic,
-    )
+    warped = np.zeros((len(bands), size[1], size[0]), bands.dtype)
+    nodata = np.nan if bands.dtype.kind == "f" else None
+    with gdal_guard("The raster"):
+        reproject(
+            bands,
+            warped,
+            src_crs=crs or "EPSG:3857",  # rasterio needs one. With the same on both sides, it has no effect.
+            src_transform=transform,
+            src_nodata=nodata,
+            dst_crs=own or "EPSG:3857",
+            dst_transform=map_from_world @ Affine(step_m[0], 0, low[0], 0, -step_m[1], high[1]),
+            resampling=Resampling.cubic,
+        )
     return Overlay(np.dstack(list(warped)), (low[0], low[1], high[0], high[1]))

@@ -1,12 +1,13 @@
 """Elevation files and arrays, turned into a `Raster`: metres on a north-up grid.
 
-Each format gives a `Grid`, which reads nothing until a window is asked of it. `pipeline` lists the
-stages that wrap it in turn, so a raster of any size streams through them a strip at a time.
+`sources` finds the tiles, `dependencies` lists and checks what they read, and `opening` makes each a
+`Dataset`. `pipeline` lists the stages from there on. Each wraps a `Grid` that reads nothing until a window is
+asked of it, so a raster of any size streams through them a strip at a time.
 """
 
 import os
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,11 @@ from typing import Any
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.terrain.raster import Raster
-from hexterra.terrain.reading.arrays import backing_files, object_grid
 from hexterra.terrain.reading.dependencies import Dependencies
+from hexterra.terrain.reading.formats.arrays import backing_files, is_rasterio_dataset
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.memo import remembered
+from hexterra.terrain.reading.metadata_cache import cached_raster
 from hexterra.terrain.reading.options import ReadOptions
-from hexterra.terrain.reading.pipeline import finish, read_tiles
 from hexterra.terrain.reading.sources import gather_tiles, source_paths
 
 
@@ -28,18 +28,32 @@ def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> Raster:
     paths = source_paths(source)
     name = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1} more"
     job = Job(name, ReadOptions(**options))
-    tiles = gather_tiles(paths).files
-    files = Dependencies(allow_network=False).follow(tiles).files
-    return replace(remembered(tiles, files, job, lambda: read_tiles(tiles, job)), files=files)
+    tiles = gather_tiles(paths)
+    dependencies = Dependencies(allow_network=job.options.allow_network).follow(tiles.files)
+
+    def read() -> Raster:
+        from hexterra.terrain.reading.pipeline import (
+            read_tiles,  # A cached terrain needs none of the readers.
+        )
+
+        return read_tiles(tiles, job)
+
+    if dependencies.uses_network:  # Nothing tells when a remote file changes.
+        raster = read()
+    else:
+        settings = [tile.gdal_name for tile in tiles.files], bool(tiles.found), job.options
+        raster = cached_raster(name, dependencies.files, settings, read)
+    return replace(raster, files=dependencies.files, notes=raster.notes + tiles.notes)
 
 
 def array_raster(heights: Any, cell_size: Any = None, **options: Any) -> Raster:
     """An array or masked array with north in row 0, an open rasterio dataset, or an xarray DataArray."""
-    is_dataset = hasattr(heights, "read_masks")
-    job = Job(heights.name if is_dataset else "the height array", ReadOptions(cell_size=cell_size, **options))
-    with closing(job):
-        files = Dependencies(allow_network=False).follow(backing_files(heights)).files
-        return replace(finish([object_grid(heights, job)], job, from_file=is_dataset), files=files)
+    from hexterra.terrain.reading.pipeline import read_object
+
+    name = heights.name if is_rasterio_dataset(heights) else "the height array"
+    job = Job(name, ReadOptions(cell_size=cell_size, **options))
+    files = Dependencies(allow_network=job.options.allow_network).follow(backing_files(heights)).files
+    return replace(read_object(heights, job), files=files)
 
 
 def files_read(source: Any) -> tuple[Path, ...]:

@@ -1,22 +1,26 @@
 """The part of some tiles that lies within bounds."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import ellipsoid, is_geographic, lon_lat_crs, reproject_points
+from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, reproject_points
 from hexterra.terrain.reading.grid import Grid, length, overlap
 from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.mosaic import mosaic, posts_within, turned
+from hexterra.terrain.reading.mosaic import mosaic, posts_within, shifted_by_turns
 
 Bounds = tuple[float, float, float, float]
 
 MARGIN_POSTS = 3  # What resampling reads beyond the bounds.
 
 
-def cropped(tiles: list[Grid], bounds: Bounds, job: Job) -> Grid:
+def cropped(
+    tiles: list[Grid], bounds: Bounds, job: Job, join: Callable[[list[Grid], Job], Grid] = mosaic
+) -> Grid:
     """The posts within west, south, east and north, joined. Tiles outside them are never read."""
     near = [part for tile in tiles for copy in _copies(tile) if (part := _part(copy, bounds, MARGIN_POSTS))]
-    grid = _part(mosaic(near, job), bounds, 0) if near else None
+    grid = _part(join(near, job), bounds, 0) if near else None
     if grid is None or min(grid.shape) < 2:
         extents = np.array([_extent(tile, _in_degrees(tile, bounds)) for tile in tiles])
         covered = [*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0)]
@@ -49,11 +53,11 @@ def _part(grid: Grid, bounds: Bounds, margin: int) -> Grid | None:
 
 def _copies(tile: Grid) -> list[Grid]:
     """Longitudes repeat: 200° east is 160° west."""
-    return [turned(tile, turns) for turns in (0, -1, 1)] if is_geographic(tile.crs or "") else [tile]
+    return [shifted_by_turns(tile, turns) for turns in (0, -1, 1)] if is_geographic(tile.crs) else [tile]
 
 
 def _in_degrees(grid: Grid, bounds: Bounds) -> bool:
-    return ellipsoid(grid.crs or "") is not None and bool((np.abs(bounds) <= (360, 90, 360, 90)).all())
+    return ellipsoid(grid.crs) is not None and bool((np.abs(bounds) <= (360, 90, 360, 90)).all())
 
 
 def _extent(grid: Grid, in_degrees: bool) -> Bounds:

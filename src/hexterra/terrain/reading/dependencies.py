@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 
 from hexterra.errors import InputError
 from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives
-from hexterra.terrain.reading.vrt import references
+from hexterra.terrain.reading.vrt import locate, references
 
 WORLD_FILE_SUFFIXES = (".wld", ".tfw", ".tifw", ".tiffw", ".pgw", ".pngw", ".jgw", ".jpgw", ".jpegw", ".bpw")
 SIDECAR_SUFFIXES = (
@@ -94,17 +94,17 @@ class Dependencies:
                 "trust it and it is a VRT, end its name in .vrt; otherwise export a GeoTIFF."
             )
         elif _LABEL.search(head):
-            from hexterra.terrain.reading.gdal import labelled_files
+            from hexterra.terrain.reading.gdal_access import gdal_guard, open_with_gdal
 
-            for part in labelled_files(file):
+            with gdal_guard(str(file)), open_with_gdal(file.gdal_name, file.suffix) as label:
+                parts = list(filter(None, map(locate, label.files)))
+            for part in parts:
                 _check_in_pack(part, file)
                 self._follow(part)
         for sidecar in sidecars(file, self._folders):
             self._add(sidecar)
             if sidecar.suffix in (".ovr", ".msk"):  # GDAL opens these as any format.
                 self._follow(sidecar)
-            elif sidecar.name.lower().endswith(".aux.xml") and b"OVERVIEW_FILE" in sidecar.read().upper():
-                self._follow_references(sidecar)
 
     def _follow_references(self, file: RasterFile) -> None:
         for reference in references(file):
@@ -132,12 +132,11 @@ class Dependencies:
         self._files[file.path.resolve() if ".." in file.path.parts else file.path.absolute()] = None
 
 
-def sidecars(file: RasterFile, folders: dict | None = None) -> list[RasterFile]:
+def sidecars(file: RasterFile, folders: dict) -> list[RasterFile]:
     """The files beside a raster that describe it, in any letter case. `folders` keeps listings for reuse."""
     name = file.name.lower()
     stems = dict.fromkeys([name, PurePath(name.removesuffix(".gz")).stem])
     wanted = [stem + suffix for stem in stems for suffix in SIDECAR_SUFFIXES]
-    folders = {} if folders is None else folders
     if (folder := file.beside("-")) not in folders:
         folders[folder] = _names_beside(file)
     if file.suffix == ".adf":  # An Esri grid is a folder of these.

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hexterra.terrain.grids import spans
+from hexterra.terrain.reading.job import Job
 
 if TYPE_CHECKING:
     from affine import Affine
@@ -67,6 +69,28 @@ class Grid:
             transform=self.transform and self.affine @ self.affine.translation(columns.start, rows.start),
         )
 
+    def with_random_access(self, job: Job) -> "Grid":
+        """This grid, copied in one pass when it is first read, so that windows are cheap in any order."""
+        copy = cache(lambda: job.store(self.shape, self.strips()))
+        return replace(self, read=lambda rows, columns: copy()(rows, columns), sequential=False)
+
+    def flipped(self, job: Job, *, rows: bool = False, columns: bool = False) -> "Grid":
+        """This grid with its rows or its columns in reverse order, in the same place on the map."""
+        if not (rows or columns):
+            return self
+        stored = self.with_random_access(job) if self.sequential else self
+        (height, width), down, across = self.shape, -1 if rows else 1, -1 if columns else 1
+
+        def read(r: slice, c: slice) -> np.ndarray:
+            r = slice(height - r.stop, height - r.start) if rows else r
+            c = slice(width - c.stop, width - c.start) if columns else c
+            return np.ascontiguousarray(stored.read(r, c)[::down, ::across])
+
+        if self.transform is None:
+            return replace(stored, read=read)
+        flip = type(self.transform)(across, 0, width * columns, 0, down, height * rows)
+        return replace(stored, read=read, transform=self.transform @ flip)
+
     def around(self, rows: slice, columns: slice, margin: int) -> tuple[np.ndarray, list[tuple[int, int]]]:
         """A window and its margin as far as the grid goes, and what `np.pad` must add for the rest."""
         wanted = [slice(span.start - margin, span.stop + margin) for span in (rows, columns)]
@@ -83,6 +107,15 @@ class Grid:
         """Up to `across`² windows, spread evenly: the whole grid if it is small."""
         rows, columns = (_spread(count, across) for count in self.shape)
         return [self.read(row_span, column_span) for row_span in rows for column_span in columns]
+
+
+def as_float32(values: np.ndarray) -> np.ndarray:
+    """A new float32 array, with NaN where `values` is masked."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        floats = np.array(values, np.float32, order="C")
+    if getattr(values, "mask", None) is not None:
+        floats[np.ma.getmaskarray(values)] = np.nan
+    return floats
 
 
 def length(span: slice) -> int:

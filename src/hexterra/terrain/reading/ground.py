@@ -7,20 +7,23 @@ from affine import Affine
 from rasterio.crs import CRS
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import (
-    Georeference,
+from hexterra.terrain.crs import (
+    counts_westward,
     ellipsoid,
     is_geographic,
+    map_unit_m,
     planet_parameters,
     reproject_points,
+    wgs84,
 )
+from hexterra.terrain.georeference import Georeference, MapFrame
 from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.mosaic import footprint
-from hexterra.terrain.reading.resample import resampled, with_random_access
+from hexterra.terrain.reading.resample import resampled
 from hexterra.terrain.reading.scale import Spread
 
-_MOST_STRAY = 0.02
+_MOST_DISTORTION = 0.02
 _WIDEST_LOCAL_DEG = 75  # Further from its centre, a local projection is no truer than the file's.
 
 
@@ -35,39 +38,38 @@ def with_likely_crs(tiles: list[Grid], job: Job) -> list[Grid]:
     # No survey has cells under 2 mm, nor a mean slope over 84°.
     if fits and (cell < 0.002 or Spread.of(grid.samples(across=1), 1).rise > 10 * cell):
         job.note("It names no coordinate system; longitude and latitude on WGS 84 were assumed (--crs).")
-        return [replace(tile, crs=CRS.from_epsg(4326).wkt) for tile in tiles]
+        return [replace(tile, crs=wgs84()) for tile in tiles]
     if not job.options.cell_size:
         job.note("It names no coordinate system; its coordinates were taken as metres (--crs, --cell-size).")
     return tiles
 
 
-def on_the_ground(grid: Grid, job: Job) -> tuple[Grid, tuple[float, float], Georeference | None]:
-    """The north-up grid, its cell size in metres, and its place if it is on a planet."""
+def north_up_in_metres(grid: Grid, job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
+    """The north-up grid, its cell size in metres, and its place on the map."""
     is_rotated = _is_rotated(grid)
     if grid.crs and ellipsoid(grid.crs):
-        cell_m, stray = _measure(grid, grid.crs, job)
-        # A few national grids count west and south, which would put south at the top.
-        if is_rotated or ",WEST]" in grid.crs or (stray > _MOST_STRAY and not job.options.cell_size):
+        cell_m, distortion = _measure(grid, grid.crs, job)
+        if (
+            is_rotated
+            or counts_westward(grid.crs)
+            or (distortion > _MOST_DISTORTION and not job.options.cell_size)
+        ):
             grid, cell_m = _in_local_projection(grid, grid.crs, cell_m, job)
     else:
-        unit_m = CRS.from_wkt(grid.crs).units_factor[1] if grid.crs else 1.0
+        unit_m = map_unit_m(grid.crs)
         grid = replace(grid, crs=None)
         cell_m = tuple(unit_m * np.hypot(*np.transpose(grid.affine.column_vectors[:2])))
     if _is_rotated(grid):
         step = np.hypot(*np.transpose(grid.affine.column_vectors[:2]))
         grid, cell_m = _warped(grid, job, grid.crs, (step.min(),) * 2), (min(cell_m),) * 2
         job.note("The grid is rotated; it was resampled with north up.")
-    grid = _north_up(grid, job)
+    grid = grid.flipped(job, rows=grid.affine.e > 0, columns=grid.affine.a < 0)
     dx, dy = job.options.cell_size or map(float, cell_m)
-    if grid.crs is None:
-        return grid, (dx, dy), None
     east, north = grid.affine @ (grid.shape[1] / 2, grid.shape[0] / 2)
-    units_per_m = (grid.affine.a / dx, -grid.affine.e / dy)
-    return (
-        grid,
-        (dx, dy),
-        Georeference(crs=grid.crs, centre=(float(east), float(north)), units_per_m=units_per_m),
-    )
+    centre, units_per_m = (float(east), float(north)), (grid.affine.a / dx, -grid.affine.e / dy)
+    if grid.crs is None:
+        return grid, (dx, dy), MapFrame(centre=centre, units_per_m=units_per_m)
+    return grid, (dx, dy), Georeference(crs=grid.crs, centre=centre, units_per_m=units_per_m)
 
 
 def _is_rotated(grid: Grid) -> bool:
@@ -76,7 +78,7 @@ def _is_rotated(grid: Grid) -> bool:
     return bool(abs(t.b) * grid.shape[0] > 0.01 * abs(t.a) or abs(t.d) * grid.shape[1] > 0.01 * abs(t.e))
 
 
-def _in_space(grid: Grid, crs: str, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _geocentric(grid: Grid, crs: str, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Points of the grid, on the ellipsoid, in metres from the planet's centre; shape (3, ...)."""
     radius_m, flattening = ellipsoid(crs) or (0.0, 0.0)
     x, y = grid.affine @ (columns, rows)
@@ -92,10 +94,10 @@ def _lattice(grid: Grid) -> tuple[np.ndarray, ...]:
 
 
 def _measure(grid: Grid, crs: str, job: Job) -> tuple[tuple[float, ...], float]:
-    """The middle cell's size in metres, and how far the size or squareness of any other strays from it."""
+    """The middle cell's size in metres, and how far the size or squareness of any other differs from it."""
     columns, rows = _lattice(grid)
     nudges = 0.05 * np.array([[1, -1, 0, 0], [0, 0, 1, -1]])[..., None, None]
-    points = _in_space(grid, crs, columns + nudges[0], rows + nudges[1])
+    points = _geocentric(grid, crs, columns + nudges[0], rows + nudges[1])
     steps = (points[:, 0::2] - points[:, 1::2]) / 0.1
     sizes_m = np.linalg.norm(steps, axis=0)
     middle_m = sizes_m[:, 4, 4]
@@ -104,15 +106,15 @@ def _measure(grid: Grid, crs: str, job: Job) -> tuple[tuple[float, ...], float]:
     ):
         raise InputError(f"{job.name} lies outside its own coordinate system. Name the right one with --crs.")
     shear = (steps[:, 0] * steps[:, 1]).sum(axis=0) / middle_m.prod()
-    stray = max(np.nanmax(np.abs(sizes_m / middle_m[:, None, None] - 1)), np.nanmax(np.abs(shear)))
-    return tuple(middle_m), float(stray)
+    distortion = max(np.nanmax(np.abs(sizes_m / middle_m[:, None, None] - 1)), np.nanmax(np.abs(shear)))
+    return tuple(middle_m), float(distortion)
 
 
 def _in_local_projection(
     grid: Grid, crs: str, cell_m: tuple[float, ...], job: Job
 ) -> tuple[Grid, tuple[float, ...]]:
     """The grid on an azimuthal equidistant map about its own middle, if it is small enough for one."""
-    points = _in_space(grid, crs, *_lattice(grid)).reshape(3, -1)
+    points = _geocentric(grid, crs, *_lattice(grid)).reshape(3, -1)
     directions = points / np.linalg.norm(points, axis=0)
     # The mean and not the middle post, so that a polar cap in degrees is centred on its pole.
     x, y, z = middle = np.nanmean(directions, axis=1)
@@ -137,20 +139,3 @@ def _warped(grid: Grid, job: Job, crs: str | None, cell: tuple[float, ...]) -> G
     rows, columns = footprint(grid, lattice, crs)
     transform = lattice @ Affine.translation(columns.start, rows.start)
     return resampled(grid, job, (length(rows), length(columns)), transform, crs)
-
-
-def _north_up(grid: Grid, job: Job) -> Grid:
-    """The grid with rows from north to south and columns from west to east."""
-    down, across = -1 if grid.affine.e > 0 else 1, -1 if grid.affine.a < 0 else 1
-    if down == across == 1:
-        return grid
-    stored = with_random_access(grid, job) if grid.sequential else grid
-    height, width = grid.shape
-
-    def read(rows: slice, columns: slice) -> np.ndarray:
-        rows = rows if down == 1 else slice(height - rows.stop, height - rows.start)
-        columns = columns if across == 1 else slice(width - columns.stop, width - columns.start)
-        return np.ascontiguousarray(stored.read(rows, columns)[::down, ::across])
-
-    flip = Affine(across, 0, width * (across < 0), 0, down, height * (down < 0))
-    return replace(grid, read=read, transform=grid.affine @ flip)

@@ -1,14 +1,14 @@
 """Tiles joined into one grid."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
 from affine import Affine
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import ellipsoid, is_geographic, reproject_points
+from hexterra.terrain.crs import ellipsoid, is_geographic, reproject_points, same_crs
 from hexterra.terrain.reading.grid import Grid, length, overlap, shifted
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.resample import resampled
@@ -19,21 +19,19 @@ _LEAST_COVER = 0.01
 
 def mosaic(tiles: list[Grid], job: Job) -> Grid:
     """One grid on the finest tiles' lattice. Where tiles overlap, the finer wins, then the earlier."""
-    radii_m = [(ellipsoid(tile.crs or "") or (0.0, 0.0))[0] for tile in tiles]
+    radii_m = [(ellipsoid(tile.crs) or (0.0, 0.0))[0] for tile in tiles]
     if min(radii_m) < 0.99 * max(radii_m):
         raise InputError(
             f"The tiles of {job.name} are not on one planet, or only some have a coordinate system. "
             "Give tiles that belong together, or name their --crs."
         )
+    common = Counter(tile.crs for tile in tiles).most_common(1)[0][0]
+    tiles = [replace(tile, crs=common) if same_crs(tile.crs, common) else tile for tile in tiles]
     counts = Counter(tile.crs for tile in tiles)
-    rest = sorted(tiles, key=lambda tile: (-counts[tile.crs], float(f"{abs(tile.affine.determinant):.3g}")))
-    parts: list[Grid] = []
-    while rest:
-        # Tiles that share a lattice are joined before any resampling, which then sees no border.
-        aligned = [_offset(tile, rest[0]) is not None for tile in rest]
-        part = _pasted([tile for tile, fits in zip(rest, aligned, strict=True) if fits])
-        parts.append(_onto_lattice(part, parts[0], job) if parts else part)
-        rest = [tile for tile, fits in zip(rest, aligned, strict=True) if not fits]
+    ranked = sorted(tiles, key=lambda tile: (-counts[tile.crs], float(f"{abs(tile.affine.determinant):.3g}")))
+    # Tiles that share a lattice are joined before any resampling, which then sees no border.
+    finest, *others = map(_pasted, _by_lattice(ranked))
+    parts = [finest, *(_onto_lattice(part, finest, job) for part in others)]
     whole = _pasted(parts)
     if len(parts) > 1:
         job.note("The tiles lie on different lattices; they were resampled to the finest.")
@@ -45,15 +43,15 @@ def mosaic(tiles: list[Grid], job: Job) -> Grid:
 
 def across_antimeridian(tiles: list[Grid]) -> list[Grid]:
     """The tiles with longitudes from 0 to 360, if that brings them closer together."""
-    if not all(is_geographic(tile.crs or "") for tile in tiles):
+    if not all(is_geographic(tile.crs) for tile in tiles):
         return tiles
     middles = np.array([(tile.affine @ (tile.shape[1] / 2, 0))[0] for tile in tiles])
     if np.ptp(middles % 360) > np.ptp(middles) - 1:
         return tiles
-    return [turned(tile, -(middle // 360)) for tile, middle in zip(tiles, middles, strict=True)]
+    return [shifted_by_turns(tile, -(middle // 360)) for tile, middle in zip(tiles, middles, strict=True)]
 
 
-def turned(tile: Grid, turns: float) -> Grid:
+def shifted_by_turns(tile: Grid, turns: float) -> Grid:
     """A grid in degrees, with whole turns added to its longitudes."""
     return replace(tile, transform=Affine.translation(360 * turns, 0) @ tile.affine)
 
@@ -77,16 +75,55 @@ def posts_within(transform: Affine, x: np.ndarray, y: np.ndarray) -> tuple[slice
     return rows, columns
 
 
-def _offset(tile: Grid, reference: Grid) -> tuple[int, int] | None:
-    """The tile's first row and column on the reference's lattice, if its posts lie on that lattice."""
+def _by_lattice(tiles: list[Grid]) -> list[list[Grid]]:
+    """The tiles in groups that share a lattice, in the order of each group's first.
+
+    A tile is compared only with the last few groups whose posts have about its spacing and phase. Except in
+    the first group, it must also lie near the others, since all that lies between them will be resampled.
+    """
+    groups: list[list[Grid]] = []
+    origins: dict[object, Affine] = {}
+    candidates: dict[object, list[list[Grid]]] = defaultdict(list)
+    for tile in tiles:
+        size = abs(tile.affine.determinant) ** 0.5
+        spacing = (
+            tile.crs,
+            float(f"{size:.4g}"),
+            *(round(tile.affine[index] / size, 3) for index in (0, 1, 3, 4)),
+        )
+        corner = origins.setdefault(spacing, ~tile.affine) @ (tile.affine.c, tile.affine.f)
+        alike = candidates[spacing, *(round(10 * position) % 10 for position in corner)]
+        group = next((each for each in groups[:1] + alike[-8:] if _is_aligned(tile, each[0])), None)
+        if group is None:
+            groups.append(group := [])
+            alike.append(group)
+        group.append(tile)
+    return groups[:1] + [part for group in groups[1:] for part in _compact(group)]
+
+
+def _compact(tiles: list[Grid]) -> list[list[Grid]]:
+    """Tiles of one lattice, halved until each part fills a good share of its bounding box."""
+    starts = _starts(tiles)
+    box = (starts + [tile.shape for tile in tiles]).max(axis=0) - starts.min(axis=0)
+    if box.prod() <= 3 * sum(math.prod(tile.shape) for tile in tiles):
+        return [tiles]
+    ordered = [tiles[index] for index in np.argsort(starts[:, box.argmax()], kind="stable")]
+    return _compact(ordered[: len(tiles) // 2]) + _compact(ordered[len(tiles) // 2 :])
+
+
+def _is_aligned(tile: Grid, reference: Grid) -> bool:
+    """Whether the tile's posts lie on the reference's lattice."""
     if tile.crs != reference.crs:
-        return None
+        return False
     corners = np.array([[0, tile.shape[1], 0], [0, 0, tile.shape[0]]])
     there = np.array(~reference.affine @ tile.affine @ tuple(corners))
-    offset = np.round(there[:, :1])
-    if np.abs(there - corners - offset).max() > _TOLERANCE_CELLS:
-        return None
-    return int(offset[1, 0]), int(offset[0, 0])
+    return bool(np.abs(there - corners - np.round(there[:, :1])).max() <= _TOLERANCE_CELLS)
+
+
+def _starts(tiles: list[Grid]) -> np.ndarray:
+    """Each tile's first row and column on the first tile's lattice."""
+    columns, rows = ~tiles[0].affine @ tuple(np.transpose([(tile.affine.c, tile.affine.f) for tile in tiles]))
+    return np.rint(np.column_stack([rows, columns])).astype(int)
 
 
 def _onto_lattice(grid: Grid, reference: Grid, job: Job) -> Grid:
@@ -99,7 +136,7 @@ def _pasted(tiles: list[Grid]) -> Grid:
     """Tiles of one lattice as one grid. Later tiles fill the voids of earlier ones."""
     if len(tiles) == 1:
         return tiles[0]
-    starts = np.array([_offset(tile, tiles[0]) for tile in tiles])
+    starts = _starts(tiles)
     top, left = starts.min(axis=0).tolist()
     starts -= (top, left)
     stops = starts + [tile.shape for tile in tiles]

@@ -5,10 +5,14 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
-from hexterra.terrain.reading.units import METRES_PER_UNIT, metres_per
+import numpy as np
 
-COLOR_ENCODINGS = ("grey", "terrain-rgb", "terrarium")
+from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
+from hexterra.terrain.crs import parse_crs
+from hexterra.terrain.reading.names import METRES_PER_UNIT, metres_per
+
+PACKED_ENCODINGS = ("terrain-rgb", "terrarium")
+COLOR_ENCODINGS = ("grey", *PACKED_ENCODINGS)
 RAW_ENCODINGS = ("uint8", "uint16", "int16", "float32")
 
 
@@ -26,13 +30,50 @@ class ReadOptions:
     band: int | str | None = None
     shape: tuple[int, int] | None = None
     byte_order: str | None = None
+    flip: bool = False
+    rgb_base: float | None = None
+    rgb_step: float | None = None
+    columns: tuple[int | str, ...] | None = None
+    allow_network: bool = False
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, check(getattr(self, name)))
+            if (value := getattr(self, name)) is not None:
+                try:
+                    object.__setattr__(self, name, check(value))
+                except (TypeError, OverflowError):
+                    raise InputError(
+                        f"{name} cannot be {value!r:.60}; see Terrain.open for its form."
+                    ) from None
+        if self.is_packed and (self.rgb_base is None or self.rgb_step is None or self.encoding):
+            raise InputError(
+                "rgb_base and rgb_step describe packed heights together; give both, and no encoding."
+            )
         if self.height_range and self.z_unit:
             raise InputError("height_range and z_unit both set the scale of the heights; give only one.")
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether the user has said how colours hold the heights."""
+        return self.rgb_base is not None or self.rgb_step is not None
+
+
+def check_flag(name: str, value: Any) -> bool:
+    """Return `value` if it is True or False. The text "false" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} is {value!r:.60}; give True or False.")
+    return bool(value)
+
+
+def check_bands(name: str, values: Any, *counts: int) -> tuple[int | str, ...]:
+    """Return `values` if they are as many names, or numbers from 1, as one of `counts`."""
+    if not isinstance(values, list | tuple) or len(values) not in counts:
+        raise InputError(
+            f"{name} is {values!r:.60}; give a list of {' or '.join(map(str, counts))} names or numbers."
+        )
+    return tuple(
+        value if isinstance(value, str) else check_integer(name, value, 1, 65535) for value in values
+    )
 
 
 def _cell_size(value: Any) -> tuple[float, ...]:
@@ -69,16 +110,9 @@ def _bounds(value: Any) -> tuple[float, ...]:
 
 
 def _crs(value: Any) -> str:
-    import rasterio
-    from rasterio.crs import CRS
-
-    try:
-        with rasterio.Env():
-            return str(CRS.from_user_input(value).wkt)
-    except ValueError as error:
-        raise InputError(
-            f"crs is {value!r}; give a code such as EPSG:32633, a PROJ string or WKT."
-        ) from error
+    if crs := parse_crs(value):
+        return crs
+    raise InputError(f"crs is {value!r:.200}; give a code such as EPSG:32633, a PROJ string or WKT.")
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -94,7 +128,12 @@ _CHECKS: dict[str, Any] = {
     "encoding": partial(check_choice, "encoding", choices=COLOR_ENCODINGS + RAW_ENCODINGS),
     "bounds": _bounds,
     "crs": _crs,
-    "band": lambda value: value if isinstance(value, str) else check_integer("band", value, 1, 65535),
+    "band": lambda value: check_bands("band", [value], 1)[0],
     "shape": _shape,
     "byte_order": partial(check_choice, "byte_order", choices=("little", "big")),
+    "flip": partial(check_flag, "flip"),
+    "rgb_base": partial(check_number, "rgb_base", low=-1e8, high=1e8),
+    "rgb_step": partial(check_number, "rgb_step", high=1e6, above=0),
+    "columns": lambda values: check_bands("columns", values, 3),
+    "allow_network": partial(check_flag, "allow_network"),
 }

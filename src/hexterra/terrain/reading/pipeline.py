@@ -1,40 +1,68 @@
-"""The stages of reading, in order: decode each tile, join, crop, scale, and put on the ground."""
+"""The stages of reading, in order: decode each tile, join, crop, scale, and turn north up in metres."""
 
 import math
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import Georeference
+from hexterra.terrain.georeference import MapFrame
 from hexterra.terrain.raster import Raster
-from hexterra.terrain.reading.exr import open_exr
+from hexterra.terrain.reading.collar import without_zero_collar
+from hexterra.terrain.reading.color import NotHeightsError
+from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
 from hexterra.terrain.reading.grid import Grid
+from hexterra.terrain.reading.heights import height_grid
 from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.opening import open_dataset
 from hexterra.terrain.reading.raster_file import RasterFile
-from hexterra.terrain.reading.raw import is_raw, open_raw
 from hexterra.terrain.reading.scale import scale_heightmap, stretch_to_range
+from hexterra.terrain.reading.sources import Tiles
 
 # The stages that need rasterio are imported where they are used: an array or a RAW file needs none of them.
 
 _SMALL_POSTS = 2**21
 
 
-def read_tiles(tiles: list[RasterFile], job: Job) -> Raster:
+def read_tiles(tiles: Tiles, job: Job) -> Raster:
     """The raster that some files make together."""
     with closing(job):
-        grids = [_open_tile(tile, job) for tile in tiles]
+        opened: dict[RasterFile, Grid] = {}
+        for file in tiles.files:
+            try:
+                opened[file] = height_grid(open_dataset(file, job), job)
+            except NotHeightsError:
+                if file not in tiles.found or (file == tiles.files[-1] and not opened):
+                    raise
+                job.note(f"{file.name} was passed over, as it is a colour picture.")
+        grids = list(opened.values())
         if len(grids) > 1 and any(grid.transform is None for grid in grids):
             from hexterra.terrain.reading.game_tiles import joined_by_name
 
-            grids = [joined_by_name(grids, [str(tile) for tile in tiles], job)]
-        _check_distinct(tiles, grids)
-        return finish(grids, job, from_file=True)
+            grids = [joined_by_name(grids, list(map(str, opened)), job)]
+        else:
+            _check_distinct(opened)
+        return _finish(grids, job, from_file=True)
 
 
-def finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
+def read_object(heights: Any, job: Job) -> Raster:
+    """The raster of an array, an open dataset or a DataArray."""
+    if not (is_rasterio_dataset(heights) or is_data_array(heights)):
+        heights = as_array(heights, "The height array")
+        heights = heights.squeeze() if heights.ndim > 2 else heights
+        if heights.ndim != 2:
+            raise InputError(f"The heights have the shape {heights.shape}; give a 2-D array.")
+    with closing(job):
+        dataset = open_dataset(heights, job)
+        if 0 in dataset.shape:
+            job.check_size(dataset.shape)
+        return _finish([height_grid(dataset, job)], job, from_file=is_rasterio_dataset(heights))
+
+
+def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
     """The raster of one grid that is on no map, or of any number that are."""
     place = None
     if grids[0].transform is None:
@@ -57,25 +85,15 @@ def finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
         shape=grid.shape,
         cell_size=cell_size,
         read_rows=read_rows,
-        georeference=place,
+        map_frame=place,
         name=job.name,
         notes=tuple(job.notes),
     )
 
 
-def _open_tile(tile: RasterFile, job: Job) -> Grid:
-    if tile.member is None and tile.path.suffix.lower() == ".exr":
-        return open_exr(tile.path, job)
-    if tile.member is None and is_raw(tile.path, job):
-        return open_raw(tile.path, job)
-    from hexterra.terrain.reading.gdal import open_with_gdal
-
-    return open_with_gdal(tile.gdal_name, str(tile), job)
-
-
-def _check_distinct(tiles: list[RasterFile], grids: list[Grid]) -> None:
+def _check_distinct(tiles: dict[RasterFile, Grid]) -> None:
     """Refuse layers of one place, such as a surface model and its hillshade, which are not tiles."""
-    places = [(grid.shape, grid.transform, grid.crs) for grid in grids]
+    places = [(grid.shape, grid.transform, grid.crs) for grid in tiles.values()]
     place, count = Counter(places).most_common(1)[0]
     if count > 1:
         first, second, *_ = (tile for tile, at in zip(tiles, places, strict=True) if at == place)
@@ -97,17 +115,24 @@ def _off_the_map(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, tuple[flo
     return grid, (dx, dy)
 
 
-def _on_a_map(grids: list[Grid], job: Job) -> tuple[Grid, tuple[float, float], Georeference | None]:
+def _on_a_map(grids: list[Grid], job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
     from hexterra.terrain.reading.crop import cropped
-    from hexterra.terrain.reading.ground import on_the_ground, with_likely_crs
+    from hexterra.terrain.reading.ground import north_up_in_metres, with_likely_crs
     from hexterra.terrain.reading.mosaic import across_antimeridian, mosaic
 
     options = job.options
+
+    def join(tiles: list[Grid], job: Job) -> Grid:
+        keeps_zeros = options.height_range or (options.nodata is not None and math.isnan(options.nodata))
+        return mosaic(tiles if keeps_zeros else [without_zero_collar(tile, job) for tile in tiles], job)
+
     grids = with_likely_crs(grids, job)
-    grid = cropped(grids, options.bounds, job) if options.bounds else mosaic(across_antimeridian(grids), job)
+    grid = (
+        cropped(grids, options.bounds, job, join) if options.bounds else join(across_antimeridian(grids), job)
+    )
     job.check_size(grid.shape)
     if options.height_range:
         grid = stretch_to_range(grid, options.height_range)
     elif not grid.sequential or math.prod(grid.shape) <= _SMALL_POSTS:
         grid.samples(across=2)  # Finds the undeclared voids in time for the notes to name them.
-    return on_the_ground(grid, job)
+    return north_up_in_metres(grid, job)

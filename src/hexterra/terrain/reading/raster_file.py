@@ -45,6 +45,13 @@ class RasterFile:
         return self.member is not None or self.is_gzipped
 
     @property
+    def is_netcdf(self) -> bool:
+        """Version 4 is an HDF5 file, as are some other formats."""
+        head = self.head()
+        is_hdf5 = head.startswith(b"\x89HDF") and self.suffix not in (".h5", ".he5", ".hdf5", ".bag")
+        return is_hdf5 or head[:4] in (b"CDF\1", b"CDF\2", b"CDF\5")
+
+    @property
     def gdal_name(self) -> str:
         """An absolute name, so that GDAL takes no part of it for a URL or a driver's prefix."""
         name = f"/vsizip/{{{self.path.absolute()}}}/{self.member}" if self.member else self.path.absolute()

@@ -1,34 +1,30 @@
-"""A grid's heights on another lattice, in the same coordinate system or another."""
+"""A grid's heights on another lattice, in the same coordinate system or another.
 
-import math
-import tempfile
-from dataclasses import replace
-from typing import IO
+rasterio.warp, with a second warp to clamp its overshoot, takes 1.6 times as long between two coordinate
+systems, and misplaces posts twenty times as far.
+"""
 
 import numpy as np
 from affine import Affine
 
-from hexterra.errors import OutputError
-from hexterra.files.cache import cache_folder
 from hexterra.interpolation import catmull_rom_weights
-from hexterra.terrain.georeference import is_geographic, near_longitude, reproject_points
+from hexterra.terrain.crs import is_geographic, near_longitude, reproject_points
 from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, slices
 from hexterra.terrain.reading.job import Job
 
 _BLOCK_ROWS, _BLOCK_COLUMNS = 256, 1024
 _CHUNK_POSTS = 2**14  # Sixteen taps of this many stay in the processor's cache.
 _TOLERANCE_CELLS = 0.01
-_MEMORY_POSTS = 2**24
 
 
 def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
     """The source's surface at new posts. A new post has data where the nearest old one has."""
-    source = with_random_access(source, job)
+    source = source.with_random_access(job)
 
     def source_positions(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         x, y = transform @ tuple(np.meshgrid(columns + 0.5, rows + 0.5))
         x, y = reproject_points(crs, source.crs, x, y)
-        if source.crs and is_geographic(source.crs):
+        if is_geographic(source.crs):
             middle, _ = source.affine @ (source.shape[1] / 2, source.shape[0] / 2)
             x = near_longitude(x, middle)
         return np.array((~source.affine @ (x, y))[::-1]) - 0.5
@@ -50,35 +46,6 @@ def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine,
         return heights
 
     return Grid(shape=shape, read=read, transform=transform, crs=crs, sequential=True)
-
-
-def with_random_access(grid: Grid, job: Job) -> Grid:
-    """The grid, copied in one pass when it is first read, so that windows are cheap in any order."""
-    key = object()
-
-    def copy() -> IO[bytes]:
-        try:
-            if math.prod(grid.shape) > _MEMORY_POSTS:
-                cache_folder().mkdir(parents=True, exist_ok=True)
-            file = tempfile.SpooledTemporaryFile(4 * _MEMORY_POSTS, dir=str(cache_folder()))  # noqa: SIM115
-            for strip in grid.strips():
-                file.write(np.ascontiguousarray(strip).data)
-        except OSError as error:
-            raise OutputError(
-                f"Cannot keep a working copy of {job.name} in {cache_folder()}: {error.strerror}. "
-                "Make room there, or set HEXTERRA_CACHE."
-            ) from error
-        return file
-
-    def read(rows: slice, columns: slice) -> np.ndarray:
-        file = job.scratch(key, copy)
-        values = np.empty((length(rows), length(columns)), np.float32)
-        for index, row in enumerate(values, rows.start):
-            file.seek(4 * (index * grid.shape[1] + columns.start))
-            file.readinto(row)
-        return values
-
-    return replace(grid, read=read, sequential=False)
 
 
 def _between(nodes: np.ndarray, step: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import Any
 
 from hexterra.errors import InputError
 from hexterra.files.paths import utf8_path
-from hexterra.terrain.reading.dependencies import SIDECAR_SUFFIXES
+from hexterra.terrain.reading.dependencies import SIDECAR_SUFFIXES, sidecars
 from hexterra.terrain.reading.raster_file import RasterFile, archive, reading_errors
 
 _GRID_SUFFIXES = {
@@ -19,10 +19,11 @@ _GRID_SUFFIXES = {
     *(".dt0", ".dt1", ".dt2", ".sdat", ".zip"),
 }
 _PICTURE_SUFFIXES = {".png", ".webp", ".exr", ".raw", ".r8", ".r16", ".r32", ".f32", ".jpg", ".jpeg"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 # The masks and quality layers that ASTER, ALOS and Copernicus tiles come with.
 _COMPANION = re.compile(r"(_(dem|dsm|dtm|abs))*(_(num|msk|stk|wbm|edm|flm|hem|ql|hillshade))+$")
 _MAX_ENTRIES = 100_000
+_MOST_NAMED = 50
 
 
 @dataclass(slots=True)
@@ -37,6 +38,13 @@ class Tiles:
     files: list[RasterFile] = field(default_factory=list)
     found: set[RasterFile] = field(default_factory=set)
     passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A sentence that names what was passed over, if anything was."""
+        names, more = ", ".join(self.passed_over[:_MOST_NAMED]), len(self.passed_over) - _MOST_NAMED
+        names += f" and {more:,} more" if more > 0 else ""
+        return (f"These were passed over, as no tiles of the terrain: {names}.",) if names else ()
 
 
 def source_paths(source: Any) -> list[Path]:
@@ -116,9 +124,13 @@ def _chosen(files: list[RasterFile]) -> list[RasterFile]:
     rasters = [
         file for file in files if file.suffix in _GRID_SUFFIXES | _PICTURE_SUFFIXES or file.name == "hdr.adf"
     ]
-    kinds = {file: _kind(file) for file in _without_companions(rasters)}
-    kinds |= {file: "table" for file in files if _is_table(file)}
-    for wanted in ("grid", "table", "heightmap", "colour"):
+    folders: dict = {}
+    kinds = {file: _kind(file, folders) for file in _without_companions(rasters)}
+    kinds |= {
+        file: "table" for file in files if file.suffix in TABLE_SUFFIXES and looks_like_table(file.head())
+    }
+    kinds |= {file: "points" for file in files if file.suffix in (".las", ".laz")}  # To say what they are.
+    for wanted in ("grid", "table", "heightmap", "plain floats", "colour", "points"):
         if chosen := [file for file, kind in kinds.items() if kind == wanted]:
             return chosen
     return []
@@ -136,7 +148,7 @@ def _without_companions(files: list[RasterFile]) -> list[RasterFile]:
     ]
 
 
-def _kind(file: RasterFile) -> str:
+def _kind(file: RasterFile, folders: dict) -> str:
     """Tell from a header whether it is a grid, a heightmap, in colour, or a view that hexterra drew."""
     from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
@@ -155,18 +167,22 @@ def _kind(file: RasterFile) -> str:
         readers[file.suffix](file.path) as image,
     ):
         tags = getattr(image, "tag_v2", {})
-        # A depth map marks the sky as infinity in a TIFF (tag 42113), and records its scale in a PNG.
-        if tags.get(42113) == "inf" or "metres_per_unit" in image.info:
+        # Our depth maps have infinity as no data (tag 42113) and the float predictor (317) in a GeoTIFF, and
+        # record their scale in a PNG.
+        if (tags.get(42113), tags.get(317)) == ("inf", 3) or "metres_per_unit" in image.info:
             return "depth"
+        # From a perspective view they are plain floats as Pillow writes them: without SamplesPerPixel (277).
+        if image.mode == "F" and 277 not in tags and not sidecars(file, folders):
+            return "plain floats"
         if image.mode in ("RGB", "RGBA"):
             return "colour"
     return plain
 
 
-def _is_table(file: RasterFile) -> bool:
+def looks_like_table(head: bytes) -> bool:
     """Whether a text file soon has lines of three numbers, as a readme does not."""
-    numbers = rb'(?m)^(?:[\s,;"]*-?\d[\d.e+-]*(?![^\s,;"])){3}'
-    return file.suffix in _TABLE_SUFFIXES and len(re.findall(numbers, file.head())) > 3
+    numbers = rb'(?m)^(?:[ \t,;"]*-?\d[\d.e+-]*(?![^\s,;"])){3}'
+    return len(re.findall(numbers, head)) > 3
 
 
 def _is_sidecar(file: RasterFile, stems: set[str]) -> bool:
@@ -176,7 +192,7 @@ def _is_sidecar(file: RasterFile, stems: set[str]) -> bool:
 def _stem(file: RasterFile) -> str:
     """The name without the suffixes of formats, archives and sidecars: "a.1" for A.1.hgt.zip."""
     name = PurePath(file.name.lower())
-    while name.suffix in (*_GRID_SUFFIXES, *_PICTURE_SUFFIXES, *_TABLE_SUFFIXES, *SIDECAR_SUFFIXES, ".gz"):
+    while name.suffix in (*_GRID_SUFFIXES, *_PICTURE_SUFFIXES, *TABLE_SUFFIXES, *SIDECAR_SUFFIXES, ".gz"):
         name = PurePath(name.stem)
     # NASA names the zip of N27E086.hgt N27E086.SRTMGL1.hgt.zip.
     return re.sub(r"\.srtm\w+$", "", name.name)

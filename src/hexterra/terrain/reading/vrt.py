@@ -27,7 +27,7 @@ _ARCHIVE = re.compile(r"(?i)/vsizip/\{?(.+?\.zip)\}?[/\\](.+)")
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """Something that a VRT, or an .aux.xml sidecar, makes GDAL open.
+    """Something that a VRT makes GDAL open.
 
     Attributes:
         text: As the file spells it.
@@ -45,7 +45,7 @@ class Reference:
 
 
 def references(file: RasterFile) -> list[Reference]:
-    """Everything that the XML in `file` names."""
+    """Everything that the VRT names."""
     text = file.read().decode("utf-8-sig", "replace").lstrip()
     try:
         if "<!DOCTYPE" in text:  # GDAL and Python would expand its entities differently.
@@ -70,9 +70,9 @@ def _references(element: ElementTree.Element, file: RasterFile) -> Iterator[Refe
             found = {name: settings for name, _, settings in values}
             yield Reference(
                 text,
-                locate(text.removeprefix(":::BASE:::"), file, flag == "1" or text.startswith(":::BASE:::")),
+                locate(text, file, flag == "1"),
                 is_raw,
-                _window(found.get("dstrect")),
+                (0, 0, 0, 0) if element.tag.lower() == "overview" else _window(found.get("dstrect")),
                 _window(found.get("srcrect")),
             )
         elif key.endswith(("srs", "projection")) and _REMOTE.match(text):

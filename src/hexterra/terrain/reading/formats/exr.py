@@ -6,34 +6,26 @@ from pathlib import Path
 import numpy as np
 
 from hexterra.errors import InputError, import_extra
-from hexterra.terrain.reading.color import decode_color
-from hexterra.terrain.reading.grid import Grid
-from hexterra.terrain.reading.job import Job
-from hexterra.terrain.reading.stored import as_float32, in_metres, without_voids
+from hexterra.terrain.reading.dataset import Band, Dataset
 
 _MAX_SAMPLES = 16385**2  # The library decodes a whole file at once.
+_COLORS = {"R": "red", "G": "green", "B": "blue"}
 
 
-def open_exr(path: Path, job: Job) -> Grid:
-    """The heights in an EXR file's only channel, its named one, or its grey."""
+def open_exr(path: Path) -> Dataset:
+    """The file's channels, with red, green and blue first. Alpha is left out beside others."""
     channels = _channels(path)
-    names = [name for name in channels if name != "A"] or ["A"]
-    if job.options.band in channels:
-        names = [str(job.options.band)]
-    elif job.options.band is None and {"R", "G", "B"} <= set(names):
-        names = ["R", "G", "B"]
-    elif job.options.band is not None or len(names) > 1:
-        raise InputError(f"{path} has the channels {', '.join(channels)}; name the heights with --band.")
+    names = [name for name in dict.fromkeys([*_COLORS, *channels]) if name in channels and name != "A"] or [
+        "A"
+    ]
     planes = [channels[name] for name in names]
-
-    def read(rows: slice, columns: slice) -> np.ndarray:
-        values = as_float32(np.stack([plane[rows, columns] for plane in planes]))
-        return values if len(planes) == 3 else values[0]
-
-    grid = Grid(shape=planes[0].shape, read=read)
-    if len(planes) == 3:
-        grid = decode_color(grid, job, str(path))
-    return in_metres(without_voids(grid, job), job, None)
+    return Dataset(
+        name=str(path),
+        shape=planes[0].shape,
+        read=lambda bands, rows, columns: np.stack([planes[band][rows, columns] for band in bands]),
+        bands=tuple(Band(name=name, color=_COLORS.get(name, "")) for name in names),
+        has_variables=len(names) > 1,
+    )
 
 
 def _channels(path: Path) -> dict[str, np.ndarray]:
