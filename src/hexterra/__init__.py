@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from hexterra.scene.lod import ErrorLod as ErrorLod
     from hexterra.scene.model import Model as Model
     from hexterra.scene.model_studio import model_scene as model_scene
+    from hexterra.scene.overlays import Drape as Drape
     from hexterra.scene.overlays import Mask as Mask
     from hexterra.scene.scene import Scene as Scene
     from hexterra.scene.sun import Sun as Sun
@@ -59,6 +60,7 @@ _MODULES = {
     "Track": "scene.track",
     "Sun": "scene.sun",
     "Layer": "scene.layer",
+    "Drape": "scene.overlays",
     "Mask": "scene.overlays",
     "Model": "scene.model",
     "model_scene": "scene.model_studio",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hexterra.cli.options import option_panel, parse_numbers, parse_size
-from hexterra.cli.source import SourceOptions, print_notes
+from hexterra.cli.source import SourceOptions, parse_bands, print_notes
 from hexterra.errors import InputError, check_choice, check_integer, check_number
 from hexterra.files.paths import as_path
 
@@ -41,6 +41,7 @@ class SceneOptions:
 
     style: Annotated[str | None, _scene("alpine, temperate or desert.", "NAME")] = None
     drape: Annotated[Path | None, _scene("A satellite picture or map to lay on the ground.", "FILE")] = None
+    drape_bands: Annotated[str | None, _scene("Its bands: numbers from 1, or names.", "R,G,B[,A]")] = None
     colormap: Annotated[str | None, _scene("Colour by height: viridis, terrain, batlow...", "NAME")] = None
     water: Annotated[float | None, _scene("Fill with water up to this true elevation.", "METRES")] = None
     sun: Annotated[str | None, _scene("Degrees clockwise from north, and above the horizon.", "AZ,EL")] = None
@@ -70,6 +71,8 @@ class SceneOptions:
             check_colormap(self.colormap)
         if self.drape is not None and not as_path(self.drape).exists():
             raise InputError(f"The drape {self.drape} does not exist. Check the path.")
+        if self.drape_bands is not None and self.drape is None:
+            raise InputError("--drape-bands chooses the bands of --drape; give both.")
         self.changes()
 
     @property
@@ -102,12 +105,15 @@ class SceneOptions:
 
     def changes(self) -> dict[str, Any]:
         """The options of `as_scene` that were given."""
+        from hexterra.scene.overlays import Drape
         from hexterra.scene.sun import Sun
 
         changes = {
             "style": self.style,
             "time": self.time,
-            "drape": self.drape,
+            "drape": Drape(self.drape, bands=bands)
+            if (bands := parse_bands(self.drape_bands))
+            else self.drape,
             "colormap": self.colormap,
             "water": None if self.water is None else check_number("--water", self.water),
             "sun": None if self.sun is None else Sun(*parse_numbers("--sun", self.sun, "AZIMUTH,ELEVATION")),

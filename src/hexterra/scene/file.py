@@ -32,7 +32,7 @@ from hexterra.scene.file_format import (
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
-from hexterra.scene.overlays import Mask
+from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.placement import Placement
 from hexterra.scene.scene import Scene
 from hexterra.scene.sources import RasterCheck, generated_terrain, open_terrain
@@ -123,7 +123,7 @@ class _Builder:
             terrain,
             layers if tables.style is None else style_layers(terrain, tables.style),
             sun if isinstance(sun, Sun) else Sun.over(terrain, sun),
-            drape=None if tables.drape is None else resolve_path(self._folder, tables.drape),
+            drape=self._drape(),
             models=models,
             cameras=cameras,
             track=None if tables.track is None else self._track(tables.track, terrain),
@@ -134,6 +134,10 @@ class _Builder:
         )
 
     def _terrain(self, table: TerrainTable, options: dict[str, Any], check: RasterCheck | None) -> Terrain:
+        if table.allow_network and options.get("allow_network") is None:
+            raise InputError(
+                "It asks for the network. If you trust it, give --allow-network (allow_network=True)."
+            )
         reading = table.given("source", "seed", "posts")
         landscape = table.given("source", *reading)
         if table.source is None:
@@ -144,6 +148,12 @@ class _Builder:
         return open_terrain(
             [resolve_path(self._folder, source) for source in sources], reading | options, check
         )
+
+    def _drape(self) -> Drape | None:
+        source, bands = self._tables.drape, self._tables.drape_bands
+        if source is None and bands is not None:
+            raise InputError("drape_bands needs a drape; add one, or leave it out.")
+        return None if source is None else Drape(resolve_path(self._folder, source), bands=bands)
 
     def _track(self, table: TrackTable, terrain: Terrain) -> Track:
         with _within("track"):

@@ -42,6 +42,11 @@ class TerrainTable(Table):
     band: int | str | None = None
     shape: tuple[int, int] | None = None
     byte_order: str | None = None
+    flip: bool | None = None
+    rgb_base: float | None = None
+    rgb_step: float | None = None
+    columns: list[int | str] | None = None
+    allow_network: bool | None = None
 
 
 class SunTable(Table):
@@ -124,6 +129,7 @@ class SceneTable(Table):
     format: int
     style: str | None = None
     drape: str | None = None
+    drape_bands: list[int | str] | None = None
     colormap: str | None = None
     water: float | None = None
     shadows: bool | None = None

@@ -1,7 +1,7 @@
 """Rasters that lie on the ground: a drape, and the masks of layers."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -69,7 +69,7 @@ class Drape(GroundRaster):
     """
 
     _: KW_ONLY
-    bands: tuple[int | str, ...] | None = None
+    bands: Sequence[int | str] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

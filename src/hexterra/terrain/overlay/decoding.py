@@ -1,5 +1,7 @@
 """From a raster's stored values to a picture's colours, or a mask's weights."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hexterra.errors import InputError
@@ -10,7 +12,7 @@ _CLIPPED_PERCENT = 0.5  # Of a sensor's values, at each end of the stretch.
 _STRETCH_GAMMA = 1.5  # Reflectance is linear. The whole of sRGB's 2.2 would look washed out.
 
 
-def picture(window: Window, bands: tuple[int | str, ...] | None) -> np.ndarray:
+def picture(window: Window, bands: Sequence[int | str] | None) -> np.ndarray:
     """(4, rows, columns) bytes: sRGB times alpha, and alpha. `bands` are grey, RGB or RGBA."""
     dataset = window.dataset
     if bands:
