@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import hexterra as ht
-from hexterra.export.loops import write_loop
+from hexterra.export.video.gif import write_animation
 from hexterra.scene.ground import summit
 
 SIZE, FRAMES, FRAME_MS = (300, 170), 20, 125
@@ -28,4 +28,6 @@ for column, (name, lod) in enumerate(rules.items()):
             draw = ImageDraw.Draw(picture)
             draw.rectangle((left, 0, left + SIZE[0] - 1, 19), "#1b2430")
             draw.text((left + 6, 3), f"{name}: {frame.triangles:,} triangles", "white", font_size=12)
-write_loop(Path(__file__).parent / "images" / "approach.webp", pictures, [FRAME_MS] * (FRAMES - 1) + [1000])
+write_animation(
+    Path(__file__).parent / "images" / "approach.webp", pictures, [FRAME_MS] * (FRAMES - 1) + [1000]
+)

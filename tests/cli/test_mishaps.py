@@ -11,7 +11,7 @@ from PIL import Image
 from textures import noise
 
 import hexterra as ht
-from hexterra.export import bake
+from hexterra.export.texture import bake
 from hexterra.files import atomic
 from hexterra.gpu.device import run
 from hexterra.gpu.textures import read

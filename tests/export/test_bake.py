@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import hexterra as ht
 from hexterra.cli.main import app
-from hexterra.export import bake as baking
+from hexterra.export.texture import bake as baking
 from hexterra.gpu.device import device
 from hexterra.materials.maps import normals_from_height, quantize, slopes
 

@@ -10,8 +10,8 @@ from distributed import Client, LocalCluster
 from routes import hills
 
 import hexterra as ht
-from hexterra.export import farm
-from hexterra.export.dataset_folder import DatasetFolder
+from hexterra.export.batch import cluster, job
+from hexterra.export.dataset.folder import DatasetFolder
 
 SIZE = (96, 64)
 
@@ -22,8 +22,8 @@ def client():
     with (
         LocalCluster(
             n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **loopback
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        ) as workers,
+        Client(workers, set_as_default=False) as client,
     ):
         yield client
 
@@ -57,8 +57,14 @@ def test_every_view_arrives_when_a_worker_is_killed(client, tmp_path, monkeypatc
     assert _contents(tmp_path / "there") == _contents(tmp_path / "here")
 
 
+def test_a_worker_that_would_draw_differently_is_refused(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(job, "_PICTURE_FORMAT", 0)
+    with pytest.raises(ht.HexterraError, match=r"A worker has hexterra .*; install .*\+0 there"):
+        ht.dataset(hills(), tmp_path, views=2, size=SIZE, scheduler=client.scheduler.address)
+
+
 def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(farm, "_CONNECT_S", 0.3)
+    monkeypatch.setattr(cluster, "_CONNECT_S", 0.3)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"

@@ -9,8 +9,8 @@ from PIL import Image
 from routes import BLUE, RED, hills
 
 import hexterra as ht
-from hexterra.export.dataset_folder import claim_folder
-from hexterra.export.digest import digest
+from hexterra.export.dataset.checksum import checksum
+from hexterra.export.dataset.folder import claim_folder
 
 SIZE = (96, 64)
 
@@ -148,9 +148,9 @@ def test_the_checksum_follows_all_that_is_seen_and_survives_a_pickle(scene):
         *({"models": [ht.Model(ht.icosahedron(level), (0, 0, 200))]} for level in (0, 1)),
     ]
     scenes = [replace(scene, **change) for change in changes]
-    sums = [digest(each, each.terrain) for each in scenes]
+    sums = [checksum(each, each.terrain) for each in scenes]
     assert len(set(sums)) == len(changes)
-    assert [digest(copy, copy.terrain) for copy in pickle.loads(pickle.dumps(scenes))] == sums
+    assert [checksum(copy, copy.terrain) for copy in pickle.loads(pickle.dumps(scenes))] == sums
 
 
 def test_random_views_of_a_model_show_it(tmp_path):

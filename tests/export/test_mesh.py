@@ -12,7 +12,7 @@ from grounds import rough
 from PIL import Image
 
 import hexterra as ht
-from hexterra.export.top_maps import top_maps
+from hexterra.export.texture.top_maps import top_maps
 
 GREEN, WHITE = (40, 160, 40), (240, 240, 240)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hexterra as ht
-from hexterra.export.top_maps import top_maps
+from hexterra.export.texture.top_maps import top_maps
 
 COLORS = [(200, 40, 40), (40, 200, 40), (40, 40, 200), (200, 200, 40), (40, 200, 200), (128, 128, 128)]
 
@@ -27,10 +27,10 @@ def test_a_wall_shades_the_ground_west_of_it():
     heights = np.zeros((101, 101))
     heights[:, 70:80] = 100
     maps = top_maps(ht.Scene(ht.Terrain(heights, 10), [layer(COLORS[0])], ht.Sun(90, 30)), 200)
-    (dark,) = np.nonzero(maps.sun[100, :140] < 128)
+    (dark,) = np.nonzero(maps.sun_visibility[100, :140] < 128)
     assert 700 - 5 * dark.min() == pytest.approx(173, abs=12)
-    assert maps.sun[100, 170:].min() == 255
-    assert maps.openness[100, 136] < maps.openness[100, 10] - 20
+    assert maps.sun_visibility[100, 170:].min() == 255
+    assert maps.ambient_occlusion[100, 136] < maps.ambient_occlusion[100, 10] - 20
 
 
 def test_holes_take_the_colour_around_them():

@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 from routes import hills
 
 import hexterra as ht
-from hexterra.export import farm
+from hexterra.export.batch.job import Job
 
 CAMERA = ht.Camera((0, -450, 420), (0, 0, 100))
 
@@ -72,14 +72,14 @@ def test_a_gif_lasts_as_long_as_was_asked(scene, tmp_path):
 def test_an_interrupted_run_leaves_the_earlier_one_alone(scene, name, tmp_path, monkeypatch):
     ht.fly(scene, tmp_path / name, frames=2, size=(64, 48))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    draw, calls = farm.Job.result, count()
+    draw, calls = Job.result, count()
 
     def interrupted(*arguments):
         if next(calls) == 5:
             raise KeyboardInterrupt
         return draw(*arguments)
 
-    monkeypatch.setattr(farm.Job, "result", interrupted)
+    monkeypatch.setattr(Job, "result", interrupted)
     with pytest.raises(KeyboardInterrupt):
         ht.fly(scene, tmp_path / name, CAMERA, frames=50, size=(64, 48))
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

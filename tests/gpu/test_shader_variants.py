@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-import hexterra.export.bake
-import hexterra.export.tangent_map
+import hexterra.export.texture.bake
+import hexterra.export.texture.tangent_map
 import hexterra.rendering.pipeline  # noqa: F401 (They declare the blocks.)
 from hexterra.gpu.device import run
 from hexterra.gpu.programs import Program

@@ -25,7 +25,7 @@ def bake(
     options: MaterialOptions,
 ) -> None:
     """Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly."""
-    from hexterra.export import bake as baking
+    from hexterra.export.texture import bake as baking
     from hexterra.files.outputs import output_folder
     from hexterra.materials.maps import NORMAL_CONVENTIONS
 

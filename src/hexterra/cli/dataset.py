@@ -36,7 +36,7 @@ def dataset(
     reading: SourceOptions,
 ) -> None:
     """Write many views, each with its depth, normals, labels and camera. --sun or --time fixes the light."""
-    from hexterra.export import dataset as datasets
+    from hexterra.export.dataset import dataset as datasets
     from hexterra.files.outputs import output_folder
 
     output_folder(output)

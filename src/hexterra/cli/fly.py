@@ -35,12 +35,13 @@ def fly(
     reading: SourceOptions,
 ) -> None:
     """Film an orbit, the scene file's keyframes, or a flight along a GPX, KML or GeoJSON track."""
-    from hexterra.export import video
+    from hexterra.export.video import fly as video
+    from hexterra.export.video.movie import Movie
     from hexterra.files.outputs import check_outputs
     from hexterra.scene.flight import FLIGHTS
     from hexterra.scene.sun import Sun, check_time
 
-    video.check_movie(output, picture.pixels, fps)
+    Movie.at(output, picture.pixels, fps)
     check_outputs([output], source or ())
     if follow is not None:
         check_choice("--follow", follow, FLIGHTS)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hexterra.errors import InputError, check_choice, check_integer
-from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
+from hexterra.export.video.gif import check_animation_path, is_animation_path, write_animation
 from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.images import check_picture_path, picture_bytes
 from hexterra.files.outputs import check_outputs
@@ -63,13 +63,17 @@ def compare(
         frames: 48 by default, when animated.
     """
     path = as_path(path)
-    count = check_integer("frames", (48 if is_loop_path(path) else 1) if frames is None else frames, 1, 1000)
-    size = check_size(((1280, 720) if count == 1 else (800, 450)) if size is None else size)
+    if frames is None:
+        frames = 48 if is_animation_path(path) else 1
+    count = check_integer("frames", frames, 1, 1000)
+    if size is None:
+        size = (1280, 720) if count == 1 else (800, 450)
+    size = check_size(size)
     if size[0] < 2:
         raise InputError("The picture is 1 pixel wide; give it a width that can be split in two.")
-    looped = count > 1 or path.suffix.lower() == ".gif"
-    if looped:
-        check_loop_path(path, size, count)
+    is_animated = count > 1 or path.suffix.lower() == ".gif"
+    if is_animated:
+        check_animation_path(path, size, count)
     else:
         check_picture_path(path, size, transparent=False)
     check_choice("show", show, SHOW_MODES)
@@ -81,11 +85,13 @@ def compare(
         halves, lod = _tiling_halves(shown, widths), ErrorLod()
     else:
         halves = _model_halves(shown, widths, size[1])
-        lod = ErrorLod(0.5)  # The outline is what is being shown.
+        lod = ErrorLod(0.5)  # Finer, because the silhouette is the subject.
     moments = 0.5 + 0.5 * np.cos(np.linspace(0, np.pi, count))[::-1]  # Eased at both ends.
     pictures = _draw(halves, moments.tolist(), size, lod, supersample, show)
-    if looped:
-        write_loop(path, pictures, [_FIRST_MS, *[_FRAME_MS] * (count - 2), _LAST_MS][-count:])
+    if is_animated:
+        durations_ms = [_FRAME_MS] * count
+        durations_ms[0], durations_ms[-1] = _FIRST_MS, _LAST_MS
+        write_animation(path, pictures, durations_ms)
     else:
         write_files([(path, picture_bytes(np.asarray(pictures[-1]), path.suffix))])
     return path
@@ -116,6 +122,7 @@ def _model_halves(model: Model, widths: tuple[int, int], height: int) -> list[_H
     material = model.material or (_PAINT if bare else None)
     scene, studio = model_scene(model.mesh, material=material, crease=model.crease, texture=model.texture)
     first_turn, (model,) = model.rotation, scene.models
+    # Back off until the model's bounding sphere fits in its half of the picture.
     reach = np.tan(np.radians(studio.fov) / 2) * min(0.7, 0.86 * widths[0] / height)
     eye = model.centre - studio.axes[2] * model.scale * model.shape.radius * np.hypot(1, 1 / reach)
     camera = Camera(tuple(eye), tuple(model.centre), studio.fov, shift=(0, -0.08))
@@ -138,9 +145,8 @@ def _draw(
     for half in halves:
         with Renderer((half.width, size[1]), lod, supersample) as renderer:
             for picture, moment in zip(pictures, moments, strict=True):
-                picture.paste(
-                    Image.fromarray(renderer.render(*half.shot(moment), show=show).color), (left, 0)
-                )
+                frame = renderer.render(*half.shot(moment), show=show)
+                picture.paste(Image.fromarray(frame.color), (left, 0))
         left += half.width
     labels = _labels(size, [half.label for half in halves])
     for picture in pictures:

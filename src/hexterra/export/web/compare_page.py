@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError, check_type
-from hexterra.export.top_maps import top_maps
+from hexterra.export.texture.top_maps import top_maps
 from hexterra.export.web.packing import packed_mesh, packed_texture
 from hexterra.export.web.page import page_path, three_sources, write_page
 from hexterra.export.web.shader_inputs import shader_inputs, sky_blocks
@@ -72,7 +72,8 @@ def compare_page(
 def _hills_block(scene: Scene) -> HillsBlock:
     maps, rows = top_maps(scene, _HILL_TEXELS), round(_SEEN * _HILL_TEXELS)
     assert maps.weights is not None
-    colors, normals = np.dstack([maps.albedo, 255 - maps.weights[..., 0]]), np.dstack([maps.normal, maps.sun])
+    colors = np.dstack([maps.albedo, 255 - maps.weights[..., 0]])
+    normals = np.dstack([maps.normal, maps.sun_visibility])
     width_m, depth_m = scene.terrain.size
     return HillsBlock(
         hill_colors=TextureSource(lambda: colors[:rows], srgb=True),
@@ -88,8 +89,8 @@ def _hills(terrain: Terrain) -> dict[str, Any]:
     rows, columns = np.indices(heights.shape) * _HILL_STEP
     vertices = np.dstack([*terrain.place_of(columns, rows), heights]).reshape(-1, 3)
     across = heights.shape[1]
-    firsts = np.arange(heights.size).reshape(heights.shape)[:-1, :-1, None]
-    faces = (firsts + np.array([0, across, 1, 1, across, across + 1])).reshape(-1, 3)
+    top_lefts = np.arange(heights.size).reshape(heights.shape)[:-1, :-1, None]
+    faces = (top_lefts + np.array([0, across, 1, 1, across, across + 1])).reshape(-1, 3)
     return packed_mesh(vertices, faces, terrain.cell_size)
 
 

@@ -19,11 +19,10 @@ def packed_bytes(data: bytes) -> str:
 
 
 def _packed_integers(values: np.ndarray) -> str:
-    """Each value less the one before. The differences wrap round, as the sums in the page do."""
+    """Delta-encoded. The differences wrap around on overflow, as the page's running sums do."""
     flat = values.ravel()
-    return packed_bytes(
-        np.diff(flat, prepend=flat.dtype.type(0)).astype(flat.dtype.newbyteorder("<")).tobytes()
-    )
+    deltas = np.diff(flat, prepend=flat.dtype.type(0))
+    return packed_bytes(deltas.astype(flat.dtype.newbyteorder("<")).tobytes())
 
 
 def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float, float]) -> dict[str, Any]:
@@ -33,6 +32,7 @@ def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float,
     counts = np.rint((vertices - low) / step).astype(np.int32)
     order = np.lexsort((counts[:, 0], counts[:, 1]))
     faces = np.argsort(order)[faces]
+    # Start each triangle at its lowest index, which keeps its winding.
     faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
     faces = faces[np.lexsort((faces[:, 1], faces[:, 0]))].astype(np.int32)
     return {
@@ -46,7 +46,7 @@ def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float,
 def packed_texture(
     texels: np.ndarray, *, srgb: bool = False, mipmaps: bool = False, exact: bool = False
 ) -> dict[str, Any]:
-    """(rows, columns, 1 to 4) texels. Large ones lose a little, unless they are uint8 and `exact`."""
+    """(rows, columns, 1 to 4) texels. Large ones are stored lossily, unless they are uint8 and `exact`."""
     rows, columns = texels.shape[:2]
     planes = texels.transpose(2, 0, 1)
     is_small = rows * columns <= _MOST_EXACT_TEXELS
@@ -59,7 +59,7 @@ def packed_texture(
         return packed | {"bytes": _packed_integers(np.array(codes)), "tables": tables}
     if exact or is_small:
         return packed | {"bytes": _packed_integers(planes)}
-    # Only colours can bear a picture's chroma subsampling, and a browser would multiply them by its alpha.
+    # Chroma subsampling suits only colours, and a browser premultiplies alpha: so other channels go alone.
     groups = [texels[..., :3], *planes[3:]] if srgb else list(planes)
     return packed | {"images": [_webp(group) for group in groups]}
 

@@ -110,11 +110,11 @@ def _title(terrain: Terrain) -> str:
 
 def _level(terrain: Terrain, posts: int) -> tuple[int, np.ndarray]:
     """The finest level of the pyramid that fits, and its posts."""
-    level, (rows, columns) = next(
-        (level, grid.shape)
-        for level, grid in enumerate(terrain.pyramid.heights)
-        if grid.size <= posts**2 and max(grid.shape) <= MAX_TEXTURE_SIDE
-    )
+    grids = terrain.pyramid.heights
+    level = 0
+    while grids[level].size > posts**2 or max(grids[level].shape) > MAX_TEXTURE_SIDE:
+        level += 1
+    rows, columns = grids[level].shape
     return level, terrain.pyramid.known(level, (0, rows), (0, columns))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.export.top_maps import top_maps
+from hexterra.export.texture.top_maps import top_maps
 from hexterra.materials.color import srgb_from_linear
 from hexterra.materials.maps import quantize
 from hexterra.materials.material import Material
@@ -25,9 +25,8 @@ def without_unseen_layers(scene: Scene) -> Scene:
         is_seen = np.zeros(len(scene.layers), bool)
     elif any(layer.material.files or layer.mask for layer in scene.layers):
         masks = [max(layer.mask.on(scene.terrain).texels.shape) for layer in scene.layers if layer.mask]
-        weights = top_maps(
-            scene, max(_LEAST_SIDE, min(max(scene.terrain.shape), _MOST_POSTS), *masks)
-        ).weights
+        posts = min(max(scene.terrain.shape), _MOST_POSTS)
+        weights = top_maps(scene, max(_LEAST_SIDE, posts, *masks)).weights
         assert weights is not None
         is_seen = weights.any(axis=(0, 1))
     else:

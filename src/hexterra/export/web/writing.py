@@ -1,4 +1,4 @@
-"""Where a page or the module goes, and its writing."""
+"""Choose the file for a page or the module, and write it."""
 
 from collections.abc import Iterable
 from contextlib import suppress

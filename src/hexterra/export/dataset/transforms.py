@@ -19,7 +19,7 @@ from hexterra.scene.shots import Shot
 from hexterra.scene.sun import Sun
 from hexterra.scene.views import MAX_SIDE, Size
 
-_FLIP = np.array([1, -1, -1])
+_FLIP = np.array([1, -1, -1])  # Between these camera axes and OpenCV's.
 _DISTORTIONS = ("k1", "k2", "k3", "k4", "p1", "p2")
 _PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE")
 
@@ -30,9 +30,9 @@ def transforms(shots: Sequence[Shot], size: Size, files: Sequence[dict[str, str]
     for shot, paths in zip(shots, files, strict=True):
         matrix, rotation, _ = shot.camera.to_opencv(size)
         (fx, _, cx), (_, fy, cy) = matrix[:2].tolist()
-        angles = 2 * np.arctan(np.divide(size, (2 * fx, 2 * fy)))
+        angle_x, angle_y = (2 * np.arctan(np.divide(size, (2 * fx, 2 * fy)))).tolist()
         lens = {"fl_x": fx, "fl_y": fy, "cx": cx + 0.5, "cy": cy + 0.5}
-        lenses.append(lens | dict(zip(("camera_angle_x", "camera_angle_y"), angles.tolist(), strict=True)))
+        lenses.append(lens | {"camera_angle_x": angle_x, "camera_angle_y": angle_y})
         pose = [*np.column_stack([rotation.T * _FLIP, shot.camera.eye]).tolist(), [0.0, 0.0, 0.0, 1.0]]
         sun = {"azimuth": shot.sun.azimuth, "elevation": shot.sun.elevation}
         frames.append({**paths, "transform_matrix": pose, "sun": sun})
@@ -51,7 +51,7 @@ def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tup
         for index, frame in enumerate(top["frames"]):
             where, values = f"{path}, frames[{index}]", top | frame
             own = _size(values) or size or default_size
-            if size and abs(size[0] * own[1] - size[1] * own[0]) > max(own):
+            if size and abs(size[0] * own[1] - size[1] * own[0]) > max(own):  # Another aspect ratio.
                 raise InputError(f"Its pictures are {own[0]} × {own[1]}; give a size of that shape, or none.")
             sizes.add(size or own)
             sun = values.get("sun")
@@ -88,17 +88,16 @@ def _camera(values: dict[str, Any], size: Size) -> Camera:
     if any(values.get(key) for key in _DISTORTIONS) or values.get("camera_model", "OPENCV") not in _PINHOLES:
         raise InputError("Its lens distorts, and only pinhole cameras can be drawn; undistort it.")
     fx = _focal_length(values, "x", size[0])
-    fy = (
-        _focal_length(values, "y", size[1])
-        if "fl_y" in values or {"camera_angle_y", "h"} <= values.keys()
-        else fx
-    )
+    has_fy = "fl_y" in values or ("camera_angle_y" in values and "h" in values)
+    fy = _focal_length(values, "y", size[1]) if has_fy else fx
     cx, cy = values.get("cx", size[0] / 2) - 0.5, values.get("cy", size[1] / 2) - 0.5
     pose = np.array(values["transform_matrix"], float)
     if pose.shape not in ((4, 4), (3, 4)):
         raise InputError(f"transform_matrix has the shape {pose.shape}; give four rows of four numbers.")
-    # The eye goes through the rotation and back, so a matrix with few decimals must be made true first.
-    left, _, right = np.linalg.svd(rotation := (pose[:3, :3] * _FLIP).T)
-    rotation = left @ right if np.allclose(left @ right, rotation, atol=1e-3) else rotation
+    # A rotation written with few decimals is not quite orthonormal, which would displace the eye.
+    rotation = (pose[:3, :3] * _FLIP).T
+    left, _, right = np.linalg.svd(rotation)
+    if np.allclose(left @ right, rotation, atol=1e-3):
+        rotation = left @ right
     matrix: Any = [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]
     return Camera.from_opencv(matrix, rotation, -rotation @ pose[:3, 3], size)

@@ -16,14 +16,14 @@ _LONGEST_SIDE = 16383  # WebP's limit.
 _MOST_PIXELS = 500_000_000  # The encoders hold every frame in memory.
 
 
-def is_loop_path(path: StrPath) -> bool:
+def is_animation_path(path: StrPath) -> bool:
     """Whether the suffix names a format that can be animated."""
     return as_path(path).suffix.lower() in _OPTIONS
 
 
-def check_loop_path(path: StrPath, size: tuple[int, int], frames: int) -> None:
+def check_animation_path(path: StrPath, size: tuple[int, int], frames: int) -> None:
     """Refuse a path that cannot hold this many frames of this (width, height)."""
-    if not is_loop_path(path):
+    if not is_animation_path(path):
         raise OutputError(f"Cannot save {frames} frames as {path}; end its name with .gif or .webp.")
     if max(size) > _LONGEST_SIDE or frames * size[0] * size[1] > _MOST_PIXELS:
         raise OutputError(
@@ -32,16 +32,18 @@ def check_loop_path(path: StrPath, size: tuple[int, int], frames: int) -> None:
         )
 
 
-def write_loop(path: StrPath, pictures: Sequence[Image.Image], durations_ms: Sequence[int]) -> None:
-    """Write RGB pictures of one size, to be played for ever."""
+def write_animation(path: StrPath, pictures: Sequence[Image.Image], durations_ms: Sequence[int]) -> None:
+    """Write RGB pictures of one size, to be played in an endless loop."""
     suffix = as_path(path).suffix.lower()
     if suffix == ".gif":
         # One palette for all frames keeps still parts from flickering.
-        sample = np.vstack([np.asarray(picture)[::3, ::3] for picture in pictures[:: len(pictures) // 8 + 1]])
+        up_to_eight = pictures[:: len(pictures) // 8 + 1]
+        sample = np.vstack([np.asarray(picture)[::3, ::3] for picture in up_to_eight])
         palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=100)
         pictures = [picture.quantize(palette=palette) for picture in pictures]
     first, *rest = pictures
-    file, duration = io.BytesIO(), list(durations_ms) if rest else durations_ms[0]
+    duration = list(durations_ms) if rest else durations_ms[0]
+    file = io.BytesIO()
     first.save(
         file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **_OPTIONS[suffix]
     )

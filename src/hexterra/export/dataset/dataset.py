@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError, check_choice, check_flags, check_integer, check_list
-from hexterra.export.dataset_folder import claim_folder, view_files
-from hexterra.export.digest import code_version, digest
-from hexterra.export.farm import Job, open_farm
-from hexterra.export.transforms import read_transforms, transforms
+from hexterra.export.batch.job import Job, renderer_version
+from hexterra.export.batch.runner import open_runner
+from hexterra.export.dataset.checksum import checksum
+from hexterra.export.dataset.folder import claim_folder, view_files
+from hexterra.export.dataset.transforms import read_transforms, transforms
 from hexterra.files.atomic import StrPath
 from hexterra.files.images import array_bytes, picture_bytes
 from hexterra.files.paths import as_path
@@ -38,7 +39,7 @@ _OTHER_LABELS = {252: "wall", 253: "model", 254: "water", 255: "sky"}
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
-    """What `dataset` left: how many views, and how many of them it had to draw."""
+    """What `dataset` wrote: how many views, and how many of them it had to draw."""
 
     folder: Path
     views: int
@@ -76,7 +77,8 @@ def dataset(
     """
     check_options(options, dataset)
     check_flags(vary_sun=vary_sun, overwrite=overwrite)
-    size, show = None if size is None else check_size(size), check_choice("show", show, SHOW_MODES)
+    check_choice("show", show, SHOW_MODES)
+    size = None if size is None else check_size(size)
     vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     if seed is not None and not (isinstance(poses, str) and poses == "random"):
         raise InputError("Only random poses take a seed; leave it out.")
@@ -90,24 +92,25 @@ def dataset(
     else:
         chosen = list(map(Keyframe, check_list("poses", poses, Camera, "Camera, a name or a path")))
     size = size or DEFAULT_SIZE
-    with open_farm(scheduler) as farm:
+    with open_runner(scheduler) as draw:
         scene, shots = _shots(
             as_scene(source, **options), chosen, views, 0 if seed is None else seed, size, fov
         )
-        shots = shots if vary_sun else [replace(shot, sun=scene.sun) for shot in shots]
+        if not vary_sun:
+            shots = [replace(shot, sun=scene.sun) for shot in shots]
         cameras = transforms(shots, size, [view_files(index) for index in range(len(shots))])
         job = Job(scene, size, lod, supersample, show, _encoded, ("normal", "layer"))
         settings = _settings(job)
         with claim_folder(folder) as files:
-            checksums = [digest(shot, scene.terrain) for shot in shots]
+            checksums = [checksum(shot, scene.terrain) for shot in shots]
             missing = files.begin(settings, checksums, [*inputs, *scene.files], overwrite=overwrite)
             with (
-                farm(job, [shots[index] for index in missing]) as results,
+                draw(job, [shots[index] for index in missing]) as results,
                 counted(f"Drawing {len(missing)} views", results, len(missing)) as each,
             ):
                 for index, contents in zip(missing, each, strict=True):
                     files.write_view(index, contents)
-            files.finish({"hexterra": settings | _key(scene)} | cameras)
+            files.finish({"hexterra": settings | _metadata(scene)} | cameras)
     return Dataset(as_path(folder), len(shots), len(missing), size)
 
 
@@ -125,9 +128,11 @@ def _shots(
         raise InputError(
             "There are no cameras to draw; give a list of Camera, or name some in the scene file."
         )
-    keys = keys if views is None else keys[: check_integer("views", views, 1, len(keys))]
+    if views is not None:
+        keys = keys[: check_integer("views", views, 1, len(keys))]
     eyes = np.array([key.camera.eye for key in keys])
-    if len(buried := np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))):
+    buried = np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))
+    if len(buried):
         raise InputError(
             f"Pose {buried[0]} is under the surface, at {keys[buried[0]].camera.eye}. "
             "Give metres east and north of the terrain's centre, and the elevation."
@@ -136,10 +141,10 @@ def _shots(
 
 
 def _settings(job: Job) -> dict[str, Any]:
-    """All that decides a view besides its shot."""
+    """Everything but the camera and the sun that decides what a view looks like."""
     return {
-        "version": code_version(),
-        "scene": digest(job.scene, job.scene.terrain),
+        "version": renderer_version(),
+        "scene": checksum(job.scene, job.scene.terrain),
         "size": list(job.size),
         "pixel_error": job.lod.pixels if isinstance(job.lod, ErrorLod) else None,
         "distance_lod": None if isinstance(job.lod, ErrorLod) else asdict(job.lod),
@@ -148,8 +153,8 @@ def _settings(job: Job) -> dict[str, Any]:
     }
 
 
-def _key(scene: Scene) -> dict[str, Any]:
-    """How to read the values."""
+def _metadata(scene: Scene) -> dict[str, Any]:
+    """What a reader needs to interpret the depths, labels and poses."""
     place = scene.terrain.georeference
     return {
         "depth": "metres along the view axis; 0 is the sky",

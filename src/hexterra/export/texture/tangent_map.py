@@ -21,7 +21,7 @@ class TangentMapBlock(Block):
 
 def east_tangents(normals: np.ndarray) -> np.ndarray:
     """The directions in which u grows on ground with these normals, when u runs east."""
-    return unit(normals[:, ::-1] * (1, 0, -1))
+    return unit(np.cross((0, 1, 0), normals))
 
 
 def tangent_map(world_map: np.ndarray, faces: np.ndarray, uvs: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -36,8 +36,8 @@ def _draw(world_map: np.ndarray, faces: np.ndarray, vertices: np.ndarray) -> np.
     drawn.clear(0.5, 0.5, 1.0)
     blocks = Blocks(TangentMapBlock(world_normals=texture_from(world_map, bilinear=False)))
     stages = "models/tangent_map.vert", "models/tangent_map.frag"
-    whole = np.array([(size,)], [("map_size", "f4", 2)])
+    instance = np.array([(size,)], [("map_size", "f4", 2)])
     for start, stop in spans(len(faces), _FACES_AT_ONCE):
         corners = VertexBuffer(vertices[faces[start:stop].ravel()])
-        draw_mesh(drawn, stages, blocks, corners, whole, [(0, stop - start)])
+        draw_mesh(drawn, stages, blocks, corners, instance, [(0, stop - start)])
     return read(drawn, 3, "uint8")

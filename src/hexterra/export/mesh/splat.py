@@ -10,7 +10,7 @@ from hexterra.scene.scene import Scene
 
 
 def splat_files(scene: Scene, weights: np.ndarray, stem: str, origin: dict[str, Any]) -> dict[str, bytes]:
-    """An RGBA PNG for each four layers, and a JSON note of which channel holds which, by file name."""
+    """An RGBA PNG for each four layers, and a JSON file that lists their channels, by file name."""
     files, layers = {}, []
     for first in range(0, len(scene.layers), 4):
         name, four = f"{stem}_splat_{first // 4}.png", weights[..., first : first + 4]

@@ -9,8 +9,8 @@ from PIL import Image
 from trimesh.visual.color import uv_to_color
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from hexterra.export.tangent_map import east_tangents, tangent_map
-from hexterra.export.top_maps import TopMaps
+from hexterra.export.texture.tangent_map import east_tangents, tangent_map
+from hexterra.export.texture.top_maps import TopMaps
 from hexterra.files.images import picture_bytes
 from hexterra.meshes.parts import Part, Sampler
 from hexterra.meshes.trimesh_workarounds import EncodedImage
@@ -22,19 +22,19 @@ _WATER_LINEAR = (6, 26, 42, 225)
 
 
 def ground_part(scene: Scene, vertices: np.ndarray, faces: np.ndarray) -> Part:
-    """The mesh with smooth normals, and UVs that lay the top maps over it."""
-    crossed = _crossed(vertices[faces])
-    sums = [np.bincount(faces.ravel(), np.repeat(axis, 3), len(vertices)) for axis in crossed.T]
+    """The mesh with area-weighted vertex normals, and UVs for the top maps."""
+    face_normals = _area_normals(vertices[faces])
+    sums = [np.bincount(faces.ravel(), np.repeat(axis, 3), len(vertices)) for axis in face_normals.T]
     uvs = np.clip(vertices[:, :2] / scene.terrain.size + 0.5, 0, 1)
     return Part(name="terrain", vertices=vertices, faces=faces, normals=unit(np.column_stack(sums)), uvs=uvs)
 
 
 def gltf_ground(ground: Part, maps: TopMaps) -> Part:
-    """The ground with colour, normal and occlusion maps. The last has the roughness in its green."""
+    """The ground with colour, normal and occlusion maps. The occlusion map's green is the roughness."""
     assert ground.uvs is not None and ground.normals is not None
-    finish = np.dstack([maps.openness, maps.roughness, np.zeros_like(maps.openness)])
+    orm = np.dstack([maps.ambient_occlusion, maps.roughness, np.zeros_like(maps.ambient_occlusion)])
     with ThreadPoolExecutor() as pool:
-        color, occlusion = (pool.submit(_encoded, pixels, "JPEG") for pixels in (maps.albedo, finish))
+        color, occlusion = (pool.submit(_encoded, pixels, "JPEG") for pixels in (maps.albedo, orm))
         normal = _encoded(tangent_map(maps.normal, ground.faces, ground.uvs, ground.normals), "PNG")
     material = PBRMaterial(
         name="terrain",
@@ -80,13 +80,13 @@ def sides_part(block: Part, ground_faces: int) -> Part:
         name="sides",
         vertices=corners.reshape(-1, 3),
         faces=np.arange(3 * len(corners)).reshape(-1, 3),
-        normals=np.repeat(unit(_crossed(corners)), 3, axis=0),
+        normals=np.repeat(unit(_area_normals(corners)), 3, axis=0),
         material=PBRMaterial(name="sides", baseColorFactor=_WALL_LINEAR, metallicFactor=0.0),
     )
 
 
 def water_part(scene: Scene) -> Part:
-    """The scene's water, as one glossy sheet."""
+    """The scene's water, as one glossy quad."""
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * scene.terrain.size / 2
     return Part(
         name="water",
@@ -107,6 +107,6 @@ def _encoded(pixels: np.ndarray, format: str) -> EncodedImage:
     return EncodedImage(format, picture_bytes(pixels, f".{format}"))
 
 
-def _crossed(corners: np.ndarray) -> np.ndarray:
+def _area_normals(corners: np.ndarray) -> np.ndarray:
     """Each triangle's normal, times twice its area."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

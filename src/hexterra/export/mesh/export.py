@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError, check_flags, check_list, check_number
-from hexterra.export import terrain_parts
-from hexterra.export.splat import splat_files
-from hexterra.export.top_maps import TopMaps, check_map_side, top_maps
+from hexterra.export.mesh import parts
+from hexterra.export.mesh.splat import splat_files
+from hexterra.export.texture.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
 from hexterra.meshes.block import closed_block
@@ -107,7 +107,8 @@ def export_mesh(
     scene = as_scene(source, check_post_count, **options)
     check_outputs([path], inputs := [*keep, *scene.files])
     terrain = scene.terrain
-    block = scene.block or suffix == ".stl" if block is None else block
+    if block is None:
+        block = scene.block or suffix == ".stl"
     _warn_of_omissions(scene, suffix)
     if suffix == ".stl" and texture_size is not None and not splat:
         warnings.warn("An STL file has no textures, so their size is not used.", stacklevel=2)
@@ -115,7 +116,7 @@ def export_mesh(
     mesh = triangulate(terrain, max_error, max_triangles)
     side = texture_size or (2048 if max(terrain.shape) <= 1025 else 4096)
     maps = top_maps(scene, side, weights=splat) if splat or suffix != ".stl" else None
-    parts = _parts(scene, np.asarray(mesh.vertices), np.asarray(mesh.faces), suffix, maps, block=block)
+    model = _parts(scene, np.asarray(mesh.vertices), np.asarray(mesh.faces), suffix, maps, block=block)
 
     base_z = scene.floor_z if block else terrain.height_range[0]
     scale = 1.0 if fit is None else fit / max(terrain.size)
@@ -124,11 +125,11 @@ def export_mesh(
     weights = None if maps is None else maps.weights
     paths = write_model(
         path,
-        [_placed(part, base_z, scale, axes) for part in parts],
+        [_transformed(part, base_z, scale, axes) for part in model],
         inputs,
-        # Some readers of PLY fail on a line as long as WKT is.
+        # Some readers of PLY fail on a line as long as the WKT.
         comments=[f"origin {key} {json.dumps(value)}" for key, value in origin.items() if key != "crs_wkt"],
-        finish_gltf=partial(terrain_parts.finish_gltf, origin=origin),
+        finish_gltf=partial(parts.finish_gltf, origin=origin),
         splat_files=None if weights is None else splat_files(scene, weights, side_stem(path), origin),
     )
     return MeshExport(
@@ -155,21 +156,17 @@ def _parts(
     solid = closed_block(vertices, faces, scene.floor_z) if block else None
     if maps is None or suffix == ".stl":
         return [solid or Part(name="terrain", vertices=vertices, faces=faces)]
-    ground = terrain_parts.ground_part(scene, vertices, faces)
+    ground = parts.ground_part(scene, vertices, faces)
     if suffix == ".ply":
-        return [
-            terrain_parts.with_vertex_colors(
-                solid or terrain_parts.textured_ground(ground, maps), scene, maps
-            )
-        ]
-    sides = [terrain_parts.sides_part(solid, len(faces))] if solid else []
+        return [parts.with_vertex_colors(solid or parts.textured_ground(ground, maps), scene, maps)]
+    sides = [parts.sides_part(solid, len(faces))] if solid else []
     if suffix == ".obj":
-        return [terrain_parts.textured_ground(ground, maps), *sides]
-    water = [terrain_parts.water_part(scene)] if math.isfinite(scene.water_z) else []
-    return [terrain_parts.gltf_ground(ground, maps), *sides, *water]
+        return [parts.textured_ground(ground, maps), *sides]
+    water = [parts.water_part(scene)] if math.isfinite(scene.water_z) else []
+    return [parts.gltf_ground(ground, maps), *sides, *water]
 
 
-def _placed(part: Part, base_z: float, scale: float, axes: np.ndarray) -> Part:
+def _transformed(part: Part, base_z: float, scale: float, axes: np.ndarray) -> Part:
     normals, tangents = (None if each is None else each @ axes.T for each in (part.normals, part.tangents))
     vertices = (part.vertices - (0, 0, base_z)) * scale @ axes.T
     return replace(part, vertices=vertices, normals=normals, tangents=tangents)

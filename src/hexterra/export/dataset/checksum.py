@@ -1,16 +1,13 @@
-"""Checksums of a scene's content and of the code that draws it, equal in every process and folder."""
+"""A checksum of a scene's content, which is the same in every process and wherever its files lie."""
 
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from hexterra.files.code import code_checksum
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.scene import Scene
@@ -19,20 +16,12 @@ from hexterra.terrain.grids import spans
 from hexterra.terrain.terrain import Terrain
 
 _STRIP_POSTS = 2**22
-# What no picture shows, or another field holds the content of.
-_UNSEEN = {Scene: ("cameras", "keyframes", "origin"), Model: ("mesh", "texture"), Track: ("source",)}
+# Fields that do not affect a picture, or whose content another field holds.
+_IGNORED = {Scene: ("cameras", "keyframes", "origin"), Model: ("mesh", "texture"), Track: ("source",)}
 
 
-@cache
-def code_version() -> str:
-    """The version, with a checksum: two clones of one version may draw differently."""
-    folders = ("rendering", "gpu", "scene", "terrain", "materials", "meshes")
-    checksum = code_checksum("shaders/**/[a-z]*.*", *(f"{folder}/**/*.py" for folder in folders))
-    return f"{version('hexterra')}+{checksum}"
-
-
-def digest(value: Any, terrain: Terrain) -> str:
-    """Of a scene on this terrain, or any part of one. It walks every field, so a new one counts at once."""
+def checksum(value: Any, terrain: Terrain) -> str:
+    """Hash a scene on this terrain, or any part of one. Every field counts, so a new one needs no code."""
     total = hashlib.sha256()
     for chunk in _chunks(value, terrain):
         total.update(chunk)
@@ -45,7 +34,7 @@ def _chunks(value: Any, terrain: Terrain) -> Iterator[Any]:
         yield f"{value.dtype.str}{value.shape}".encode()
         yield np.ascontiguousarray(value)
     elif isinstance(value, int | float):
-        yield repr(float(value) + 0.0).encode()
+        yield repr(float(value) + 0.0).encode()  # Adding zero turns −0 into 0.
     elif isinstance(value, str | np.generic | None):
         yield ascii(value).encode()
     else:
@@ -69,14 +58,10 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
     elif isinstance(value, list | tuple):
         yield from value
     elif dataclasses.is_dataclass(value):
-        unseen = (*_UNSEEN.get(type(value), ()), "name", "files")
-        yield from (
-            getattr(value, field.name) for field in dataclasses.fields(value) if field.name not in unseen
-        )
+        ignored = (*_IGNORED.get(type(value), ()), "name", "files")
+        for field in dataclasses.fields(value):
+            if field.name not in ignored:
+                yield getattr(value, field.name)
     else:  # A model's shape, or one of trimesh's materials.
-        held = getattr(value, "__dict__", {})
-        yield {
-            name: part
-            for name, part in held.items()
-            if name not in ("_source", "files", "versions", "kwargs")
-        }
+        ignored = ("_source", "files", "versions", "kwargs")
+        yield {name: part for name, part in getattr(value, "__dict__", {}).items() if name not in ignored}

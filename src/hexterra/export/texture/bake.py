@@ -23,7 +23,7 @@ from hexterra.terrain.grids import spans
 MAX_TILES = 256
 _PART_SIDE = 1024
 _LARGEST_DOUBLED = 2048
-_HEX_REPEATS = np.array([2 * np.sqrt(3), 2])  # Of the lattice in one tile, across and up.
+_HEX_REPEATS = np.array([2 * np.sqrt(3), 2])  # Periods of the hex lattice in one tile, across and up.
 
 
 class SheetBlock(Block):
@@ -34,7 +34,7 @@ class SheetBlock(Block):
 
 
 class BakePartBlock(Block):
-    part_corner: Vec2  # Pixels right of and above the sheet's bottom left, at the part's top left.
+    part_corner: Vec2  # The part's top left corner, in pixels from the sheet's bottom left.
 
 
 def bake(material: Material, tiles: int = 8, size: int = 4096) -> Material:
@@ -57,7 +57,7 @@ def bake(material: Material, tiles: int = 8, size: int = 4096) -> Material:
     maps: dict[str, Any] = {
         kind: np.empty((height, width, MAP_CHANNELS[kind]), np.uint8) for kind in material.maps
     }
-    steps = _draw(material, tiles, maps)
+    steps = _draw(material, tiles, maps)  # Each step runs on the context's thread.
     while run(lambda: next(steps, False)):
         pass
     name = f"{material.name}_baked"
@@ -73,7 +73,7 @@ def _draw(material: Material, tiles: int, maps: dict[str, np.ndarray]) -> Iterat
         hex_sheet_repeats=np.maximum(np.round(extent * _HEX_REPEATS), 1),
         hex_sheet_extent=extent,
         tiles_per_px=extent / (width, height),
-        # Rotated cells have no tilt in common.
+        # The mean slopes of randomly rotated cells cancel out.
         mean_slope=(0, 0) if material.tiling and material.tiling.rotation else mean_slope,
     )
     # On any device the maps are an atlas of one level.
@@ -97,9 +97,10 @@ def _filtered_maps(material: Material, tile_px: float) -> tuple[PackedMaps, np.n
     shape = np.array(material.color.shape[:2])
     shrink = min(tile_px / shape[1], (device().max_texture_size - 2) / shape.max(), 1)
     shape = np.maximum(np.round(shape * shrink), 1).astype(int)
-    # Cells read between texels, where a bilinear read blurs. Of a doubled map, it is nearly a cubic one.
+    # Hex cells sample between texels, where bilinear filtering blurs. Upsampling the map twofold first
+    # makes the result nearly bicubic.
     doubled = material.tiling is not None and shape.max() <= _LARGEST_DOUBLED
-    colors, details, mean_slope = resampled_maps(material, (shape[0], shape[1]), 1 + doubled)
+    colors, details, mean_slope = resampled_maps(material, (shape[0], shape[1]), 2 if doubled else 1)
     rows, columns = colors.shape[:2]
     layout = MapLayout(True, np.zeros((1, 2)), np.array([[columns - 2, rows - 2]]), (columns, rows))
     textures = TextureSource(lambda: colors[::-1], srgb=True), TextureSource(lambda: details[::-1])

@@ -24,16 +24,16 @@ class TopMaps:
         albedo: (H, W, 3) unlit sRGB.
         normal: (H, W, 3) world x, y and z with the materials' bumps, from −1 at 0 to 1 at 255.
         weights: (H, W, layers), which sum to 255. None unless asked for.
-        sun: (H, W) the share of the sun that no other ground hides. It leaves out which way a slope faces.
-        openness: (H, W) the share of the sky's light that arrives.
+        sun_visibility: (H, W) cast shadows alone, without the cosine of the slope to the sun.
+        ambient_occlusion: (H, W) the fraction of the sky's light that arrives.
         roughness: (H, W).
     """
 
     albedo: np.ndarray
     normal: np.ndarray
     weights: np.ndarray | None
-    sun: np.ndarray
-    openness: np.ndarray
+    sun_visibility: np.ndarray
+    ambient_occlusion: np.ndarray
     roughness: np.ndarray
 
 
@@ -41,9 +41,11 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     """The ground's maps, with `size` pixels along the longer side. Models and water are left out."""
     ground = replace(scene, models=(), water=None, block=False)
     pixels = map_size(scene.terrain, size)
-    groups = (Show.FIRST_WEIGHTS, Show.LAST_WEIGHTS)[: (len(scene.layers) + 3) // 4] if weights else ()
+    groups = [Show.FIRST_WEIGHTS] if weights else []  # Each holds four layers.
+    if weights and len(scene.layers) > 4:
+        groups.append(Show.LAST_WEIGHTS)
     (width_m, depth_m), (width, height) = scene.terrain.size, pixels
-    # A strip far thinner than a pixel is past a camera's aspect, and only its middle line is seen anyway.
+    # A terrain far narrower than one pixel would exceed the camera's limit of 50 on the pixel aspect.
     across_m = width_m / width
     down_m = max(depth_m / height, across_m / 50)
     aspect = min(down_m / across_m, 50)
@@ -59,8 +61,8 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
         albedo=drawn[Show.ALBEDO][..., :3],
         normal=drawn[Show.NORMALS][..., :3],
         weights=_summing_to_255(np.dstack(layers)[..., : len(scene.layers)]) if layers else None,
-        sun=drawn[Show.LIGHT][..., 0],
-        openness=drawn[Show.LIGHT][..., 1],
+        sun_visibility=drawn[Show.LIGHT][..., 0],
+        ambient_occlusion=drawn[Show.LIGHT][..., 1],
         roughness=drawn[Show.LIGHT][..., 2],
     )
 
@@ -79,6 +81,7 @@ def map_size(terrain: Terrain, size: int) -> tuple[int, int]:
 
 def _nearby_known(known: np.ndarray) -> np.ndarray:
     """For each pixel, the flat index of a known one close by: its own, if it is known."""
+    # Indices spread into the holes from all four sides, twice as far in each round.
     index = np.where(known, np.arange(known.size, dtype=np.int32).reshape(known.shape), -1)
     reach = 1
     while reach < max(known.shape) and index.min() < 0:
@@ -89,7 +92,7 @@ def _nearby_known(known: np.ndarray) -> np.ndarray:
 
 
 def _summing_to_255(weights: np.ndarray) -> np.ndarray:
-    """Give what rounding lost or gained to the strongest layer."""
+    """Add each pixel's rounding error to its strongest layer."""
     flat = weights.reshape(-1, weights.shape[2])
     lost = 255 - np.einsum("ij->i", flat, dtype=np.int16)
     (off,) = np.nonzero(lost)

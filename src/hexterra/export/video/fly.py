@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from hexterra.errors import InputError, check_list, check_number
-from hexterra.export.farm import Job, open_farm
-from hexterra.export.movies import Movie
+from hexterra.export.batch.job import Job
+from hexterra.export.batch.runner import open_runner
+from hexterra.export.video.movie import Movie
 from hexterra.files.atomic import StrPath
 from hexterra.files.progress import counted
 from hexterra.rendering.renderer import TWO_PIXELS
@@ -18,7 +19,7 @@ from hexterra.scene.lod import Lod
 from hexterra.scene.shots import SunEnd, moving_sun
 from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.sun import Sun
-from hexterra.scene.views import Size, check_size
+from hexterra.scene.views import Size
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +30,6 @@ class Video:
     frames: int
     size: Size
     fps: float
-
-
-def check_movie(path: StrPath, size: Size | None, fps: float | None) -> Movie:
-    """Where `fly` would write, if it can."""
-    return Movie.at(
-        path,
-        None if size is None else check_size(size),
-        None if fps is None else check_number("fps", fps, 0.1, 1000),
-    )
 
 
 def fly(
@@ -74,7 +66,7 @@ def fly(
         keep: Files that must not be replaced.
     """
     check_options(options, fly)
-    movie = check_movie(path, size, fps)
+    movie = Movie.at(path, size, fps)
     if isinstance(sun, Sun):
         options["sun"], sun = sun, None
     elif sun is not None and options.get("time") is not None:
@@ -82,22 +74,21 @@ def fly(
     keep = check_list("keep", keep, str | os.PathLike, "paths")
     if frames is not None and seconds is not None:
         raise InputError("frames and seconds both give the flight's length; give only one.")
-    with open_farm(scheduler) as farm:
+    if seconds is not None:
+        check_number("seconds", seconds, high=1e9, above=0)
+    with open_runner(scheduler) as draw:
         scene = as_scene(source, **options)
         follow = choose_flight(scene, follow, is_framed=camera is not None or view is not None)
         if frames is None:
-            seconds = (
-                flight_seconds(scene, follow)
-                if seconds is None
-                else check_number("seconds", seconds, high=1e9, above=0)
-            )
+            if seconds is None:
+                seconds = flight_seconds(scene, follow)
             frames = max(round(seconds * movie.fps), 1)
         scene, shots = flight_shots(scene, follow, frames, movie.size, camera, view=view, fov=fov)
         if sun is not None:
             suns = moving_sun(scene.terrain, sun, frames)
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
         files = movie.files(frames, [*keep, *scene.files])
-        job = Job(scene, movie.size, lod, supersample, show, movie.pack)
-        with farm(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
+        job = Job(scene, movie.size, lod, supersample, show, movie.encode)
+        with draw(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)
     return Video(tuple(files), frames, movie.size, movie.fps)

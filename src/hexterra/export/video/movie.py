@@ -1,4 +1,4 @@
-"""Write a stream of frames as a video, a loop or numbered pictures: whole, or not at all."""
+"""Write a stream of frames as a video, an animation or numbered pictures: whole, or not at all."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from hexterra.errors import OutputError, import_extra
-from hexterra.export.loops import check_loop_path, is_loop_path, write_loop
+from hexterra.errors import OutputError, check_number, import_extra
+from hexterra.export.video.gif import check_animation_path, is_animation_path, write_animation
 from hexterra.files.atomic import StrPath, atomic_write, write_files
 from hexterra.files.images import picture_bytes
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
 from hexterra.files.signature import signed
 from hexterra.rendering.frame import Frame
-from hexterra.scene.views import DEFAULT_SIZE, Size
+from hexterra.scene.views import DEFAULT_SIZE, Size, check_size
 
 # The encoder shares the processor with the renderer, so these are its quick settings.
 _H264 = "libx264", {"preset": "veryfast", "crf": "18"}
@@ -29,8 +29,8 @@ _CODECS = {".mp4": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
 _STILLS = (".png", ".jpg")
 _SUFFIXES = ", ".join([*_CODECS, ".gif", ".webp", *_STILLS])
 _LONGEST_SIDE = 16384
-_BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1  # FFmpeg's numbers.
-_FASTEST_LOOP_FPS = 50  # Browsers slow down anything faster.
+_BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1  # Values of FFmpeg's colour enums.
+_FASTEST_GIF_FPS = 50  # Browsers slow down anything faster.
 _NUMBER = re.compile(r"%(0\d)?d")
 
 
@@ -47,10 +47,12 @@ class Movie:
         """Refuse a format that cannot be written here, and fit the size and the rate to one that can."""
         path = as_path(path)
         suffix = path.suffix.lower()
-        if is_loop_path(path):
-            if (fps or 0) > _FASTEST_LOOP_FPS:
+        size = None if size is None else check_size(size)
+        fps = None if fps is None else check_number("fps", fps, 0.1, 1000)
+        if is_animation_path(path):
+            if (fps or 0) > _FASTEST_GIF_FPS:
                 raise OutputError(
-                    f"{path} cannot play {fps:g} frames a second; give at most {_FASTEST_LOOP_FPS}."
+                    f"{path} cannot play {fps:g} frames a second; give at most {_FASTEST_GIF_FPS}."
                 )
             return cls(path, size or (640, 360), fps or 25)
         width, height = size or DEFAULT_SIZE
@@ -64,7 +66,7 @@ class Movie:
                 raise OutputError(
                     f"Cannot write {path}: a video holds {_LONGEST_SIDE} pixels a side. Use .png."
                 )
-            width, height = width + width % 2, height + height % 2  # Colour is stored for 2 × 2 pixels.
+            width, height = width + width % 2, height + height % 2  # 4:2:0 chroma needs even sides.
         elif suffix not in _STILLS:
             raise OutputError(f"Cannot save frames as {path}; end its name with {_SUFFIXES}.")
         return cls(path, (width, height), fps or 30)
@@ -75,14 +77,14 @@ class Movie:
         return self._suffix in _STILLS
 
     @property
-    def pack(self) -> Callable[[Frame], Any]:
-        """Makes of a frame what `write` takes."""
+    def encode(self) -> Callable[[Frame], Any]:
+        """A picklable function that turns a frame into what `write` takes."""
         return partial(_encoded, self._suffix) if self.is_numbered else attrgetter("color")
 
     def files(self, count: int, inputs: Iterable[StrPath]) -> list[Path]:
-        """What `count` frames will be written to, if they fit, and replace none of the `inputs`."""
-        if is_loop_path(self.path):
-            check_loop_path(self.path, self.size, count)
+        """The files for `count` frames. Refuses too many frames, or to replace one of the `inputs`."""
+        if is_animation_path(self.path):
+            check_animation_path(self.path, self.size, count)
         if not self.is_numbered:
             check_outputs([self.path], inputs)
             return [self.path]
@@ -98,7 +100,7 @@ class Movie:
         return paths
 
     def write(self, frames: Iterable[Any]) -> None:
-        """Write what `pack` made."""
+        """Write the results of `encode`."""
         if self._suffix in _CODECS:
             self._write_video(frames)
         elif self.is_numbered:
@@ -106,16 +108,16 @@ class Movie:
         else:
             pictures = [Image.fromarray(color) for color in frames]
             ends_ms = 10 * np.rint(np.arange(len(pictures) + 1) * 100 / self.fps)  # GIF counts in hundredths.
-            write_loop(self.path, pictures, np.diff(ends_ms).astype(int).tolist())
+            write_animation(self.path, pictures, np.diff(ends_ms).astype(int).tolist())
 
     @property
     def _suffix(self) -> str:
         return self.path.suffix.lower()
 
     def _numbered(self, index: int) -> Path:
-        name = (
-            self.path.name if _NUMBER.search(self.path.name) else f"{self.path.stem}-%04d{self.path.suffix}"
-        )
+        name = self.path.name
+        if not _NUMBER.search(name):
+            name = f"{self.path.stem}-%04d{self.path.suffix}"
         return self.path.with_name(_NUMBER.sub(lambda found: found[0] % index, name))
 
     def _write_video(self, colors: Iterable[np.ndarray]) -> None:
@@ -123,15 +125,14 @@ class Movie:
         from av.video.reformatter import VideoReformatter
 
         codec, options = _CODECS[self._suffix]
+        rate = Fraction(self.fps).limit_denominator(1001)
         muxing = {"movflags": "+faststart"} if self._suffix in (".mp4", ".mov") else {}
         with atomic_write(self.path) as partial_path:
             try:
                 with av.open(str(partial_path), "w", container_options=muxing) as file:
-                    stream: Any = file.add_stream(
-                        codec, Fraction(self.fps).limit_denominator(1001), dict(options)
-                    )
+                    stream: Any = file.add_stream(codec, rate, dict(options))
                     (stream.width, stream.height), stream.pix_fmt = self.size, "yuv420p"
-                    # Untagged, a player guesses the matrix from the size, and the colours shift.
+                    # Without these tags a player guesses the colour space from the size.
                     tags = stream.codec_context
                     tags.colorspace, tags.color_primaries = _BT709, _BT709
                     tags.color_trc, tags.color_range = _SRGB_CURVE, _LIMITED_RANGE

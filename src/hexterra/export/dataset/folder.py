@@ -1,4 +1,4 @@
-"""A dataset's files, and the record that keeps views of other settings out of them."""
+"""A dataset's files, and the record of its settings, which a later run must match to add to it."""
 
 import json
 import re
@@ -39,7 +39,7 @@ class DatasetFolder:
         self, settings: dict[str, Any], views: list[str], inputs: Iterable[Path], *, overwrite: bool
     ) -> list[int]:
         """Compare the settings and each view's checksum with the record. Returns the views still to draw."""
-        found, record = self._view_files(), self._record()
+        found, record = self._existing_files(), self._record()
         transforms, record_path = self.path / _TRANSFORMS, self.path / _RECORD
         if record is None and (found or transforms.exists() or record_path.exists()):
             raise OutputError(
@@ -59,16 +59,17 @@ class DatasetFolder:
                     f"{self.path} holds views made with other settings ({', '.join(changed)}). "
                     "Choose another folder, or give --overwrite to delete them."
                 )
-            if (drawn := 1 + max(int(file.stem) for file in found)) > len(views):
+            drawn = 1 + max(int(file.stem) for file in found)
+            if drawn > len(views):
                 raise OutputError(
                     f"{self.path} holds {drawn} views, and {_TRANSFORMS} would list only {len(views)}. "
                     f"Ask for {drawn} or more, choose another folder, or give --overwrite to delete them."
                 )
-        return [index for index in range(len(views)) if not all(map(self._has, view_files(index).values()))]
+        return [index for index in range(len(views)) if not self._is_complete(index)]
 
     def write_view(self, index: int, contents: Sequence[bytes]) -> None:
         """Write the files of `view_files`, in its order."""
-        self._write(zip([self.path / name for name in view_files(index).values()], contents, strict=True))
+        self._write(zip(self._paths(index), contents, strict=True))
 
     def finish(self, transforms: dict[str, Any]) -> None:
         """Write the cameras, which marks the dataset complete."""
@@ -78,10 +79,13 @@ class DatasetFolder:
         write_files([*files, *self._new_record.items()], remove=self._overwritten)
         self._new_record, self._overwritten = {}, []
 
-    def _has(self, name: str) -> bool:
-        return (self.path / name).is_file() and (self.path / name).stat().st_size > 0
+    def _paths(self, index: int) -> list[Path]:
+        return [self.path / name for name in view_files(index).values()]
 
-    def _view_files(self) -> list[Path]:
+    def _is_complete(self, index: int) -> bool:
+        return all(path.is_file() and path.stat().st_size > 0 for path in self._paths(index))
+
+    def _existing_files(self) -> list[Path]:
         folders = [(self.path / pattern).parent for pattern in _PARTS.values()]
         files = (file for folder in folders for file in folder.glob("*"))
         return [file for file in files if _OUR_NAME.fullmatch(file.name)]
@@ -100,7 +104,7 @@ def _json(content: dict[str, Any]) -> bytes:
 
 @contextmanager
 def claim_folder(path: StrPath) -> Iterator[DatasetFolder]:
-    """Hold the sole right to write in a folder. It ends if the process dies."""
+    """Lock a folder against other runs. The lock is released if the process dies."""
     from filelock import FileLock
 
     folder = output_folder(path)

@@ -1,0 +1,34 @@
+# The public names. lazy-loader reads this file, and so do type checkers and editors.
+
+from .errors import HexterraError as HexterraError
+from .export.compare import compare as compare
+from .export.dataset.dataset import dataset as dataset
+from .export.mesh.export import export_mesh as export_mesh
+from .export.texture.bake import bake as bake
+from .export.video.fly import fly as fly
+from .export.web.compare_page import compare_page as compare_page
+from .export.web.module import three_module as three_module
+from .export.web.terrain_page import terrain_page as terrain_page
+from .materials.material import Material as Material
+from .materials.material import Tiling as Tiling
+from .meshes.shapes import icosahedron as icosahedron
+from .meshes.smoothing import smooth as smooth
+from .rendering.frame import Frame as Frame
+from .rendering.renderer import Renderer as Renderer
+from .rendering.still import render as render
+from .scene.camera import Camera as Camera
+from .scene.keyframe import Keyframe as Keyframe
+from .scene.layer import Layer as Layer
+from .scene.lod import DistanceLod as DistanceLod
+from .scene.lod import ErrorLod as ErrorLod
+from .scene.model import Model as Model
+from .scene.model_studio import model_scene as model_scene
+from .scene.overlays import Drape as Drape
+from .scene.overlays import Mask as Mask
+from .scene.scene import Scene as Scene
+from .scene.sun import Sun as Sun
+from .scene.track import Track as Track
+from .terrain.generation.landscape import generate as generate
+from .terrain.terrain import Terrain as Terrain
+from .terrain.triangulation import triangulate as triangulate
+from .viewer.launch import view as view

@@ -1,0 +1,1 @@
+"""Views with ground truth, for computer vision."""

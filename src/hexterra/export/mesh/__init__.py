@@ -1,0 +1,1 @@
+"""The terrain as a glTF, OBJ, PLY or STL file."""

@@ -1,0 +1,1 @@
+"""Textures baked with the shaders that draw the scene."""

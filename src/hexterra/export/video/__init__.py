@@ -1,0 +1,1 @@
+"""Flights as video, GIF or numbered pictures."""
