@@ -152,8 +152,8 @@ def _hostile_views(name):
 def test_culling_changes_nothing(name, lod, monkeypatch):
     terrain, cameras = _hostile_views(name) if name in GROUNDS else _spike_with_its_foot_out_of_sight()
     culled = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
-    monkeypatch.setattr(View, "sees", lambda view, centres, halves: np.ones(centres.shape[:-1], bool))
-    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda centres, *_: np.zeros(len(centres), bool))
+    monkeypatch.setattr(View, "sees", lambda view, boxes: np.ones(boxes.shape[1], bool))
+    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda boxes: np.zeros(boxes.shape[1], bool))
     whole = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
     assert sum(frame.triangles for frame in whole) > sum(frame.triangles for frame in culled)
     assert any(np.isfinite(frame.depth).any() for frame in whole)

@@ -26,6 +26,7 @@ class Profile(Block):
     DEPTH_MASKS: Define  # A full-screen shader keeps to its own pixels by the depth test, not by `discard`.
     FUSE_PASSES: Define  # Shading passes do their own tone mapping, if nothing reads the HDR image.
     RELAY_UNIFORMS: Define  # See `relay_uniforms`.
+    CULL_HIDDEN: Define  # Ground behind nearer ground is found on the CPU, and left out.
     SMALL_BATCHES: Define  # See `batches`.
 
 

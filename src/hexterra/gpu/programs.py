@@ -83,7 +83,7 @@ def use_program(stages: tuple[str, ...], blocks: Blocks, *, large_triangles: boo
         large_triangles: Whether vertices are so few that it pays to pass uniforms through them.
     """
     profile = llvmpipe.profile()
-    given = {llvmpipe.Profile: profile, **blocks.by_type}
+    given: dict[type[Block], Block] = {llvmpipe.Profile: profile, **blocks.by_type}
     defines = tuple(given[kind].defines for kind in _block_types(stages) if kind in given)
     program = _program(stages, defines, large_triangles and bool(profile.RELAY_UNIFORMS))
     program.bind(blocks)

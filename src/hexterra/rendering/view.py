@@ -42,6 +42,7 @@ class View:
         pixels_per_m: The pixels that a metre covers at w = 1. Sampling more finely does not change it.
         least_cosine: The least depth over distance, anywhere in the whole picture.
         corner: Where this view starts within the whole picture.
+        clearance_m: At least how far the eye is above the ground. NaN if it is not over any.
         unmagnified: The view that this one samples more finely, if it does.
     """
 
@@ -55,6 +56,7 @@ class View:
     least_cosine: float
     corner: tuple[int, int] = (0, 0)
     near_m: float = _NEAR_M
+    clearance_m: float = np.nan
     unmagnified: "View | None" = None
 
     @classmethod
@@ -66,12 +68,16 @@ class View:
         orthographic = camera.ortho_height is not None
         farthest_corner = 0 if orthographic else np.maximum(centre, size - centre) / focal
         cosine = float(1 / np.sqrt(1 + np.sum(farthest_corner**2)))
-        near_m = _NEAR_M
-        if terrain is not None:
-            clearance_m = abs(camera.eye[2] - terrain.height_at(*camera.eye[:2]))
-            near_m = float(np.clip(np.fmin(clearance_m, max(terrain.size)) / 20, 1e-9, _NEAR_M))
-        eye = np.array(camera.eye)
-        return cls(size, eye, camera.axes, focal, centre, orthographic, focal.max(), cosine, near_m=near_m)
+        view = cls(size, np.array(camera.eye), camera.axes, focal, centre, orthographic, focal.max(), cosine)
+        if terrain is None:
+            return view
+        x, y, z = camera.eye
+        # Finding the ground's own height takes a while, and matters only near it.
+        clearance_m = z - terrain.height_range[1]
+        if clearance_m < 1 or (2 * np.abs([x, y]) > terrain.size).any():
+            clearance_m = z - terrain.height_at(x, y)
+        near_m = float(np.clip(np.fmin(abs(clearance_m), max(terrain.size)) / 20, 1e-9, _NEAR_M))
+        return replace(view, near_m=near_m, clearance_m=clearance_m)
 
     @property
     def is_map(self) -> bool:
@@ -92,17 +98,23 @@ class View:
         """How many metres a pixel spans at a depth."""
         return (np.ones_like(depth_m) if self.orthographic else depth_m) / self.focal.max()
 
-    def least_depth(self, centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
-        """The least depth at which any point of each box, given from the eye, can be in the picture."""
-        forward = self.view_from_world[2]
-        along_axis = centres_m @ forward - halves_m @ np.abs(forward)
-        gaps = np.maximum(np.abs(centres_m) - halves_m, 0)
-        return np.maximum(along_axis, np.sqrt(np.einsum("...i,...i", gaps, gaps)) * self.least_cosine)
+    def least_depth(self, boxes: np.ndarray) -> np.ndarray:
+        """The least depth at which any point of each box can be in the picture. See `sees` for boxes."""
+        gaps = np.maximum(np.abs(boxes[:3]) - boxes[3:], 0)
+        distances = np.sqrt(np.einsum("ij,ij->j", gaps, gaps))
+        return np.maximum(self._depth_from_box @ boxes, distances * self.least_cosine)
 
-    def sees(self, centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
-        """Whether each box, given from the eye, may reach into the picture."""
-        planes = self.planes
-        return (centres_m @ planes[:3] + halves_m @ np.abs(planes[:3]) >= -planes[3]).all(axis=-1)
+    def sees(self, boxes: np.ndarray) -> np.ndarray:
+        """Whether each box may reach into the picture. Boxes are (6, N): centres from the eye, half sizes."""
+        return (self._inside_from_box @ boxes >= -self.planes[3, :, None]).all(axis=0)
+
+    @cached_property
+    def _depth_from_box(self) -> np.ndarray:
+        return np.append(self.view_from_world[2], -np.abs(self.view_from_world[2]))
+
+    @cached_property
+    def _inside_from_box(self) -> np.ndarray:
+        return np.hstack([self.planes[:3].T, np.abs(self.planes[:3].T)])
 
     @cached_property
     def clip_from_eye(self) -> np.ndarray:

@@ -32,8 +32,8 @@ class Part:
     working_bytes: float
 
 
-PYRAMID = Part(("terrain/pyramid.py", "terrain/voids.py"), 6.7, 13.0)
-SURVEY = Part((*PYRAMID.sources, "terrain/survey.py", "terrain/surface.py"), 2.3, 6.1)
+PYRAMID = Part(("terrain/pyramid.py", "terrain/voids.py"), 6.7, 16.0)
+SURVEY = Part((*PYRAMID.sources, "terrain/survey.py", "terrain/surface.py"), 2.6, 9.4)
 LANDFORM = Part((*PYRAMID.sources, "terrain/landform.py"), 0, 0)
 
 

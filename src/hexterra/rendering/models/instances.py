@@ -69,7 +69,7 @@ class InstanceSet:
             kinds: Each model's kind of surface. With none, only depth is drawn.
         """
         centres, radii = spheres[:, :3], spheres[:, 3]
-        seen = (radii > 0) & view.sees(centres, spheres[:, [3, 3, 3]])
+        seen = (radii > 0) & view.sees(spheres.T[[0, 1, 2, 3, 3, 3]])
         # By distance and not by depth, so that turning the camera changes nothing.
         errors_per_m = view.pixels_per_m / view.least_cosine**2 / (pixel_error * _ERROR_SHARE)
         gaps = 1 if view.orthographic else np.maximum(np.linalg.norm(centres, axis=1) - radii, 0.02 * radii)

@@ -92,7 +92,9 @@ class ModelShadows:
         """Powers of two that give about a texel for each pixel. 0 where the shadow cannot be seen."""
         radii, onward = self._instances.radii_m, self._axes[2]
         half_m = 0.5 * self._lengths_m[:, None] * onward
-        seen = view.sees(centres + half_m, np.abs(half_m) + 1.5 * self._width_m(self._lengths_m)[:, None])
+        seen = view.sees(
+            np.hstack([centres + half_m, np.abs(half_m) + 1.5 * self._width_m(self._lengths_m)[:, None]]).T
+        )
         nearest = centres + np.clip(-centres @ onward, 0, self._lengths_m)[:, None] * onward
         gaps_m = 1 if view.orthographic else np.maximum(np.linalg.norm(nearest, axis=1) - radii, 1e-3 * radii)
         pixels = 2 * radii * view.pixels_per_m / gaps_m

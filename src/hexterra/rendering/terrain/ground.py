@@ -16,14 +16,12 @@ from hexterra.rendering.terrain.grid import grid_block, grid_view_block
 from hexterra.rendering.terrain.level_of_detail import Quadtree
 from hexterra.rendering.terrain.patches import choose_patches
 from hexterra.rendering.terrain.tiles import MAX_TILES, TileAtlas
-from hexterra.terrain.pyramid import PATCH_CELLS
 
 _SPARE_TILES = 200  # Left free of shading's tiles, for patches that need finer ones.
 _SHADING_TILES, _SAMPLES_PER_TILE = 900, 4096  # Only a large picture may take more than these tiles.
 
 
 class PatchBlock(Block):
-    PATCH_CELLS: Define = PATCH_CELLS
     BY_DISTANCE: Define
     WITHIN_CELLS: Define  # Whether the patches are finer than the posts.
     WIREFRAME: Define

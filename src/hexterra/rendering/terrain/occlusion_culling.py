@@ -5,9 +5,9 @@ import numpy as np
 _BEARINGS, _RINGS = 256, 96
 
 
-def hidden_boxes(centres_m: np.ndarray, halves_m: np.ndarray) -> np.ndarray:
+def hidden_boxes(boxes: np.ndarray) -> np.ndarray:
     """Which of these boxes of ground, given from an eye above it, are surely hidden by the others."""
-    centre, half = centres_m.T, halves_m.T
+    centre, half = boxes[:3], boxes[3:]
     near_m = np.hypot(*np.maximum(np.abs(centre[:2]) - half[:2], 0))
     apart = np.flatnonzero(near_m > 1e-3)  # The box under the eye has no bearing.
     hidden = np.zeros(len(near_m), bool)

@@ -4,17 +4,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hexterra.gpu.llvmpipe import profile
 from hexterra.interpolation import smoothstep
-from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS, Quadtree
-from hexterra.rendering.terrain.tiles import TILE_CELLS
+from hexterra.rendering.terrain.level_of_detail import TILE_SHIFT, Quadtree
+from hexterra.rendering.terrain.tiles import TILE_CELLS, tile_counts
 from hexterra.rendering.view import View
 from hexterra.scene.lod import DistanceLod, ErrorLod, Lod
-from hexterra.terrain.pyramid import PATCH_CELLS
-from hexterra.terrain.survey import patch_count
 from hexterra.terrain.terrain import Terrain
 
 PATCH = np.dtype(
-    [("patch_place", "i4", 4), ("patch_tile", "i4", 2), ("patch_morph", "f4"), ("patch_edges", "f4", 4)]
+    [
+        ("patch_place", "i4", 4),
+        ("patch_tile", "i4", 2),
+        ("patch_cells", "i4"),
+        ("patch_morph", "f4"),
+        ("patch_edges", "f4", 4),
+    ]
 )
 """The attributes of shaders/terrain/patch.vert."""
 
@@ -63,19 +68,18 @@ def choose_patches(terrain: Terrain, view: View, lod: Lod, floor_z: float | None
 
 
 def patches_by_error(terrain: Terrain, tree: Quadtree, lod: ErrorLod) -> Patches:
-    """The quadtree's leaves, nearest first."""
-    leaves = tree.leaves(lod.pixels)
-    levels, rows, columns = leaves.places[::-1].T
-    records = np.zeros(len(levels), PATCH)
-    records["patch_place"] = np.column_stack(
-        [levels, columns * PATCH_CELLS, rows * PATCH_CELLS, np.full(len(levels), -1)]
-    )
-    records["patch_morph"], records["patch_edges"] = leaves.morph[::-1], leaves.edges_morph[::-1]
-    shift = TILE_LEVELS - np.minimum(levels, 0)
-    tiles = np.column_stack([np.maximum(levels, 0), rows >> shift, columns >> shift])
-    last_row, last_column = (patch_count(posts, levels) - 1 for posts in terrain.shape)
-    outer = np.column_stack([columns == 0, rows == 0, columns == last_column, rows == last_row])
-    return Patches(records, tiles, np.full(len(levels), 2 * PATCH_CELLS**2), outer)
+    """The quadtree's leaves. A GPU draws hidden ones in less time than it takes to find them."""
+    leaves = tree.leaves(lod.pixels, cull_hidden=bool(profile().CULL_HIDDEN))
+    levels, firsts = leaves.levels, leaves.firsts
+    records = np.empty(len(levels), PATCH)
+    place = records["patch_place"]
+    place[:, 0], place[:, 1:3], place[:, 3] = levels, firsts.T, -1
+    records["patch_cells"], records["patch_morph"] = leaves.cells, leaves.morphs
+    records["patch_edges"] = leaves.edge_morphs.T
+    columns, rows = firsts >> TILE_SHIFT - np.minimum(levels, 0)
+    is_last = (firsts + leaves.cells) * 2.0**levels >= np.array(terrain.shape[::-1])[:, None] - 1
+    tiles = np.column_stack([np.maximum(levels, 0), rows, columns])
+    return Patches(records, tiles, 2 * leaves.cells**2, np.concatenate([firsts == 0, is_last]).T)
 
 
 def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
@@ -88,7 +92,7 @@ def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: Dista
     level = next(
         level
         for level in range(len(terrain.pyramid.heights))
-        if np.prod([patch_count(posts, level + TILE_LEVELS) for posts in terrain.shape]) <= _GRID_TILES
+        if np.prod(tile_counts(terrain, level)) <= _GRID_TILES
     )
     heights = terrain.pyramid.heights[level]
     rows, columns = (np.linspace(0, posts - 1, lod.grid + 1) for posts in heights.shape)
@@ -108,7 +112,7 @@ def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: Dista
     inner = 2 * np.ceil(np.maximum(edges[:, :2], edges[:, 2:]) / 2)
     outer = np.column_stack([column == 0, row == 0, column == lod.grid - 1, row == lod.grid - 1])
 
-    needed = np.zeros([patch_count(posts, level + TILE_LEVELS) for posts in terrain.shape], bool)
+    needed = np.zeros(tile_counts(terrain, level), bool)
     firsts, lasts = (
         [(np.clip(line + margin, 0, line[-1] - 0.5) // TILE_CELLS).astype(int) for line in (rows, columns)]
         for margin in (-1, 1)

@@ -8,14 +8,13 @@ from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.textures import TextureSource, blank_texture, read, target, write
 from hexterra.rendering.terrain.grid import grid_block
-from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS
+from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS, TILE_SHIFT
 from hexterra.terrain.grids import window
 from hexterra.terrain.landform import landform
-from hexterra.terrain.pyramid import PATCH_CELLS
-from hexterra.terrain.survey import patch_count
+from hexterra.terrain.survey import node_count
 from hexterra.terrain.terrain import Terrain
 
-TILE_CELLS = PATCH_CELLS << TILE_LEVELS
+TILE_CELLS = 1 << TILE_SHIFT
 MAX_TILES = 1600
 """The memory budget: 335 MB, or 446 MB for a terrain with holes."""
 
@@ -26,7 +25,7 @@ _NEW_TILE = np.dtype([("tile_slot", "i4", 2), ("tile_place", "i4", 3)])
 
 
 class TileBlock(Block):
-    TILE_SHIFT: Define = TILE_CELLS.bit_length() - 1
+    TILE_SHIFT: Define = TILE_SHIFT
     TILE_SLOT_POSTS: Define = _SLOT_POSTS
     tile_heights: Sampler  # True elevation, and 1 where there is no data.
     tile_slopes: Sampler  # World rise east and north, ambient occlusion, and convexity.
@@ -45,6 +44,12 @@ class GatherBlock(Block):
     gathered_level: Int
 
 
+def tile_counts(terrain: Terrain, level: int) -> tuple[int, int]:
+    """How many rows and columns of tiles a level has."""
+    rows, columns = (int(node_count(posts, level + TILE_LEVELS)) for posts in terrain.shape)
+    return rows, columns
+
+
 class TileAtlas:
     """Tiles are (level, row, column). The least recently used one gives way."""
 
@@ -57,13 +62,7 @@ class TileAtlas:
         self._curvature = CurvatureBlock(
             curvature_map=TextureSource(lambda: curvature), curvature_level=level
         )
-        self._counts = [
-            (
-                patch_count(terrain.shape[0], level + TILE_LEVELS),
-                patch_count(terrain.shape[1], level + TILE_LEVELS),
-            )
-            for level in range(len(terrain.pyramid.heights))
-        ]
+        self._counts = [tile_counts(terrain, level) for level in range(len(terrain.pyramid.heights))]
         # Each level's entries lie below the last's, where a shader finds them by arithmetic.
         self._table_rows = 1 << (self._counts[0][0] - 1).bit_length()
         self._table = blank_texture(
@@ -147,7 +146,7 @@ class TileAtlas:
 
 def slope_map(terrain: Terrain, level: int) -> np.ndarray:
     """What `tile_slopes` holds for all of one level, as (rows, columns, 4). Use it inside `run`."""
-    rows, columns = (patch_count(posts, level + TILE_LEVELS) for posts in terrain.shape)
+    rows, columns = tile_counts(terrain, level)
     tiles = np.array([(level, *place) for place in np.ndindex(rows, columns)])
     blocks = Blocks(grid_block(terrain, False, 0), GatherBlock(gathered_level=level))
     TileAtlas(terrain).load(tiles, tiles[:0], blocks)

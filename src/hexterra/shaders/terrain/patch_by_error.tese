@@ -7,9 +7,9 @@ layout(quads, equal_spacing, ccw) in;
 
 void main() {
     int level = place.x;
-    ivec2 step = ivec2(round(patch_uv() * float(PATCH_CELLS))), vertex = place.yz + step;
+    ivec2 step = ivec2(round(patch_uv() * float(cells))), vertex = place.yz + step;
     float amount = step.x == 0 ? edges.x : step.y == 0 ? edges.y 
-                 : step.x == PATCH_CELLS ? edges.z : step.y == PATCH_CELLS ? edges.w : morph;
+                 : step.x == cells ? edges.z : step.y == cells ? edges.w : morph;
 
 #if WITHIN_CELLS
     vertex = min(vertex, last_post << -level);

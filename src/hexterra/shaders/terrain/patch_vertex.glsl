@@ -7,6 +7,7 @@ invariant gl_Position;
 
 patch in ivec4 place;
 patch in ivec2 tile_offset;
+patch in int cells;
 patch in float morph;
 patch in vec4 edges;
 
