@@ -49,7 +49,7 @@ def cold_still(path: Path, size: tuple[int, int]) -> tuple[float, float]:
 
     from hexterra import Terrain, render
 
-    seconds, terrain = time_ms(lambda: Terrain.open(path).survey) / 1000, Terrain.open(path)
+    seconds, terrain = time_ms(lambda: Terrain.open(path).error_pyramid) / 1000, Terrain.open(path)
     render(terrain, _cameras(terrain)["eye level"], size=size)
     return seconds, peak_mb()
 

@@ -103,7 +103,7 @@ def prepare_hexterra_ms(terrain_file: Ground) -> float:
 
     from hexterra import Terrain
 
-    return time_ms(lambda: Terrain.open(terrain_file.path).survey)
+    return time_ms(lambda: Terrain.open(terrain_file.path).error_pyramid)
 
 
 def prepare_rival_ms(terrain_file: Ground, errors_m: list[float | None]) -> list[float]:

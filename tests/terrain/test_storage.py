@@ -14,8 +14,9 @@ from elevation_files import hills, write_utm
 from hexterra import HexterraError, Terrain
 from hexterra.files import cache, grid_store
 from hexterra.files.file_grid import FileGrid, SharedFile
-from hexterra.terrain import pyramid, storage, survey, voids
-from hexterra.terrain.landform import landform
+from hexterra.terrain.analysis.curvature import curvature_map
+from hexterra.terrain.pyramid import error_pyramid, storage, voids
+from hexterra.terrain.pyramid import heights as pyramid
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import open_raster
 
@@ -38,12 +39,12 @@ def rough(rows, columns):
 
 
 def everything(terrain):
-    levels = (*terrain.pyramid.heights, *terrain.pyramid.missing, *terrain.survey.levels)
+    levels = (*terrain.pyramid.heights, *terrain.pyramid.missing, *terrain.error_pyramid.levels)
     x, y = np.random.default_rng(0).uniform(-0.5, 0.5, (2, 500)) * np.array(terrain.size)[:, None]
     return [
         *levels,
-        terrain.survey.below,
-        landform(terrain)[1],
+        terrain.error_pyramid.below,
+        curvature_map(terrain)[1],
         terrain.height_at(x, y),
         terrain.height_range,
     ]
@@ -75,8 +76,8 @@ def test_stored_in_small_blocks_equals_in_memory_in_one(shape, holes, tmp_path, 
     for module, name in [
         (pyramid, "_BLOCK"),
         (voids, "_BLOCK"),
-        (survey, "_BLOCK"),
-        (survey, "_TABLE_BLOCK"),
+        (error_pyramid, "_BLOCK"),
+        (error_pyramid, "_TABLE_BLOCK"),
     ]:
         monkeypatch.setattr(module, name, (32, 256))
     monkeypatch.setattr(pyramid, "_STRIP_ROWS", 50)
@@ -88,8 +89,8 @@ def test_stored_in_small_blocks_equals_in_memory_in_one(shape, holes, tmp_path, 
 
 
 def test_a_second_open_reads_nothing_and_imports_no_reader(path):
-    top = Terrain.open(path).survey.levels[-1][0, 0, 2]
-    code = "print(ht.Terrain.open(sys.argv[1]).survey.levels[-1][0, 0, 2])\n"
+    top = Terrain.open(path).error_pyramid.levels[-1][0, 0, 2]
+    code = "print(ht.Terrain.open(sys.argv[1]).error_pyramid.levels[-1][0, 0, 2])\n"
     code += "print({'rasterio', 'filelock'} & {*sys.modules})"
     assert start_python(code, path).communicate()[0].split() == [str(top), "set()"]
     assert list(path.parent.iterdir()) == [path]
@@ -204,14 +205,14 @@ def test_a_large_terrain_that_cannot_be_kept_uses_a_temporary_file(path, monkeyp
 def test_building_takes_no_more_memory_for_more_rows(monkeypatch):
     strip = rough(256, 512)
     strip[100:110, 100:110] = np.nan
-    monkeypatch.setattr(survey, "_MOST_THREADS", 1)
+    monkeypatch.setattr(error_pyramid, "_MOST_THREADS", 1)
 
     def peak_bytes(rows):
         raster = Raster(
             shape=(rows, 512), cell_size=(1, 1), read_rows=lambda *_: strip, fingerprint=str(rows)
         )
         tracemalloc.start()
-        assert Terrain(raster).survey.levels
+        assert Terrain(raster).error_pyramid.levels
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak

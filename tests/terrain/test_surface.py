@@ -3,7 +3,7 @@ import pytest
 from grounds import GROUNDS, hostile
 
 import hexterra as ht
-from hexterra.terrain.surface import cell_bounds, interpolate
+from hexterra.terrain.pyramid.surface import cell_bounds, interpolate
 
 
 def _anywhere(terrain, count=2000):

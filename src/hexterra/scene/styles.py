@@ -68,7 +68,7 @@ def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) ->
 
 def _desert(terrain: Terrain, rock: Material) -> tuple[Layer, ...]:
     """Sand on the flats, then rubble, then red rock. Gentle country is bared at gentler slopes."""
-    steep = float(np.clip(2.2 * np.degrees(np.arctan(terrain.character.slope)), 22, 38))
+    steep = float(np.clip(2.2 * np.degrees(np.arctan(terrain.statistics.slope)), 22, 38))
     return (
         Layer(replace(Material.builtin("sand"), relief=0.4), tint=(1.2, 0.95, 0.72)),
         Layer(Material.builtin("scree"), slope=(0.4 * steep, None), noise=1.2, tint=(1.9, 1.3, 0.85)),

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_keywords, check_number
-from hexterra.terrain.character import Character, measure_character
+from hexterra.terrain.analysis.statistics import Statistics, measure_statistics
 from hexterra.terrain.georeference import Coordinates, check_coordinates
-from hexterra.terrain.pyramid import Pyramid, build_pyramid
+from hexterra.terrain.pyramid.error_pyramid import ErrorPyramid, build_error_pyramid
+from hexterra.terrain.pyramid.heights import Pyramid, build_pyramid
+from hexterra.terrain.pyramid.storage import ERROR_PYRAMID, PYRAMID, Storage
+from hexterra.terrain.pyramid.surface import interpolate
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import array_raster, open_raster
 from hexterra.terrain.reading.options import ReadOptions, check_flag
 from hexterra.terrain.reading.sources import source_paths
-from hexterra.terrain.storage import PYRAMID, SURVEY, Storage
-from hexterra.terrain.surface import interpolate
-from hexterra.terrain.survey import Survey, build_survey
 
 TERRAIN_OPTIONS = ("exaggeration", "fill_voids", *(field.name for field in fields(ReadOptions)))
 _POINTS_AT_ONCE = 8192
@@ -65,7 +65,7 @@ class Terrain:
         )
         self._reopening: dict[str, Any] | None = None
         if storage.is_large:
-            _ = self.survey  # The long wait belongs here, and not in the first frame.
+            _ = self.error_pyramid  # The long wait belongs here, and not in the first frame.
             if key and not storage.is_kept:
                 self.notes += (
                     f"It takes up to {storage.kept_bytes / 1e9:.1f} GB, more than the cache keeps, so it is "
@@ -110,7 +110,7 @@ class Terrain:
 
     def __getstate__(self) -> dict[str, Any]:
         """A terrain that is in the cache pickles as the way to find it there, or to read it again."""
-        state = {name: value for name, value in vars(self).items() if name != "survey"}
+        state = {name: value for name, value in vars(self).items() if name != "error_pyramid"}
         if self._reopening and self.storage.find(Pyramid, PYRAMID):
             state["checksum"] = state.pop("pyramid").checksum
         return state
@@ -153,15 +153,15 @@ class Terrain:
         return heights
 
     @cached_property
-    def character(self) -> Character:
+    def statistics(self) -> Statistics:
         """How high and how steep the ground is, on the whole."""
-        return measure_character(self.pyramid, self.cell_size)
+        return measure_statistics(self.pyramid, self.cell_size)
 
     @cached_property
-    def survey(self) -> Survey:
+    def error_pyramid(self) -> ErrorPyramid:
         """The bounds and errors that choose the level of detail."""
-        build = partial(build_survey, self.pyramid, self.cell_size, self.exaggeration)
-        return self.storage.get(Survey, SURVEY, build, self.exaggeration)
+        build = partial(build_error_pyramid, self.pyramid, self.cell_size, self.exaggeration)
+        return self.storage.get(ErrorPyramid, ERROR_PYRAMID, build, self.exaggeration)
 
     def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The fractional column and row of world x and y."""

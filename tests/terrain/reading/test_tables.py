@@ -38,7 +38,7 @@ def european(row):
         ("id,x,y,elevation\n", "{i},{x},{y},{z}\n"),
         ('"","Northing","Easting","Height"\n', '"{i}","{y}","{x}","{z}"'),
         ('"x" "y" "band"\n', '"{i}" {x} {y} {z}'),
-        ("Survey 7 of 2024\n\nZ;Y;X;Remark\nm;m;m;\n", "{z};{y};{x};checked"),
+        ("ErrorPyramid 7 of 2024\n\nZ;Y;X;Remark\nm;m;m;\n", "{z};{y};{x};checked"),
         ("sep=;\nRechtswert;Hochwert;Höhe\n", european("{x:,.2f};{y:,.2f};{z:,.1f}")),
         ("x;y;z\n", european("{x:.0f};{y:.0f};{z:.3f}")),
         ("POINT_X,POINT_Y,grid_code,OBJECTID,\n", '"{x:,.0f}","{y:,.0f}",{z},{i},'),

@@ -83,4 +83,4 @@ def _atmosphere_block(terrain: Terrain, haze: float) -> AtmosphereBlock:
 def _ground_albedo(terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock) -> float:
     """About how much light the terrain gives back, going by its layers' heights alone."""
     greens = means.map_mean_color[:, 1] * [layer.tint[1] for layer in layers]
-    return float(min(greens[layer_at_elevations(layers, terrain.character.elevations_m)].mean(), 1))
+    return float(min(greens[layer_at_elevations(layers, terrain.statistics.elevations_m)].mean(), 1))

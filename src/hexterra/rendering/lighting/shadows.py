@@ -9,8 +9,8 @@ from hexterra.gpu.textures import TextureSource, blank_texture, write
 from hexterra.rendering.feature import Feature
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
+from hexterra.terrain.analysis.shadows import Sweep
 from hexterra.terrain.grids import pool, refine, window
-from hexterra.terrain.shadows import Sweep
 from hexterra.terrain.terrain import Terrain
 
 _WHOLE_POSTS = 2100 * 2100

@@ -44,7 +44,7 @@ def layer_block(
     terrain: Terrain, layers: Sequence[Layer], land_range: tuple[float, float], occlusion: bool
 ) -> LayerBlock:
     """`land_range` is the lowest and highest elevation of dry ground."""
-    (low, high), elevations_m = land_range, terrain.character.elevations_m
+    (low, high), elevations_m = land_range, terrain.statistics.elevations_m
     # Green ground dries out over the heights of the first layer, which end where the next one starts.
     first_top_m = min(
         [elevations_m[-1], *(layer.height[0] for layer in layers[1:] if layer.height[0] is not None)]
@@ -71,7 +71,7 @@ def layer_block(
             for layer, other in zip(layers, _OTHER_COLORS, strict=False)
         ],
         dryness_per_m=2 / max(first_top_m - elevations_m[0], 0.3 * (high - low), 10),
-        weathering_per_convexity=np.clip(2.5 / max(terrain.character.slope, 1e-3), 5, 300)
+        weathering_per_convexity=np.clip(2.5 / max(terrain.statistics.slope, 1e-3), 5, 300)
         / terrain.exaggeration,
     )
 

@@ -15,7 +15,7 @@ from hexterra.rendering.models.instances import InstanceSet
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.sun import Sun
-from hexterra.terrain.shadows import SUN_RADIUS_DEG
+from hexterra.terrain.analysis.shadows import SUN_RADIUS_DEG
 from hexterra.terrain.terrain import Terrain
 
 _ATLAS_TEXELS = 4096 * 4096

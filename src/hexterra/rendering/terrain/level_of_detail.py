@@ -13,8 +13,7 @@ import numpy as np
 
 from hexterra.rendering.terrain.occlusion_culling import hidden_boxes
 from hexterra.rendering.view import View
-from hexterra.terrain.pyramid import NODE_CELLS
-from hexterra.terrain.survey import (
+from hexterra.terrain.pyramid.error_pyramid import (
     AROUND_ERROR,
     AROUND_MIDDLE_Z,
     DIVIDE_ERROR,
@@ -23,6 +22,7 @@ from hexterra.terrain.survey import (
     MORPH_RANGE,
     node_count,
 )
+from hexterra.terrain.pyramid.heights import NODE_CELLS
 from hexterra.terrain.terrain import Terrain
 
 TILE_SHIFT = 7
@@ -68,8 +68,8 @@ class Quadtree:
     def __init__(self, terrain: Terrain, view: View, floor_z: float | None = None) -> None:
         """`floor_z` is the foot of the walls, if there are any."""
         self._terrain, self._view, self._floor_z = terrain, view, floor_z
-        self._survey = terrain.survey
-        self._top = len(self._survey.levels) - 1
+        self._errors = terrain.error_pyramid
+        self._top = len(self._errors.levels) - 1
         self._eye_post = np.array(terrain.post_at(view.eye[0], view.eye[1]))[:, None]
         self._cell_m = np.array(terrain.cell_size)[:, None]
         self._post_m = self._cell_m * [[1], [-1]]
@@ -115,7 +115,7 @@ class Quadtree:
             node_level = min(level + TILE_LEVELS, self._top)
             if level < single:
                 places, _ = self._children(node_level, places)
-            values = self._survey.lookup(node_level, places[1], places[0]).T
+            values = self._errors.lookup(node_level, places[1], places[0]).T
             boxes = self._boxes(node_level, places, values[MIDDLE_Z : MIDDLE_Z + 2], 0.5)
             depth_m, is_seen = self._view.least_depth(boxes), self._sees(boxes)
             spacing_m = max(self._terrain.cell_size) * 2.0**level
@@ -133,7 +133,7 @@ class Quadtree:
         posts = middles.reshape(2, -1)
         # A piece lies within the surroundings of the node that holds its middle.
         column, row = (np.minimum(posts, self._last_post - 0.5) // (NODE_CELLS << level)).astype(int)
-        middle_z, half_z = self._survey.lookup(level, row, column).T[AROUND_MIDDLE_Z:]
+        middle_z, half_z = self._errors.lookup(level, row, column).T[AROUND_MIDDLE_Z:]
         boxes = np.empty((6, posts.shape[1]))
         boxes[:2], boxes[2] = (posts - self._eye_post) * self._post_m, middle_z - self._view.eye[2]
         # The cubic through a coarse level's posts may pass a little outside the full surface's bounds.
@@ -154,7 +154,7 @@ class Quadtree:
             return w * (tolerance_px / view.pixels_per_m)
 
         while len(parents):
-            values = self._survey.lookup(level, places[1], places[0]).T
+            values = self._errors.lookup(level, places[1], places[0]).T
             least_m = _FLAT_ERROR * NODE_CELLS * 2.0**level * min(self._terrain.cell_size)
             errors_m = np.maximum(values[: DIVIDE_ERROR + 1], least_m * _FLAT_ERRORS)
             own = self._boxes(level, places, values[MIDDLE_Z:AROUND_MIDDLE_Z], 0.5)

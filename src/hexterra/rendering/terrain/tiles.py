@@ -9,9 +9,9 @@ from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.textures import TextureSource, blank_texture, read, target, write
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS, TILE_SHIFT
+from hexterra.terrain.analysis.curvature import curvature_map
 from hexterra.terrain.grids import window
-from hexterra.terrain.landform import landform
-from hexterra.terrain.survey import node_count
+from hexterra.terrain.pyramid.error_pyramid import node_count
 from hexterra.terrain.terrain import Terrain
 
 TILE_CELLS = 1 << TILE_SHIFT
@@ -58,7 +58,7 @@ class TileAtlas:
         self._slots: dict[tuple[int, ...], int] = {}
         self._side = 0
         self._listed = b""
-        level, curvature = landform(terrain)
+        level, curvature = curvature_map(terrain)
         self._curvature = CurvatureBlock(
             curvature_map=TextureSource(lambda: curvature), curvature_level=level
         )

@@ -1,11 +1,11 @@
-"""The broad shape of the land around each post, which light and ground cover follow."""
+"""The curvature of the land around each post, which ambient occlusion and ground cover follow."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from hexterra.terrain.grids import pool, refine
-from hexterra.terrain.storage import LANDFORM
+from hexterra.terrain.pyramid.storage import CURVATURE
 from hexterra.terrain.terrain import Terrain
 
 _MOST_POSTS = 800 * 800
@@ -14,21 +14,21 @@ _GULLY_M = 90.0  # The width of the hollows that hold snow and stay green.
 
 
 @dataclass(frozen=True, slots=True)
-class _Landform:
+class _Curvature:
     level: int
     values: np.ndarray
 
 
-def landform(terrain: Terrain) -> tuple[int, np.ndarray]:
+def curvature_map(terrain: Terrain) -> tuple[int, np.ndarray]:
     """What `_measure` gives, from the cache if the terrain is there."""
     land = terrain.storage.get(
-        _Landform, LANDFORM, lambda _: _Landform(*_measure(terrain)), terrain.exaggeration
+        _Curvature, CURVATURE, lambda _: _Curvature(*_measure(terrain)), terrain.exaggeration
     )
     return land.level, land.values
 
 
 def _measure(terrain: Terrain) -> tuple[int, np.ndarray]:
-    """A level of the pyramid, and (rows, columns, 2) for its posts: how sunken, and how convex.
+    """A level of the pyramid, and (rows, columns, 2) for its posts: concavity, and convexity.
 
     Both compare the height with its blurs, as a slope. The first sums every radius and is never
     negative; the second has the scale of a gully.
@@ -41,17 +41,19 @@ def _measure(terrain: Terrain) -> tuple[int, np.ndarray]:
     blurs = [heights]
     for _ in range(_OCTAVES):
         blurs.append(_halved(blurs[-1]))
-    sunken, convex = np.zeros((2, *blurs[-1].shape), np.float32)
+    concavity, convexity = np.zeros((2, *blurs[-1].shape), np.float32)
     above = blurs[-1]
     for octave in reversed(range(_OCTAVES)):
         rows, columns = blurs[octave].shape
-        sunken, convex, above = (refine(part)[:rows, :columns] for part in (sunken, convex, above))
+        concavity, convexity, above = (
+            refine(part)[:rows, :columns] for part in (concavity, convexity, above)
+        )
         radius_m = spacing_m * 2**octave
         rise = (blurs[octave] - above) / radius_m
-        sunken = sunken - rise
-        convex = convex + rise * max(1 - abs(np.log2(radius_m / gully_m)) / 2, 0) / 2
+        concavity = concavity - rise
+        convexity = convexity + rise * max(1 - abs(np.log2(radius_m / gully_m)) / 2, 0) / 2
         above = blurs[octave]
-    return level, np.dstack([np.maximum(sunken, 0), convex]).astype(np.float32)
+    return level, np.dstack([np.maximum(concavity, 0), convexity]).astype(np.float32)
 
 
 def _halved(heights: np.ndarray) -> np.ndarray:

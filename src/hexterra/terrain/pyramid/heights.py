@@ -15,8 +15,8 @@ from hexterra.files.file_grid import AnyGrid
 from hexterra.files.grid_store import GridStore
 from hexterra.files.progress import Advance, progress
 from hexterra.terrain.grids import blocks, coarser_count, put, spans, window
+from hexterra.terrain.pyramid.voids import fill_plainly, fill_smoothly, spread
 from hexterra.terrain.raster import Raster
-from hexterra.terrain.voids import fill_plainly, fill_smoothly, spread
 
 NODE_CELLS = 4
 """Cells along the side of a node of the level-of-detail quadtree. The top level fits in one."""

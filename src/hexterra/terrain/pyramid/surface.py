@@ -1,4 +1,4 @@
-"""The smooth surface through the posts. Its twin is shaders/terrain_surface.glsl.
+"""The smooth surface through the posts. Its twin is shaders/terrain/surface.glsl.
 
 Each cell is a bicubic Hermite patch with Catmull-Rom tangents, limited so that it does not ring
 (Fritsch and Carlson 1980, "Monotone Piecewise Cubic Interpolation").
@@ -64,7 +64,7 @@ def cell_bounds(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     """Bounds, in metres, for the cells between all but the outermost posts. They are 0 in holes.
 
     Returns:
-        How far the surface strays from the bilinear one; |S_uu| + |S_vv|; and |S_uv|.
+        How far the surface deviates from the bilinear one; |S_uu| + |S_vv|; and |S_uv|.
     """
     du, dv, duv = tangents(heights)
     posts = heights[1:-1, 1:-1]
@@ -88,9 +88,9 @@ def cell_bounds(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
         return np.maximum(rows[:-1], rows[1:]) + np.maximum(columns[:, :-1], columns[:, 1:])
 
     size_bow_u, size_wave_u, size_bow_v, size_wave_v = map(np.abs, (bow_u, wave_u, bow_v, wave_v))
-    stray = worst_edges(0.25, 0.0963) + ripple / 16
+    deviation = worst_edges(0.25, 0.0963) + ripple / 16
     # The cross terms peak apart from each other and from the edges' own bend, so their weights are
     # fitted, and a property test holds bend / 8 + warp / 4 to the sampled surface.
     bend = worst_edges(2, 6) + 0.75 * shear + ripple
     warp = np.abs(twist) + np.maximum(1.1 * shear, ripple)
-    return np.fmax(stray, 0), np.fmax(bend, 0), np.fmax(warp, 0)
+    return np.fmax(deviation, 0), np.fmax(bend, 0), np.fmax(warp, 0)

@@ -33,8 +33,8 @@ from hexterra.files.file_grid import AnyGrid
 from hexterra.files.grid_store import GridStore
 from hexterra.files.progress import progress
 from hexterra.terrain.grids import Span, blocks, pool, put, refine, window
-from hexterra.terrain.pyramid import NODE_CELLS, Pyramid
-from hexterra.terrain.surface import cell_bounds
+from hexterra.terrain.pyramid.heights import NODE_CELLS, Pyramid
+from hexterra.terrain.pyramid.surface import cell_bounds
 
 MORPH_RANGE = 1.15
 """A split morphs in while a node's error on screen grows from the tolerance to this many times it."""
@@ -56,7 +56,7 @@ _CORNER_ROWS, _CORNER_COLUMNS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])[..., 
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class ErrorPyramid:
     """Errors and bounds in world metres.
 
     Attributes:
@@ -98,16 +98,16 @@ def node_count(posts: int, level: Any) -> Any:
     return np.ceil((posts - 1) / (NODE_CELLS * 2.0**level)).astype(int)
 
 
-def build_survey(
+def build_error_pyramid(
     pyramid: Pyramid, cell_size: tuple[float, float], exaggeration: float, store: GridStore | None = None
-) -> Survey:
+) -> ErrorPyramid:
     """Measure every level into grids from `store`, in time that grows with the number of posts."""
     store, shape = store or GridStore(), pyramid.heights[0].shape
     counts = [
         tuple(int(node_count(posts, level)) for posts in shape) for level in range(len(pyramid.heights))
     ]
     tables = tuple(store.zeros((*count, 7)) for count in counts)
-    survey = Survey(tables, store.zeros(counts[0]), float(np.hypot(*cell_size)))
+    errors = ErrorPyramid(tables, store.zeros(counts[0]), float(np.hypot(*cell_size)))
     cells = _Cells(*[np.zeros((1, 1), np.float32)] * 6)
     with progress("Measuring the terrain", sum(rows * columns for rows, columns in counts)) as advance:
         for number, count in enumerate(counts):
@@ -119,14 +119,14 @@ def build_survey(
             coarser = _Cells(
                 deviation, low, high, held, flip, scratch.zeros(((rows + 2) // 4, (columns + 2) // 4))
             )
-            level = _Level(number, pyramid, survey, cell_size, np.float32(exaggeration), cells, coarser)
+            level = _Level(number, pyramid, errors, cell_size, np.float32(exaggeration), cells, coarser)
             covered = tuple(NODE_CELLS * nodes for nodes in count)
             for nodes in _in_threads(level.measure, blocks(covered, _BLOCK)):
                 advance(nodes)
             for block in blocks(count, _TABLE_BLOCK):
-                _saturate(survey, number, *block, flips=cells.flip)
+                _saturate(errors, number, *block, flips=cells.flip)
             cells = coarser
-    return survey
+    return errors
 
 
 def _in_threads(work: Callable[[Span, Span], int], pieces: Iterable[tuple[Span, Span]]) -> Iterator[int]:
@@ -160,7 +160,7 @@ class _Level:
 
     number: int
     pyramid: Pyramid
-    survey: Survey
+    errors: ErrorPyramid
     cell_size: tuple[float, float]
     exaggeration: np.float32
     cells: _Cells
@@ -168,7 +168,7 @@ class _Level:
 
     def measure(self, rows: Span, columns: Span) -> int:
         """Fill in the nodes' own values for a block of cells. Returns how many nodes it has."""
-        level, survey = self.number, self.survey
+        level, errors = self.number, self.errors
         nodes = _divided(rows, NODE_CELLS), _divided(columns, NODE_CELLS)
         table = np.zeros((*(stop - start for start, stop in nodes), 7), np.float32)
         # Arrays of cells have one more all round, for the neighbours that a node holds back.
@@ -183,18 +183,18 @@ class _Level:
             low, high = slopes.low - deviation, slopes.high + deviation
             if is_bent:
                 table[..., ERROR] = np.minimum(
-                    slopes.cubic_errors(deviation, slopes.twist), survey.diagonal_m
+                    slopes.cubic_errors(deviation, slopes.twist), errors.diagonal_m
                 )
                 # A chord of length s deviates from a curve by at most s² / 8 of its second derivative.
-                put(survey.below, *nodes, slopes.cubic_errors(bend / 8, warp / 4))
+                put(errors.below, *nodes, slopes.cubic_errors(bend / 8, warp / 4))
         else:
             deviation, low, high, held = (
                 window(grid, _grown(rows, 1, 1), _grown(columns, 1, 1)) for grid in self.cells[:4]
             )
-            table[..., ERROR] = slopes.errors(deviation, held, low, high, survey.diagonal_m * 2**level)
+            table[..., ERROR] = slopes.errors(deviation, held, low, high, errors.diagonal_m * 2**level)
         bounds = _middle_and_half(low[1:-1, 1:-1], high[1:-1, 1:-1], NODE_CELLS, NODE_CELLS)
         table[..., MIDDLE_Z], table[..., HALF_Z] = bounds
-        put(survey.levels[level], *nodes, table)
+        put(errors.levels[level], *nodes, table)
         self._pass_up(rows, columns, posts[1:-1, 1:-1], slopes, deviation, low, high)
         return table.size // 7
 
@@ -298,26 +298,26 @@ def _midpoints(span: Span, posts: int, level: int) -> np.ndarray:
     return ((places[1::2] - places[:-1:2]) / np.maximum(np.diff(places[::2]), 1)).astype(np.float32)
 
 
-def _saturate(survey: Survey, level: int, rows: Span, columns: Span, flips: AnyGrid) -> None:
+def _saturate(errors: ErrorPyramid, level: int, rows: Span, columns: Span, flips: AnyGrid) -> None:
     """Finish a block of nodes, once their own values and all finer levels are known."""
-    table = window(survey.levels[level], _grown(rows, 1, 1), _grown(columns, 1, 1))
+    table = window(errors.levels[level], _grown(rows, 1, 1), _grown(columns, 1, 1))
     if level == 0:
-        below = window(survey.below, _grown(rows, 1, 1), _grown(columns, 1, 1))
-        touching = survey.error_below(pool(below, 3, 1), -1)
+        below = window(errors.below, _grown(rows, 1, 1), _grown(columns, 1, 1))
+        touching = errors.error_below(pool(below, 3, 1), -1)
         # Twice their own error covers their flips.
-        children = np.maximum(2 * survey.error_below(below[1:-1, 1:-1], -1), MORPH_RANGE / 1.99 * touching)
+        children = np.maximum(2 * errors.error_below(below[1:-1, 1:-1], -1), MORPH_RANGE / 1.99 * touching)
     else:
         finer = window(
-            survey.levels[level - 1], *((2 * start - 1, 2 * stop + 1) for start, stop in (rows, columns))
+            errors.levels[level - 1], *((2 * start - 1, 2 * stop + 1) for start, stop in (rows, columns))
         )
         cells = window(flips, *((NODE_CELLS * start, NODE_CELLS * stop) for start, stop in (rows, columns)))
-        errors = np.maximum(finer[..., ERROR], finer[..., AROUND_ERROR])
-        touching = pool(errors, 4, 2)
-        children = np.maximum(1.001 * pool(errors[1:-1, 1:-1], 2, 2), pool(cells, NODE_CELLS, NODE_CELLS))
+        saturated = np.maximum(finer[..., ERROR], finer[..., AROUND_ERROR])
+        touching = pool(saturated, 4, 2)
+        children = np.maximum(1.001 * pool(saturated[1:-1, 1:-1], 2, 2), pool(cells, NODE_CELLS, NODE_CELLS))
     result = table[1:-1, 1:-1].copy()
     result[..., AROUND_ERROR], result[..., DIVIDE_ERROR] = MORPH_RANGE * touching, children
     middles, halves = table[..., MIDDLE_Z], table[..., HALF_Z]
     result[..., AROUND_MIDDLE_Z], result[..., AROUND_HALF_Z] = _middle_and_half(
         middles - halves, middles + halves, 3, 1
     )
-    put(survey.levels[level], rows, columns, result)
+    put(errors.levels[level], rows, columns, result)

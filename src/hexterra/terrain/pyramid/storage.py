@@ -7,14 +7,12 @@ from pathlib import Path
 
 from hexterra.errors import OutputError
 from hexterra.files.cache import cache_folder, cache_limit, claim, make_room, mark_used
-from hexterra.files.code import code_checksum
 from hexterra.files.file_grid import SharedFile
 from hexterra.files.grid_store import GridStore, Value, load
 from hexterra.files.memory import memory_bytes
 
 _SMALL_BYTES = 2**28  # Grids that cannot be kept for next time stay in memory up to this size.
 _SPARE_DISK_BYTES = 2**27
-_FORMAT_SOURCES = ("terrain/grids.py", "files/file_grid.py", "files/grid_store.py")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,19 +20,19 @@ class Part:
     """Something built from a terrain's posts.
 
     Attributes:
-        sources: The files whose code decides the result.
+        name: With a format number, which goes up whenever the code would build it differently.
         kept_bytes: The most that it takes for each post.
         working_bytes: The most that it, its scratch grids and the parts that must follow it take.
     """
 
-    sources: tuple[str, ...]
+    name: str
     kept_bytes: float
     working_bytes: float
 
 
-PYRAMID = Part(("terrain/pyramid.py", "terrain/voids.py"), 6.7, 16.0)
-SURVEY = Part((*PYRAMID.sources, "terrain/survey.py", "terrain/surface.py"), 2.6, 9.4)
-LANDFORM = Part((*PYRAMID.sources, "terrain/landform.py"), 0, 0)
+PYRAMID = Part("heights-1", 6.7, 16.0)
+ERROR_PYRAMID = Part("errors-1", 2.6, 9.4)
+CURVATURE = Part("curvature-1", 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ class Storage:
     @property
     def kept_bytes(self) -> float:
         """The most that it takes in the cache."""
-        return self.posts * (PYRAMID.kept_bytes + SURVEY.kept_bytes)
+        return self.posts * (PYRAMID.kept_bytes + ERROR_PYRAMID.kept_bytes)
 
     @property
     def is_kept(self) -> bool:
@@ -97,8 +95,7 @@ class Storage:
         return build(GridStore())
 
     def _path(self, part: Part, settings: tuple[object, ...]) -> Path:
-        code = code_checksum(*part.sources, *_FORMAT_SOURCES)
-        digest = hashlib.sha256(ascii((self.key, settings, code)).encode())
+        digest = hashlib.sha256(ascii((self.key, settings, PYRAMID.name, part.name)).encode())
         return cache_folder() / "terrains" / f"{digest.hexdigest()[:32]}.grids"
 
     def _keep(

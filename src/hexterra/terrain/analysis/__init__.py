@@ -1,0 +1,1 @@
+"""What is worked out from the heights: statistics, curvature and shadows."""
