@@ -1,6 +1,8 @@
 """`fetch`, against a server on the loopback interface with real cloud-optimised GeoTIFFs."""
 
 import re
+import ssl
+import subprocess
 import threading
 from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +27,7 @@ TILES = [
     ("S17_00_E179", 179, -17, 600),
     ("S17_00_W180", -180, -17, 600),
     ("S01_00_W001", -1, -1, 600),
+    ("N49_00_E009", 9, 49, 200),  # Only in GLO-90.
 ]
 INSIDE = (10.05, 49.85, 10.15, 49.95)
 
@@ -39,11 +42,12 @@ def ground_m(lon, lat):
 def files(tmp_path_factory):
     folder, files = tmp_path_factory.mktemp("tiles"), {}
     for place, west, south, columns in TILES:
-        name = f"Copernicus_DSM_COG_10_{place}_00_DEM"
-        transform = north_up(west - 0.5 / columns, south + 1 + 0.5 / 600, 1 / columns, 1 / 600)
-        heights = np.float32(ground_m(*map_of((600, columns), transform)))
+        spacing_m, rows = (90, 200) if columns == 200 else (30, 600)
+        name = f"Copernicus_DSM_COG_{spacing_m // 3}_{place}_00_DEM"
+        transform = north_up(west - 0.5 / columns, south + 1 + 0.5 / rows, 1 / columns, 1 / rows)
+        heights = np.float32(ground_m(*map_of((rows, columns), transform)))
         layout = {"blocksize": 128, "compress": "deflate", "tags": {"AREA_OR_POINT": "Point"}}
-        files[f"/{name}/{name}.tif"] = write(
+        files[f"/copernicus-dem-{spacing_m}m/{name}/{name}.tif"] = write(
             folder / name, heights, transform, "EPSG:4326", "COG", **layout
         ).read_bytes()
     return files
@@ -76,7 +80,9 @@ def server(files, monkeypatch):
     """The only server that any test here can reach. `fault(path, start)` says how a reply goes wrong."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.sent, server.fault = files, [], lambda path, start: None
-        monkeypatch.setenv("HEXTERRA_COPERNICUS_URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv(
+            "HEXTERRA_COPERNICUS_URL", f"http://127.0.0.1:{server.server_port}/copernicus-dem-30m/"
+        )
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "RETRY_WAITS_S", (0, 0, 0))
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
@@ -117,6 +123,31 @@ def test_borders_leave_no_seam(tmp_path, bounds, shape, tolerance_m):
     fetched = fetch(bounds, tmp_path / "a.tif")
     assert (fetched.shape, fetched.missing) == (shape, ())
     np.testing.assert_allclose(*fetched_and_true(tmp_path / "a.tif"), atol=tolerance_m)
+
+
+@pytest.mark.parametrize(("east", "products"), [(9.99, ["90"]), (10.1, ["30", "90"])])
+def test_a_withheld_tile_comes_from_the_90_m_product_and_says_so(tmp_path, east, products):
+    arguments = ["fetch", "--bounds", f"9.9,49.4,{east},49.5", "-o", str(tmp_path / "a.tif")]
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    np.testing.assert_allclose(*fetched_and_true(tmp_path / "a.tif"), atol=0.5)
+    assert "N49_00_E009_00_DEM; it was taken from GLO-90" in result.stderr
+    with rasterio.open(tmp_path / "a.tif") as file:
+        assert re.findall(r"WorldDEM-(\d+) ©", file.tags()["TIFFTAG_COPYRIGHT"]) == products
+
+
+def test_certifis_authorities_are_trusted_and_no_others(tmp_path, server, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    url = f"https://127.0.0.1:{server.server_port}/copernicus-dem-30m"
+    with pytest.raises(HexterraError, match="certificate"):
+        fetch(INSIDE, tmp_path / "a.tif", base_url=url)
+    monkeypatch.setattr(download.certifi, "where", lambda: str(certificate))
+    monkeypatch.setattr(download, "_tls_context", download._tls_context.__wrapped__)
+    assert fetch(INSIDE, tmp_path / "a.tif", base_url=url).shape == (61, 61)
 
 
 def test_a_missing_tile_off_a_coast_is_sea(tmp_path):
@@ -162,10 +193,10 @@ def test_a_disk_that_fills_at_the_last_moment_spares_the_old_file(tmp_path, monk
     fetch(INSIDE, tmp_path / "a.tif")
     whole, limits = (tmp_path / "a.tif").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
 
-    def write_to_a_small_disk(grid, path):
+    def write_to_a_small_disk(*arguments):
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) - lacking_bytes, limits[1]))
         try:
-            _write(grid, path)
+            _write(*arguments)
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

@@ -40,8 +40,10 @@ def fetch(
         if fetched.missing_is_sea
         else "left as a hole, since there is land at the border"
     )
+    for name in fetched.coarse:
+        typer.echo(f"GLO-30 has no tile {name}; it was taken from GLO-90, with posts 90 m apart.", err=True)
     for name in fetched.missing:
         typer.echo(f"The server has no tile {name}; it was {outcome}.", err=True)
     rows, columns = fetched.shape
     typer.echo(f"Wrote {output}: {columns} × {rows} posts, from {fetched.downloaded_bytes / 1e6:.1f} MB.")
-    typer.echo(f"Credit: {copernicus.CREDIT}. {copernicus.DISCLAIMER}.")
+    typer.echo(f"Credit: {fetched.credit}")

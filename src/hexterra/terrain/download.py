@@ -1,12 +1,19 @@
-"""Byte ranges over HTTP, with retries. Only a plain "not found" counts as a file that is not there."""
+"""Byte ranges over HTTP, with retries. Only a plain "not found" counts as a file that is not there.
+
+GDAL's /vsicurl/ does not retry the blocks that it requests together, and reports a lost one as damage.
+"""
 
 import re
+import ssl
 import time
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
+
+import certifi
 
 from hexterra.errors import HexterraError
 
@@ -48,9 +55,17 @@ def download_range(url: str, start: int, size: int) -> Piece | None:
     raise DownloadError(f"Cannot download {url}: {reason}. Check the connection and the URL, and try again.")
 
 
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """Trust the system's authorities and certifi's. The Python from python.org has none on macOS."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
+
+
 def _request(url: str, start: int, size: int) -> Piece:
     request = urllib.request.Request(url, headers={"Range": f"bytes={start}-{start + size - 1}"})
-    with urllib.request.urlopen(request, timeout=TIMEOUT_S) as response:
+    with urllib.request.urlopen(request, timeout=TIMEOUT_S, context=_tls_context()) as response:
         sent = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
         if response.status != HTTPStatus.PARTIAL_CONTENT or sent is None or int(sent[1]) != start:
             raise DownloadError(f"The server of {url} does not honour Range requests. Use one that does.")

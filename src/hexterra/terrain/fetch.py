@@ -1,5 +1,7 @@
 """Cut a GeoTIFF from Copernicus GLO-30, downloading only the blocks that it needs.
 
+GLO-30 withholds a few tiles, around Armenia and Azerbaijan. Those come from GLO-90.
+
 Each tile's header, and then its wanted blocks, go to their own offsets in an otherwise empty local
 file. From there the tiles are read and joined like any others.
 """
@@ -13,7 +15,7 @@ import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,7 @@ from hexterra.terrain.crs import reproject_points
 from hexterra.terrain.download import DownloadError, Piece, download_range
 from hexterra.terrain.grids import spans
 from hexterra.terrain.reading.crop import MARGIN_POSTS, Bounds, cropped, window_within
+from hexterra.terrain.reading.gdal_access import gdal_guard, open_with_gdal
 from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.heights import height_grid
 from hexterra.terrain.reading.job import Job
@@ -37,16 +40,15 @@ from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 
 BASE_URL = "https://copernicus-dem-30m.s3.amazonaws.com"
-CREDIT = (
-    "produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH "
-    "2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved"
-)
-DISCLAIMER = (
+_CREDIT = (
+    "produced using Copernicus WorldDEM-{0} © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH "
+    "2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved. "
     "The organisations in charge of the Copernicus programme by law or by delegation do not incur any "
-    "liability for any use of the Copernicus WorldDEM-30"
+    "liability for any use of the Copernicus WorldDEM-{0}."
 )
 MAX_TILES, MAX_SIDE_DEG = 150, 36
 
+_SPACINGS_M = (30, 90)
 _HEADER_BYTES = 2**16
 _CONNECTIONS = 6
 _BLOCK_POSTS = 256
@@ -60,14 +62,27 @@ class Fetched:
     """What `fetch` wrote.
 
     Attributes:
-        missing: The tiles that the server does not have.
+        coarse: The tiles that came from GLO-90, because GLO-30 lacks them.
+        missing: The tiles that neither has.
         missing_is_sea: True if those are at 0 m in the output; False if they are holes.
+        credit: The notice that the data's licence requires.
     """
 
     shape: tuple[int, int]
     downloaded_bytes: int
+    coarse: tuple[str, ...]
     missing: tuple[str, ...]
     missing_is_sea: bool
+    credit: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    """The first bytes of a tile that the server has."""
+
+    url: str
+    spacing_m: int
+    piece: Piece
 
 
 def bounds_around(lon: float, lat: float, km: float) -> Bounds:
@@ -89,30 +104,58 @@ def fetch(bounds: Bounds, path: StrPath, *, base_url: str | None = None) -> Fetc
     Args:
         bounds: Degrees. An east that is less than the west crosses the antimeridian.
         base_url: Where the tiles' folders are. By default `HEXTERRA_COPERNICUS_URL`, or else `BASE_URL`.
+            GLO-90's are at the same URL, with any copernicus-dem-30m in it changed to copernicus-dem-90m.
     """
     bounds = _checked(bounds)
     base_url = (base_url or os.environ.get("HEXTERRA_COPERNICUS_URL") or BASE_URL).rstrip("/")
     if not re.fullmatch(r"https?://[!-~]+", base_url):
         raise InputError(f"The base URL is {base_url!r}; give one that starts with https:// or http://.")
     check_geotiff_name(path)
-    urls = {corner: f"{base_url}/{tile_name(corner)}/{tile_name(corner)}.tif" for corner in _corners(bounds)}
+    corners = _corners(bounds)
     job = Job("the download", ReadOptions(bounds=bounds))
     with atomic_write(path) as partial, tempfile.TemporaryDirectory() as folder, closing(job):
         partial.touch()  # Learn of a folder that cannot be written before the download, not after.
-        tiles, downloaded = _download(urls, bounds, Path(folder), job)
-        missing = [corner for corner in urls if corner not in tiles]
+        with _connections() as pool:
+            replies = pool.map(lambda corner: _find_tile(base_url, corner), corners)
+            headers = {corner: header for corner, header in zip(corners, replies, strict=True) if header}
+            tiles, downloaded = _download(headers, bounds, Path(folder), job, pool)
+        if not tiles:
+            raise DownloadError(
+                f"The server has no tile there, such as {_tile_url(base_url, corners[0], 30)}. The open "
+                "sea has none; check the order and signs of the longitude and latitude, and the base URL."
+            )
+        missing = [corner for corner in corners if corner not in tiles]
         is_sea = not any(_borders_land(corner, list(tiles.values())) for corner in missing)
         finest = min(tiles.values(), key=lambda tile: tile.affine.a)
         blanks = [_blank(corner, finest, 0.0 if is_sea else np.nan) for corner in missing]
-        grid = cropped([*tiles.values(), *blanks], bounds, job)
-        _write(grid, partial)
-    return Fetched(grid.shape, downloaded, tuple(map(tile_name, missing)), is_sea)
+        spacings_m = {corner: headers[corner].spacing_m for corner in tiles}
+        is_mixed = len(set(spacings_m.values())) > 1
+        rims = [_extended(tiles[corner]) for corner in tiles if is_mixed and spacings_m[corner] == 90]
+        grid = cropped([*tiles.values(), *blanks, *rims], bounds, job)
+        credit = " ".join(map(_CREDIT.format, sorted(set(spacings_m.values()))))
+        _write(grid, partial, credit)
+    coarse = tuple(tile_name(corner) for corner in tiles if spacings_m[corner] == 90)
+    return Fetched(grid.shape, downloaded, coarse, tuple(map(tile_name, missing)), is_sea, credit)
 
 
-def tile_name(corner: Corner) -> str:
+def tile_name(corner: Corner, spacing_m: int = 30) -> str:
     """The name of the one-degree tile with this south-west corner."""
     lon, lat = (corner[0] + 180) % 360 - 180, corner[1]
-    return f"Copernicus_DSM_COG_10_{'NS'[lat < 0]}{abs(lat):02}_00_{'EW'[lon < 0]}{abs(lon):03}_00_DEM"
+    place = f"{'S' if lat < 0 else 'N'}{abs(lat):02}_00_{'W' if lon < 0 else 'E'}{abs(lon):03}_00"
+    return f"Copernicus_DSM_COG_{spacing_m // 3}_{place}_DEM"  # The spacing is in tenths of an arc-second.
+
+
+def _tile_url(base_url: str, corner: Corner, spacing_m: int) -> str:
+    name = tile_name(corner, spacing_m)
+    return f"{base_url.replace('copernicus-dem-30m', f'copernicus-dem-{spacing_m}m')}/{name}/{name}.tif"
+
+
+def _find_tile(base_url: str, corner: Corner) -> _Header | None:
+    for spacing_m in _SPACINGS_M:
+        url = _tile_url(base_url, corner, spacing_m)
+        if piece := download_range(url, 0, _HEADER_BYTES):
+            return _Header(url, spacing_m, piece)
+    return None
 
 
 def _checked(bounds: Bounds) -> Bounds:
@@ -136,44 +179,36 @@ def _corners(bounds: Bounds) -> list[Corner]:
 
 
 def _download(
-    urls: dict[Corner, str], bounds: Bounds, folder: Path, job: Job
+    headers: dict[Corner, _Header], bounds: Bounds, folder: Path, job: Job, pool: ThreadPoolExecutor
 ) -> tuple[dict[Corner, Grid], int]:
-    """The wanted part of each tile that exists, and how many bytes that took."""
-    with _connections() as pool:
-        replies = pool.map(lambda url: download_range(url, 0, _HEADER_BYTES), urls.values())
-        headers = {corner: header for corner, header in zip(urls, replies, strict=True) if header}
-        tiles, blocks = {}, []
-        for corner, header in headers.items():
-            local = folder / f"{tile_name(corner)}.tif"
-            with local.open("wb") as file:
-                file.write(header.data)
-                file.truncate(header.file_size)
-            tile = height_grid(open_dataset(RasterFile(local), job), job)
-            if tile.transform is None:
-                raise DownloadError(f"{urls[corner]} has no coordinates. Check the base URL.")
-            tile = shifted_by_turns(tile, (corner[0] + 180) // 360)
-            rows, columns = window_within(tile, bounds, MARGIN_POSTS)
-            if length(rows) and length(columns):
-                tiles[corner] = tile.window(rows, columns)
-                blocks += [
-                    (corner, local, *span) for span in _block_ranges(local, urls[corner], rows, columns)
-                ]
-        if not tiles:
-            raise DownloadError(
-                f"The server has no tile there, such as {next(iter(urls.values()))}. The open sea has none; "
-                "check the order and signs of the longitude and latitude, and the base URL."
-            )
-        job.close()  # GDAL may have buffered parts of the files that were still empty.
+    """The wanted part of each tile, and how many bytes that took."""
+    tiles, blocks = {}, []
+    for corner, header in headers.items():
+        if not header.piece.data.startswith((b"II", b"MM")):
+            raise DownloadError(f"{header.url} is not a GeoTIFF. Check the base URL.")
+        local = folder / header.url.rpartition("/")[2]
+        with local.open("wb") as file:
+            file.write(header.piece.data)
+            file.truncate(header.piece.file_size)
+        tile = height_grid(open_dataset(RasterFile(local), job), job)
+        if tile.transform is None:
+            raise DownloadError(f"{header.url} has no coordinates. Check the base URL.")
+        tile = shifted_by_turns(tile, (corner[0] + 180) // 360)
+        rows, columns = window_within(tile, bounds, MARGIN_POSTS)
+        if length(rows) and length(columns):
+            tiles[corner] = tile.window(rows, columns)
+            blocks += [(header, local, *span) for span in _block_ranges(local, header.url, rows, columns)]
+    job.close()  # GDAL may have buffered parts of the files that were still empty.
 
-        def download_block(corner: Corner, local: Path, start: int, size: int) -> int:
-            _store(download_range(urls[corner], start, size), headers[corner], urls[corner], local, start)
-            return size
+    def download_block(header: _Header, local: Path, start: int, size: int) -> int:
+        _store(download_range(header.url, start, size), header, local, start)
+        return size
 
-        total = sum(size for *_, size in blocks)
-        with progress(f"Downloading {total / 1e6:.1f} MB", total) as advance:
-            for size in pool.map(lambda block: download_block(*block), blocks):
-                advance(size)
-    return tiles, total + sum(len(header.data) for header in headers.values())
+    total = sum(size for *_, size in blocks)
+    with progress(f"Downloading {total / 1e6:.1f} MB", total) as advance:
+        for size in pool.map(lambda block: download_block(*block), blocks):
+            advance(size)
+    return tiles, total + sum(len(header.piece.data) for header in headers.values())
 
 
 @contextmanager
@@ -188,7 +223,7 @@ def _connections() -> Iterator[ThreadPoolExecutor]:
 
 def _block_ranges(local: Path, url: str, rows: slice, columns: slice) -> list[tuple[int, int]]:
     """Where each block that a window touches starts in the file, and its size."""
-    with rasterio.open(local) as file:
+    with gdal_guard(url), open_with_gdal(str(local), "", ["GTiff"]) as file:
         height, width = file.block_shapes[0]
         ranges = [
             (
@@ -203,9 +238,9 @@ def _block_ranges(local: Path, url: str, rows: slice, columns: slice) -> list[tu
     return [(int(start), int(size)) for start, size in ranges]
 
 
-def _store(piece: Piece | None, header: Piece, url: str, local: Path, start: int) -> None:
-    if piece is None or (piece.file_size, piece.version) != (header.file_size, header.version):
-        raise DownloadError(f"{url} changed or vanished during the download. Try again.")
+def _store(piece: Piece | None, header: _Header, local: Path, start: int) -> None:
+    if piece is None or (piece.file_size, piece.version) != (header.piece.file_size, header.piece.version):
+        raise DownloadError(f"{header.url} changed or vanished during the download. Try again.")
     with local.open("r+b") as file:
         file.seek(start)
         file.write(piece.data)
@@ -230,7 +265,17 @@ def _blank(corner: Corner, like: Grid, height_m: float) -> Grid:
     )
 
 
-def _write(grid: Grid, path: Path) -> None:
+def _extended(tile: Grid) -> Grid:
+    """The tile with one more post to the east and south, where a coarse one ends short of a fine one."""
+
+    def read(rows: slice, columns: slice) -> np.ndarray:
+        heights, missing = tile.around(rows, columns, 2)
+        return np.pad(heights, missing, "reflect", reflect_type="odd")[2:-2, 2:-2]
+
+    return replace(tile, shape=(tile.shape[0] + 1, tile.shape[1] + 1), read=read)
+
+
+def _write(grid: Grid, path: Path, credit: str) -> None:
     """A strip at a time, since it may not fit in memory. GDAL can meet a full disk without raising."""
     height, width = grid.shape
     layout = {"tiled": True, "compress": "deflate", "predictor": 3, "bigtiff": "if_safer"}
@@ -239,7 +284,7 @@ def _write(grid: Grid, path: Path) -> None:
         path, "w", "GTiff", width, height, 1, grid.crs, grid.transform, "float32", np.nan, **layout
     ) as file:
         file.units = ("m",)
-        file.update_tags(TIFFTAG_COPYRIGHT=f"{CREDIT}. {DISCLAIMER}.")
+        file.update_tags(TIFFTAG_COPYRIGHT=credit)
         for rows in spans(height, _BLOCK_POSTS):
             strip = np.ascontiguousarray(grid.read(slice(*rows), slice(0, width)))
             file.write(strip, 1, window=(rows, (0, width)))

@@ -75,11 +75,6 @@ def gather_tiles(paths: list[Path]) -> Tiles:
     return tiles
 
 
-def find_tiles(path: Path) -> list[RasterFile]:
-    """The elevation files at `path`."""
-    return gather_tiles([path]).files
-
-
 def _files_at(path: Path, passed_over: list[str]) -> list[RasterFile]:
     with reading_errors(path):
         if path.is_dir():
