@@ -67,9 +67,9 @@ def mark_used(path: Path) -> None:
 
 @contextmanager
 def claim(path: Path, waiting_for: str | None = None) -> Iterator[None]:
-    """Hold the sole right to build or delete a `.grids` file. It ends if the process dies.
+    """Hold the lock for building or deleting a `.grids` file. The lock is released if the process dies.
 
-    If another has it, wait behind a bar that names `waiting_for`; without that, raise TimeoutError.
+    If it is taken, wait with a progress bar that names `waiting_for`; without that, raise TimeoutError.
     """
     from filelock import FileLock
 
@@ -91,7 +91,7 @@ def claim(path: Path, waiting_for: str | None = None) -> Iterator[None]:
 def make_room(kept_bytes: float, disk_bytes: float = 0) -> bool:
     """Delete the least recently used files until `kept_bytes` more fit the limit and `disk_bytes` the disk.
 
-    Returns whether the disk has that room. If it cannot have, nothing is deleted for its sake.
+    Returns whether the disk has that room. If deleting could not make enough, nothing is deleted for it.
     """
     # A .building file was left by a killed process, unless `_delete` finds it claimed.
     files = sorted(

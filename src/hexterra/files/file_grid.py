@@ -1,6 +1,7 @@
 """A grid in a file that is indexed like an array, and holds only a few megabytes in memory.
 
-It uses reads, not a memory map: each touch of a map makes up to 2 MB around it count as the process's own.
+It uses reads, and not np.memmap. Each touch of a map makes up to 2 MB around it resident, so a terrain of
+16,384² posts took 3 GB to prepare. With the pages released after each access, scattered points took 1 GB.
 """
 
 import math
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 PANEL_COLUMNS = 64
-"""The file holds panels this wide, each from north to south, so that a window takes few reads."""
+"""The file holds vertical panels this wide, one after another, so that a window takes few reads."""
 
 _PAGE_ROWS = 16
 _MOST_PAGES = 512
@@ -106,7 +107,7 @@ class FileGrid:
         self._forget()
 
     def _read(self, row: int, count: int) -> np.ndarray:
-        """Rows of the panels, which are counted as if each lay below the last."""
+        """Rows of the panels, numbered on from one panel to the next."""
         data = self._file.read(self.offset + row * self._row_bytes, count * self._row_bytes)
         return np.frombuffer(data, self.dtype).reshape(count, *self._row_shape)
 

@@ -32,7 +32,7 @@ class GridStore:
 
     @classmethod
     def temporary(cls, folder: Path) -> "GridStore":
-        """A store in a file with no name, which goes with the last of its grids, or with the process."""
+        """A store in an unnamed file, which is deleted with the last of its grids, or with the process."""
         return cls(SharedFile(tempfile.TemporaryFile(buffering=0, dir=folder)), folder)
 
     def scratch(self) -> "GridStore":

@@ -18,7 +18,7 @@ def memory_bytes() -> float:
 
 
 def return_freed_memory() -> None:
-    """Give the system what glibc holds on to after NumPy frees it: over 100 MB, after preparing a scene."""
+    """Release the memory that glibc keeps after NumPy frees it: over 100 MB, after preparing a scene."""
     if sys.platform == "linux":
         with suppress(AttributeError):  # Another C library.
             ctypes.CDLL(None).malloc_trim(0)

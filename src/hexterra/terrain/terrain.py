@@ -33,6 +33,11 @@ class Terrain:
         exaggeration: World z is the elevation times this.
         fill_voids: Fill holes smoothly instead of leaving them open.
         options: Those of `open`, such as `nodata`, `z_unit` and `bounds`.
+
+    Attributes:
+        files: Every local file that the heights were read from, at any depth.
+        georeference: Where it lies on its planet, if its coordinate system is known.
+        map_frame: The same, or else where it lies in coordinates that name no system.
     """
 
     def __init__(
@@ -65,7 +70,7 @@ class Terrain:
         )
         self._reopening: dict[str, Any] | None = None
         if storage.is_large:
-            _ = self.error_pyramid  # The long wait belongs here, and not in the first frame.
+            _ = self.error_pyramid  # Build it now, so that the first frame is not slow.
             if key and not storage.is_kept:
                 self.notes += (
                     f"It takes up to {storage.kept_bytes / 1e9:.1f} GB, more than the cache keeps, so it is "
@@ -109,7 +114,7 @@ class Terrain:
         return terrain
 
     def __getstate__(self) -> dict[str, Any]:
-        """A terrain that is in the cache pickles as the way to find it there, or to read it again."""
+        """A terrain that is in the cache is pickled without its heights, and finds or rereads them."""
         state = {name: value for name, value in vars(self).items() if name != "error_pyramid"}
         if self._reopening and self.storage.find(Pyramid, PYRAMID):
             state["checksum"] = state.pop("pyramid").checksum

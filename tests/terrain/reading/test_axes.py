@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from affine import Affine
 from elevation_files import UTM, hills, north_up, write
 
@@ -100,3 +101,29 @@ def test_what_rioxarray_opens_is_its_file(tmp_path, transform):
         terrain, expected = Terrain(array), Terrain.open(path)
     np.testing.assert_allclose(terrain.heights, expected.heights, atol=1e-3)
     assert terrain.cell_size == pytest.approx(expected.cell_size)
+
+
+def test_metres_that_are_called_lon_and_lat_stay_metres():
+    array = xarray.DataArray(HEIGHTS, {"lat": Y, "lon": X}, ("lat", "lon"), attrs={"crs": UTM})
+    assert Terrain(array).cell_size == pytest.approx((30, 20), rel=1e-3)
+
+
+@pytest.mark.parametrize("steps", [2, 3, 4])
+def test_steps_in_time_are_not_colours_or_alpha(steps):
+    array = xarray.DataArray([HEIGHTS, *[-HEIGHTS] * (steps - 1)], dims=("time", "y", "x"))
+    for stack in (array, array.transpose("y", "x", "time")):
+        np.testing.assert_array_equal(Terrain(stack, 30).heights, HEIGHTS)
+        np.testing.assert_array_equal(Terrain(stack, 30, band=2).heights, -HEIGHTS)
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_a_view_through_gdal_that_has_lost_the_axes_is_refused(tmp_path):
+    xarray.DataArray(HEIGHTS, {"y": Y, "x": X}, ("y", "x"), "z").to_netcdf(tmp_path / "a.nc")
+    rasterio.shutil.copy(tmp_path / "a.nc", tmp_path / "a.vrt", driver="VRT")
+    with pytest.raises(InputError, match="dropped the coordinates"):
+        Terrain.open(tmp_path / "a.vrt")
+    with (
+        pytest.importorskip("rioxarray").open_rasterio(tmp_path / "a.nc") as array,
+        pytest.raises(InputError, match="dropped"),
+    ):
+        Terrain(array)

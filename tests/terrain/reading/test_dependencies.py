@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
-from elevation_files import hills, read, write_utm, write_vrt
+from elevation_files import hills, read, write, write_utm, write_vrt
 from rasterio.vrt import WarpedVRT
 
 import hexterra as ht
@@ -220,3 +220,15 @@ def test_the_user_can_allow_the_network(tmp_path, server):
     np.testing.assert_array_equal(terrain.heights, HEIGHTS)
     assert terrain.storage.key is None
     assert Drape(path).on(terrain).texels[..., 3].all()
+
+
+def test_a_raw_band_that_was_cut_short_is_refused(tmp_path):
+    HEIGHTS[:-1].tofile(tmp_path / "a.raw")
+    with pytest.raises(InputError, match="cut short"):
+        read(write_raw_vrt(tmp_path / "a.vrt", "a.raw"))
+
+
+def test_another_pictures_world_file_is_no_sidecar(tmp_path):
+    path = write(tmp_path / "site.tif", HEIGHTS)
+    (tmp_path / "site.pgw").write_text("1\n0\n0\n-1\n0\n0\n")
+    assert ht.Terrain.open(path).files == (path,)

@@ -202,3 +202,17 @@ def test_terragen_stores_the_southern_row_first(tmp_path):
     header = b"TERRAGENTERRAIN SIZE" + struct.pack("<hxx4s3f4s2h", 1, b"SCAL", 30, 30, 30, b"ALTW", 16384, 0)
     (tmp_path / "a.ter").write_bytes(header + struct.pack("<4h", 0, 4, 8, 12) + b"EOF ")
     np.testing.assert_allclose(read(tmp_path / "a.ter"), [[60, 90], [0, 30]])
+
+
+@pytest.mark.parametrize(("name", "metres"), [("elevation_ft", 30.48), ("dem_50cm", 100), ("DEM 1 km", 100)])
+def test_a_name_may_give_the_unit_but_a_resolution_does_not(tmp_path, name, metres):
+    path = write_utm(tmp_path / "a.tif", np.full((2, 2), 100, "int16"), attributes={"descriptions": (name,)})
+    np.testing.assert_allclose(read(path), metres)
+
+
+def test_an_arc_info_projection_file_gives_the_crs_and_the_unit(tmp_path):
+    path = write(tmp_path / "a.asc", np.full((2, 2), 100, "int16"), north_up(), driver="AAIGrid")
+    (tmp_path / "a.prj").write_text("Projection UTM\nZone 33\nDatum WGS84\nZunits FEET\nUnits METERS\n")
+    raster = open_raster(path)
+    np.testing.assert_allclose(heights_of(raster), 30.48)
+    assert raster.georeference.lon_lat(0, 0) == pytest.approx((15, 45.153), abs=1e-3)

@@ -11,7 +11,7 @@ from hexterra.terrain.crs import EARTH_RADIUS_M, is_geographic
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.options import COLOR_ENCODINGS
-from hexterra.terrain.reading.scale import Spread
+from hexterra.terrain.reading.scale import Statistics
 
 # Metres = base + step × (65536 red + 256 green + blue), as (base, step).
 _PACKINGS = {"terrain-rgb": (-10_000.0, 0.1), "terrarium": (-32_768.0, 1 / 256)}
@@ -62,7 +62,7 @@ def decode_color(grid: Grid, job: Job, name: str) -> Grid:
 
 
 def _check_possible(heights: Grid, name: str, encoding: str | None, is_guessed: bool) -> None:
-    spread = Spread.of(heights.samples(across=2), 1)
+    statistics = Statistics.of(heights.samples(across=2), 1)
     is_doubtful = is_guessed and encoding == "terrain-rgb"
     lowest, highest = _LAND_M if is_doubtful else _POSSIBLE_M
     is_on_flat_map = (
@@ -70,14 +70,14 @@ def _check_possible(heights: Grid, name: str, encoding: str | None, is_guessed: 
     )
     cell_m = abs(heights.affine.determinant) ** 0.5 if is_on_flat_map else np.inf
     if (
-        spread.low < lowest
-        or spread.high > highest
-        or (is_doubtful and spread.rise > _STEEPEST_MEAN_SLOPE * cell_m)
+        statistics.low < lowest
+        or statistics.high > highest
+        or (is_doubtful and statistics.rise > _STEEPEST_MEAN_SLOPE * cell_m)
     ):
         raise InputError(
-            f"As {encoding or 'it is described'}, {name} would run from {spread.low:,.0f} to "
-            f"{spread.high:,.0f} m. Give the height of black with --rgb-base and the metres in one level of "
-            "blue with --rgb-step"
+            f"As {encoding or 'it is described'}, {name} would run from {statistics.low:,.0f} to "
+            f"{statistics.high:,.0f} m. Give the height of black with --rgb-base and the metres in one "
+            "level of blue with --rgb-step"
             + ("; or, if those heights are right, --encoding terrain-rgb." if is_doubtful else ".")
         )
 

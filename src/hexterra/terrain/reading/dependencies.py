@@ -15,24 +15,8 @@ from hexterra.errors import InputError
 from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives
 from hexterra.terrain.reading.vrt import locate, references
 
-WORLD_FILE_SUFFIXES = (".wld", ".tfw", ".tifw", ".tiffw", ".pgw", ".pngw", ".jgw", ".jpgw", ".jpegw", ".bpw")
 SIDECAR_SUFFIXES = (
-    *WORLD_FILE_SUFFIXES,
-    *(
-        ".j2w",
-        ".gfw",
-        ".blw",
-        ".prj",
-        ".tab",
-        ".hdr",
-        ".stx",
-        ".clr",
-        ".sgrd",
-        ".rdc",
-        ".ref",
-        ".gri",
-        ".rsc",
-    ),
+    *(".prj", ".tab", ".hdr", ".stx", ".clr", ".sgrd", ".rdc", ".ref", ".gri", ".rsc"),
     *(".xml", ".aux.xml", ".aux", ".ovr", ".msk", ".rrd", ".ige"),
 )
 LABEL_SUFFIXES = (".lbl", ".img", ".cub", ".xml", ".ers")
@@ -115,7 +99,7 @@ class Dependencies:
                 )
             if reference.file is None:
                 self.uses_network = True
-            elif reference.is_raw:
+            elif reference.raw_bytes:
                 _check_in_pack(reference.file, file)
                 if reference.file.suffix not in _RAW_SUFFIXES:
                     raise InputError(
@@ -136,7 +120,7 @@ def sidecars(file: RasterFile, folders: dict) -> list[RasterFile]:
     """The files beside a raster that describe it, in any letter case. `folders` keeps listings for reuse."""
     name = file.name.lower()
     stems = dict.fromkeys([name, PurePath(name.removesuffix(".gz")).stem])
-    wanted = [stem + suffix for stem in stems for suffix in SIDECAR_SUFFIXES]
+    wanted = [stem + suffix for stem in stems for suffix in (*file.world_file_suffixes, *SIDECAR_SUFFIXES)]
     if (folder := file.beside("-")) not in folders:
         folders[folder] = _names_beside(file)
     if file.suffix == ".adf":  # An Esri grid is a folder of these.

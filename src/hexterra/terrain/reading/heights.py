@@ -138,11 +138,12 @@ def _unit_m(band: Band, dataset: Dataset, job: Job) -> float | None:
     """Metres in one unit of height: the user's, the band's, the vertical CRS's, or else the map's feet."""
     if job.options.z_unit:
         return job.options.z_unit
-    stated, of_crs = metres_per(band.unit or unit_in(band.name) or ""), abs(dataset.upward_m or 0)
+    unit = band.unit or (unit_in(band.name) if height_names([band.name]) else None)
+    stated, of_crs = metres_per(unit or ""), abs(dataset.upward_m or 0)
     if stated and of_crs and not math.isclose(stated, of_crs, rel_tol=1e-3):
         if split_crs(job.options.crs)[1]:
             return of_crs
-        job.note(f"The band's unit, {band.unit}, was preferred to the vertical CRS's (--z-unit).")
+        job.note(f"The band's unit, {unit}, was preferred to the vertical CRS's (--z-unit).")
         return stated
     if stated and math.isclose(stated, map_unit_m(dataset.crs), rel_tol=1e-3):
         stated = map_unit_m(dataset.crs)  # On a map in US survey feet, "feet" are those.

@@ -32,8 +32,8 @@ def metres_per(unit: str) -> float | None:
 
 
 def unit_in(name: str) -> str | None:
-    """The unit of length in a name such as "elevation (ft)" or "z_ft"."""
-    parts = words(name).split()
+    """The unit of length in a name such as "elevation (ft)" or "z_ft". In "dem_50cm" it is the cell's."""
+    parts = words(re.sub(r"\d[\s_-]*[^\W\d_]+", " ", name)).split()
     return next(filter(metres_per, (" ".join(parts[start:]) for start in range(1, len(parts)))), None)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from hexterra.errors import InputError
 from hexterra.terrain.crs import is_geographic, map_unit_m, split_crs
 from hexterra.terrain.reading.dataset import Dataset
-from hexterra.terrain.reading.dependencies import WORLD_FILE_SUFFIXES, sidecars
+from hexterra.terrain.reading.dependencies import sidecars
 from hexterra.terrain.reading.formats import arrays
 from hexterra.terrain.reading.formats.ascii_grid import is_ascii_grid, open_ascii_grid
 from hexterra.terrain.reading.formats.data_array import from_data_array
@@ -22,6 +22,7 @@ from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.sources import TABLE_SUFFIXES, looks_like_table
+from hexterra.terrain.reading.vrt import references
 
 # The readers that need rasterio or netCDF4 are imported where they are used.
 
@@ -39,6 +40,8 @@ def open_dataset(source: Any, job: Job) -> Dataset:
         dataset = _from_rasterio(source, job)
     elif arrays.is_data_array(source):
         dataset = from_data_array(source, job)
+        if "rasterio_dtype" in source.encoding:
+            _check_coordinates_kept(dataset, arrays.backing_files(source), job)
     else:
         dataset = arrays.from_array(source, job.name)
     (own, own_upward_m), (given, upward_m) = split_crs(dataset.crs), split_crs(job.options.crs)
@@ -112,7 +115,19 @@ def _checked_if_vrt(dataset: Dataset, file: RasterFile, job: Job) -> Dataset:
         return dataset
     from hexterra.terrain.reading.formats.vrt_sources import with_checked_sources
 
+    if dataset.transform is None:
+        _check_coordinates_kept(dataset, [each.file for each in references(file) if each.file], job)
     return with_checked_sources(dataset, file, partial(_check_source, file, job))
+
+
+def _check_coordinates_kept(dataset: Dataset, sources: list[RasterFile], job: Job) -> None:
+    """Refuse GDAL's view of a netCDF file whose axes it did not recognise: it may be mirrored."""
+    for file in sources if dataset.transform is None else ():
+        if file.exists() and file.is_netcdf and _open_file(file, job).transform is not None:
+            raise InputError(
+                f"GDAL has dropped the coordinates of {file} from {dataset.name}. Give the file itself, "
+                "or open it with xarray.open_dataset."
+            )
 
 
 def _check_source(vrt: RasterFile, job: Job, file: RasterFile) -> None:
@@ -144,7 +159,7 @@ def _with_sidecars(dataset: Dataset, file: RasterFile, job: Job) -> Dataset:
     beside = sidecars(file, job.folders)
     if dataset.transform is None:
         # GDAL passes over a world file that it cannot parse.
-        world_file = next((each for each in beside if each.suffix in WORLD_FILE_SUFFIXES), None)
+        world_file = next((each for each in beside if each.suffix in file.world_file_suffixes), None)
         if world_file and not job.options.cell_size and not is_raw(file.path, job):
             raise InputError(
                 f"{world_file} does not place {file.name}. Save it as six plain numbers, one to a line, "

@@ -63,12 +63,12 @@ def read_object(heights: Any, job: Job) -> Raster:
 
 
 def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
-    """The raster of one grid that is on no map, or of any number that are."""
+    """The raster of one grid without coordinates, or of any number with them."""
     place = None
     if grids[0].transform is None:
-        grid, cell_size = _off_the_map(grids[0], job, from_file)
+        grid, cell_size = _without_coordinates(grids[0], job, from_file)
     else:
-        grid, cell_size, place = _on_a_map(grids, job)
+        grid, cell_size, place = _with_coordinates(grids, job)
     job.check_size(grid.shape)
 
     def read_rows(start: int, stop: int) -> np.ndarray:
@@ -100,7 +100,7 @@ def _check_distinct(tiles: dict[RasterFile, Grid]) -> None:
         raise InputError(f"{first} and {second} cover the same ground. Give the one that holds the heights.")
 
 
-def _off_the_map(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, tuple[float, float]]:
+def _without_coordinates(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, tuple[float, float]]:
     if job.options.crs:
         raise InputError(f"{job.name} has no coordinates for --crs to describe. Give --cell-size instead.")
     job.check_size(grid.shape)
@@ -115,7 +115,7 @@ def _off_the_map(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, tuple[flo
     return grid, (dx, dy)
 
 
-def _on_a_map(grids: list[Grid], job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
+def _with_coordinates(grids: list[Grid], job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
     from hexterra.terrain.reading.crop import cropped
     from hexterra.terrain.reading.ground import north_up_in_metres, with_likely_crs
     from hexterra.terrain.reading.mosaic import across_antimeridian, mosaic

@@ -37,6 +37,11 @@ class RasterFile:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
     @property
+    def world_file_suffixes(self) -> tuple[str, ...]:
+        """For a .png they are .pgw, .pngw and .wld."""
+        return f"{self.suffix[:2]}{self.suffix[-1:]}w", f"{self.suffix}w", ".wld"
+
+    @property
     def is_gzipped(self) -> bool:
         return self.name.lower().endswith(".gz")
 
@@ -66,6 +71,13 @@ class RasterFile:
     def exists(self) -> bool:
         with reading_errors(self):
             return self.path.is_file() and (not self.member or self.member in archive(self.path).NameToInfo)
+
+    def size(self) -> int:
+        """Its bytes, after any unzipping but not gunzipping."""
+        with reading_errors(self):
+            return (
+                archive(self.path).getinfo(self.member).file_size if self.member else self.path.stat().st_size
+            )
 
     @contextmanager
     def open(self) -> Iterator[Any]:

@@ -30,7 +30,7 @@ def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine,
         return np.array((~source.affine @ (x, y))[::-1]) - 0.5
 
     def block(rows: slice, columns: slice) -> np.ndarray:
-        # Projecting is slow, so do it on the coarsest lattice between whose nodes the mapping is straight.
+        # Projecting is slow, so do it on the coarsest lattice on which the mapping is nearly linear.
         for step in (32, 8, 1):
             nodes = source_positions(*(np.arange(s.start, s.stop + 2 * step, step) for s in (rows, columns)))
             bend = max(np.abs(np.diff(nodes, 2, axis)).max() for axis in (1, 2))
@@ -89,7 +89,7 @@ def _sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def _extended(posts: np.ndarray) -> np.ndarray:
-    """The ground carried straight on for two posts into each void, so that edges keep their slope."""
+    """The ground extrapolated linearly for two posts into each void, so that edges keep their slope."""
     posts = posts.copy()
     for view in (posts, posts[::-1], posts.T, posts.T[::-1]):
         for _ in range(2):

@@ -16,7 +16,7 @@ _MOST_RELIEF_PER_WIDTH = 0.18
 
 
 @dataclass(frozen=True, slots=True)
-class Spread:
+class Statistics:
     """What samples of a grid show: the extremes, and the mean rise across one cell."""
 
     low: float
@@ -24,7 +24,7 @@ class Spread:
     rise: float
 
     @classmethod
-    def of(cls, samples: list[np.ndarray], side: int) -> "Spread":
+    def of(cls, samples: list[np.ndarray], side: int) -> "Statistics":
         """Measure windows of a grid that has `side` posts along its longer side."""
         stride = min(max(side // 256, 1), 32)  # So that noise and terraces do not count as slope.
         coarse = [sample[::stride, ::stride] for sample in samples]
@@ -44,24 +44,30 @@ def scale_heightmap(grid: Grid, job: Job, *, from_file: bool) -> tuple[Grid, tup
     """Metres and a cell size for a grid that is not on a map."""
     options, side = job.options, max(grid.shape)
     samples = grid.samples()
-    spread = Spread.of(samples, side)
-    is_levels = from_file and not options.z_unit and _white(grid, spread) is not None
-    natural = spread.natural_cell(side)
-    cell_m = math.sqrt(math.prod(options.cell_size)) if options.cell_size else _round(_WIDTH_M / (side - 1))
+    statistics = Statistics.of(samples, side)
+    is_levels = from_file and not options.z_unit and _white(grid, statistics) is not None
+    natural = statistics.natural_cell(side)
+    cell_m = (
+        math.sqrt(math.prod(options.cell_size))
+        if options.cell_size
+        else _three_figures(_WIDTH_M / (side - 1))
+    )
     gain = 1.0
     if options.height_range:
-        grid, gain = _stretched(grid, samples, spread, options.height_range)
+        grid, gain = _stretched(grid, samples, statistics, options.height_range)
     elif is_levels:
-        white = _white(grid, spread) or 1.0
-        top_m = _round(white * cell_m / natural if natural else _MOST_RELIEF_PER_WIDTH * cell_m * (side - 1))
-        grid, gain = _stretched(grid, samples, spread, (0.0, top_m))
+        white = _white(grid, statistics) or 1.0
+        top_m = _three_figures(
+            white * cell_m / natural if natural else _MOST_RELIEF_PER_WIDTH * cell_m * (side - 1)
+        )
+        grid, gain = _stretched(grid, samples, statistics, (0.0, top_m))
         job.note(
             f"It has no scale of height; black was taken as 0 m and white as {top_m:g} m (--height-range)."
         )
     if options.cell_size:
         return grid, options.cell_size
     if natural and (options.height_range or not is_levels):
-        cell_m = _round(natural * gain)
+        cell_m = _three_figures(natural * gain)
     job.note(f"It has no cell size; posts were taken to be {cell_m:g} m apart (--cell-size).")
     return grid, (cell_m, cell_m)
 
@@ -69,19 +75,19 @@ def scale_heightmap(grid: Grid, job: Job, *, from_file: bool) -> tuple[Grid, tup
 def stretch_to_range(grid: Grid, height_range: tuple[float, float]) -> Grid:
     """A grid on a map, stretched to the heights that the user gives."""
     samples = grid.samples()
-    return _stretched(grid, samples, Spread.of(samples, max(grid.shape)), height_range)[0]
+    return _stretched(grid, samples, Statistics.of(samples, max(grid.shape)), height_range)[0]
 
 
-def _white(grid: Grid, spread: Spread) -> float | None:
+def _white(grid: Grid, statistics: Statistics) -> float | None:
     """White's value if the grid is a picture. Terrain generators save floats from 0 to 1."""
-    return grid.white or (1.0 if spread.low >= -0.01 and spread.high <= 1.01 else None)
+    return grid.white or (1.0 if statistics.low >= -0.01 and statistics.high <= 1.01 else None)
 
 
 def _stretched(
-    grid: Grid, samples: list[np.ndarray], spread: Spread, height_range: tuple[float, float]
+    grid: Grid, samples: list[np.ndarray], statistics: Statistics, height_range: tuple[float, float]
 ) -> tuple[Grid, float]:
     """Black to white, or else lowest to highest, as `height_range`; and the metres in one level."""
-    black, white = 0.0, _white(grid, spread)
+    black, white = 0.0, _white(grid, statistics)
     if white is None:
         black, white = extremes(np.array([extremes(strip) for strip in grid.strips()]))
     if step := _coarse_step(grid, samples):
@@ -103,6 +109,6 @@ def _coarse_step(grid: Grid, samples: list[np.ndarray]) -> int | None:
     return step if step in (256, 257) and len(used) >= 16 else None
 
 
-def _round(value: float) -> float:
-    """Three figures, so that a note can state the value exactly."""
+def _three_figures(value: float) -> float:
+    """Rounded, so that a note can state the value exactly."""
     return float(f"{value:.3g}")

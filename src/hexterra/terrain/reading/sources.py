@@ -11,7 +11,7 @@ from typing import Any
 
 from hexterra.errors import InputError
 from hexterra.files.paths import utf8_path
-from hexterra.terrain.reading.dependencies import SIDECAR_SUFFIXES, sidecars
+from hexterra.terrain.reading.dependencies import sidecars
 from hexterra.terrain.reading.raster_file import RasterFile, archive, reading_errors
 
 _GRID_SUFFIXES = {
@@ -89,9 +89,9 @@ def _files_at(path: Path, passed_over: list[str]) -> list[RasterFile]:
         else:
             return [RasterFile(path)]
     chosen = _chosen(entries)
-    stems = {_stem(file) for file in chosen}
-    others = sorted(set(entries) - set(chosen), key=str)
-    passed_over += [file.name for file in others if not _is_sidecar(file, stems)]
+    folders: dict = {}
+    read = {*chosen, *(sidecar for file in chosen for sidecar in sidecars(file, folders))}
+    passed_over += sorted(file.name for file in entries if file not in read)
     passed_over += [f"{folder.name}/" for folder in unsearched]
     return [
         tile for file in chosen for tile in ([file] if file.member else _files_at(file.path, passed_over))
@@ -108,7 +108,8 @@ def _listing(folder: Path) -> tuple[list[RasterFile], list[Path]]:
             raise InputError(f"{folder} holds more than {_MAX_ENTRIES:,} files. Give the tiles' own folder.")
         files += [RasterFile(entry) for entry in entries if entry.is_file()]
         level = sorted(entry for entry in entries if entry.is_dir())
-        if not level or _chosen(files):
+        # Colour pictures may be renders of the tiles further down.
+        if not level or any(_kind(file, {}) != "colour" for file in _chosen(files)[:1]):
             break
     return files, level
 
@@ -175,19 +176,15 @@ def _kind(file: RasterFile, folders: dict) -> str:
 
 
 def looks_like_table(head: bytes) -> bool:
-    """Whether a text file soon has lines of three numbers, as a readme does not."""
+    """Whether text soon has lines of three numbers, or an ASCII grid's header, as a readme does not."""
     numbers = rb'(?m)^(?:[ \t,;"]*-?\d[\d.e+-]*(?![^\s,;"])){3}'
-    return len(re.findall(numbers, head)) > 3
-
-
-def _is_sidecar(file: RasterFile, stems: set[str]) -> bool:
-    return file.suffix in SIDECAR_SUFFIXES and _stem(file) in stems
+    return len(re.findall(numbers, head)) > 3 or head[:5].lower() == b"ncols"
 
 
 def _stem(file: RasterFile) -> str:
-    """The name without the suffixes of formats, archives and sidecars: "a.1" for A.1.hgt.zip."""
+    """The name without the suffixes of formats and archives: "a.1" for A.1.hgt.zip."""
     name = PurePath(file.name.lower())
-    while name.suffix in (*_GRID_SUFFIXES, *_PICTURE_SUFFIXES, *TABLE_SUFFIXES, *SIDECAR_SUFFIXES, ".gz"):
+    while name.suffix in (*_GRID_SUFFIXES, *_PICTURE_SUFFIXES, *TABLE_SUFFIXES, ".gz"):
         name = PurePath(name.stem)
     # NASA names the zip of N27E086.hgt N27E086.SRTMGL1.hgt.zip.
     return re.sub(r"\.srtm\w+$", "", name.name)

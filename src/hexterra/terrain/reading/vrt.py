@@ -32,14 +32,14 @@ class Reference:
     Attributes:
         text: As the file spells it.
         file: None if it is not on this machine.
-        is_raw: Whether its bytes are read as they are, with no regard to its format.
+        raw_bytes: How many of its bytes are read as they are, with no regard to its format; otherwise 0.
         window: The column, row, width and height that it fills, if that is stated.
         source_window: The same, for the part of the file that is used.
     """
 
     text: str
     file: RasterFile | None
-    is_raw: bool = False
+    raw_bytes: int = 0
     window: tuple[float, ...] | None = None
     source_window: tuple[float, ...] | None = None
 
@@ -50,12 +50,14 @@ def references(file: RasterFile) -> list[Reference]:
     try:
         if "<!DOCTYPE" in text:  # GDAL and Python would expand its entities differently.
             raise ElementTree.ParseError("it has a DOCTYPE")
-        return list(_references(ElementTree.fromstring(text), file))
+        return list(_references(root := ElementTree.fromstring(text), root, file))
     except (ElementTree.ParseError, ValueError, KeyError, RecursionError) as error:
         raise InputError(f"{file} is damaged or cut short ({error}). Fetch or export it again.") from error
 
 
-def _references(element: ElementTree.Element, file: RasterFile) -> Iterator[Reference]:
+def _references(
+    element: ElementTree.Element, root: ElementTree.Element, file: RasterFile
+) -> Iterator[Reference]:
     """GDAL ignores the case of names, and takes an attribute or a child element alike."""
     values = _values(element)
     for name, text, settings in values:
@@ -71,14 +73,14 @@ def _references(element: ElementTree.Element, file: RasterFile) -> Iterator[Refe
             yield Reference(
                 text,
                 locate(text, file, flag == "1"),
-                is_raw,
+                _raw_bytes(element, root) if is_raw else 0,
                 (0, 0, 0, 0) if element.tag.lower() == "overview" else _window(found.get("dstrect")),
                 _window(found.get("srcrect")),
             )
         elif key.endswith(("srs", "projection")) and _REMOTE.match(text):
             yield Reference(text, None)
     for child in element:
-        yield from _references(child, file)
+        yield from _references(child, root, file)
 
 
 def _values(element: ElementTree.Element) -> list[tuple[str, str, dict[str, str]]]:
@@ -91,6 +93,19 @@ def _values(element: ElementTree.Element) -> list[tuple[str, str, dict[str, str]
         )
         for child in element
     ]
+
+
+def _raw_bytes(band: ElementTree.Element, root: ElementTree.Element) -> int:
+    """Where a raw band's last value ends. Its lines may run backwards."""
+    values = {name: text for name, text, _ in _values(root) + _values(band)}
+    rows, columns = int(values["rasterysize"]), int(values["rasterxsize"])
+    size = int(re.sub(r"\D", "", values.get("datatype", "")) or 8) // 8
+    pixel = int(values.get("pixeloffset", size))
+    line = int(values.get("lineoffset", pixel * columns))
+    return max(
+        int(values.get("imageoffset", 0)) + max(line * (rows - 1), 0) + max(pixel * (columns - 1), 0) + size,
+        1,
+    )
 
 
 def _window(rectangle: dict[str, str] | None) -> tuple[float, ...] | None:

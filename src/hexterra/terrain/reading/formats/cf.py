@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from hexterra.terrain.reading.names import axis_pairs, metres_per, names_depth
 if TYPE_CHECKING:
     from affine import Affine
 
+_COLORS = ("red", "green", "blue", "alpha")
 _CRS_ATTRIBUTES = ("crs_wkt", "spatial_ref", "esri_pe_string", "crs", "epsg_code", "proj4")
 
 
@@ -76,6 +77,14 @@ def cf_dataset(name: str, data: list[Variable], others: list[Variable], job: Job
         raise InputError(f"{name} holds no values. Fetch or export it again.")
     labels = _labels(first, others, extra, len(steps)) if len(data) == 1 else None
 
+    bands = tuple(
+        _band(variable, labels[i] if labels else variable.name) for i, (variable, _) in enumerate(planes)
+    )
+    # CF does not mark colours. Bytes are taken as GDAL takes them, and so is a last axis of three or four.
+    is_picture = first.dtype == np.uint8 or (list(first.sizes)[-1] in extra and "time" not in extra)
+    if is_picture and len(data) == 1 and len(bands) in (3, 4):
+        bands = tuple(replace(band, color=color) for band, color in zip(bands, _COLORS, strict=False))
+
     def read(bands: list[int], rows: slice, columns: slice) -> np.ndarray:
         window = {north: rows, east: columns}
         values = [planes[band][0].select(planes[band][1] | window, north, east) for band in bands]
@@ -85,9 +94,7 @@ def cf_dataset(name: str, data: list[Variable], others: list[Variable], job: Job
         name=name,
         shape=(first.sizes[north], first.sizes[east]),
         read=read,
-        bands=tuple(
-            _band(variable, labels[i] if labels else variable.name) for i, (variable, _) in enumerate(planes)
-        ),
+        bands=bands,
         dtype=np.dtype(f"u{first.dtype.itemsize}") if first.is_unsigned else first.dtype,
         transform=transform,
         crs=crs,
@@ -133,7 +140,9 @@ def _placement(
         for each in coordinates
     ]
     pairs = [(coordinates[x], coordinates[y], in_degrees) for x, y, in_degrees in axis_pairs(descriptions)]
-    pairs = [pair for pair in pairs if len({*pair[0].sizes, *pair[1].sizes}) == 2]
+    pairs = [
+        pair for pair in pairs if len({*pair[0].sizes, *pair[1].sizes}) == 2 and all(data.sizes.values())
+    ]
     # A projected grid may carry longitudes as well, but its own axes are exact.
     is_projected = crs is not None and not is_geographic(crs)
     pairs.sort(key=lambda pair: (len(pair[0].sizes), pair[2] and is_projected))
@@ -145,10 +154,18 @@ def _placement(
         is_bands_last = len(dims) == 3 and data.sizes[dims[2]] <= 4 < data.sizes[dims[0]]
         north, east = dims[:2] if is_bands_last else dims[-2:]
         axes = {each.name: each for each in coordinates if list(each.sizes) == [each.name]}
-        if not pairs and {east, north} <= axes.keys() and not all(map(_is_index, (axes[east], axes[north]))):
+        if (
+            not pairs
+            and all(data.sizes.values())
+            and {east, north} <= axes.keys()
+            and not all(map(_is_index, (axes[east], axes[north])))
+        ):
             pairs = [(axes[east], axes[north], False)]
 
     for x, y, in_degrees in pairs:
+        # Projected coordinates are sometimes called lon and lat, and degrees x and y.
+        first_y = _coordinates(y, dict.fromkeys(y.sizes, 0))
+        in_degrees = (in_degrees or is_geographic(crs)) and abs(float(first_y)) <= 90
         x_dim, y_dim, transform = _fit(x, y, in_degrees)
         if transform is not None:
             crs = wgs84() if in_degrees and not is_geographic(crs) else crs
@@ -181,7 +198,7 @@ def _fit(x: Variable, y: Variable, in_degrees: bool) -> tuple[str, str, "Affine 
     return east, north, transform
 
 
-def _coordinates(variable: Variable, at: Mapping[str, slice], *order: str) -> np.ndarray:
+def _coordinates(variable: Variable, at: Mapping[str, Any], *order: str) -> np.ndarray:
     values = np.asarray(variable.select(at, *order))
     values = values if values.dtype.kind == "f" else values.astype(np.float64)
     return values * variable.attrs.get("scale_factor", 1) + variable.attrs.get("add_offset", 0)

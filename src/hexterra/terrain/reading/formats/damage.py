@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.raster_file import RasterFile, archive
+from hexterra.terrain.reading.raster_file import RasterFile
 
 _LARGE_BLOCK_BYTES = 2**27
 _BEST_COMPRESSION = 200
@@ -15,7 +15,7 @@ def check_whole(dataset: Any, file: RasterFile) -> None:
     """Refuse a rasterio dataset whose header promises more than its file holds."""
     if not dataset.count or dataset.driver == "VRT" or file.is_gzipped:
         return
-    size = archive(file.path).getinfo(file.member).file_size if file.member else file.path.stat().st_size
+    size = file.size()
     post_bytes = 4 if dataset.dtypes[0].startswith("complex") else np.dtype(dataset.dtypes[0]).itemsize
     block_rows, block_columns = dataset.block_shapes[0]
     needed = 0

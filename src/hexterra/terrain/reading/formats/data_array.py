@@ -30,12 +30,9 @@ def from_data_array(array: Any, job: Job) -> Dataset:
         floats = data.read
         data = replace(data, dtype=np.dtype("uint8"), read=lambda index: _as_bytes(floats(index)))
     dataset = cf_dataset(job.name, [data], others, job)
-    bands = dataset.bands
-    if len(bands) in (2, 4) and (dataset.dtype == np.uint8 or "source" not in encoding):
-        bands = (*bands[:-1], replace(bands[-1], color="alpha"))  # As in an array, and as GDAL takes bytes.
     # Floats that were made in Python are ready for display.
     is_measured = dataset.is_measured and (array.dtype.kind != "f" or "source" in encoding)
-    return replace(dataset, bands=bands, is_measured=is_measured)
+    return replace(dataset, is_measured=is_measured)
 
 
 def _variable(array: Any) -> Variable:

@@ -11,7 +11,7 @@ from hexterra.terrain.reading.dataset import Dataset
 from hexterra.terrain.reading.gdal_access import gdal_guard, open_with_gdal
 from hexterra.terrain.reading.grid import length, overlap, shifted
 from hexterra.terrain.reading.raster_file import RasterFile
-from hexterra.terrain.reading.vrt import references
+from hexterra.terrain.reading.vrt import Reference, references
 
 Coverage = Callable[[slice, slice], np.ndarray]
 """Gives, for a window, whether a source fills each pixel."""
@@ -53,6 +53,17 @@ def check_text_source(file: RasterFile, text: Dataset) -> None:
         raise InputError(f"Through a VRT, the missing heights of {file} would be 0. Give the file itself.")
 
 
+def _check_reference(source: Reference, check: Callable[[RasterFile], object]) -> None:
+    if source.file is None:
+        return
+    if not source.raw_bytes:
+        check(source.file)
+    elif not source.file.is_gzipped and source.file.size() < source.raw_bytes:
+        raise InputError(
+            f"{source.file} is cut short: its VRT needs {source.raw_bytes:,} bytes. Fetch it again."
+        )
+
+
 def _coverage(
     file: RasterFile, check: Callable[[RasterFile], object], parents: tuple[RasterFile, ...]
 ) -> Coverage:
@@ -70,16 +81,14 @@ def _coverage(
             source, (top, left), (bottom, right) = sources[index], starts[index], stops[index]
             r, c = overlap(rows, slice(top, bottom)), overlap(columns, slice(left, right))
             filled: np.ndarray | bool = True
-            if source.file and not source.is_raw:
-                check(source.file)
+            _check_reference(source, check)
             if source.file and source.file.suffix == ".vrt":
                 part, inner = source.source_window, nested(source.file)
                 if part and source.window and part[2:] == source.window[2:]:
                     filled = inner(shifted(r, int(part[1]) - top), shifted(c, int(part[0]) - left))
                 else:  # It is resampled, so only check its sources.
                     for each in references(source.file):
-                        if each.file and not each.is_raw:
-                            check(each.file)
+                        _check_reference(each, check)
             covered[shifted(r, -rows.start), shifted(c, -columns.start)] |= filled
         return covered
 
