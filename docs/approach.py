@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 import hexterra as ht
 from hexterra.export.video.gif import write_animation
-from hexterra.scene.ground import summit
+from hexterra.terrain.analysis.lookups import summit
 
 SIZE, FRAMES, FRAME_MS = (300, 170), 20, 125
 

@@ -14,8 +14,8 @@ def _ms_each(work: Any, count: int) -> float:
 def costs(bench: Bench, terrain_file: Ground) -> dict[str, tuple[float, float]]:
     """Milliseconds for each frame written, set-up included, and for a bare one from the same cameras."""
     import hexterra as ht
-    from hexterra.scene.flight import flight_shots
-    from hexterra.scene.random_shots import random_shots
+    from hexterra.cameras.paths.flight import flight_shots
+    from hexterra.cameras.paths.random_views import random_shots
 
     scene, camera = ht.Scene(ht.Terrain.open(terrain_file.path)), ht.Camera(*terrain_file.view(), FOV)
     frames, views = (8, 4) if bench.small else (120, 20)

@@ -19,7 +19,7 @@ def _approach(bench: Bench, terrain_file: Ground) -> "tuple[ht.Scene, list[ht.Ca
     import numpy as np
 
     import hexterra as ht
-    from hexterra.scene.ground import summit
+    from hexterra.terrain.analysis.lookups import summit
 
     terrain = ht.Terrain.open(terrain_file.path)
     top = summit(terrain, 0.6)

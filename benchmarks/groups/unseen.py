@@ -30,8 +30,8 @@ def _shots(bench: Bench, terrain_file: Ground) -> tuple[Shot, dict[str, Shot]]:
     import numpy as np
 
     import hexterra as ht
+    from hexterra.cameras.views import compose
     from hexterra.materials.builtin import BUILTIN_NAMES
-    from hexterra.scene.views import compose
 
     terrain, size = ht.Terrain.open(terrain_file.path), bench.size
     scene, air = ht.Scene(terrain), ht.Camera(*terrain_file.view(), FOV)

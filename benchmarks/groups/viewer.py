@@ -19,20 +19,20 @@ def orbit(path: Path, size: tuple[int, int], view: str, seconds: float) -> tuple
     """The mean milliseconds from one picture on the screen to the next, their median size and triangles."""
     import glfw
 
-    from hexterra.scene.sources import as_scene
-    from hexterra.scene.views import compose
+    from hexterra.cameras.views import compose
+    from hexterra.loading.sources import as_scene
+    from hexterra.viewer.frontends.window import GlfwWindow
     from hexterra.viewer.session import Session
-    from hexterra.viewer.window import Window
 
     session = Session(*compose(as_scene(path), view=view, size=size))
     with ExitStack() as stack:
         if sys.platform == "linux" and "DISPLAY" not in os.environ:
             os.environ["DISPLAY"] = stack.enter_context(virtual_display(*size))
         stack.callback(glfw.terminate)
-        window = stack.enter_context(Window(session))
+        window = stack.enter_context(GlfwWindow(session))
         while window.shown is None:
             window.step()
-        session.controls.press((0.5, 0.5))
+        window.controls.press((0.5, 0.5))
         for duration_s in (seconds / 3, seconds):  # The first lets the resolution settle.
             shown, started = {}, time.perf_counter()
             now = started

@@ -9,6 +9,8 @@ from .export.video.fly import fly as fly
 from .export.web.compare_page import compare_page as compare_page
 from .export.web.module import three_module as three_module
 from .export.web.terrain_page import terrain_page as terrain_page
+from .loading.presets.studio import model_scene as model_scene
+from .loading.scene_file import Scene as Scene
 from .materials.material import Material as Material
 from .materials.material import Tiling as Tiling
 from .meshes.shapes import icosahedron as icosahedron
@@ -22,10 +24,8 @@ from .scene.layer import Layer as Layer
 from .scene.lod import DistanceLod as DistanceLod
 from .scene.lod import ErrorLod as ErrorLod
 from .scene.model import Model as Model
-from .scene.model_studio import model_scene as model_scene
 from .scene.overlays import Drape as Drape
 from .scene.overlays import Mask as Mask
-from .scene.scene import Scene as Scene
 from .scene.sun import Sun as Sun
 from .scene.track import Track as Track
 from .terrain.generation.landscape import generate as generate

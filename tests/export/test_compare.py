@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import hexterra as ht
 from hexterra.cli.main import app
 from hexterra.cli.material import MaterialOptions
-from hexterra.scene.field import field_camera, field_scene
+from hexterra.loading.presets.field import field_camera, field_scene
 
 NOISE = ht.Material(noise(grain=5))
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hexterra.scene.views import compose
+from hexterra.cameras.views import compose
+from hexterra.viewer.controls import Controls
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
 
@@ -61,7 +62,9 @@ def open_session():
 
     def make(path, size=(160, 90), opener=None, **options):
         origin = Origin([path] if path else [], options, opener)
-        return Session(*compose(origin.scene, size=size), origin=origin, clock=Clock())
+        session = Session(*compose(origin.scene, size=size), origin=origin, clock=Clock())
+        session.controls = Controls(session)
+        return session
 
     return make
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hexterra as ht
-from hexterra.scene.views import top_camera
+from hexterra.cameras.views import top_camera
 from hexterra.viewer.controller import CLEARANCE_M, MODES, Controller
 
 
@@ -18,7 +18,7 @@ def projected(session, point):
 
 def seen_at(session, point):
     picture = session.plan()()
-    return picture.shot.point_at(point, picture.depth_at(point))
+    return picture.request.point_at(point, picture.depth_at(point))
 
 
 def above_ground_m(session):
@@ -30,7 +30,7 @@ def hold(session, key, seconds):
     session.controls.key_down(key)
     for _ in range(round(seconds / 0.1)):
         session.clock.now += 0.1
-        session.controls.travel()
+        session.controller.advance()
     session.controls.key_up(key)
 
 

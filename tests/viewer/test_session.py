@@ -57,15 +57,15 @@ def test_a_picture_that_fails_is_not_tried_again_until_something_changes(session
         session.plan()()
     assert session.plan() is None
     session.lod = ht.ErrorLod(3)
-    assert session.plan()().shot.lod == ht.ErrorLod(3)
+    assert session.plan()().request.lod == ht.ErrorLod(3)
 
 
 @pytest.mark.parametrize("name", ["scene", "camera", "show"])
 def test_a_wrong_value_is_refused_as_it_is_set(session, name):
-    before = session.shot
+    before = session.request
     with pytest.raises(ht.HexterraError, match="scenic"):
         setattr(session, name, "scenic")
-    assert session.shot == before
+    assert session.request == before
 
 
 @pytest.mark.parametrize("s_per_pixel", [1e-9, 6e-8, 2e-7])
@@ -87,7 +87,7 @@ def test_frozen_patches_stay_at_any_resolution_while_the_camera_leaves(session, 
     session.camera = ht.Camera((0, 0, 1000), (0, 0, 0))
     frozen = rest(session)[-1].frame
     with ht.Renderer() as renderer:
-        assert session.shot.take(renderer, (80, 45), 1).frame.triangles == near.triangles
+        assert session.request.take(renderer, (80, 45), 1).frame.triangles == near.triangles
     session.controls.tap("f")
     free = rest(session)[-1].frame
     assert frozen.triangles == near.triangles != free.triangles

@@ -54,12 +54,12 @@ def test_the_wheel_the_right_button_and_the_keys(widget):
 
     start = widget.camera
     send(widget, "key_down", key="s", modifiers=("Control",))  # That saves the notebook.
-    assert not widget.session.controls.is_travelling
+    assert not widget.session.controller.is_travelling
     send(widget, "key_down", key="E", modifiers=("Shift",))
     widget.get_frame()
     send(widget, "key_up", key="e")
     assert widget.camera.eye[2] > start.eye[2]
-    assert not widget.session.controls.is_travelling
+    assert not widget.session.controller.is_travelling
 
 
 def test_a_change_made_in_a_cell_or_a_file_appears_by_itself(valley):

@@ -14,7 +14,7 @@ from displays import virtual_display
 from PIL import Image, ImageGrab
 
 import hexterra as ht
-from hexterra.scene.views import compose
+from hexterra.cameras.views import compose
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
 
@@ -70,7 +70,7 @@ class User:
     def rest(self):
         def is_best():
             shown = self.window.shown
-            return shown and (shown.shot, shown.size) == (self.session.shot, SIZE)
+            return shown and (shown.request, shown.size) == (self.session.request, SIZE)
 
         self.wait(is_best)
         self.do("sleep 0")
@@ -78,11 +78,11 @@ class User:
 
 @pytest.fixture
 def user(display, valley):
-    from hexterra.viewer.window import Window
+    from hexterra.viewer.frontends.window import GlfwWindow
 
     origin = Origin([valley], {})
     session = Session(*compose(origin.scene, size=SIZE), origin=origin, supersample=1)
-    with Window(session) as window:
+    with GlfwWindow(session) as window:
         user = User(window, session)
         user.do("mousemove 500 400")
         user.rest()

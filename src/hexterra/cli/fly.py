@@ -35,10 +35,10 @@ def fly(
     reading: SourceOptions,
 ) -> None:
     """Film an orbit, the scene file's keyframes, or a flight along a GPX, KML or GeoJSON track."""
+    from hexterra.cameras.paths.flight import FLIGHTS
     from hexterra.export.video import fly as video
     from hexterra.export.video.movie import Movie
     from hexterra.files.outputs import check_outputs
-    from hexterra.scene.flight import FLIGHTS
     from hexterra.scene.sun import Sun, check_time
 
     Movie.at(output, picture.pixels, fps)

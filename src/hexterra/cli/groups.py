@@ -16,12 +16,12 @@ from hexterra.errors import InputError, check_choice, check_integer, check_numbe
 from hexterra.files.paths import as_path
 
 if TYPE_CHECKING:
+    from hexterra.cameras.views import Size
+    from hexterra.loading.terrain import RasterCheck
     from hexterra.scene.camera import Camera
     from hexterra.scene.lod import Lod
     from hexterra.scene.placement import Placement
     from hexterra.scene.scene import Scene
-    from hexterra.scene.sources import RasterCheck
-    from hexterra.scene.views import Size
 
 Source = Annotated[
     list[Path] | None,
@@ -84,7 +84,7 @@ class SceneOptions:
         self, source: list[Path] | None, reading: SourceOptions, check: "RasterCheck | None" = None
     ) -> "Scene":
         """The scene to draw. What had to be assumed is printed to standard error."""
-        from hexterra.scene.sources import as_scene
+        from hexterra.loading.sources import as_scene
 
         scene = as_scene(
             source or None, check, **reading.keywords(), **self._model_options(), **self.changes()
@@ -143,8 +143,8 @@ class CameraOptions:
     fov: Annotated[float | None, _camera("The vertical field of view.", "DEGREES")] = None
 
     def __post_init__(self) -> None:
+        from hexterra.cameras.views import VIEWS
         from hexterra.scene.camera import check_fov
-        from hexterra.scene.views import VIEWS
 
         ways = [f"--{name}" for name in ("view", "camera", "eye", "stand") if getattr(self, name) is not None]
         if len(ways) > 1:
@@ -157,14 +157,16 @@ class CameraOptions:
 
     def compose(self, scene: "Scene", size: "Size | None") -> "tuple[Scene, Camera, Size]":
         """The scene, camera and size to draw."""
-        from hexterra.scene.views import compose
+        from hexterra.cameras.views import compose
 
         return compose(scene, self.chosen(scene), view=self.view, size=size, fov=self.fov)
 
     def chosen(self, scene: "Scene") -> "Camera | str | None":
         """The camera that was placed or named, if any."""
+        from hexterra.scene.camera import Camera
+
         placement = self._placement()
-        return self.camera if placement is None else placement.camera(scene.terrain, scene.water)
+        return self.camera if placement is None else Camera(*placement.pose(scene.terrain, scene.water))
 
     def _placement(self) -> "Placement | None":
         from hexterra.scene.placement import Placement
@@ -202,7 +204,7 @@ class PictureOptions:
     @cached_property
     def pixels(self) -> "Size | None":
         """Width and height, if they were given."""
-        from hexterra.scene.views import check_size
+        from hexterra.cameras.views import check_size
 
         return None if self.size is None else check_size(parse_size(self.size))
 

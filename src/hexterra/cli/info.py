@@ -16,8 +16,8 @@ def info(
     reading: SourceOptions,
 ) -> None:
     """Say what an elevation file holds, and what was assumed about it."""
+    from hexterra.loading.sources import is_scene_file
     from hexterra.meshes.io.names import names_model
-    from hexterra.scene.sources import is_scene_file
     from hexterra.terrain.reading import open_raster
     from hexterra.terrain.summary import summarise
 

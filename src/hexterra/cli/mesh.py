@@ -48,7 +48,7 @@ def mesh(
     """Export a terrain as a simplified mesh with baked textures."""
     from hexterra.export.mesh.export import check_export, export_mesh
     from hexterra.files.outputs import check_outputs
-    from hexterra.scene.sources import refuse_models
+    from hexterra.loading.sources import refuse_models
     from hexterra.terrain.triangulation import check_post_count
 
     refuse_models(source)

@@ -20,7 +20,7 @@ def view(
     from hexterra.viewer.session import Session
 
     check_frontend(notebook=False)
-    from hexterra.viewer.window import show_window
+    from hexterra.viewer.frontends.window import show_window
 
     origin = Origin(source or [], reading.keywords(), partial(look.open, source, reading), look.files)
     show_window(

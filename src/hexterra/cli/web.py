@@ -69,7 +69,7 @@ def web(
     else:
         from hexterra.export.web.page import page_path, three_sources
         from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, write_terrain_page
-        from hexterra.scene.sources import refuse_models
+        from hexterra.loading.sources import refuse_models
 
         posts = DEFAULT_POSTS if posts is None else posts
         # Reading a terrain can take long, so mistakes are reported first.

@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from hexterra.cameras.views import Size, check_size
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.export.video.gif import check_animation_path, is_animation_path, write_animation
 from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.images import check_picture_path, picture_bytes
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
+from hexterra.loading.presets.field import field_camera, field_scene
+from hexterra.loading.presets.studio import model_scene
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera
-from hexterra.scene.field import field_camera, field_scene
 from hexterra.scene.lod import ErrorLod
 from hexterra.scene.model import Model
-from hexterra.scene.model_studio import model_scene
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
-from hexterra.scene.views import Size, check_size
 
 if TYPE_CHECKING:
     from hexterra.meshes.prepared import MeshSource

@@ -8,6 +8,8 @@ from typing import Self
 
 import numpy as np
 
+from hexterra.cameras.overview import overview_camera
+from hexterra.cameras.views import DEFAULT_SIZE, check_size
 from hexterra.errors import InputError, check_choice, check_flags, check_integer
 from hexterra.gpu.device import device, run
 from hexterra.rendering.frame import Frame
@@ -17,9 +19,7 @@ from hexterra.rendering.settings import SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod, Lod
-from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
-from hexterra.scene.views import DEFAULT_SIZE, check_size
 from hexterra.terrain.grids import spans
 
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.

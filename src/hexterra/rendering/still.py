@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from hexterra.cameras.views import Size, compose
 from hexterra.errors import check_flags
+from hexterra.loading.sources import as_scene, check_options
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.post.legend import with_legend
 from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
-from hexterra.scene.sources import as_scene, check_options
-from hexterra.scene.views import Size, compose
 
 
 def render(

@@ -2,19 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_keywords, check_number, check_numbers
-
-if TYPE_CHECKING:
-    from hexterra.scene.scene import Scene
-    from hexterra.terrain.terrain import Terrain
+from hexterra.scene.placement import Placement
+from hexterra.terrain.terrain import Terrain, check_terrain
 
 _FARTHEST_M = 1e9
 _TARGET_M = 1000.0  # How far off a pose that has no target gets one.
+
+
+@runtime_checkable
+class TerrainAndWater(Protocol):
+    """What a camera needs of a `Scene` to stand in it."""
+
+    @property
+    def terrain(self) -> Terrain: ...
+    @property
+    def water(self) -> float | None: ...
 
 
 def check_fov(fov: float) -> float:
@@ -73,7 +81,7 @@ class Camera:
 
     @staticmethod
     def standing(
-        terrain: "Terrain | Scene",
+        terrain: Terrain | TerrainAndWater,
         place: Sequence[float],
         look_at: Sequence[float] | None = None,
         **lens: Any,
@@ -87,13 +95,11 @@ class Camera:
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
             lens: `fov` and the other attributes.
         """
-        from hexterra.scene.placement import Placement
-        from hexterra.scene.scene import Scene
-        from hexterra.terrain.terrain import check_terrain
-
         check_keywords(lens, [field.name for field in fields(Camera)][2:])
-        ground, water = (terrain.terrain, terrain.water) if isinstance(terrain, Scene) else (terrain, None)
-        return Placement(stand=place, look_at=look_at).camera(check_terrain(ground), water, **lens)
+        ground, water = (
+            (terrain.terrain, terrain.water) if isinstance(terrain, TerrainAndWater) else (terrain, None)
+        )
+        return Camera(*Placement(stand=place, look_at=look_at).pose(check_terrain(ground), water), **lens)
 
     @staticmethod
     def from_opencv(

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, as_items, check_number, check_numbers
-from hexterra.scene.camera import Camera
-from hexterra.scene.ground import check_eye, summit, top_z
+from hexterra.terrain.analysis.lookups import summit
+from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
 
 EYE_LEVEL_M = 2.0
@@ -47,8 +48,8 @@ class Placement:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, check_numbers(f"Camera {name}", getattr(self, name), 3))
 
-    def camera(self, terrain: Terrain, water: float | None, **lens: Any) -> Camera:
-        """The camera on this terrain and its water. `lens` holds `Camera`'s other arguments."""
+    def pose(self, terrain: Terrain, water: float | None) -> tuple[Any, Any]:
+        """The eye and the target in world metres, on this terrain and its water."""
         eye: Any = self.eye if self.stand is None else _above_ground(terrain, water, *self.stand)
         target: Any = self.target if self.look_at is None else _above_ground(terrain, water, *self.look_at)
         check_eye(terrain, water, eye)
@@ -56,7 +57,7 @@ class Placement:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
                 target = (eye[0], eye[1] + 1000, eye[2] - 100)
-        return Camera(eye, target, **lens)
+        return eye, target
 
 
 def _above_ground(
@@ -85,11 +86,23 @@ def _world_place(terrain: Terrain, east: float, north: float) -> tuple[float, fl
     return float(x), float(y)
 
 
-def extent_text(terrain: Terrain) -> str:
-    """The terrain's bounds for a message: in degrees if it has a coordinate system, or else in metres."""
-    half_x, half_y = np.divide(terrain.size, 2)
-    if (place := terrain.georeference) is None:
-        return f"x {-half_x:g} to {half_x:g} and y {-half_y:g} to {half_y:g}, in metres from its centre"
-    lon, lat = map(np.ravel, place.lon_lat(*np.meshgrid([-half_x, 0, half_x], [-half_y, 0, half_y])))
-    lon = np.unwrap(lon, period=360)  # It may cross the antimeridian.
-    return f"longitude {lon.min():.4f} to {lon.max():.4f} and latitude {lat.min():.4f} to {lat.max():.4f}"
+def top_z(terrain: Terrain, water: float | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """World z of the ground, or of the water that covers it or a hole. NaN where there is neither."""
+    ground_z = terrain.height_at(x, y)
+    if water is None:
+        return ground_z
+    is_inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
+    return np.fmax(
+        ground_z, np.where(is_inside | np.isfinite(ground_z), water * terrain.exaggeration, np.nan)
+    )
+
+
+def check_eye(terrain: Terrain, water: float | None, eye: Sequence[float]) -> None:
+    """Refuse an eye that is not above the ground and the water: neither is drawn from below."""
+    x, y, z = eye
+    if z <= (top := top_z(terrain, water, x, y)):
+        what = "ground" if top == terrain.height_at(x, y) else "water"
+        raise InputError(
+            f"The eye at z = {z:g} m is {'under' if z < top else 'level with'} the {what}, "
+            f"which is at {top:.1f} m there. z is an elevation; raise it."
+        )

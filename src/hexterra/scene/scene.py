@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,10 @@ from hexterra.terrain.terrain import Terrain, check_terrain
 MAX_LAYERS = 8
 MAX_MODEL_MATERIALS = 24
 _AFTERNOON = Sun()
+
+
+class StudioFloor(Terrain):
+    """Level ground that is only a backdrop for a model, as in `model_scene`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,12 +124,15 @@ class Scene:
         covered = len(opaque) / len(texels) * np.prod(overlap_m / self.terrain.size)
         return covered > 0.99 or ((opaque == opaque[:, :1]).all() and len(np.unique(opaque)) > 1)
 
-    @staticmethod
-    def open(path: StrPath, **options: Any) -> "Scene":
-        """Read a scene file. `options`, those of `Terrain.open`, beat what it says of its terrain."""
-        from hexterra.scene.file import open_scene
+    if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
-        return open_scene(path, options)
+        @staticmethod
+        def open(path: StrPath, **options: Any) -> "Scene": ...
+
+    @property
+    def subject(self) -> Model | None:
+        """The model that views frame in place of the terrain, if the scene shows one on a studio floor."""
+        return self.models[0] if isinstance(self.terrain, StudioFloor) and len(self.models) == 1 else None
 
     @property
     def model_materials(self) -> list[Material | None]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from hexterra.errors import InputError, check_number
-from hexterra.scene.sight import direction
+from hexterra.scene.directions import direction
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 

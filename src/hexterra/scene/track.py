@@ -10,6 +10,8 @@ import numpy as np
 from hexterra.errors import InputError, check_keywords, check_number, check_numbers, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
+from hexterra.terrain.overlay.lines import distances_along
+from hexterra.terrain.overlay.track_files import read_lines
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 
@@ -47,8 +49,6 @@ class Track:
     @staticmethod
     def open(path: StrPath, terrain: Terrain, **look: Any) -> "Track":
         """Read a GPX, KML or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
-        from hexterra.scene.track_files import read_lines
-
         check_keywords(look, ("color", "width", "marker"))
         return Track(read_lines(path, check_terrain(terrain)), source=as_path(path).absolute(), **look)
 
@@ -56,37 +56,6 @@ class Track:
     def length_m(self) -> float:
         """Along the map, without the gaps between lines."""
         return sum(float(distances_along(line)[-1]) for line in self.lines)
-
-
-def distances_along(points: np.ndarray) -> np.ndarray:
-    """How far along a line of (N, D) points each one is."""
-    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
-
-
-def points_along(points: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """The points `at` some marks, on a line of (N, D) points that have rising `marks`."""
-    return np.column_stack([np.interp(at, marks, axis) for axis in points.T])
-
-
-def clipped_lines(lines: Sequence[np.ndarray], terrain: Terrain) -> list[np.ndarray]:
-    """The parts of (N, 2) lines that lie within the terrain's sides and have a length."""
-    half_m, parts = np.array(terrain.size) / 2, []
-    for line in lines:
-        starts, steps = line[:-1], np.diff(line, axis=0)
-        starts, steps = starts[steps.any(axis=1)], steps[steps.any(axis=1)]
-        crossings = (np.array([-half_m, half_m])[:, None] - starts) / np.where(steps == 0, 1e-30, steps)
-        enters, leaves = (
-            crossings.min(axis=0).max(axis=1).clip(0),
-            crossings.max(axis=0).min(axis=1).clip(None, 1),
-        )
-        kept = np.flatnonzero(enters < leaves)
-        breaks = (np.diff(kept) > 1) | (enters[kept[1:]] > 0)
-        for run in np.split(kept, np.flatnonzero(breaks) + 1) if len(kept) else ():
-            first = starts[run[0]] + enters[run[0]] * steps[run[0]]
-            parts.append(
-                np.vstack([first, starts[run] + leaves[run, None] * steps[run]]).clip(-half_m, half_m)
-            )
-    return parts
 
 
 def _checked_lines(given: Any) -> tuple[np.ndarray, ...]:

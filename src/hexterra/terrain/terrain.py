@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, check_keywords, check_number
-from hexterra.terrain.analysis.statistics import Statistics, measure_statistics
 from hexterra.terrain.georeference import Coordinates, check_coordinates
 from hexterra.terrain.pyramid.error_pyramid import ErrorPyramid, build_error_pyramid
 from hexterra.terrain.pyramid.heights import Pyramid, build_pyramid
+from hexterra.terrain.pyramid.statistics import Statistics, measure_statistics
 from hexterra.terrain.pyramid.storage import ERROR_PYRAMID, PYRAMID, Storage
 from hexterra.terrain.pyramid.surface import interpolate
 from hexterra.terrain.raster import Raster

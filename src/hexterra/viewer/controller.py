@@ -1,5 +1,7 @@
 """Moves a camera over a terrain, and never lets it under the ground."""
 
+import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,10 +9,10 @@ import numpy as np
 
 from hexterra.errors import check_choice
 from hexterra.scene.camera import Camera
-from hexterra.scene.ground import nearest_posts, summit, top_z
-from hexterra.scene.placement import EYE_LEVEL_M
+from hexterra.scene.directions import direction
+from hexterra.scene.placement import EYE_LEVEL_M, top_z
 from hexterra.scene.scene import Scene
-from hexterra.scene.sight import direction
+from hexterra.terrain.analysis.lookups import nearest_posts, summit
 
 MODES = ("orbit", "fly", "walk")
 CLEARANCE_M = 0.25
@@ -22,14 +24,32 @@ _TRAVEL_FOV = 50
 _LOW_M = 200
 _FARTHEST_WIDTHS = 20
 _UP = np.array([0, 0, 1.0])
+_KEY_DIRECTIONS = {
+    "d": (1, 0, 0), "a": (-1, 0, 0), "w": (0, 1, 0), "s": (0, -1, 0), "e": (0, 0, 1), "q": (0, 0, -1),
+}  # fmt: skip
+_SHIFT_SPEEDUP = 5
+_LONGEST_STEP_S = 0.2  # Limits the jump after a slow frame.
 
 
 class Controller:
-    """A camera that orbits its target, flies freely, or walks at eye level."""
+    """A camera that orbits its target, flies freely, or walks at eye level.
 
-    def __init__(self, scene: Scene, camera: Camera) -> None:
+    Attributes:
+        held: The keys that are down.
+        is_dragging: Whether a mouse button is down.
+    """
+
+    def __init__(self, scene: Scene, camera: Camera, clock: Callable[[], float] = time.monotonic) -> None:
         self.scene, self._mode = scene, "orbit"
         self.camera = camera
+        self.held: set[str] = set()
+        self.is_dragging = False
+        self._clock, self._advanced_at = clock, 0.0
+
+    @property
+    def is_travelling(self) -> bool:
+        """Whether a key that moves the camera is held."""
+        return not self.held.isdisjoint(_KEY_DIRECTIONS)
 
     @property
     def camera(self) -> Camera:
@@ -111,6 +131,14 @@ class Controller:
             if np.linalg.norm(target - eye) < CLEARANCE_M:
                 target = eye + CLEARANCE_M * camera.axes[2]
             self.camera = replace(camera, eye=_point(eye), target=_point(target))
+
+    def advance(self) -> None:
+        """Move by the keys that have been held since the last call."""
+        now = self._clock()
+        seconds, self._advanced_at = min(now - self._advanced_at, _LONGEST_STEP_S), now
+        way = np.sum([(0, 0, 0), *(_KEY_DIRECTIONS[key] for key in self.held & _KEY_DIRECTIONS.keys())], 0)
+        if way.any():
+            self.travel(way / np.linalg.norm(way), seconds * (_SHIFT_SPEEDUP if "shift" in self.held else 1))
 
     def travel(self, way: np.ndarray, seconds: float) -> None:
         """Go (right, ahead, up). A flier covers its height above the ground each second."""

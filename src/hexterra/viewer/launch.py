@@ -4,13 +4,13 @@ import os
 import sys
 from typing import Any
 
+from hexterra.cameras.views import Size, compose
 from hexterra.errors import check_flags, import_extra
 from hexterra.files.paths import as_path
+from hexterra.loading.sources import as_scene, check_options
 from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import Lod
-from hexterra.scene.sources import as_scene, check_options
-from hexterra.scene.views import Size, compose
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
 
@@ -50,10 +50,10 @@ def view(
     )
     session = Session(*composed, lod=lod, show=show, supersample=supersample, origin=origin)
     if notebook:
-        from hexterra.viewer.widget import Widget
+        from hexterra.viewer.frontends.widget import Widget
 
         return Widget(session)
-    from hexterra.viewer.window import show_window
+    from hexterra.viewer.frontends.window import show_window
 
     show_window(session)
     return session
@@ -68,6 +68,6 @@ def check_frontend(*, notebook: bool) -> None:
     for module in _EXTRAS[extra]:
         import_extra(module, extra, "The widget" if notebook else "The window")
     if not notebook:
-        from hexterra.viewer.window import start_glfw
+        from hexterra.viewer.frontends.window import start_glfw
 
         start_glfw()

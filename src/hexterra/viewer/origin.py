@@ -9,9 +9,9 @@ from typing import Any
 
 from hexterra.errors import HexterraError
 from hexterra.files.paths import as_path
-from hexterra.scene.file import named_paths
+from hexterra.loading.scene_file import named_paths
+from hexterra.loading.sources import as_scene, is_scene_file
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, is_scene_file
 
 _FILES_IN_A_FOLDER = 500  # A texture set has a dozen. Beyond this, a folder's files are not watched.
 

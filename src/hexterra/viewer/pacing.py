@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from hexterra.scene.views import Size
+from hexterra.cameras.views import Size
 
 FRAME_S = 0.034
 _FEWEST_PIXELS, _FIRST_PIXELS = 320 * 180, 640 * 360

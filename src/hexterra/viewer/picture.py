@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hexterra.cameras.views import Size
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod, Lod
 from hexterra.scene.scene import Scene
-from hexterra.scene.views import Size
 from hexterra.viewer.edits import with_tiling
 
 Point = tuple[float, float]
@@ -20,7 +20,7 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Shot:
+class Request:
     """Everything that decides what a picture shows. `frozen` chooses the patches in place of `camera`."""
 
     scene: Scene
@@ -60,9 +60,9 @@ class Shot:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Picture:
-    """A shot as it was drawn. `plain` is `frame` without hex-tiling, if the shot compares the two."""
+    """A request as it was drawn. `plain` is `frame` without hex-tiling, if the request compares the two."""
 
-    shot: Shot
+    request: Request
     frame: Frame
     plain: Frame
     supersample: int
@@ -75,17 +75,17 @@ class Picture:
 
     def refining(self, renderer: Renderer, supersample: int) -> Iterator["Picture"]:
         """Supersample a full-size picture in steps. Each yields this one, and the last the better one."""
-        shot, frames, started = self.shot, [], time.perf_counter()
-        renderer.configure(shot.size, shot.lod, supersample)
-        for scene in shot.scenes:
+        request, frames, started = self.request, [], time.perf_counter()
+        renderer.configure(request.size, request.lod, supersample)
+        for scene in request.scenes:
             frames.append(replace(self.frame, color=np.empty_like(self.frame.color)))
-            for _ in renderer.paint(frames[-1].color, scene, shot.camera, shot.show, shot.frozen):
+            for _ in renderer.paint(frames[-1].color, scene, request.camera, request.show, request.frozen):
                 yield self
-        yield Picture(shot, frames[0], frames[-1], supersample, time.perf_counter() - started)
+        yield Picture(request, frames[0], frames[-1], supersample, time.perf_counter() - started)
 
     def split_at(self, share: float | None) -> Frame:
         """The frame, tiled plainly to the left of a white line."""
-        if share is None or not self.shot.compares:
+        if share is None or not self.request.compares:
             return self.frame
         color, column = self.frame.color.copy(), round(share * self.size[0])
         color[:, :column] = self.plain.color[:, :column]
@@ -99,13 +99,13 @@ class Picture:
 
     def describe(self, point: Point) -> str:
         """The place and true elevation of what lies at a point. Empty for the sky."""
-        depth_m, terrain = self.depth_at(point), self.shot.scene.terrain
+        depth_m, terrain = self.depth_at(point), self.request.scene.terrain
         if np.isinf(depth_m):
             return ""
-        x, y, z = self.shot.point_at(point, depth_m)
+        x, y, z = self.request.point_at(point, depth_m)
         # The triangles only approach the surface. Further from it than that lies a model or a wall.
         ground_z = terrain.height_at(x, y)
-        if abs(z - ground_z) < 4 * View.of(self.shot.camera, self.size).pixel_m(depth_m):
+        if abs(z - ground_z) < 4 * View.of(self.request.camera, self.size).pixel_m(depth_m):
             z = ground_z
         text = f"x {x:.1f}  y {y:.1f}  height {z / terrain.exaggeration:.1f} m"
         if terrain.georeference is not None:

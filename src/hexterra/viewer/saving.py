@@ -12,17 +12,17 @@ import tomlkit
 from hexterra.errors import OutputError
 from hexterra.files.atomic import write_files
 from hexterra.files.outputs import check_outputs
+from hexterra.loading.scene_file import open_scene, resolve_path
+from hexterra.loading.sources import is_scene_file
+from hexterra.loading.tables import FORMAT
 from hexterra.materials.builtin import BUILTIN_NAMES
 from hexterra.materials.material import Material
 from hexterra.meshes.io.names import ICOSAHEDRON, names_model
 from hexterra.scene.camera import Camera
-from hexterra.scene.file import open_scene, resolve_path
-from hexterra.scene.file_format import FORMAT
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.overlays import Drape
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import is_scene_file
 from hexterra.scene.track import Track
 from hexterra.terrain.terrain import TERRAIN_OPTIONS
 from hexterra.viewer.origin import Origin

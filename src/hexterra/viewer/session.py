@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from hexterra.cameras.views import Size
 from hexterra.errors import HexterraError, OutputError, check_choice, check_flags, check_integer, check_type
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import free_path
@@ -16,13 +17,11 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
-from hexterra.scene.views import Size
 from hexterra.viewer.controller import Controller
-from hexterra.viewer.controls import Controls
 from hexterra.viewer.edits import carry_over
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.pacing import Pacer
-from hexterra.viewer.picture import Picture, Shot
+from hexterra.viewer.picture import Picture, Request
 
 WATCH_S = 0.3
 """How often to call `watch`."""
@@ -58,7 +57,7 @@ class Session:
         self.size, self.lod, self.show = size, lod, show
         self.supersample = check_integer("supersample", supersample, 1, 4)
         self.origin, self.clock = origin, clock
-        self.controller, self.controls = Controller(scene, camera), Controls(self)
+        self.controller = Controller(scene, camera, clock)
         self.frozen: Camera | None = None
         self.split: float | None = None
         self.picture: Picture | None = None
@@ -66,7 +65,7 @@ class Session:
         self._home, self._pacer = camera, Pacer()
         self._saved_to: Path | None = None
         self._refining: Iterator[Picture] | None = None
-        self._unfinished: Shot | None = None
+        self._unfinished: Request | None = None
         self._changed_at = clock()
 
     @property
@@ -100,9 +99,9 @@ class Session:
         self._show = check_choice("show", show, SHOW_MODES)
 
     @property
-    def shot(self) -> Shot:
+    def request(self) -> Request:
         """What a picture taken now would show."""
-        return Shot(
+        return Request(
             self.scene, self.camera, self.size, self.lod, self.show, self.frozen, self.split is not None
         )
 
@@ -113,12 +112,12 @@ class Session:
     def due_in(self) -> float | None:
         """Seconds until there is drawing to do. None while the best picture is showing."""
         picture = self.picture
-        if self._unfinished == self.shot:  # One that failed is not tried again and again.
+        if self._unfinished == self.request:  # One that failed is not tried again and again.
             return None
         if picture is None or self._moves():
             return 0.0
         is_sharp = picture.size == self.size
-        if is_sharp and (picture.supersample >= self.supersample or self.controls.is_dragging):
+        if is_sharp and (picture.supersample >= self.supersample or self.controller.is_dragging):
             return None
         return max(self._changed_at + (_SUPERSAMPLE_S if is_sharp else _SHARPEN_S) - self.clock(), 0.0)
 
@@ -126,8 +125,8 @@ class Session:
         """The drawing that is due, which returns the latest picture. Do it, on any thread, before more."""
         if self.due_in() != 0:
             return None
-        self.controls.travel()
-        shot, last, moves = self.shot, self.picture, self._moves()
+        self.controller.advance()
+        request, last, moves = self.request, self.picture, self._moves()
         if last is None or moves or last.size != self.size:
             self._refining = None
         elif self._refining is None:
@@ -135,8 +134,8 @@ class Session:
         refining, size = self._refining, self._pacer.size(self.size) if moves else self.size
 
         def draw() -> Picture:
-            self._unfinished = shot
-            picture = next(refining) if refining else shot.take(self._renderer, size, 1)
+            self._unfinished = request
+            picture = next(refining) if refining else request.take(self._renderer, size, 1)
             self._unfinished = None
             if picture is not last:
                 self.picture, self._refining = picture, None
@@ -152,8 +151,15 @@ class Session:
         origin = self.origin
         if origin is None or not origin.has_settled():
             return False
-        self.controls.attempt(lambda: self._reload(origin))
+        self.attempt(lambda: self._reload(origin))
         return True
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Do something that the user asked for, and show its error instead of raising it."""
+        try:
+            action()
+        except HexterraError as error:
+            self.report(error)
 
     def report(self, news: str | HexterraError) -> None:
         """Set the message or the error."""
@@ -168,7 +174,7 @@ class Session:
     def save_picture(self, path: StrPath | None = None) -> Path:
         """Write the view at its best, by default to a new PNG file in the working folder."""
         with Renderer() as renderer:  # The session's own may be busy on another thread.
-            picture = self.shot.take(renderer, self.size, self.supersample)
+            picture = self.request.take(renderer, self.size, self.supersample)
         saved = picture.split_at(self.split).save(free_path(self._stem, ".png") if path is None else path)
         self.report(f"Saved {saved}")
         return saved
@@ -206,7 +212,7 @@ class Session:
         return Path((paths[0].stem if paths else "") or "landscape")
 
     def _moves(self) -> bool:
-        return self.picture is None or self.picture.shot != self.shot or self.controls.is_travelling
+        return self.picture is None or self.picture.request != self.request or self.controller.is_travelling
 
     def _reload(self, origin: Origin) -> None:
         self.scene = carry_over(origin.scene, self.scene, origin.open())

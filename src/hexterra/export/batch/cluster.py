@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import DeviceError, InputError, check_type, import_extra
 from hexterra.export.batch.job import Job, renderer_version
 from hexterra.export.batch.schedule import in_order
-from hexterra.scene.shots import Shot
 
 _CONNECT_S, _WORKER_WAIT_S = 10, 120
 _MOST_BYTES_AHEAD = 2e9

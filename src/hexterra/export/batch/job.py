@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from hexterra.cameras.paths.shots import Shot
+from hexterra.cameras.views import Size
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.renderer import Renderer, check_quality
 from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import Shot
-from hexterra.scene.views import Size
 
 # Raise this with any change that makes the same job draw other pictures, as one that renews the goldens does.
 _PICTURE_FORMAT = 1

@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
+from hexterra.cameras.paths.shots import Shot
 from hexterra.export.batch.cluster import connect, draw_on_cluster
 from hexterra.export.batch.job import Job
 from hexterra.export.batch.schedule import in_order
 from hexterra.gpu.device import device
-from hexterra.scene.shots import Shot
 
 Runner = Callable[[Job, Sequence[Shot]], AbstractContextManager[Iterator[Any]]]
 """Yields the shots' results, in order."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from hexterra.scene.shots import Shot
+from hexterra.cameras.paths.shots import Shot
 
 
 def in_order(submit: Callable[[Shot], Any], shots: Iterable[Shot], ahead: Callable[[], int]) -> Iterator[Any]:

@@ -8,6 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.cameras.paths.flight import flight_shots
+from hexterra.cameras.paths.random_views import random_shots
+from hexterra.cameras.paths.shots import Shot
+from hexterra.cameras.views import DEFAULT_SIZE, Size, check_size
 from hexterra.errors import InputError, check_choice, check_flags, check_integer, check_list
 from hexterra.export.batch.job import Job, renderer_version
 from hexterra.export.batch.runner import open_runner
@@ -18,18 +23,13 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.images import array_bytes, picture_bytes
 from hexterra.files.paths import as_path
 from hexterra.files.progress import counted
+from hexterra.loading.sources import as_scene, check_options
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera, check_fov
-from hexterra.scene.clearance import surface_z
-from hexterra.scene.flight import flight_shots
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.lod import ErrorLod, Lod
-from hexterra.scene.random_shots import random_shots
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import Shot
-from hexterra.scene.sources import as_scene, check_options
-from hexterra.scene.views import DEFAULT_SIZE, Size, check_size
 
 POSES = ("random", "cameras", "orbit", "keyframes", "track")
 HALF_A_PIXEL = ErrorLod(0.5)

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.cameras.paths.shots import Shot
+from hexterra.cameras.views import MAX_SIDE, Size
 from hexterra.errors import InputError, check_integer, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
-from hexterra.scene.shots import Shot
 from hexterra.scene.sun import Sun
-from hexterra.scene.views import MAX_SIDE, Size
 
 _FLIP = np.array([1, -1, -1])  # Between these camera axes and OpenCV's.
 _DISTORTIONS = ("k1", "k2", "k3", "k4", "p1", "p2")

@@ -18,11 +18,11 @@ from hexterra.export.mesh.splat import splat_files
 from hexterra.export.texture.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
+from hexterra.loading.sources import as_scene, check_options, refuse_models
 from hexterra.meshes.block import closed_block
 from hexterra.meshes.io.writing import check_model_name, side_stem, write_model
 from hexterra.meshes.parts import Part
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import as_scene, check_options, refuse_models
 from hexterra.terrain.crs import ellipsoid
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, check_post_count, triangulate

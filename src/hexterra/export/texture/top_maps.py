@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hexterra.cameras.views import top_camera
 from hexterra.errors import check_integer
 from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.settings import Show
 from hexterra.scene.scene import Scene
-from hexterra.scene.views import top_camera
 from hexterra.terrain.terrain import Terrain
 
 MAX_MAP_SIDE = 16384  # The largest texture that engines commonly take.

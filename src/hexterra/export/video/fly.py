@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from hexterra.cameras.paths.flight import choose_flight, flight_seconds, flight_shots
+from hexterra.cameras.paths.shots import SunEnd, moving_sun
+from hexterra.cameras.views import Size
 from hexterra.errors import InputError, check_list, check_number
 from hexterra.export.batch.job import Job
 from hexterra.export.batch.runner import open_runner
 from hexterra.export.video.movie import Movie
 from hexterra.files.atomic import StrPath
 from hexterra.files.progress import counted
+from hexterra.loading.sources import as_scene, check_options
 from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.scene.camera import Camera
-from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
 from hexterra.scene.lod import Lod
-from hexterra.scene.shots import SunEnd, moving_sun
-from hexterra.scene.sources import as_scene, check_options
 from hexterra.scene.sun import Sun
-from hexterra.scene.views import Size
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from hexterra.cameras.views import DEFAULT_SIZE, Size, check_size
 from hexterra.errors import OutputError, check_number, import_extra
 from hexterra.export.video.gif import check_animation_path, is_animation_path, write_animation
 from hexterra.files.atomic import StrPath, atomic_write, write_files
@@ -20,7 +21,6 @@ from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
 from hexterra.files.signature import signed
 from hexterra.rendering.frame import Frame
-from hexterra.scene.views import DEFAULT_SIZE, Size, check_size
 
 # The encoder shares the processor with the renderer, so these are its quick settings.
 _H264 = "libx264", {"preset": "veryfast", "crf": "18"}

@@ -13,10 +13,10 @@ from hexterra.export.web.shader_inputs import shader_inputs, sky_blocks
 from hexterra.files.atomic import StrPath
 from hexterra.gpu.blocks import Block, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
+from hexterra.loading.presets.field import field_camera, field_scene
 from hexterra.materials.maps import shrunk
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.materials.packing import packed_size
-from hexterra.scene.field import field_camera, field_scene
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 

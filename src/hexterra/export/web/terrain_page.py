@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.cameras.overview import overview_camera
+from hexterra.cameras.scenic import scenic_camera
+from hexterra.cameras.views import compose
 from hexterra.errors import check_integer, check_type
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
@@ -14,12 +17,9 @@ from hexterra.export.web.shader_inputs import MAX_TEXTURE_SIDE, shader_inputs, t
 from hexterra.export.web.visible import without_unseen_layers
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
+from hexterra.loading.sources import as_scene, check_options, refuse_models
 from hexterra.scene.camera import Camera
-from hexterra.scene.overview import overview_camera
 from hexterra.scene.scene import Scene
-from hexterra.scene.scenic import scenic_camera
-from hexterra.scene.sources import as_scene, check_options, refuse_models
-from hexterra.scene.views import compose
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate

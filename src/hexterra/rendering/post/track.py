@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hexterra.cameras.paths.clearance import surface_z
 from hexterra.gpu.blocks import Block, Float, Vec3
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.post.tone_mapping import PictureBlock
 from hexterra.rendering.view import View
-from hexterra.scene.clearance import surface_z
 from hexterra.scene.lod import tolerance_px
 from hexterra.scene.scene import Scene
-from hexterra.scene.track import clipped_lines, distances_along, points_along
+from hexterra.terrain.overlay.lines import clipped_lines, distances_along, points_along
 
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4)])
 _MOST_POINTS = 400_000  # Added to the track's own, to follow the ground between them.

@@ -1,1 +1,1 @@
-"""What is worked out from the heights: statistics, curvature and shadows."""
+"""What is worked out from a terrain: curvature, shadows and its summit."""

@@ -4,9 +4,9 @@ import rasterio
 from elevation_files import north_up, write
 
 import hexterra as ht
-from hexterra.scene.ground import summit
+from hexterra.cameras.views import compose
 from hexterra.scene.placement import Placement
-from hexterra.scene.views import compose
+from hexterra.terrain.analysis.lookups import summit
 
 GREY = [ht.Layer(ht.Material(np.full((4, 4, 3), 128, np.uint8)))]
 
@@ -155,4 +155,4 @@ def test_a_camera_stands_above_the_ground_at_a_longitude_and_latitude(tmp_path):
     with pytest.raises(ht.HexterraError, match="longitude first"):
         ht.Camera.standing(terrain, (0, 10))
     with pytest.raises(ht.HexterraError, match=r"under the ground, which is at 100\.0"):
-        Placement(eye=(0, 0, 2)).camera(terrain, None)
+        Placement(eye=(0, 0, 2)).pose(terrain, None)

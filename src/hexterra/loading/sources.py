@@ -9,18 +9,16 @@ from typing import Any
 
 from hexterra.errors import InputError, check_keywords
 from hexterra.files.atomic import StrPath
+from hexterra.loading.presets.studio import MODEL_OPTIONS, model_scene
+from hexterra.loading.scene_file import open_scene
+from hexterra.loading.terrain import RasterCheck, generated_terrain, open_terrain
 from hexterra.meshes.io.names import names_model
-from hexterra.scene.model_studio import MODEL_OPTIONS, model_scene
 from hexterra.scene.scene import Scene
 from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
-from hexterra.terrain.raster import Raster
-from hexterra.terrain.reading import open_raster
-from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
 
-RasterCheck = Callable[[Raster], None]
 SCENE_OPTIONS = (
     "style",
     "time",
@@ -77,28 +75,8 @@ def _opened(source: Any, options: dict[str, Any], check: RasterCheck | None) -> 
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         return Scene(Terrain(source, **options))
     if len(paths) == 1 and is_scene_file(paths[0]):
-        from hexterra.scene.file import open_scene
-
         return open_scene(paths[0], options, check)
     return Scene(open_terrain(paths, options, check))
-
-
-def open_terrain(paths: Sequence[StrPath], options: dict[str, Any], check: RasterCheck | None) -> Terrain:
-    """`Terrain.open`, once `check` has seen the header."""
-    if check is not None:
-        check(
-            open_raster(paths, **{f.name: options[f.name] for f in fields(ReadOptions) if f.name in options})
-        )
-    return Terrain.open(paths, **options)
-
-
-def generated_terrain(landscape: dict[str, int], options: dict[str, Any]) -> Terrain:
-    """`generate(**landscape)`, changed by the options of `Terrain`."""
-    from hexterra.terrain.generation.landscape import generate
-
-    terrain = generate(**landscape)
-    own: dict[str, Any] = {"cell_size": terrain.cell_size}
-    return Terrain(terrain.heights, **own | options) if options else terrain
 
 
 def refuse_models(source: Any) -> None:

@@ -16,9 +16,8 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
-from hexterra.scene.placement import extent_text
-from hexterra.scene.track import clipped_lines
 from hexterra.terrain.crs import lon_lat_crs, reproject_points
+from hexterra.terrain.overlay.lines import clipped_lines, extent_text
 from hexterra.terrain.terrain import Terrain
 
 _MAX_BYTES = 300_000_000

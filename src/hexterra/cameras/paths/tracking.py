@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.cameras.paths.curves import blurred, envelope
+from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
 from hexterra.scene.camera import Camera
-from hexterra.scene.clearance import surface_z
-from hexterra.scene.curves import blurred, envelope
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import Shot
-from hexterra.scene.track import clipped_lines, distances_along, points_along
+from hexterra.terrain.overlay.lines import clipped_lines, distances_along, points_along
 
 _SAMPLES = 2001
 _RISE = 0.42  # The eye's height over the marker, as a share of its distance behind.

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from hexterra.cameras.framing import model_camera
+from hexterra.cameras.overview import has_straight_sides, overview_camera
+from hexterra.cameras.scenic import scenic_camera
 from hexterra.errors import InputError, check_choice, check_integer, check_numbers
 from hexterra.scene.camera import Camera, check_fov
-from hexterra.scene.ground import check_eye
-from hexterra.scene.model_studio import STUDIO, is_studio
-from hexterra.scene.overview import has_straight_sides, overview_camera
+from hexterra.scene.placement import check_eye
 from hexterra.scene.scene import Scene
-from hexterra.scene.scenic import scenic_camera
 from hexterra.terrain.terrain import Terrain
 
 VIEWS = ("overview", "scenic", "top")
@@ -51,8 +51,8 @@ def compose(
         return scene, top_camera(scene, size), size
 
     size = size or DEFAULT_SIZE
-    if view is not None and is_studio(scene):
-        camera = STUDIO
+    if view is not None and scene.subject:
+        camera = model_camera(scene.subject)
     if camera is None and view is None:
         camera = next(iter(scene.cameras), None)
     if camera is not None:
@@ -67,8 +67,8 @@ def compose(
 
 def top_camera(scene: Scene, size: Size) -> Camera:
     """An orthographic camera that looks straight down on the whole terrain or model, with north up."""
-    if is_studio(scene):
-        centre, radius_m = scene.models[0].centre, scene.models[0].scale * scene.models[0].shape.radius
+    if model := scene.subject:
+        centre, radius_m = model.centre, model.scale * model.shape.radius
         eye = centre + np.array([0, 0, 2 * radius_m])
         return Camera(tuple(eye), tuple(centre), ortho_height=2.2 * radius_m * max(size[1] / size[0], 1))
     terrain = scene.terrain

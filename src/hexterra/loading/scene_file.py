@@ -13,10 +13,7 @@ import msgspec
 from hexterra.errors import InputError, check_choice, check_keywords
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
-from hexterra.materials.builtin import BUILTIN_NAMES
-from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
-from hexterra.meshes.io.names import ICOSAHEDRON
-from hexterra.scene.file_format import (
+from hexterra.loading.tables import (
     BACKSLASH_ADVICE,
     KeyframeTable,
     LayerTable,
@@ -29,17 +26,23 @@ from hexterra.scene.file_format import (
     TrackTable,
     read_tables,
 )
+from hexterra.loading.terrain import RasterCheck, generated_terrain, open_terrain
+from hexterra.materials.builtin import BUILTIN_NAMES
+from hexterra.materials.material import HEX_TILING, MAP_CHANNELS, Material, Tiling
+from hexterra.meshes.io.names import ICOSAHEDRON
+from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.placement import Placement
 from hexterra.scene.scene import Scene
-from hexterra.scene.sources import RasterCheck, generated_terrain, open_terrain
 from hexterra.scene.styles import STYLES, style_layers
 from hexterra.scene.sun import Sun, check_time
 from hexterra.scene.track import Track
 from hexterra.terrain.terrain import TERRAIN_OPTIONS, Terrain
+
+__all__ = ["Scene"]
 
 _PLAIN_KEYS = ("colormap", "water", "shadows", "occlusion", "haze", "block")
 _PLACE_KEYS = ("eye", "target", "stand", "look_at")
@@ -56,6 +59,14 @@ def open_scene(
         scene = builder.scene(options, check)
     maps = [each for material in builder.materials.values() for each in material.files]
     return replace(scene, origin=tuple(dict.fromkeys([file.absolute(), *scene.files, *maps])))
+
+
+def _open(path: StrPath, **options: Any) -> Scene:
+    """Read a scene file. `options`, those of `Terrain.open`, beat what it says of its terrain."""
+    return open_scene(path, options)
+
+
+Scene.open = staticmethod(_open)  # type: ignore[method-assign]
 
 
 def named_paths(path: Path) -> list[Path]:
@@ -116,8 +127,8 @@ class _Builder:
         cameras = {}
         for name, placement in placements.items():
             with _within(f"cameras.{name}"):
-                cameras[name] = placement.camera(
-                    terrain, tables.water, **tables.cameras[name].given(*_PLACE_KEYS)
+                cameras[name] = Camera(
+                    *placement.pose(terrain, tables.water), **tables.cameras[name].given(*_PLACE_KEYS)
                 )
         return Scene(
             terrain,
@@ -218,7 +229,7 @@ def _sun(table: SunTable) -> Sun | datetime:
 def _keyframe(table: KeyframeTable, terrain: Terrain, water: float | None, index: int) -> Keyframe:
     with _within(f"keyframes[{index}]"):
         placement = Placement(**{key: getattr(table, key) for key in _PLACE_KEYS})
-        camera = placement.camera(terrain, water, **table.given(*_PLACE_KEYS, "sun", "seconds"))
+        camera = Camera(*placement.pose(terrain, water), **table.given(*_PLACE_KEYS, "sun", "seconds"))
         sun = None if table.sun is None else _sun(table.sun)
         return Keyframe(camera, Sun.over(terrain, sun) if isinstance(sun, datetime) else sun, table.seconds)
 

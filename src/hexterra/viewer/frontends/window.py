@@ -12,7 +12,8 @@ from slimgui import imgui
 from slimgui.integrations.glfw import GlfwRenderer
 
 from hexterra.errors import DeviceError
-from hexterra.viewer.panel import Panel
+from hexterra.viewer.controls import Controls
+from hexterra.viewer.frontends.panel import Panel
 from hexterra.viewer.picture import Picture, Point
 from hexterra.viewer.session import WATCH_S, Session
 
@@ -36,17 +37,18 @@ def start_glfw() -> None:
 
 def show_window(session: Session) -> None:
     """Show a session until its window is closed. Call this on the main thread."""
-    with Window(session) as window:
+    with GlfwWindow(session) as window:
         while window.is_open:
             window.step()
 
 
-class Window(ExitStack):
+class GlfwWindow(ExitStack):
     """A window with its own OpenGL context, which only shows the session's pictures and the panel."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._controls, self._panel = session, session.controls, Panel(session)
+        self._session, self.controls = session, Controls(session)
+        self._panel = Panel(session, self.controls)
         self.callback(session.close)
         self._handle = _create_window(session)
         self.callback(glfw.destroy_window, self._handle)
@@ -81,7 +83,9 @@ class Window(ExitStack):
         session = self._session
         due_s = None if self._drawing else session.due_in()
         # While pictures flow, the panel is painted with each, and not for every move of the mouse between.
-        flowing = self._drawing is not None and (self._controls.is_dragging or self._controls.is_travelling)
+        flowing = self._drawing is not None and (
+            session.controller.is_dragging or session.controller.is_travelling
+        )
         if due_s == 0 or (self._paints and not flowing):
             glfw.poll_events()
         else:
@@ -143,31 +147,31 @@ class Window(ExitStack):
 
     def _on_move(self, _: Any, x: float, y: float) -> None:
         self._wake()
-        self._controls.move(self._point(x, y))
+        self.controls.move(self._point(x, y))
 
     def _on_button(self, _: Any, button: int, action: int, modifiers: int) -> None:
         self._wake()
         if action == glfw.RELEASE:
-            self._controls.release()
+            self.controls.release()
         elif point := self._pointer_on_picture():
-            self._controls.press(
+            self.controls.press(
                 point, pans=button != glfw.MOUSE_BUTTON_LEFT or bool(modifiers & glfw.MOD_SHIFT)
             )
 
     def _on_scroll(self, _: Any, __: float, notches: float) -> None:
         self._wake()
         if point := self._pointer_on_picture():
-            self._controls.scroll(point, notches)
+            self.controls.scroll(point, notches)
 
     def _pointer_on_picture(self) -> Point | None:
-        point = self._controls.pointer or self._point(*glfw.get_cursor_pos(self._handle))
+        point = self.controls.pointer or self._point(*glfw.get_cursor_pos(self._handle))
         return None if self._panel.covers(point) else point
 
     def _on_key(self, _: Any, key: int, scancode: int, action: int, modifiers: int) -> None:
         self._wake()
         name = _KEYS.get(key) or (glfw.get_key_name(key, scancode) if key != glfw.KEY_UNKNOWN else None)
         if action == glfw.RELEASE and name:
-            self._controls.key_up(name)
+            self.controls.key_up(name)
         if action != glfw.PRESS or imgui.get_io().want_text_input:
             return
         if key == glfw.KEY_ESCAPE:
@@ -175,12 +179,12 @@ class Window(ExitStack):
         elif name == "h":
             self._panel.is_shown = not self._panel.is_shown
         elif name and not modifiers & (glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER):
-            self._controls.key_down(name)
+            self.controls.key_down(name)
 
     def _on_focus(self, _: Any, focused: int) -> None:
         self._wake()
         if not focused:
-            self._controls.key_up()
+            self.controls.key_up()
 
 
 def _create_window(session: Session) -> Any:

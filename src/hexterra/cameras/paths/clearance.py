@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from hexterra.scene.curves import arch, envelope, through
-from hexterra.scene.ground import top_z
+from hexterra.cameras.paths.curves import arch, envelope, through
+from hexterra.scene.placement import top_z
 from hexterra.scene.scene import Scene
-from hexterra.scene.track import distances_along
+from hexterra.terrain.overlay.lines import distances_along
 
 _MOST_SAMPLES = 20_000  # Of each leg, besides its frames.
 _LOOP_STEPS = 360

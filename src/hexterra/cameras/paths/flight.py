@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
+from hexterra.cameras.paths.keyframes import keyframe_shots, keyframe_times
+from hexterra.cameras.paths.orbit import orbit_shots, turntable_camera
+from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
+from hexterra.cameras.paths.tracking import track_shots
+from hexterra.cameras.views import VIEWS, Size, compose
 from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.scene.camera import Camera
-from hexterra.scene.keyframe_flight import keyframe_shots, keyframe_times
-from hexterra.scene.model_studio import is_studio
-from hexterra.scene.orbit import orbit_shots, turntable_camera
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import MAX_SHOTS, Shot
-from hexterra.scene.track_flight import track_shots
-from hexterra.scene.views import VIEWS, Size, compose
 
 FLIGHTS = ("orbit", "keyframes", "track", "still")
 _SECONDS = {"orbit": 12.0, "track": 20.0, "still": 8.0}
@@ -52,7 +51,6 @@ def flight_shots(
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":
         return scene, [Shot(start, scene.sun)] * count
-    start = (
-        turntable_camera(scene, start, size[0] / size[1]) if is_overview and not is_studio(scene) else start
-    )
+    if is_overview and scene.subject is None:
+        start = turntable_camera(scene, start, size[0] / size[1])
     return scene, orbit_shots(scene, start, count)

@@ -1,19 +1,16 @@
-"""A coarse look at a terrain, of bounded cost, for placing cameras."""
+"""Lookups on coarse levels of a terrain, whose cost is bounded whatever its size."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError
 from hexterra.terrain.terrain import Terrain
 
 _SUMMIT_POSTS = 1100**2
 
 
 @dataclass(frozen=True, slots=True)
-class Ground:
+class CoarseGrid:
     """A level of the pyramid in world metres: `x` of each column, `y` of each row, `z` with NaN in holes."""
 
     x: np.ndarray
@@ -21,7 +18,7 @@ class Ground:
     z: np.ndarray
 
     @classmethod
-    def of(cls, terrain: Terrain, posts: int) -> "Ground":
+    def of(cls, terrain: Terrain, posts: int) -> "CoarseGrid":
         """The rectangle that has data, at the finest level that gives it at most `posts` posts."""
         top, bottom, left, right = terrain.pyramid.extent
         for level in range(len(terrain.pyramid.heights)):
@@ -41,7 +38,7 @@ def summit(terrain: Terrain, within: float = 1.0) -> np.ndarray:
 
     On a huge raster it is the highest near the highest of a coarse level.
     """
-    ground = Ground.of(terrain, _SUMMIT_POSTS)
+    ground = CoarseGrid.of(terrain, _SUMMIT_POSTS)
     width_m, depth_m = np.multiply(terrain.size, within / 2 + 1e-9)
     z = np.where((np.abs(ground.x) <= width_m) & (np.abs(ground.y) <= depth_m)[:, None], ground.z, np.nan)
     row, column = _highest(z if np.isfinite(z).any() else ground.z)
@@ -52,28 +49,6 @@ def summit(terrain: Terrain, within: float = 1.0) -> np.ndarray:
     elevation = np.nan_to_num(near[down, right], nan=terrain.pyramid.height_range[1])
     x, y = terrain.place_of(column - reach + right, row - reach + down)
     return np.array([x, y, float(elevation) * terrain.exaggeration])
-
-
-def top_z(terrain: Terrain, water: float | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-    """World z of the ground, or of the water that covers it or a hole. NaN where there is neither."""
-    ground_z = terrain.height_at(x, y)
-    if water is None:
-        return ground_z
-    is_inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
-    return np.fmax(
-        ground_z, np.where(is_inside | np.isfinite(ground_z), water * terrain.exaggeration, np.nan)
-    )
-
-
-def check_eye(terrain: Terrain, water: float | None, eye: Sequence[float]) -> None:
-    """Refuse an eye that is not above the ground and the water: neither is drawn from below."""
-    x, y, z = eye
-    if z <= (top := top_z(terrain, water, x, y)):
-        what = "ground" if top == terrain.height_at(x, y) else "water"
-        raise InputError(
-            f"The eye at z = {z:g} m is {'under' if z < top else 'level with'} the {what}, "
-            f"which is at {top:.1f} m there. z is an elevation; raise it."
-        )
 
 
 def nearest_posts(

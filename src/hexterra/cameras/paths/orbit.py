@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from hexterra.cameras.framing import nearest_eye
+from hexterra.cameras.overview import outline
+from hexterra.cameras.paths.clearance import loop_lifts_m
+from hexterra.cameras.paths.shots import Shot
 from hexterra.scene.camera import Camera
-from hexterra.scene.clearance import loop_lifts_m
-from hexterra.scene.overview import outline
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import Shot
-from hexterra.scene.sight import nearest_eye
 
 _FILL = 0.97
 

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 
 from hexterra.scene.camera import Camera
-from hexterra.scene.ground import Ground, summit
+from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
-from hexterra.scene.sight import direction
+from hexterra.terrain.analysis.lookups import CoarseGrid, summit
 from hexterra.terrain.terrain import Terrain
 
 _FILL = 0.93  # The share of the picture's width or height that the terrain spans.
@@ -50,7 +50,7 @@ def has_straight_sides(terrain: Terrain) -> bool:
 def outline(scene: Scene) -> np.ndarray:
     """(N, 3) world points that the picture must hold."""
     terrain = scene.terrain
-    grid = Ground.of(terrain, _POSTS)
+    grid = CoarseGrid.of(terrain, _POSTS)
     x, y = np.meshgrid(grid.x, grid.y)
     known = ~np.isnan(grid.z)
     if known.sum() < 16:  # The data slips between the coarse posts.

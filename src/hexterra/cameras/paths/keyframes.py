@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from hexterra.cameras.paths.clearance import lifts_m, surface_z
+from hexterra.cameras.paths.curves import through
+from hexterra.cameras.paths.shots import Shot, sun_angles
 from hexterra.errors import InputError
 from hexterra.scene.camera import Camera
-from hexterra.scene.clearance import lifts_m, surface_z
-from hexterra.scene.curves import through
+from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import Shot, sun_angles
-from hexterra.scene.sight import direction
 from hexterra.scene.sun import Sun
-from hexterra.scene.track import distances_along
+from hexterra.terrain.overlay.lines import distances_along
 
 _LEG_S, _LEAST_S = 3.0, 8.0
 _STEEPEST = np.pi / 2 - 1e-6  # A hair short of straight down, which has no heading.

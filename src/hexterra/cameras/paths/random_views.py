@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
 from hexterra.errors import InputError, check_integer
 from hexterra.scene.camera import Camera
-from hexterra.scene.clearance import surface_z
+from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
-from hexterra.scene.shots import MAX_SHOTS, Shot
-from hexterra.scene.sight import direction
 from hexterra.scene.sun import Sun
 
 _TRIES, _ROUNDS = 8, 500

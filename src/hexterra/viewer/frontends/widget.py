@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from jupyter_rfb import RemoteFrameBuffer
 
+from hexterra.cameras.views import Size
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
-from hexterra.scene.views import Size
+from hexterra.viewer.controls import Controls
 from hexterra.viewer.session import WATCH_S, Session
 
 _PIXELS_PER_NOTCH = 100
@@ -22,7 +23,7 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
     def __init__(self, session: Session) -> None:
         width, height = session.size
         super().__init__(css_width=f"{width}px", css_height=f"{height}px", has_titlebar=True)
-        self.session = session
+        self.session, self.controls = session, Controls(session)
         self._css_size: Size = session.size
         self._shown: object = None
         self._ticking: asyncio.Task[None] | None = None
@@ -49,7 +50,7 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
 
     def handle_event(self, event: dict[str, Any]) -> None:
         """Pass one of the browser's events to the session."""
-        kind, controls = event["type"], self.session.controls
+        kind, controls = event["type"], self.controls
         point = event.get("x", 0) / self._css_size[0], event.get("y", 0) / self._css_size[1]
         modifiers = set(event.get("modifiers", ()))
         if kind == "close":
@@ -91,10 +92,10 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
         )
 
     def _refresh(self) -> None:
-        session, pointer = self.session, self.session.controls.pointer
+        session, pointer = self.session, self.controls.pointer
         self._request_if_due()
-        self.cursor = "ew-resize" if session.controls.is_over_split else "default"
-        moving = session.controls.is_dragging or session.controls.is_travelling
+        self.cursor = "ew-resize" if self.controls.is_over_split else "default"
+        moving = session.controller.is_dragging or session.controller.is_travelling
         place = session.picture.describe(pointer) if session.picture and pointer and not moving else ""
         parts = session.controller.mode, place or session.picture, session.message
         self.title = session.error or "  ·  ".join(map(str, filter(None, parts)))

@@ -6,9 +6,9 @@ from drawn import in_picture
 from routes import hills, write_dem
 
 import hexterra as ht
-from hexterra.scene.flight import choose_flight, flight_seconds, flight_shots
-from hexterra.scene.overview import outline
-from hexterra.scene.shots import moving_sun
+from hexterra.cameras.overview import outline
+from hexterra.cameras.paths.flight import choose_flight, flight_seconds, flight_shots
+from hexterra.cameras.paths.shots import moving_sun
 
 SIZE = (160, 90)
 

@@ -11,6 +11,7 @@ from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.layer import Limits
 from hexterra.scene.lod import DistanceLod, ErrorLod, Lod
 from hexterra.viewer.controller import MODES
+from hexterra.viewer.controls import Controls
 from hexterra.viewer.edits import with_layer, with_tiling
 from hexterra.viewer.picture import Point
 from hexterra.viewer.session import Session
@@ -37,8 +38,8 @@ Esc         quit"""
 class Panel:
     """Edits a session in place, once in each of Dear ImGui's frames."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, controls: Controls) -> None:
+        self._session, self._controls = session, controls
         self.is_shown = True
         self._corner = (0.0, 0.0)
         width_m = max(session.scene.terrain.size)
@@ -81,7 +82,7 @@ class Panel:
                 ("Keys", lambda: imgui.text(_HELP), imgui.TreeNodeFlags.NONE),
             ):
                 if imgui.collapsing_header(title, flags=flags)[0]:
-                    self._session.controls.attempt(section)
+                    self._session.attempt(section)
         width, height = imgui.get_window_size()
         self._corner = _MARGIN + width, _MARGIN + height
         imgui.end()
@@ -90,7 +91,7 @@ class Panel:
         session = self._session
         for key, mode in enumerate(MODES, 1):
             if imgui.radio_button(mode, session.controller.mode == mode):
-                session.controls.tap(str(key))
+                self._controls.tap(str(key))
             imgui.same_line()
         if imgui.button("Reset"):
             session.go_home()
@@ -116,7 +117,7 @@ class Panel:
                 session.lod, self._other_lod = self._other_lod, session.lod
             imgui.same_line()
         if imgui.checkbox("freeze", session.frozen is not None)[0]:
-            session.controls.tap("f")
+            self._controls.tap("f")
         lod, reach_m = session.lod, 4 * max(session.scene.terrain.size)
         if isinstance(lod, ErrorLod):
             session.lod = _slider(lod, "pixels", 0.25, 32, flags=_LOGARITHMIC)
@@ -130,7 +131,7 @@ class Panel:
     def _layers(self) -> None:
         session = self._session
         if imgui.checkbox("split: plain against hex", session.split is not None)[0]:
-            session.controls.tap("x")
+            self._controls.tap("x")
         for index, layer in enumerate(session.scene.layers):
             if not imgui.tree_node(f"{layer.material.name.replace('#', '')}###layer{index}"):
                 continue
@@ -158,10 +159,10 @@ class Panel:
     def _save(self) -> None:
         session = self._session
         if imgui.button("Picture"):
-            session.controls.tap("p")
+            self._controls.tap("p")
         imgui.same_line()
         if imgui.button("Keyframe"):
-            session.controls.tap("k")
+            self._controls.tap("k")
         self._path = imgui.input_text("##path", self._path)[1]
         imgui.same_line()
         replaces = session.would_replace(self._path)
@@ -170,9 +171,9 @@ class Panel:
 
     def _overlay(self) -> None:
         session, (width, height) = self._session, imgui.get_io().display_size
-        picture, pointer, bottom = session.picture, session.controls.pointer, height - _MARGIN
+        picture, pointer, bottom = session.picture, self._controls.pointer, height - _MARGIN
         _label(str(picture or "Drawing..."), (width - _MARGIN, bottom), (1, 1))
-        if picture and pointer and not self.covers(pointer) and not session.controls.is_dragging:
+        if picture and pointer and not self.covers(pointer) and not session.controller.is_dragging:
             _label(picture.describe(pointer), (_MARGIN, bottom), (0, 1))
         _label(
             session.error or session.message, (width - _MARGIN, _MARGIN), (1, 0), alarm=bool(session.error)
@@ -182,7 +183,7 @@ class Panel:
             _label("plain", (x - 14, height / 2), (1, 0.5))
             _label("hex", (x + 14, height / 2), (0, 0.5))
             imgui.get_background_draw_list().add_circle_filled((x, height / 2), 8, _WHITE)
-            if session.controls.is_over_split:
+            if self._controls.is_over_split:
                 imgui.set_mouse_cursor(imgui.MouseCursor.RESIZE_EW)
 
 

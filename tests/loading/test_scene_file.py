@@ -158,8 +158,8 @@ def test_another_encoding_is_named(scene_file):
 
 
 def test_the_manual_lists_every_key():
-    from hexterra.scene.file_format import Table
+    from hexterra.loading.tables import TomlTable
 
     manual = (Path(__file__).parents[2] / "docs/scene-file.md").read_text("utf-8")
-    keys = {key for table in Table.__subclasses__() for key in table.__struct_fields__}
+    keys = {key for table in TomlTable.__subclasses__() for key in table.__struct_fields__}
     assert [key for key in keys if not re.search(rf"[`\[]{key}\b", manual)] == []

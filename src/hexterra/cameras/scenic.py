@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexterra.scene.camera import Camera
-from hexterra.scene.ground import nearest_posts, summit
 from hexterra.scene.scene import Scene
+from hexterra.terrain.analysis.lookups import nearest_posts, summit
 from hexterra.terrain.terrain import Terrain
 
 _HEADINGS = np.radians(np.arange(0, 360, 15))

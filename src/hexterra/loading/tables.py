@@ -19,14 +19,14 @@ Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 
 
-class Table(msgspec.Struct, kw_only=True):
+class TomlTable(msgspec.Struct, kw_only=True):
     def given(self, *leaving_out: str) -> dict[str, Any]:
         """The keys that the file sets."""
         values = msgspec.structs.asdict(self)
         return {key: value for key, value in values.items() if value is not None and key not in leaving_out}
 
 
-class TerrainTable(Table):
+class TerrainTable(TomlTable):
     source: str | list[str] | None = None
     seed: int | None = None
     posts: int | None = None
@@ -49,13 +49,13 @@ class TerrainTable(Table):
     allow_network: bool | None = None
 
 
-class SunTable(Table):
+class SunTable(TomlTable):
     azimuth: float | None = None
     elevation: float | None = None
     time: Any = None  # Text, or TOML's own date and time.
 
 
-class TilingTable(Table):
+class TilingTable(TomlTable):
     rotation: float | None = None
     exponent: float | None = None
     contrast: float | None = None
@@ -63,7 +63,7 @@ class TilingTable(Table):
     period: tuple[int, int] | None = None
 
 
-class MaterialTable(Table):
+class MaterialTable(TomlTable):
     source: str | None = None
     tile_size: float | None = None
     tiling: bool | TilingTable | None = None
@@ -76,13 +76,13 @@ class MaterialTable(Table):
     normal_convention: str | None = None
 
 
-class MaskTable(Table):
+class MaskTable(TomlTable):
     source: str
     band: int | str | None = None
     classes: int | list[int] | None = None
 
 
-class LayerTable(Table):
+class LayerTable(TomlTable):
     material: str
     mask: str | MaskTable | None = None
     height: Pair | None = None
@@ -91,7 +91,7 @@ class LayerTable(Table):
     tint: Triple | None = None
 
 
-class ModelTable(Table):
+class ModelTable(TomlTable):
     mesh: str
     position: Triple | None = None
     scale: float | None = None
@@ -102,7 +102,7 @@ class ModelTable(Table):
     texture: str | None = None
 
 
-class CameraTable(Table):
+class CameraTable(TomlTable):
     eye: Triple | None = None
     target: Triple | None = None
     stand: list[float] | None = None
@@ -119,13 +119,13 @@ class KeyframeTable(CameraTable):
     seconds: float | None = None
 
 
-class TrackTable(Table):
+class TrackTable(TomlTable):
     source: str
     color: Triple | None = None
     width: float | None = None
 
 
-class SceneTable(Table):
+class SceneTable(TomlTable):
     format: int
     style: str | None = None
     drape: str | None = None

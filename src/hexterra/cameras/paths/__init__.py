@@ -1,0 +1,1 @@
+"""The cameras and suns of flights and datasets."""

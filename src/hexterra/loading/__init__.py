@@ -1,0 +1,1 @@
+"""Turns what a user gives into a scene: files, arrays, scene files and options."""

@@ -1,0 +1,1 @@
+"""Ready-made scenes that show one model or one material."""

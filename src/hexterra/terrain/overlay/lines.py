@@ -1,0 +1,48 @@
+"""Lines of world x and y on a terrain."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hexterra.terrain.terrain import Terrain
+
+
+def distances_along(points: np.ndarray) -> np.ndarray:
+    """How far along a line of (N, D) points each one is."""
+    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+
+
+def points_along(points: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The points `at` some marks, on a line of (N, D) points that have rising `marks`."""
+    return np.column_stack([np.interp(at, marks, axis) for axis in points.T])
+
+
+def clipped_lines(lines: Sequence[np.ndarray], terrain: Terrain) -> list[np.ndarray]:
+    """The parts of (N, 2) lines that lie within the terrain's sides and have a length."""
+    half_m, parts = np.array(terrain.size) / 2, []
+    for line in lines:
+        starts, steps = line[:-1], np.diff(line, axis=0)
+        starts, steps = starts[steps.any(axis=1)], steps[steps.any(axis=1)]
+        crossings = (np.array([-half_m, half_m])[:, None] - starts) / np.where(steps == 0, 1e-30, steps)
+        enters, leaves = (
+            crossings.min(axis=0).max(axis=1).clip(0),
+            crossings.max(axis=0).min(axis=1).clip(None, 1),
+        )
+        kept = np.flatnonzero(enters < leaves)
+        breaks = (np.diff(kept) > 1) | (enters[kept[1:]] > 0)
+        for run in np.split(kept, np.flatnonzero(breaks) + 1) if len(kept) else ():
+            first = starts[run[0]] + enters[run[0]] * steps[run[0]]
+            parts.append(
+                np.vstack([first, starts[run] + leaves[run, None] * steps[run]]).clip(-half_m, half_m)
+            )
+    return parts
+
+
+def extent_text(terrain: Terrain) -> str:
+    """The terrain's bounds for a message: in degrees if it has a coordinate system, or else in metres."""
+    half_x, half_y = np.divide(terrain.size, 2)
+    if (place := terrain.georeference) is None:
+        return f"x {-half_x:g} to {half_x:g} and y {-half_y:g} to {half_y:g}, in metres from its centre"
+    lon, lat = map(np.ravel, place.lon_lat(*np.meshgrid([-half_x, 0, half_x], [-half_y, 0, half_y])))
+    lon = np.unwrap(lon, period=360)  # It may cross the antimeridian.
+    return f"longitude {lon.min():.4f} to {lon.max():.4f} and latitude {lat.min():.4f} to {lat.max():.4f}"

@@ -1,0 +1,1 @@
+"""The window and the notebook widget that show a session."""
