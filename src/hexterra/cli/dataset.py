@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hexterra.cli.fly import Processes
 from hexterra.cli.groups import PictureOptions, PixelError, SceneOptions, Scheduler, Source
 from hexterra.cli.options import option_panel
 from hexterra.cli.source import SourceOptions
@@ -30,6 +31,7 @@ def dataset(
     views: Annotated[int | None, _views("How many: 100, or all of those listed.", "N")] = None,
     seed: Annotated[int | None, _views("Of random views; 0 by default.", "S")] = None,
     fov: Annotated[float | None, _views("The vertical field of view.", "DEGREES")] = None,
+    processes: Processes = None,
     scheduler: Scheduler = None,
     picture: _FinePictureOptions,
     look: SceneOptions,
@@ -52,6 +54,7 @@ def dataset(
         supersample=picture.supersample or 1,
         lod=picture.lod,
         show=picture.show,
+        processes=processes,
         scheduler=scheduler,
         overwrite=overwrite,
     )

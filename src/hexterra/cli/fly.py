@@ -11,6 +11,9 @@ from hexterra.cli.source import SourceOptions
 from hexterra.errors import InputError, check_choice
 
 _flight = option_panel("Flight")
+Processes = Annotated[
+    int | None, typer.Option(help="Draw in this many processes. By default as many as help.", metavar="N")
+]
 
 
 def fly(
@@ -28,6 +31,7 @@ def fly(
     fps: Annotated[float | None, _flight("Frames a second: 30, or 25 for .gif and .webp.", "N")] = None,
     sun_to: Annotated[str | None, _flight("Move the sun to here by the end.", "AZ,EL")] = None,
     time_to: Annotated[str | None, _flight("Run the clock from --time to this.", "TIME")] = None,
+    processes: Processes = None,
     scheduler: Scheduler = None,
     picture: PictureOptions,
     framing: CameraOptions,
@@ -66,6 +70,7 @@ def fly(
         supersample=picture.supersample or 1,
         lod=picture.lod,
         show=picture.show,
+        processes=processes,
         scheduler=scheduler,
     )
     names = made.files[0] if len(made.files) == 1 else f"{made.files[0]} to {made.files[-1].name}"

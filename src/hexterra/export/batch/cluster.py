@@ -1,23 +1,20 @@
 """Draw a batch on the workers of a Dask cluster."""
 
 import logging
-import pickle
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any
 
 from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import DeviceError, InputError, check_type, import_extra
-from hexterra.export.batch.job import Job, renderer_version
+from hexterra.export.batch.job import Job, PickledJob
 from hexterra.export.batch.schedule import in_order
 
 _CONNECT_S, _WORKER_WAIT_S = 10, 120
-_MOST_BYTES_AHEAD = 2e9
 
-_loading = threading.Lock()
+_drawing = threading.Lock()  # A worker's threads take turns, so that their runs do not interleave.
 
 
 @contextmanager
@@ -36,20 +33,18 @@ def connect(scheduler: str) -> Iterator[Any]:
         yield client
 
 
-@contextmanager
-def draw_on_cluster(client: Any, job: Job, shots: Sequence[Shot]) -> Iterator[Iterator[Any]]:
+def draw_on_cluster(client: Any, job: Job, shots: Sequence[Shot]) -> Generator[Any, None, None]:
     """The scheduler hands the job to each worker, late ones too, and shares out a dead one's shots."""
     import distributed
 
     class JobPlugin(distributed.WorkerPlugin):  # type: ignore[misc]
-        """Holds the job as bytes, so that a worker can check its version before it unpickles the job."""
+        def __init__(self, pickled: PickledJob) -> None:
+            self.pickled = pickled
 
-        def __init__(self, pickled_job: bytes, version: str) -> None:
-            self.pickled_job, self.version = pickled_job, version
+    def submit(run: Sequence[Shot]) -> Iterator[Any]:
+        return _results(client.submit(_draw_on_worker, name, run, pure=False))
 
     name = f"hexterra-{secrets.token_hex(8)}"
-    most = max(int(_MOST_BYTES_AHEAD / (16 * job.size[0] * job.size[1])), 2)
-    submit = partial(client.submit, _draw_on_worker, name, pure=False)
     try:
         client.wait_for_workers(1, _WORKER_WAIT_S)
     except TimeoutError:
@@ -57,8 +52,8 @@ def draw_on_cluster(client: Any, job: Job, shots: Sequence[Shot]) -> Iterator[It
             f"The scheduler has no worker; start some with `dask worker {client.scheduler.address}`."
         ) from None
     try:
-        client.register_plugin(JobPlugin(pickle.dumps(job), renderer_version()), name)
-        yield in_order(submit, shots, lambda: min(3 * len(client.nthreads()) + 1, most))
+        client.register_plugin(JobPlugin(PickledJob.of(job)), name)
+        yield from in_order(job, shots, submit, lambda: len(client.nthreads()))
     except (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError) as error:
         raise DeviceError(f"The cluster failed ({error}). See its logs, and run the command again.") from None
     finally:
@@ -67,18 +62,18 @@ def draw_on_cluster(client: Any, job: Job, shots: Sequence[Shot]) -> Iterator[It
                 client.unregister_worker_plugin(name)
 
 
-def _draw_on_worker(name: str, shot: Shot) -> Any:
+def _results(future: Any) -> Iterator[Any]:
+    yield from future.result()
+
+
+def _draw_on_worker(name: str, run: Sequence[Shot]) -> list[Any]:
     from distributed import get_worker
 
     plugin = get_worker().plugins[name]
-    with _loading:
+    with _drawing:
         if not hasattr(plugin, "loaded"):
-            if plugin.version != renderer_version():
-                raise DeviceError(
-                    f"A worker has hexterra {renderer_version()}; install {plugin.version} there."
-                )
-            job = pickle.loads(plugin.pickled_job)
+            job = plugin.pickled.load()
             plugin.loaded = job, job.renderer()
             get_worker().log_event("hexterra", "loaded a scene")
-    job, renderer = plugin.loaded
-    return job.result(renderer, shot)
+        job, renderer = plugin.loaded
+        return [job.result(renderer, shot) for shot in run]

@@ -1,11 +1,16 @@
 """What every shot of a batch shares, and how one shot is drawn."""
 
+import io
+import math
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from hexterra.cameras.paths.shots import Shot
 from hexterra.cameras.views import Size
+from hexterra.errors import DeviceError
+from hexterra.files.file_grid import FileGrid
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.renderer import Renderer, check_quality
 from hexterra.scene.lod import Lod
@@ -28,6 +33,7 @@ class Job:
 
     Attributes:
         encode: Turns a frame into the shot's result. It runs in the process that drew the frame.
+        is_flight: Whether each shot is much like the one before.
     """
 
     scene: Scene
@@ -37,9 +43,15 @@ class Job:
     show: str
     encode: Callable[[Frame], Any]
     outputs: tuple[str, ...] = ()
+    is_flight: bool = False
 
     def __post_init__(self) -> None:
         check_quality(self.lod, self.supersample)
+
+    @property
+    def result_bytes(self) -> int:
+        """The most that a result takes: the colour alone, or with depth, normals and labels."""
+        return self.size[0] * self.size[1] * (14 if self.outputs else 3)
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""
@@ -49,3 +61,44 @@ class Job:
         """Draw and encode one shot."""
         frame = renderer.render(shot.staged(self.scene), shot.camera, show=self.show, outputs=self.outputs)
         return self.encode(frame)
+
+
+@dataclass(frozen=True, slots=True)
+class PickledJob:
+    """A job on its way to a worker, which checks its own version before it unpickles the job."""
+
+    content: bytes
+    version: str
+
+    @classmethod
+    def of(cls, job: Job, most_bytes: float = math.inf) -> "PickledJob":
+        """Raises PicklingError as soon as the job is found to take more than `most_bytes`."""
+        file = _LimitedFile(most_bytes)
+
+        class Pickler(pickle.Pickler):
+            def reducer_override(self, value: Any) -> Any:
+                if isinstance(value, FileGrid):  # Pickling one reads all of it into memory.
+                    file.check_room(value.file_bytes)
+                return NotImplemented
+
+        Pickler(file, pickle.HIGHEST_PROTOCOL).dump(job)
+        return cls(file.getvalue(), renderer_version())
+
+    def load(self) -> Job:
+        """The job, if this process would draw it as the sender does."""
+        if self.version != renderer_version():
+            raise DeviceError(f"A worker has hexterra {renderer_version()}; install {self.version} there.")
+        return pickle.loads(self.content)
+
+
+class _LimitedFile(io.BytesIO):
+    def __init__(self, most_bytes: float) -> None:
+        self._most_bytes = most_bytes
+
+    def check_room(self, size: int) -> None:
+        if self.tell() + size > self._most_bytes:
+            raise pickle.PicklingError("the scene is too large to copy to each worker")
+
+    def write(self, data: Any) -> int:
+        self.check_room(memoryview(data).nbytes)
+        return super().write(data)

@@ -1,38 +1,38 @@
 """Choose where a batch is drawn."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any
 
 from hexterra.cameras.paths.shots import Shot
+from hexterra.errors import InputError, check_integer
 from hexterra.export.batch.cluster import connect, draw_on_cluster
 from hexterra.export.batch.job import Job
-from hexterra.export.batch.schedule import in_order
+from hexterra.export.batch.local import draw_locally
 from hexterra.gpu.device import device
 
-Runner = Callable[[Job, Sequence[Shot]], AbstractContextManager[Iterator[Any]]]
+_MOST_PROCESSES = 256
+
+Runner = Callable[[Job, Sequence[Shot]], Iterator[Any]]
 """Yields the shots' results, in order."""
 
 
 @contextmanager
-def open_runner(scheduler: str | None) -> Iterator[Runner]:
-    """Start OpenGL or connect to the scheduler, so that a failure shows before the scene is read."""
-    if scheduler is None:
-        device()
-        yield _draw_here
-    else:
-        with connect(scheduler) as client:
-            yield partial(draw_on_cluster, client)
+def open_runner(processes: int | None, scheduler: str | None) -> Iterator[Runner]:
+    """Start OpenGL or connect to the scheduler, so that a failure shows before the scene is read.
 
-
-@contextmanager
-def _draw_here(job: Job, shots: Sequence[Shot]) -> Iterator[Iterator[Any]]:
-    """One thread encodes a frame while the other draws the next."""
-    with job.renderer() as renderer:
-        pool = ThreadPoolExecutor(2, "hexterra-shots")
-        try:
-            yield in_order(lambda shot: pool.submit(job.result, renderer, shot), shots, lambda: 3)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    Leaving the block stops all drawing.
+    """
+    if processes is not None:
+        processes = check_integer("processes", processes, 1, _MOST_PROCESSES)
+        if scheduler is not None:
+            raise InputError("processes draws on this machine, and scheduler on a cluster; give only one.")
+    with ExitStack() as stack:
+        draw: Callable[[Job, Sequence[Shot]], Generator[Any, None, None]]
+        if scheduler is None:
+            device()
+            draw = partial(draw_locally, processes)
+        else:
+            draw = partial(draw_on_cluster, stack.enter_context(connect(scheduler)))
+        yield lambda job, shots: stack.enter_context(closing(draw(job, shots)))

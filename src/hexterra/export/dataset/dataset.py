@@ -19,8 +19,9 @@ from hexterra.export.batch.runner import open_runner
 from hexterra.export.dataset.checksum import checksum
 from hexterra.export.dataset.folder import claim_folder, view_files
 from hexterra.export.dataset.transforms import read_transforms, transforms
+from hexterra.export.png import png_bytes
 from hexterra.files.atomic import StrPath
-from hexterra.files.images import array_bytes, picture_bytes
+from hexterra.files.images import array_bytes
 from hexterra.files.paths import as_path
 from hexterra.files.progress import counted
 from hexterra.loading.sources import as_scene, check_options
@@ -60,6 +61,7 @@ def dataset(
     supersample: int = 1,
     lod: Lod = HALF_A_PIXEL,
     show: str = "shaded",
+    processes: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -72,6 +74,7 @@ def dataset(
         views: How many: 100 by default, or all of those listed.
         seed: Of random views; 0 by default.
         vary_sun: False lights every view with the scene's sun, in place of its own. So does a `sun`.
+        processes: How many draw on this machine. By default as many as make the work faster.
         scheduler: The address of a Dask scheduler whose workers will draw the views.
         overwrite: Delete the views of an earlier run, instead of keeping them.
     """
@@ -92,7 +95,7 @@ def dataset(
     else:
         chosen = list(map(Keyframe, check_list("poses", poses, Camera, "Camera, a name or a path")))
     size = size or DEFAULT_SIZE
-    with open_runner(scheduler) as draw:
+    with open_runner(processes, scheduler) as draw:
         scene, shots = _shots(
             as_scene(source, **options), chosen, views, 0 if seed is None else seed, size, fov
         )
@@ -104,10 +107,8 @@ def dataset(
         with claim_folder(folder) as files:
             checksums = [checksum(shot, scene.terrain) for shot in shots]
             missing = files.begin(settings, checksums, [*inputs, *scene.files], overwrite=overwrite)
-            with (
-                draw(job, [shots[index] for index in missing]) as results,
-                counted(f"Drawing {len(missing)} views", results, len(missing)) as each,
-            ):
+            results = draw(job, [shots[index] for index in missing])
+            with counted(f"Drawing {len(missing)} views", results, len(missing)) as each:
                 for index, contents in zip(missing, each, strict=True):
                     files.write_view(index, contents)
             files.finish({"hexterra": settings | _metadata(scene)} | cameras)
@@ -168,8 +169,8 @@ def _encoded(frame: Frame) -> tuple[bytes, ...]:
     """The contents of `view_files`. The tools that read these depths take 0, not inf, for unknown."""
     assert frame.normal is not None and frame.layer is not None
     return (
-        picture_bytes(frame.color, ".png"),
+        png_bytes(frame.color),
         array_bytes(np.where(frame.depth < np.inf, frame.depth, np.float32(0))),
         array_bytes(frame.normal.astype(np.float16)),
-        picture_bytes(frame.layer, ".png"),
+        png_bytes(frame.layer),
     )

@@ -48,6 +48,7 @@ def fly(
     supersample: int = 1,
     lod: Lod = TWO_PIXELS,
     show: str = "shaded",
+    processes: int | None = None,
     scheduler: str | None = None,
     keep: Sequence[StrPath] = (),
     **options: Any,
@@ -62,6 +63,7 @@ def fly(
         frames: The flight's length; so is `seconds`.
         fps: By default 30, or 25 for .gif and .webp.
         sun: A `Sun`; or where it starts and ends, as two `Sun` or two times.
+        processes: How many draw on this machine. By default as many as make the work faster.
         scheduler: The address of a Dask scheduler whose workers will draw the frames.
         keep: Files that must not be replaced.
     """
@@ -76,7 +78,7 @@ def fly(
         raise InputError("frames and seconds both give the flight's length; give only one.")
     if seconds is not None:
         check_number("seconds", seconds, high=1e9, above=0)
-    with open_runner(scheduler) as draw:
+    with open_runner(processes, scheduler) as draw:
         scene = as_scene(source, **options)
         follow = choose_flight(scene, follow, is_framed=camera is not None or view is not None)
         if frames is None:
@@ -88,7 +90,7 @@ def fly(
             suns = moving_sun(scene.terrain, sun, frames)
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
         files = movie.files(frames, [*keep, *scene.files])
-        job = Job(scene, movie.size, lod, supersample, show, movie.encode)
-        with draw(job, shots) as results, counted(f"Drawing {frames} frames", results, frames) as each:
+        job = Job(scene, movie.size, lod, supersample, show, movie.encode, is_flight=True)
+        with counted(f"Drawing {frames} frames", draw(job, shots), frames) as each:
             movie.write(each)
     return Video(tuple(files), frames, movie.size, movie.fps)
