@@ -24,7 +24,8 @@ from hexterra.files.signature import signed
 from hexterra.rendering.frame import Frame
 
 # The encoder shares the processor with the renderer, so these are its quick settings.
-_H264 = "libx264", {"preset": "veryfast", "crf": "18"}
+# Without cpu-independent, x264's AVX-512 code can encode the same frames differently from run to run.
+_H264 = "libx264", {"preset": "veryfast", "crf": "18", "x264-params": "cpu-independent=1"}
 _VP9 = "libvpx-vp9", {"deadline": "realtime", "cpu-used": "7", "row-mt": "1", "crf": "24", "b": "0"}
 _CODECS = {".mp4": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
 _STILLS = (".png", ".jpg")
