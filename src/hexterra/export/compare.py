@@ -99,7 +99,7 @@ def compare(
 
 def _tiling_halves(material: Material, widths: tuple[int, int]) -> list[_Half]:
     """One rising camera. Each half is its own off-centre view, so no pixel is drawn twice."""
-    hexed = field_scene(replace(material, tiling=material.tiling or HEX_TILING))
+    hexed = field_scene(material.changed(tiling=material.tiling or HEX_TILING))
     plain = replace(hexed, layers=_tiled_plainly(hexed.layers), models=_tiled_plainly(hexed.models))
 
     def shot(scene: Scene, shift: float, moment: float) -> tuple[Scene, Camera]:
@@ -113,7 +113,7 @@ def _tiling_halves(material: Material, widths: tuple[int, int]) -> list[_Half]:
 
 
 def _tiled_plainly(things: Sequence[Any]) -> list[Any]:
-    return [replace(thing, material=replace(thing.material, tiling=None)) for thing in things]
+    return [replace(thing, material=thing.material.changed(tiling=None)) for thing in things]
 
 
 def _model_halves(model: Model, widths: tuple[int, int], height: int) -> list[_Half]:

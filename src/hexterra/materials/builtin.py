@@ -1,40 +1,14 @@
-"""The built-in materials, generated once and cached."""
+"""The built-in materials. To add one, write its generator in procedural/, and list it here."""
 
-from functools import cache
-from importlib import import_module
-from typing import Any
+from hexterra.materials.generated import GeneratedMaps
 
-import numpy as np
-
-from hexterra.errors import check_choice
-from hexterra.files.cache import cached_arrays
-from hexterra.materials.material import Material, Tiling
-from hexterra.materials.procedural import CACHE_FORMAT
-
-# Mean albedo, relief and rotation. The generator of "rock" is `procedural.rock.rock`, and so on.
-_RECIPES = {
-    "grass": (0.10, 0.55, 1.0),
-    "rock": (0.17, 1.0, 1.0),
-    "scree": (0.17, 0.9, 1.0),
-    "snow": (0.82, 0.36, 0.1),
-    "soil": (0.12, 0.0, 1.0),
-    "sand": (0.35, 0.0, 0.04),
+BUILTINS = {
+    # The maps, the relief, and the tiling's rotation.
+    "grass": (GeneratedMaps("grass", 0.10, (0.10497, 0.10479, 0.03847, 0.36359, 1, 1)), 0.55, 1.0),
+    "rock": (GeneratedMaps("rock", 0.17, (0.18588, 0.16795, 0.14359, 0.54466, 1, 1)), 1.0, 1.0),
+    "scree": (GeneratedMaps("scree", 0.17, (0.18455, 0.16857, 0.14128, 0.29992, 1, 1)), 0.9, 1.0),
+    "snow": (GeneratedMaps("snow", 0.82, (0.80401, 0.82207, 0.84661, 0.5484, 0.64537, 1), True), 0.36, 0.1),
+    "soil": (GeneratedMaps("soil", 0.12, (0.15037, 0.11645, 0.06573, 0.28017, 0.88291, 1), True), 0.0, 1.0),
+    "sand": (GeneratedMaps("sand", 0.35, (0.44148, 0.33625, 0.21683, 0.41096, 1, 1)), 0.0, 0.04),
 }
-BUILTIN_NAMES = tuple(_RECIPES)
-
-
-def builtin_material(name: str) -> Material:
-    """The one instance of a built-in material in this process."""
-    return _load(check_choice("Built-in material", name, BUILTIN_NAMES))
-
-
-@cache
-def _load(name: str) -> Material:
-    mean_albedo, relief, rotation = _RECIPES[name]
-
-    def generate() -> dict[str, np.ndarray]:
-        make_surface = getattr(import_module(f"hexterra.materials.procedural.{name}"), name)
-        return make_surface(np.random.default_rng(1)).maps(mean_albedo)
-
-    maps: dict[str, Any] = cached_arrays(f"materials/{name}-{CACHE_FORMAT:08}", generate)
-    return Material(**maps, tiling=Tiling(rotation), relief=relief, name=name)
+BUILTIN_NAMES = tuple(BUILTINS)

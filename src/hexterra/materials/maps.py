@@ -17,6 +17,13 @@ def quantize(values: np.ndarray) -> np.ndarray:
     return (np.clip(values, 0.0, 1.0) * 255.0 + 0.5).astype(np.uint8)
 
 
+def frozen(texels: np.ndarray) -> np.ndarray:
+    """An immutable uint8 array, backed by `bytes`, so that materials can share it without a copy."""
+    if isinstance(texels.base, bytes) and texels.flags.c_contiguous:
+        return texels
+    return np.ndarray(texels.shape, np.uint8, texels.tobytes())
+
+
 def resize(texels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Bring a map to (rows, columns), filtering across its edges so that it still tiles."""
     rows, columns = texels.shape[:2]

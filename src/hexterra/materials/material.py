@@ -1,10 +1,11 @@
 """A material and the way it is tiled, as immutable values."""
 
 import reprlib
+from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from types import EllipsisType
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from hexterra.errors import (
     check_type,
 )
 from hexterra.files.atomic import StrPath
-from hexterra.materials.maps import MAX_SIDE, NORMAL_CONVENTIONS, normals_from_height, resize
+from hexterra.materials.builtin import BUILTINS
+from hexterra.materials.generated import GeneratedMaps
+from hexterra.materials.maps import MAX_SIDE, NORMAL_CONVENTIONS, frozen, normals_from_height, resize
 
 # Every map that a material can hold, and its channels.
 MAP_CHANNELS = {"color": 3, "normal": 3, "roughness": 1, "occlusion": 1, "height": 1}
@@ -70,6 +73,22 @@ class Tiling:
 
 HEX_TILING = Tiling()
 
+Texels = TypeVar("Texels")
+
+
+class _Map(Generic[Texels]):
+    """A field of `Material` that holds a map, and defaults to None. Reading it loads generated maps."""
+
+    def __set_name__(self, owner: type, kind: str) -> None:
+        self._kind = kind
+
+    def __get__(self, material: "Material | None", owner: type) -> Texels:
+        maps: dict[str, Any] = {} if material is None else material.maps
+        return maps.get(self._kind)  # type: ignore[return-value]
+
+    def __set__(self, material: "Material", texels: Texels | None) -> None:
+        vars(material)[self._kind] = texels
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Material:
@@ -83,35 +102,42 @@ class Material:
         roughness: (H, W), linear; so are `occlusion` and `height`.
         relief: How strongly large-scale crags bump and mottle the material from afar, from 0 to 1.
         files: Those that it was read from, which no output will replace.
+        generated: A built-in material's recipe, which stands for its maps until one of them is read.
     """
 
-    color: np.ndarray
-    normal: np.ndarray | None = None
+    color: _Map[np.ndarray] = _Map()
+    normal: _Map[np.ndarray | None] = _Map()
     tile_size: float = 3.0
     tiling: Tiling | None = HEX_TILING
     _: KW_ONLY
-    roughness: np.ndarray | None = None
-    occlusion: np.ndarray | None = None
-    height: np.ndarray | None = None
+    roughness: _Map[np.ndarray | None] = _Map()
+    occlusion: _Map[np.ndarray | None] = _Map()
+    height: _Map[np.ndarray | None] = _Map()
     relief: float = 0.0
     name: str = "material"
     files: tuple[Path, ...] = ()
+    generated: GeneratedMaps | None = None
 
     def __post_init__(self) -> None:
         check_type("Material tiling", self.tiling, Tiling | None, "a Tiling, or None to tile plainly")
         check_type("Material name", self.name, str, "text")
         check_list("Material files", self.files, Path, "Path")
+        check_type("Material generated", self.generated, GeneratedMaps | None, "None")
         values: dict[str, Any] = {
             "tile_size": check_number("Material tile_size", self.tile_size, above=0.0),
             "relief": check_number("Material relief", self.relief, 0.0, 1.0),
         }
-        maps = {kind: _checked(kind, texels) for kind, texels in ({"color": None} | self.maps).items()}
-        rows, columns = max((texels.shape[:2] for texels in maps.values()), key=lambda s: s[0] * s[1])
-        if "height" in maps and "normal" not in maps:
-            maps["normal"] = normals_from_height(maps["height"])
-        values |= {kind: _frozen(resize(texels, (rows, columns))) for kind, texels in maps.items()}
+        given = self._own_maps()
+        # `replace` passes on both the recipe and its maps. The recipe holds only if no map was changed.
+        if self.generated and (not given or _are_same(given, self.generated.load())):
+            values |= dict.fromkeys(MAP_CHANNELS)
+        else:
+            values |= _checked_maps(given) | {"generated": None}
         for name, value in values.items():
             object.__setattr__(self, name, value)
+
+    def _own_maps(self) -> dict[str, Any]:
+        return {kind: vars(self)[kind] for kind in MAP_CHANNELS if vars(self)[kind] is not None}
 
     def __repr__(self) -> str:
         rows, columns = self.color.shape[:2]
@@ -120,12 +146,26 @@ class Material:
     @property
     def maps(self) -> dict[str, np.ndarray]:
         """The maps that the material has, by attribute name."""
-        return {kind: texels for kind in MAP_CHANNELS if (texels := getattr(self, kind)) is not None}
+        if self.generated is None:
+            return self._own_maps()
+        maps = self.generated.load()
+        return {kind: maps[kind] for kind in MAP_CHANNELS if kind in maps}
 
     @property
-    def maps_key(self) -> tuple[int, ...]:
+    def maps_key(self) -> Hashable:
         """Equal for materials that share their arrays, however they are tiled."""
-        return tuple(id(texels) for texels in self.maps.values())
+        return self.generated or tuple(id(texels) for texels in self.maps.values())
+
+    @property
+    def has_roughness(self) -> bool:
+        """Whether it has a roughness map. Asking generates nothing."""
+        return self.generated.has_roughness if self.generated else self.roughness is not None
+
+    def changed(self, **changes: Any) -> "Material":
+        """As `dataclasses.replace`, but a change to the settings alone does not generate any maps."""
+        if self.generated and changes.keys().isdisjoint([*MAP_CHANNELS, "generated"]):
+            return Material(**vars(self) | changes)
+        return replace(self, **changes)
 
     @staticmethod
     def builtin(name: str, tile_size: float = 3.0, tiling: Tiling | EllipsisType | None = ...) -> "Material":
@@ -133,10 +173,10 @@ class Material:
 
         Unless `tiling` is given, each has its own: sand and snow rotate little, to keep the wind's direction.
         """
-        from hexterra.materials.builtin import builtin_material
-
-        material = builtin_material(name)
-        return replace(material, tile_size=tile_size, tiling=material.tiling if tiling is ... else tiling)
+        generated, relief, rotation = BUILTINS[check_choice("Built-in material", name, BUILTINS)]
+        if tiling is ...:
+            tiling = Tiling(rotation)
+        return Material(tile_size=tile_size, tiling=tiling, relief=relief, name=name, generated=generated)
 
     @staticmethod
     def open(
@@ -167,7 +207,9 @@ class Material:
         name, maps, files = read_maps(
             path, {kind: file for kind, file in given if file is not None}, normal_convention
         )
-        material = Material(**maps, tile_size=tile_size, tiling=tiling, relief=relief, name=name, files=files)
+        material = Material(
+            **maps, tile_size=tile_size, tiling=tiling, relief=relief, name=name, files=files, generated=None
+        )
         if tiling is None or tiling.rotation > 0 or tiling.period is not None:
             return material
         periods = (find_period(maps[kind]) for kind in ("color", "height") if kind in maps)
@@ -179,6 +221,19 @@ class Material:
 
         check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
         return write_maps(folder, self.name, self.maps, normal_convention, self.files)
+
+
+def _are_same(maps: dict[str, Any], others: dict[str, np.ndarray]) -> bool:
+    return maps.keys() == others.keys() and all(maps[kind] is others[kind] for kind in maps)
+
+
+def _checked_maps(given: dict[str, Any]) -> dict[str, np.ndarray]:
+    """The maps, all at the size of the largest. The colour is required."""
+    maps = {kind: _checked(kind, texels) for kind, texels in ({"color": None} | given).items()}
+    rows, columns = max((texels.shape[:2] for texels in maps.values()), key=lambda s: s[0] * s[1])
+    if "height" in maps and "normal" not in maps:
+        maps["normal"] = normals_from_height(maps["height"])
+    return {kind: frozen(resize(texels, (rows, columns))) for kind, texels in maps.items()}
 
 
 def _checked(kind: str, value: Any) -> np.ndarray:
@@ -201,10 +256,3 @@ def _checked(kind: str, value: Any) -> np.ndarray:
         return texels
     texels = np.atleast_3d(texels)[..., :3]
     return np.broadcast_to(texels, (rows, columns, 3)) if MAP_CHANNELS[kind] == 3 else texels[..., 0]
-
-
-def _frozen(texels: np.ndarray) -> np.ndarray:
-    """An immutable array, backed by `bytes`, so that materials can share it without a copy."""
-    if isinstance(texels.base, bytes) and texels.flags.c_contiguous:
-        return texels
-    return np.ndarray(texels.shape, np.uint8, texels.tobytes())

@@ -32,6 +32,8 @@ def packed_size(material: Material) -> tuple[int, int]:
 
 def means(material: Material) -> np.ndarray:
     """The mean linear red, green and blue, and the mean height, roughness and occlusion."""
+    if material.generated:
+        return np.array(material.generated.means)
     values = np.arange(256) / 255
 
     def histogram(texels: np.ndarray) -> np.ndarray:

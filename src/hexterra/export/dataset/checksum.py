@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from hexterra.materials.material import Material
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.scene import Scene
@@ -51,6 +52,8 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
             yield value.pyramid.known(0, rows, (0, value.shape[1]))
     elif isinstance(value, Drape | Mask):
         yield value.on(terrain)
+    elif isinstance(value, Material):  # Its attributes would generate a built-in one's maps.
+        yield {name: part for name, part in vars(value).items() if name not in ("name", "files")}
     elif isinstance(value, Image.Image):
         yield np.asarray(value.convert("RGBA"))
     elif isinstance(value, Mapping):

@@ -4,6 +4,10 @@ The channels are the slope along x, the slope along y, the height and the bright
 128, and height and brightness span four standard deviations either way.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import product
+
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
@@ -13,6 +17,7 @@ from hexterra.materials.procedural import CACHE_FORMAT
 from hexterra.materials.procedural.noise import blur, fractal_noise, warp
 
 RELIEF_SIDE = 1024
+_STRIP_ROWS = 96  # Few enough that a strip's arrays stay in the processor's cache.
 SLOPE_SPAN = 5.0
 """The slope that the range from 0 to 1 stands for."""
 
@@ -21,7 +26,9 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     """The (side, side, 4) uint8 maps of level ground and of faces."""
 
     def make() -> dict[str, np.ndarray]:
-        return {"level": _level(np.random.default_rng(3)), "face": _face(np.random.default_rng(4))}
+        with ThreadPoolExecutor(1) as thread:
+            face = thread.submit(_face, np.random.default_rng(4))
+            return {"level": _level(np.random.default_rng(3)), "face": face.result()}
 
     maps = cached_arrays(f"materials/relief-{CACHE_FORMAT:08}", make)
     return maps["level"], maps["face"]
@@ -29,27 +36,39 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
 
 def _facets(rng: np.random.Generator, across: int, up: int) -> np.ndarray:
     """Overlapping pyramids on a jittered grid, each with its own faces: planes that meet in sharp creases."""
-    (rows, y), (columns, x) = (
-        np.divmod(np.arange(RELIEF_SIDE, dtype=np.float32) * count / RELIEF_SIDE, 1) for count in (up, across)
-    )
+    steps = np.arange(RELIEF_SIDE, dtype=np.float32)
+    rows, y = np.divmod(steps * up / RELIEF_SIDE, 1)
+    columns, x = np.divmod(steps * across / RELIEF_SIDE, 1)
     rows, columns = rows.astype(int), columns.astype(int)
     apex = rng.random((3, up, across), np.float32)
     bearings = rng.random((up, across)) * 2 * np.pi + rng.normal(0, 0.3, (3, up, across))
     bearings += np.arange(3)[:, None, None] * 2 * np.pi / 3
-    falls = (np.array([np.cos(bearings), np.sin(bearings)]) * rng.uniform(0.7, 1.5, bearings.shape)).astype(
-        "f4"
-    )
-    height = np.full((RELIEF_SIDE, RELIEF_SIDE), -np.inf, np.float32)
-    for down, right in np.ndindex(3, 3):
-        to_x, to_y, peak, *planes = (
-            part.take(columns + right - 1, 1, mode="wrap").take(rows + down - 1, 0, mode="wrap")
-            for part in (*apex, *falls.reshape(6, up, across))
-        )
-        dx, dy = x + (1 - right) - to_x, y[:, None] + (1 - down) - to_y
-        drop = np.maximum.reduce([planes[face] * dx + planes[face + 3] * dy for face in range(3)])
-        # The quadratic term keeps each pyramid within the 3 × 3 cells that are searched.
-        np.maximum(height, 0.35 * peak - drop - 0.35 * (dx * dx + dy * dy), out=height)
+    falls = np.array([np.cos(bearings), np.sin(bearings)]) * rng.uniform(0.7, 1.5, bearings.shape)
+    pyramids = np.concatenate([apex, falls.reshape(6, up, across)], dtype=np.float32)
+
+    # Texels are indexed by (row of cells, row within the cell, column), so a cell's values broadcast down it.
+    within = np.arange(RELIEF_SIDE) - np.searchsorted(rows, rows)
+    cell_y = np.zeros((up, within.max() + 1, 1), np.float32)
+    cell_y[rows, within, 0] = y
+    height = np.full((*cell_y.shape[:2], RELIEF_SIDE), -np.inf, np.float32)
+    strip_cells = max(_STRIP_ROWS * up // RELIEF_SIDE, 1)
+    for right in (-1, 0, 1):
+        by_column = pyramids.take(columns + right, axis=2, mode="wrap")
+        for top, down in product(range(0, up, strip_cells), (-1, 0, 1)):
+            strip = slice(top, top + strip_cells)
+            near = by_column.take(np.arange(up)[strip] + down, axis=1, mode="wrap")[:, :, None]
+            np.maximum(height[strip], _pyramid(near, x - right, cell_y[strip] - down), out=height[strip])
+    height = height[rows, within]
     return height - height.mean()
+
+
+def _pyramid(values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The height at x and y within its cell. `values` are the apex, then three faces' falls along x and y."""
+    apex_x, apex_y, peak = values[:3]
+    dx, dy = x - apex_x, y - apex_y
+    drops = (fall_x * dx + fall_y * dy for fall_x, fall_y in zip(values[3:6], values[6:], strict=True))
+    # The quadratic term keeps each pyramid within the 3 × 3 cells that are searched.
+    return 0.35 * peak - reduce(np.maximum, drops) - 0.35 * (dx * dx + dy * dy)
 
 
 def _crags(rng: np.random.Generator, counts: tuple[int, ...], stretch: float, roughness: float) -> np.ndarray:

@@ -8,6 +8,7 @@ from hexterra.materials.procedural.surface import SIZE, Surface
 
 _ALBEDOS = np.array([(0.23, 0.205, 0.165), (0.24, 0.19, 0.13), (0.16, 0.145, 0.125), (0.27, 0.235, 0.18)])
 _FACES = 22
+_TILTS = np.append(np.linspace(1.4, 0.45, _FACES)[:-1], 0.12)  # Radians, from the sides to the top.
 
 
 def scatter_stones(
@@ -25,20 +26,12 @@ def scatter_stones(
         steps = np.arange(-int(1.7 * radius) - 1, int(1.7 * radius) + 2)
         rows, columns = np.ix_((int(place.imag) + steps) % SIZE, (int(place.real) + steps) % SIZE)
         offset = (steps + 1j * steps[:, None]) * np.exp(1j * rng.uniform(0, np.pi)) / radius
-        offset = offset.real + 1j * offset.imag * rng.uniform(1.05, 1.6)
-        tilt = np.linspace(1.4, 0.45, _FACES)
-        tilt[-1] = 0.12
-        # Steps of the golden angle spread the steep faces all round the stone.
-        facing = np.exp(1j * (2.4 * np.arange(_FACES) + rng.normal(0, 0.25, _FACES)))
-        planes = (
-            rng.uniform(0.9, 1.15, _FACES) * (0.62 + 0.3 * tilt) / np.cos(tilt)
-            - np.tan(tilt) * (offset[..., None] * facing).real
-        )
-        dome = -np.log(np.exp(-sharpness * planes * np.cos(tilt) ** 0.5).sum(axis=-1)) / sharpness
+        x, y = offset.real, offset.imag * rng.uniform(1.05, 1.6)
+        dome = _dome(rng, x, y, sharpness)
         ground, spots = surface.height[rows, columns], mottle[rows, columns]
         top = (
             ground.mean()
-            + 0.8 * radius * np.minimum(dome, 4 * (1.5 - np.abs(offset)))
+            + 0.8 * radius * np.minimum(dome, 4 * (1.5 - np.hypot(x, y)))
             + 0.5 * pits[rows, columns]
         )
         cover = smoothstep(-0.5, 1.0, top - ground)
@@ -49,3 +42,14 @@ def scatter_stones(
         surface.height[rows, columns] = np.maximum(ground, top)
         covered[rows, columns] = np.maximum(covered[rows, columns], cover)
     return covered
+
+
+def _dome(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, sharpness: float) -> np.ndarray:
+    """One stone's height at x and y, all in radii: the log-sum-exp minimum of its faces' planes."""
+    # Steps of the golden angle spread the steep faces all round the stone.
+    facing = 2.4 * np.arange(_FACES) + rng.normal(0, 0.25, _FACES)
+    middle = rng.uniform(0.9, 1.15, _FACES) * (0.62 + 0.3 * _TILTS) / np.cos(_TILTS)
+    planes = np.array([-np.tan(_TILTS) * np.cos(facing), np.tan(_TILTS) * np.sin(facing), middle])
+    points = np.array([x.ravel(), y.ravel(), np.ones(x.size)])
+    exponents = np.einsum("kf,kp->fp", -sharpness * np.cos(_TILTS) ** 0.5 * planes, points)
+    return -np.log(np.exp(exponents).sum(axis=0)).reshape(x.shape) / sharpness

@@ -1,6 +1,6 @@
 """A set of materials and their hex-tiling, as shaders/materials/material_set.glsl reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float, MapSampler, Vec2, Vec4
 from hexterra.gpu.textures import TextureSource
+from hexterra.materials.generated import load_together
 from hexterra.materials.material import Material, Tiling
 from hexterra.materials.packing import color_levels, detail_levels, means, packed_size
 from hexterra.rendering.materials.mipmaps import MapLayout
@@ -65,7 +66,7 @@ class PackedMaps:
 class _SameMaps:
     """Equal for materials that share their arrays, however they are tiled, so new tiling uploads nothing."""
 
-    key: tuple[tuple[int, ...], ...]
+    key: tuple[Hashable, ...]
     materials: Sequence[Material] = field(compare=False)
 
     @classmethod
@@ -110,13 +111,14 @@ def _means_block(maps: _SameMaps) -> MaterialMeansBlock:
     values = np.array([means(material) for material in maps.materials])
     return MaterialMeansBlock(
         MATERIALS=len(values),
-        GLOSSY=any(material.roughness is not None for material in maps.materials),
+        GLOSSY=any(material.has_roughness for material in maps.materials),
         map_mean_color=values[:, :4],
         map_mean_scalars=values[:, 4:],
     )
 
 
 def _packed_maps(maps: _SameMaps, atlas: bool) -> PackedMaps:
+    load_together(material.generated for material in maps.materials if material.generated)
     distinct = dict(zip(maps.key, maps.materials, strict=True))
     layout = MapLayout.of([packed_size(material) for material in distinct.values()], atlas=atlas)
     details, spans = zip(*map(detail_levels, distinct.values()), strict=True)
