@@ -10,19 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import typer
 from elevation_files import north_up, write
 from PIL import Image
 from routes import gpx
 from textures import noise
 
 import hexterra as ht
-from hexterra.cli.main import app
+from hexterra.cli.main import COMMANDS, load_command
 from hexterra.terrain.generation import landscape
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app)
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SIZE = (48, 32)
 # These need a display, the network or a cluster, so they are only parsed.
@@ -113,7 +111,7 @@ def run_shell(text):
         if not line.startswith("hexterra "):
             continue
         _, name, *words = shlex.split(line, comments=True)
-        command = COMMANDS.commands[name]
+        command = load_command(name)
         command.make_context(name, list(words))
         if NOT_RUN.isdisjoint([name, *words]):
             small = re.sub(r"--seconds \S+", "", shlex.join(words)) + " " + SMALL_OPTIONS.get(name, "")
@@ -130,10 +128,28 @@ def run_scene_file(text):
 
 @each_page
 def test_examples_run(page, names):
-    for language, text in BLOCK.findall(page.read_text("utf-8")):
+    run_examples(page.read_text("utf-8"), names)
+
+
+def outdated_pages():
+    """The pages of the released manual whose examples are no longer today's, which are run already."""
+    today = [BLOCK.findall(page.read_text("utf-8")) for page in PAGES]
+    sections = re.split(r"^## (.*)\n", (ROOT / "tests/manual-0.1.md").read_text("utf-8"), flags=re.MULTILINE)
+    for name, text in zip(sections[1::2], sections[2::2], strict=True):
+        if BLOCK.findall(text) not in today:
+            yield pytest.param(text, id=name)
+
+
+@pytest.mark.parametrize("text", list(outdated_pages()))
+def test_the_examples_of_version_0_1_still_run(text, names):
+    run_examples(text, names)
+
+
+def run_examples(page, names):
+    for language, text in BLOCK.findall(page):
         assert language in ("python", "sh", "toml", "js", "console", "text"), f"Name the language of: {text}"
         if language == "python":
-            exec(compile(text, page.name, "exec"), names)
+            exec(compile(text, "the example", "exec"), names)
         elif language == "sh":
             run_shell(text)
         elif language == "toml":
@@ -162,4 +178,4 @@ def test_links_resolve():
 def test_the_reference_has_every_name_and_command():
     python, commands = (prose(ROOT / "docs" / name) for name in ("python.md", "commands.md"))
     assert set(re.findall(r"`ht\.(\w+)", python)) == set(ht.__all__)
-    assert set(re.findall(r"^\| \[`(\w+)`\]", commands, re.MULTILINE)) == set(COMMANDS.commands)
+    assert set(re.findall(r"^\| \[`(\w+)`\]", commands, re.MULTILINE)) == set(COMMANDS)

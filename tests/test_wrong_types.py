@@ -30,7 +30,8 @@ WRONG = [
 ]
 # Of those, the ones that an argument rightly takes, besides its default.
 FLAGS = "shadows occlusion block smooth keep_variance transparent legend vary_sun overwrite splat notebook"
-TEXTS = "name title folder path mask"
+FLAGS += " fill_voids flip allow_network"
+TEXTS = "name title folder path mask band"
 
 
 def _cases():
@@ -88,6 +89,8 @@ def _cases():
 
 
 def _may_be_right(name, value, default):
+    if (name, str(value)) in (("nodata", "nan"), ("source", "false")):  # The second is a track's path.
+        return True
     if value is None:
         return default is None or name in ("source", "tiling", "height", "slope", "layers", "notebook")
     if value is True or isinstance(value, str):

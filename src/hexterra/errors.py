@@ -18,6 +18,14 @@ class InputError(HexterraError, ValueError):
     """A file or a value that cannot be used."""
 
 
+class UnusedOptionError(InputError):
+    """An option that would have no effect. A scene file opens without it, with a note."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class OutputError(HexterraError):
     """A result that cannot be written."""
 
@@ -48,7 +56,7 @@ def check_number(
     raise InputError(f"{name} is {value!r}; give a finite number {' and '.join(limits)}".rstrip() + ".")
 
 
-def check_integer(name: str, value: Any, low: int, high: int) -> int:
+def check_integer(name: str, value: Any, low: float, high: float) -> int:
     """Return `value` as an int if it is a whole number from `low` to `high`."""
     if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
         return int(value)
@@ -74,14 +82,6 @@ def check_type(name: str, value: Any, kind: Any, advice: str) -> None:
     """Refuse a value that is not an instance of `kind`. `advice` says what to give."""
     if not isinstance(value, kind):
         raise InputError(f"{name} is {reprlib.repr(value)}; give {advice}.")
-
-
-def check_list(name: str, values: Any, kind: Any, advice: str) -> tuple[Any, ...]:
-    """Return `values` as a tuple if they are a list or tuple of `kind`, which `advice` names."""
-    check_type(name, values, list | tuple, f"a list of {advice}")
-    for index, value in enumerate(values):
-        check_type(f"{name}[{index}]", value, kind, f"a list of {advice}")
-    return values if isinstance(values, tuple) else tuple(values)
 
 
 def as_items(values: Any) -> tuple[Any, ...]:

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from elevation_files import north_up, write
+from flags import parsed
 from typer.testing import CliRunner
 
-from hexterra.cli.groups import SceneOptions
 from hexterra.cli.main import app
-from hexterra.cli.source import SourceOptions
+from hexterra.cli.source import open_source
 from hexterra.errors import InputError
 
 
@@ -42,12 +42,18 @@ def test_the_options_reach_the_reader(tmp_path):
 
 def test_opening_prints_the_assumptions_and_passes_on_the_terrains_options(tmp_path, capsys):
     path = write(tmp_path / "a.tif", np.float32([[5, 5], [5, np.nan]]))
-    terrain = SceneOptions().open([path], SourceOptions(exaggeration=2, fill_voids=True)).terrain
+    terrain = open_source([path], parsed("--exaggeration 2 --fill-voids")).terrain
     assert terrain.height_at(0, 0) == 10
     assert "no cell size" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("option", [{"cell_size": "30m"}, {"height_range": "4810"}, {"bounds": "1,2,3"}])
-def test_a_mistyped_option_is_named(option):
-    with pytest.raises(InputError, match="--" + next(iter(option)).replace("_", "-")):
-        SourceOptions(**option).keywords()
+@pytest.mark.parametrize("line", ["--cell-size 30m", "--height-range 4810", "--bounds 1,2,3"])
+def test_a_mistyped_option_is_named(line):
+    with pytest.raises(InputError, match=line.split()[0]):
+        parsed(line)
+
+
+@pytest.mark.parametrize("flag", ["--exaggeration=2", "--fill-voids"])
+def test_info_refuses_the_options_that_change_a_terrain(hexterra, flag):
+    status, out, errors = hexterra(f"info dem.tif {flag}")
+    assert (status, out, f"No such option: {flag.split('=')[0]}" in errors) == (2, "", True)

@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
-import typer
 from elevation_files import north_up, write
 from PIL import Image
-from routes import BLUE, LON_LAT, RED, gpx
+from routes import LON_LAT, gpx
 from textures import noise
 
 import hexterra as ht
@@ -102,22 +101,14 @@ def test_poses_keep_their_suns_unless_one_is_given(hexterra):
     assert suns("--poses a/transforms.json --sun 1,2", "c") == [{"azimuth": 1, "elevation": 2}] * 2
 
 
-def test_a_first_layer_is_not_confined_in_vain():
-    terrain, splat = ht.Terrain.open("dem.tif"), RED.color
-    for confined in ({"mask": np.eye(4)}, {"height": (200, None)}, {"slope": (None, 20)}):
-        with pytest.raises(InputError, match=f"its {next(iter(confined))} would be ignored"):
-            ht.Scene(terrain, [ht.Layer(RED, **confined), ht.Layer(BLUE, mask=np.eye(2))])
-    ht.Scene(terrain, [ht.Layer(RED, (None, 200), (0, 90)), ht.Layer(BLUE, (200, None))])
-    ht.Scene(terrain, [ht.Layer(RED, mask=ht.Mask(splat, band=band)) for band in ("red", "green")])
-
-
 def test_python_a_scene_file_and_the_commands_share_their_defaults():
     material = 'materials.a = { source = "photo.png", tiling.period = [2, 3] }\nlayers = [{ material = "a" }]'
     Path("scene.toml").write_text(SCENE + material)
     written, called = ht.Scene.open("scene.toml").layers[0].material, ht.Material.open("photo.png")
     assert (written.relief, written.tile_size) == (called.relief, called.tile_size) == (0.7, 3)
     assert written.tiling == ht.Tiling(period=(2, 3)) == ht.Tiling(0, period=(2, 3))
-    for name, command in typer.main.get_command(main.app).commands.items():
+    for name in main.COMMANDS:
+        command = main.load_command(name)
         function = getattr(ht, {"mesh": "export_mesh", "web": "terrain_page"}.get(name, name), None)
         parameters = inspect.signature(function).parameters if function else {}
         for option in command.params:

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from elevation_files import hills, write_utm
+from flags import parsed
 from PIL import Image
 
 import hexterra as ht
-from hexterra.cli.groups import SceneOptions
-from hexterra.cli.source import SourceOptions
+from hexterra.cli.source import open_source
 from hexterra.errors import InputError
 
 
@@ -23,19 +23,16 @@ def test_packing_flip_and_columns(tmp_path):
         (
             "a.png",
             "rgb_base = 0\nrgb_step = 0.5\nflip = true",
-            {"rgb_base": 0, "rgb_step": 0.5, "flip": True},
+            "--rgb-base 0 --rgb-step 0.5 --flip",
             [[256, 256.5], [128, 128.5]],
         ),
-        ("a.csv", 'columns = ["b", 3, "a"]', {"columns": "b, 3, a"}, [[7, 8], [5, 6]]),
+        ("a.csv", 'columns = ["b", 3, "a"]', "--columns b,3,a", [[7, 8], [5, 6]]),
     ]:
         assert (
             ht.Scene.open(scene_file(tmp_path, f'source = "{name}"\n{keys}')).terrain.heights.tolist()
             == expected
         )
-        assert (
-            SceneOptions().open([tmp_path / name], SourceOptions(**flags)).terrain.heights.tolist()
-            == expected
-        )
+        assert open_source([tmp_path / name], parsed(flags)).terrain.heights.tolist() == expected
 
 
 def test_a_drapes_bands(tmp_path):
@@ -44,11 +41,11 @@ def test_a_drapes_bands(tmp_path):
     for scene in (
         ht.Scene(ht.Terrain.open(terrain), drape=ht.Drape(drape, bands=(3, 1, 2))),
         ht.Scene.open(scene_file(tmp_path, 'source = "a.tif"', 'drape = "b.tif"\ndrape_bands = [3, 1, 2]')),
-        SceneOptions(drape=drape, drape_bands="3,1,2").open([terrain], SourceOptions()),
+        open_source([terrain], parsed(f"--drape {drape} --drape-bands 3,1,2")),
     ):
         assert scene.drape.on(scene.terrain).texels[0, 0].tolist() == [30, 10, 20, 255]
     with pytest.raises(InputError, match="give both"):
-        SceneOptions(drape_bands="3,1,2")
+        parsed("--drape-bands 3,1,2")
 
 
 def test_a_scene_file_cannot_allow_itself_the_network(tmp_path):
@@ -57,4 +54,4 @@ def test_a_scene_file_cannot_allow_itself_the_network(tmp_path):
     with pytest.raises(InputError, match="--allow-network"):
         ht.Scene.open(path)
     assert not ht.Scene.open(path, allow_network=False).terrain.allow_network
-    assert SceneOptions().open([path], SourceOptions(allow_network=True)).terrain.allow_network
+    assert open_source([path], parsed("--allow-network")).terrain.allow_network

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 import trimesh
+from flags import parsed
 from PIL import Image, ImageSequence
 from textures import correlation, noise
 from typer.testing import CliRunner
 
 import hexterra as ht
 from hexterra.cli.main import app
-from hexterra.cli.material import MaterialOptions
+from hexterra.cli.material import MaterialFlags, open_material
 from hexterra.loading.presets.field import field_camera, field_scene
 
 NOISE = ht.Material(noise(grain=5))
@@ -119,13 +120,13 @@ def test_the_picture_never_replaces_the_texture(tmp_path):
 
 
 def test_options_change_only_what_they_name():
-    assert MaterialOptions().open(None).name == "soil"
-    assert MaterialOptions(exponent=3).open("sand").tiling == ht.Tiling(
+    assert open_material(None, {}).name == "soil"
+    assert open_material("sand", parsed("--exponent 3", MaterialFlags)).tiling == ht.Tiling(
         ht.Material.builtin("sand").tiling.rotation, 3
     )
-    assert MaterialOptions(period="4,6").open("soil").tiling == ht.Tiling(0, period=(4, 6))
+    assert open_material("soil", parsed("--period 4,6", MaterialFlags)).tiling == ht.Tiling(0, period=(4, 6))
     with pytest.raises(ht.HexterraError, match=r"period is 4\.5"):
-        MaterialOptions(period="4.5,6").open("soil")
+        parsed("--period 4.5,6", MaterialFlags)
 
 
 def test_a_models_own_texture_is_not_replaced(tmp_path):

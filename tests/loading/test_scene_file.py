@@ -7,6 +7,7 @@ from elevation_files import north_up, write
 from PIL import Image
 
 import hexterra as ht
+from hexterra.loading.tables import keys_of
 
 HEAD = 'format = 1\n[terrain]\nsource = "maps/terrain.tif"\n'
 FULL = """format = 1
@@ -158,8 +159,52 @@ def test_another_encoding_is_named(scene_file):
 
 
 def test_the_manual_lists_every_key():
-    from hexterra.loading.tables import TomlTable
+    def keys(options):
+        for name, option in options.items():
+            yield name
+            for form in option.forms:
+                yield from keys({name: form.item} if form.item else keys_of(form.type))
 
     manual = (Path(__file__).parents[2] / "docs/scene-file.md").read_text("utf-8")
-    keys = {key for table in TomlTable.__subclasses__() for key in table.__struct_fields__}
-    assert [key for key in keys if not re.search(rf"[`\[]{key}\b", manual)] == []
+    assert {"tile_size", "classes", "stand"} < (every := set(keys(keys_of(ht.Scene))))
+    assert [key for key in every if not re.search(rf"[`\[]{key}\b", manual)] == []
+
+
+@pytest.mark.parametrize(
+    "confined", ["height = [500, inf]", "slope = [30, 90]", 'mask = "white.png"\nnoise = 0']
+)
+def test_the_first_layer_may_have_limits_and_a_mask(scene_file, tmp_path, confined):
+    Image.new("L", (8, 8), 255).save(tmp_path / "white.png")
+    text = f'{HEAD}[[layers]]\nmaterial = "red.png"\n{confined}'
+    frame = ht.render(scene_file(text), view="top", size=(8, 8), show="albedo")
+    assert frame.color[4, 4].argmax() == 0 and frame.color[4, 4, 1] < 9
+
+
+@pytest.mark.parametrize(
+    ("text", "unused", "keywords"),
+    [
+        ('drape = "red.png"\n{}\n' + HEAD, 'colormap = "viridis"', {"colormap": "viridis"}),
+        (
+            HEAD + '[[models]]\nmesh = "quad.obj"\nscale = 999\nmaterial = "sand"\n{}',
+            'texture = "other.png"',
+            None,
+        ),
+        (
+            HEAD + '[[layers]]\nmaterial = "a"\n[materials.a]\nsource = "red.png"\n{}',
+            'normal_convention = "directx"',
+            None,
+        ),
+    ],
+)
+def test_a_file_with_an_unused_key_opens_with_a_note(scene_file, tmp_path, text, unused, keywords):
+    (tmp_path / "quad.obj").write_text("v 0 1 0\nv 1 1 0\nv 0 1 -1\nvt 0 0\nf 1/1 2/1 3/1")
+    Image.new("RGB", (8, 8), "blue").save(tmp_path / "other.png")
+    small = {"size": (24, 24), "show": "albedo"}
+    without = ht.render(scene_file(text.format("")), **small)
+    if keywords:
+        with pytest.raises(ht.HexterraError, match="would hide it"):
+            ht.render(scene_file(text.format("")), **small, **keywords)
+    with pytest.warns(UserWarning, match=f"{unused.split()[0]} is unused"):
+        frame = ht.render(scene_file(text.format(unused)), **small)
+    np.testing.assert_allclose(frame.color, without.color, atol=1)
+    assert ("other.png" in unused) == (tmp_path / "other.png" in frame.inputs)

@@ -305,3 +305,18 @@ def test_the_studio_frames_a_model_of_any_size(unit, tmp_path):
 def test_bad_input_is_named(make, message):
     with pytest.raises(ht.HexterraError, match=message):
         make()
+
+
+def test_each_of_240_materials_keeps_its_colour():
+    terrain, colors = ht.Terrain(np.zeros((4, 4)), 200), [(index, 255 - index, 0) for index in range(241)]
+    paints = [ht.Material(np.full((2, 2, 3), color, np.uint8), tiling=None) for color in colors]
+    rows, columns = np.divmod(np.arange(241), 16)
+    places = np.column_stack([20 * columns - 150, 20 * rows - 150, np.full(241, 9)])
+    models = [
+        ht.Model("icosahedron", place, 9, material=paint) for place, paint in zip(places, paints, strict=True)
+    ]
+    scene = ht.Scene(terrain, [ht.Layer(paints[0])], models=models[:240])
+    frame = ht.render(scene, view="top", size=(300, 300), show="albedo", supersample=1)
+    np.testing.assert_allclose(frame.color[225 - 10 * rows, 75 + 10 * columns][:240], colors[:240], atol=1)
+    with pytest.raises(ht.HexterraError, match="241 materials"):
+        ht.Scene(terrain, models=models)

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from flags import parsed
 from PIL import Image
 
 import hexterra as ht
-from hexterra.cli.groups import SceneOptions
-from hexterra.cli.source import SourceOptions
-from hexterra.viewer.edits import with_layer, with_tiling
+from hexterra.viewer.edits import with_layer, with_materials, with_tiling
 
 
 def edit(session):
-    scene = with_layer(
-        replace(session.scene, sun=ht.Sun(10, 50), haze=2), 1, height=(None, 170), slope=(5, 40)
-    )
+    layer = replace(session.scene.layers[1], height=(None, 170), slope=(5, 40), noise=0.3, tint=(1, 0.4, 2))
+    scene = with_layer(replace(session.scene, sun=ht.Sun(10, 50), haze=2, water=112), 1, layer)
+    old = scene.layers[0].material
+    scene = with_materials(scene, {old: replace(old, tile_size=40, relief=0.25)})
     first = scene.layers[0].material
     session.scene = with_tiling(scene, lambda each: ht.Tiling(0.5, 3, 0.2, False) if each is first else None)
     session.controller.turn(33, -5)
@@ -26,9 +26,14 @@ def assert_saves_what_it_shows(session, path=None):
     scene, camera = session.scene, session.camera
     saved = session.save_scene(path)
     opened = ht.Scene.open(saved)
-    assert opened.sun == scene.sun
+    assert (opened.sun, opened.water) == (scene.sun, scene.water)
     for ours, theirs in zip(scene.layers, opened.layers, strict=True):
         assert (theirs.slope, theirs.material.tiling) == (pytest.approx(ours.slope), ours.material.tiling)
+        assert (theirs.tint, theirs.noise) == (ours.tint, ours.noise)
+        assert (theirs.material.tile_size, theirs.material.relief) == (
+            ours.material.tile_size,
+            ours.material.relief,
+        )
     shown, again = ht.render(scene, camera, size=(96, 54)), ht.render(opened, "view-1", size=(96, 54))
     np.testing.assert_allclose(again.color, shown.color, atol=1)
     return saved
@@ -75,9 +80,8 @@ def test_inline_tables_dotted_keys_and_windows_text_are_saved_too(valley, open_s
 @pytest.mark.parametrize("source", ["hill.tif", "valley.toml"])
 def test_the_commands_options_are_saved(valley, open_session, source, edited):
     Image.new("RGBA", (4, 4), (255, 0, 0, 90)).save("drape.png")
-    look = SceneOptions(style="desert", water=110, drape=Path("drape.png"), sun="100,30", shadows=False)
-    path, reading = valley.with_name(source), SourceOptions(exaggeration=1.5, cell_size="10,12")
-    session = open_session(path, opener=lambda: look.open([path], reading), **reading.keywords())
+    line = "--style desert --water 110 --drape drape.png --sun 100,30 --no-shadows"
+    session = open_session(valley.with_name(source), **parsed(f"{line} --exaggeration 1.5 --cell-size 10,12"))
     session.controller.turn(10, 0)
     if edited:
         edit(session)
@@ -129,17 +133,54 @@ def test_a_suns_time_stays_until_the_sun_is_moved(data, open_session, tmp_path):
 def test_a_track_from_the_command_is_saved(data, open_session, valley):
     line = {"type": "LineString", "coordinates": [[86.9, 27.98], [86.92, 27.99]]}
     Path("route.geojson").write_text(json.dumps(line))
-    path, look = data / "dems" / "everest.tif", SceneOptions(track=Path("route.geojson"))
-    session = open_session(path, opener=lambda: look.open([path], SourceOptions()))
+    session = open_session(data / "dems" / "everest.tif", **parsed("--track route.geojson"))
     track = session.scene.track
     session.save_scene("first/peak.toml")
     np.testing.assert_array_equal(ht.Scene.open(session.save_scene("second.toml")).track.lines, track.lines)
 
 
-def test_what_only_python_holds_is_refused_and_not_lost(session):
-    session.scene = replace(session.scene, models=[ht.Model("icosahedron")])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda scene: {"models": [ht.Model(ht.icosahedron())]},
+        lambda scene: {"drape": np.zeros((2, 2, 3), np.uint8)},
+        lambda scene: {"track": ht.Track([(0, 0), (9, 9)])},
+        lambda scene: {"cameras": {}},
+        lambda scene: {"layers": [ht.Layer(ht.Material(np.zeros((2, 2, 3), np.uint8)))]},
+        lambda scene: {
+            "layers": [ht.Layer(replace(x.material, color=x.material.color // 2)) for x in scene.layers]
+        },
+    ],
+)
+def test_what_only_python_holds_is_refused_and_not_lost(session, change):
+    session.scene = replace(session.scene, **change(session.scene))
     with pytest.raises(ht.HexterraError, match="changed in Python"):
-        session.save_scene()
+        session.save_scene("new.toml")
+    assert not Path("new.toml").exists()
+
+
+def test_what_python_adds_from_files_is_saved(session):
+    Image.linear_gradient("L").save("mask.png")
+    stone = ht.Material.builtin("rock", 9)
+    layers = [*session.scene.layers, ht.Layer(stone, mask=ht.Mask("mask.png", band=1))]
+    models = [ht.Model("icosahedron", (0, 0, 260), 40, material=stone)]
+    session.scene = replace(session.scene, layers=layers, models=models)
+    session.controller.turn(10, 0)
+    assert_saves_what_it_shows(session)
+
+
+def test_a_style_stays_a_style_when_only_the_water_moves(valley, open_session):
+    session = open_session(valley.with_name("hill.tif"), style="alpine", cell_size=10)
+    session.scene = replace(session.scene, water=130)
+    saved = tomllib.loads(assert_saves_what_it_shows(session).read_text())
+    assert (saved["style"], saved["water"], "layers" in saved) == ("alpine", 130, False)
+
+
+def test_a_scene_that_may_use_the_network_is_saved(valley, open_session):
+    session = open_session(valley, allow_network=True)
+    for _ in range(2):
+        session.save_keyframe()
+    assert len(session.scene.keyframes) == 2
 
 
 def test_a_model_alone_says_why_it_cannot_be_saved(open_session, valley):

@@ -115,7 +115,8 @@ def test_the_split_is_plain_to_the_left_and_dragging_it_draws_nothing(session):
 
 
 def test_a_changed_texture_reloads_and_the_edits_stay(session, valley):
-    scene = with_layer(replace(session.scene, sun=ht.Sun(10, 50)), 1, height=(150, None))
+    layer = replace(session.scene.layers[1], height=(150, None), tint=(1, 0.5, 1))
+    scene = with_layer(replace(session.scene, sun=ht.Sun(10, 50), water=120), 1, layer)
     session.scene = with_tiling(scene, lambda _: ht.Tiling(exponent=3))
     session.controller.turn(20, 0)
     camera = session.camera
@@ -125,6 +126,7 @@ def test_a_changed_texture_reloads_and_the_edits_stay(session, valley):
     assert first.material.color[0, 0].tolist() == [255, 0, 0]
     assert (session.camera, session.scene.sun, second.height) == (camera, ht.Sun(10, 50), (150, None))
     assert first.material.tiling == ht.Tiling(exponent=3)
+    assert (session.scene.water, second.tint) == (120, (1, 0.5, 1))
 
     valley.write_text(valley.read_text().replace("180", "200.5"))
     assert reloads(session)

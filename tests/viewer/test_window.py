@@ -136,14 +136,21 @@ def test_the_panel_edits_the_scene_and_leaves_the_camera(user):
     session, camera = user.session, user.session.camera
     user.drag((140, 137), (64, 137))
     assert session.scene.sun.azimuth == pytest.approx(85, abs=15)
-    user.click(220, 252)
+    user.click(220, 275)
     assert session.frozen == camera
-    user.click(50, 358)  # Open the second layer.
-    user.click(120, 378)
-    assert 130 < session.scene.layers[1].height[0] < 175
-    user.click(46, 470)
+    user.click(100, 183)
+    assert 100 < session.scene.water < 200
+    user.click(25, 183)
+    assert session.scene.water is None
+    user.click(50, 381)  # Open the second layer.
+    for x, y in [(120, 401), (150, 493), (170, 516), (150, 539), (80, 562), (46, 585)]:
+        user.click(x, y)
+    layer = session.scene.layers[1]
+    assert 130 < layer.height[0] < 175
+    assert layer.noise > 2 and layer.tint[:2] == (1, 1) and layer.tint[2] > 1.2
+    assert layer.material.tile_size > 30 and layer.material.relief < 0.4
     assert [layer.material.tiling for layer in session.scene.layers] == [ht.Tiling(), None]
-    user.click(113, 252)
+    user.click(113, 275)
     assert isinstance(session.lod, ht.DistanceLod)
     user.click(100, 68)
     user.click(60, 107)

@@ -1,6 +1,7 @@
 """Ready-made views of a scene."""
 
 from dataclasses import replace
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 
@@ -8,17 +9,18 @@ from hexterra.cameras.framing import model_camera
 from hexterra.cameras.overview import has_straight_sides, overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.errors import InputError, check_choice, check_integer, check_numbers
-from hexterra.scene.camera import Camera, check_fov
-from hexterra.scene.placement import check_eye
+from hexterra.options import Option, with_options
+from hexterra.scene.camera import FOV, Camera
+from hexterra.scene.placement import Placement, check_eye
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
-VIEWS = ("overview", "scenic", "top")
 DEFAULT_SIZE = (1280, 720)
 MAX_SIDE = 32768
 MAX_PIXELS = 600_000_000
 
 Size = tuple[int, int]
+ViewName = Literal["overview", "scenic", "top"]
 
 
 def check_size(size: Size) -> Size:
@@ -31,20 +33,44 @@ def check_size(size: Size) -> Size:
     return width, height
 
 
+# The arguments that say where to look from, which every function that draws shares.
+Viewpoint = Annotated[
+    Camera | str | None,
+    Option(
+        "The name of one of the scene's cameras, or in Python a `Camera`.",
+        takes=str | Camera | Placement | None,
+        advice="a Camera, or the name of one of the scene's",
+        flag="--camera NAME",
+    ),
+]
+ReadyView = Annotated[
+    ViewName | None,
+    Option(
+        "Instead of a camera. With neither, the scene's first camera or the overview.", flag="--view NAME"
+    ),
+]
+Fov = Annotated[float | None, FOV]
+PictureSize = Annotated[
+    Size | None,
+    Option(
+        "Pixels: by default 1280x720, or for a map the terrain's shape.", check=check_size, flag="--size WxH"
+    ),
+]
+
+
+@with_options
 def compose(
     scene: Scene,
-    camera: Camera | str | None = None,
+    camera: Viewpoint = None,
     *,
-    view: str | None = None,
-    size: Size | None = None,
-    fov: float | None = None,
+    view: ReadyView = None,
+    size: PictureSize = None,
+    fov: Fov = None,
 ) -> tuple[Scene, Camera, Size]:
-    """The scene, camera and size to draw. See `render` for the arguments."""
+    """The scene, camera and size to draw. The commands pass a `Placement` as the camera."""
     if camera is not None and view is not None:
         raise InputError("A camera and a view both say where to look from; give only one.")
-    size = None if size is None else check_size(size)
-    fov = None if fov is None else check_fov(fov)
-    if view is not None and check_choice("view", view, VIEWS) == "top":
+    if view == "top":
         if fov is not None:
             raise InputError("The top view is orthographic, and has no field of view; leave fov out.")
         size = size or _map_size(scene.terrain)
@@ -56,7 +82,10 @@ def compose(
     if camera is None and view is None:
         camera = next(iter(scene.cameras), None)
     if camera is not None:
-        camera = camera if isinstance(camera, Camera) else _named(scene, camera)
+        if isinstance(camera, str):
+            camera = _named(scene, camera)
+        elif isinstance(camera, Placement):
+            camera = Camera(*camera.pose(scene.terrain, scene.water))
         check_eye(scene.terrain, scene.water, camera.eye)
         return scene, camera.with_fov(fov), size
     if view == "scenic":
@@ -90,12 +119,10 @@ def _map_size(terrain: Terrain) -> Size:
     return width, height
 
 
-def _named(scene: Scene, name: object) -> Camera:
-    if not isinstance(name, str):
-        raise InputError(f"The camera is {name!r}; give a Camera, or the name of one of the scene's.")
+def _named(scene: Scene, name: str) -> Camera:
     if not scene.cameras:
         raise InputError(
             f"The scene has no camera named {name!r}, nor any other. "
-            f"Name cameras in a scene file, or choose a view: {', '.join(VIEWS)}."
+            f"Name cameras in a scene file, or choose a view: {', '.join(get_args(ViewName))}."
         )
     return scene.cameras[check_choice("The camera", name, scene.cameras)]

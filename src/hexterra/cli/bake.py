@@ -4,8 +4,11 @@ from typing import Annotated
 
 import typer
 
-from hexterra.cli.material import MaterialOptions
+from hexterra.cli.material import MaterialFlags, open_material
 from hexterra.errors import check_choice
+from hexterra.export.texture import bake as baking
+from hexterra.files.outputs import output_folder
+from hexterra.materials.maps import NORMAL_CONVENTIONS
 
 
 def bake(
@@ -22,16 +25,12 @@ def bake(
     normals: Annotated[
         str, typer.Option(help="The normal map to write: opengl (green up) or directx (green down).")
     ] = "opengl",
-    options: MaterialOptions,
+    options: MaterialFlags,
 ) -> None:
-    """Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly."""
-    from hexterra.export.texture import bake as baking
-    from hexterra.files.outputs import output_folder
-    from hexterra.materials.maps import NORMAL_CONVENTIONS
 
     check_choice("--normals", normals.lower(), NORMAL_CONVENTIONS)
     output_folder(output)
-    sheet = baking.bake(options.open(material), tiles, size)
+    sheet = baking.bake(open_material(material, options), tiles, size)
     for path in sheet.save(output, normals.lower()):
         typer.echo(f"Wrote {path}")
     rows, columns = sheet.color.shape[:2]

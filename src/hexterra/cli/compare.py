@@ -1,15 +1,21 @@
 """`hexterra compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from hexterra.cli.material import MaterialOptions
-from hexterra.cli.options import option_panel, parse_size
+from hexterra.cli.material import MaterialFlags, open_material
+from hexterra.cli.options import Flags, Given, parse_size
 from hexterra.errors import InputError
+from hexterra.export import compare as comparing
+from hexterra.loading.spec import MODEL_OPTIONS
+from hexterra.materials.material import Material
+from hexterra.meshes.io.names import ICOSAHEDRON, names_model
+from hexterra.options import take
+from hexterra.scene.model import Model
 
-_model = option_panel("Model")
+_MODEL = take(dict(MODEL_OPTIONS), ["texture", "crease", "rotation", "subdivisions"])
 
 
 def compare(
@@ -34,39 +40,27 @@ def compare(
     supersample: Annotated[
         int, typer.Option(help="Samples along each side of a pixel, 1 to 4.", metavar="N")
     ] = 2,
-    options: MaterialOptions,
     material: Annotated[
-        str | None, _model("A material in place of the model's own colours.", "SET", "--material")
+        str | None, typer.Option(help="A material in place of a model's own colours.", metavar="SET")
     ] = None,
-    texture: Annotated[Path | None, _model("An image for the model's UVs.", "FILE")] = None,
-    crease: Annotated[float | None, _model("Edges that bend by more stay sharp (60).", "DEGREES")] = None,
-    turn: Annotated[float | None, _model("Turn it anticlockwise, seen from above.", "DEGREES")] = None,
-    subdivisions: Annotated[
-        int | None, _model("How often to split the icosahedron's triangles first.", "N")
-    ] = None,
+    options: MaterialFlags,
+    model: Annotated[Given, Flags({"Model": _MODEL})],
 ) -> None:
-    """Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles."""
-    from hexterra.export import compare as comparing
-    from hexterra.materials.material import Material
-    from hexterra.meshes.io.names import ICOSAHEDRON, names_model
-    from hexterra.meshes.shapes import icosahedron
-    from hexterra.scene.model import Model
+    from hexterra.meshes.shapes import icosahedron  # It imports trimesh.
 
     pixels = None if size is None else parse_size(size)
+    subdivisions = model.pop("subdivisions", None)
     if subdivisions is not None and subject != ICOSAHEDRON:
         raise InputError("--subdivisions is for icosahedron; leave it out.")
     shown: Material | Model
-    shaping: dict[str, Any] = {"rotation": turn, "crease": crease, "texture": texture}
-    given = {name: value for name, value in shaping.items() if value is not None}
     if subject is not None and names_model(subject):
-        cover = options.open(material) if material or options != MaterialOptions() else None
-        mesh = icosahedron(subdivisions) if subdivisions else subject
-        shown = Model(mesh, material=cover, **given)
-    elif material is not None or given:
+        cover = open_material(material, options) if material or options else None
+        shown = Model(icosahedron(subdivisions) if subdivisions else subject, material=cover, **model)
+    elif material is not None or model:
         raise InputError(
             "--material, --texture, --crease and --turn are for a model; leave them out, or name one."
         )
     else:
-        shown = options.open(subject)
+        shown = open_material(subject, options)
     comparing.compare(shown, output, size=pixels, show=show, frames=frames, supersample=supersample)
     typer.echo(f"Wrote {output}")

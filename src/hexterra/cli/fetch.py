@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hexterra.cli.options import parse_numbers
-from hexterra.cli.source import BOUNDS_FORM
 from hexterra.errors import InputError
+from hexterra.terrain import fetch as copernicus
 
 
 def fetch(
@@ -22,12 +22,9 @@ def fetch(
         str | None, typer.Option(metavar="URL", help="A mirror of the tiles; or set HEXTERRA_COPERNICUS_URL.")
     ] = None,
 ) -> None:
-    """Download the heights of any place on land from Copernicus GLO-30."""
-
-    from hexterra.terrain import fetch as copernicus
 
     if bounds is not None and (lon, lat, km) == (None, None, None):
-        west, south, east, north = parse_numbers("--bounds", bounds, BOUNDS_FORM)
+        west, south, east, north = parse_numbers("--bounds", bounds, "WEST,SOUTH,EAST,NORTH")
     elif bounds is None and lon is not None and lat is not None:
         west, south, east, north = copernicus.bounds_around(lon, lat, 30 if km is None else km)
     else:

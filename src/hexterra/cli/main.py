@@ -1,4 +1,4 @@
-"""The `hexterra` command. Command modules import the library only when they run."""
+"""The `hexterra` command. A command's module is imported only when it runs, so `--help` starts at once."""
 
 import atexit
 import codecs
@@ -7,43 +7,66 @@ import io
 import signal
 import sys
 import warnings
+from importlib import import_module
 from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from hexterra.cli.bake import bake
-from hexterra.cli.compare import compare
-from hexterra.cli.dataset import dataset
-from hexterra.cli.doctor import doctor
-from hexterra.cli.fetch import fetch
-from hexterra.cli.fly import fly
-from hexterra.cli.generate import generate
-from hexterra.cli.info import info
-from hexterra.cli.mesh import mesh
-from hexterra.cli.options import StrictCommand, option_groups
-from hexterra.cli.render import render
-from hexterra.cli.smooth import smooth
-from hexterra.cli.view import view
-from hexterra.cli.web import web
 from hexterra.errors import HexterraError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+# Each is the function of that name in the module of that name.
+COMMANDS = {
+    "render": "Draw a picture of a terrain, a scene file or a model.",
+    "view": "Orbit, fly and walk through a terrain, a scene file or a model, in a window.",
+    "fly": "Film an orbit, the scene file's keyframes, or a flight along a GPX, KML or GeoJSON track.",
+    "dataset": "Write many views, each with its depth, normals, labels and camera.",
+    "info": "Say what an elevation file holds, and what was assumed about it.",
+    "fetch": "Download the heights of any place on land from Copernicus GLO-30.",
+    "generate": "Make an eroded alpine landscape, 15 km square, and save its heights.",
+    "mesh": "Export a terrain as a simplified mesh with baked textures.",
+    "smooth": "Round off a low-poly model with curved PN-triangles.",
+    "bake": "Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly.",
+    "compare": "Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles.",
+    "web": "Write a page on which to orbit a terrain or compare tilings, or a module for three.js.",
+    "doctor": "Name the graphics driver and draw a test frame, or say what to install.",
+}
 
 
-@app.callback()
-def _hexterra() -> None:
-    """Render terrain with hex-tiled materials and crack-free adaptive tessellation."""
+def load_command(name: str) -> Any:
+    """Import a command, and make its flags."""
+    from hexterra.cli.options import StrictCommand, with_flags  # It imports NumPy.
+
+    single = typer.Typer(add_completion=False)
+    function = getattr(import_module(f"hexterra.cli.{name}"), name)
+    single.command(name, cls=StrictCommand, help=COMMANDS[name])(with_flags(function))
+    return typer.main.get_command(single)
 
 
-for _command in (render, view, fly, dataset, info, fetch, generate, mesh, smooth, bake, compare, web, doctor):
-    app.command(cls=StrictCommand)(option_groups(_command))
+class _LazyGroup(TyperGroup):
+    """Holds an empty stand-in for each command until it is run."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            self.commands[args[0]] = load_command(args[0])
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(
+    cls=_LazyGroup,
+    help="Render terrain with hex-tiled materials and crack-free adaptive tessellation.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _name, _summary in COMMANDS.items():
+    app.command(_name, help=_summary)(lambda: None)
 
 
 def main() -> None:
     """Run the command, turning a user's error into one line and a non-zero exit."""
     warnings.formatwarning = lambda message, *_, **__: f"hexterra: {message}\n"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that half-written files are removed.
-    # Looking for cycles among the imports' objects, as they load and again at exit, is a tenth of a still.
+    # Garbage collection during imports and at exit would take a tenth of a still's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     codecs.register_error("hexterra", _substitute)

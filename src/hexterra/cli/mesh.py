@@ -1,19 +1,19 @@
 """`hexterra mesh`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from hexterra.cli.groups import SceneOptions
-from hexterra.cli.options import print_sources, without
-from hexterra.cli.source import SourceOptions
+from hexterra.cli.options import Flags, Given
+from hexterra.cli.source import check_scene_flags, open_source, print_sources
+from hexterra.files.outputs import check_outputs
+from hexterra.loading.sources import refuse_models
+from hexterra.loading.spec import SCENE_OPTIONS
+from hexterra.options import take
+from hexterra.terrain.reading.options import TERRAIN_OPTIONS
 
-_LIGHT, _MODEL = ("sun", "time", "haze", "shadows"), ("texture", "crease", "flat", "turn", "subdivisions")
-if TYPE_CHECKING:
-    GroundOptions = SceneOptions
-else:
-    GroundOptions = without(SceneOptions, "block", "track", *_LIGHT, *_MODEL)
+_GROUND = take(dict(SCENE_OPTIONS), ["style", "drape", "drape_bands", "colormap", "water"])
 
 
 def mesh(
@@ -42,20 +42,18 @@ def mesh(
         typer.Option(help="Scale the longer side to this, such as mm to print.", metavar="LENGTH"),
     ] = None,
     splat: Annotated[bool, typer.Option("--splat", help="Also write the layers' weights as RGBA.")] = False,
-    look: GroundOptions,
-    reading: SourceOptions,
+    options: Annotated[
+        Given, Flags({"Scene": _GROUND, "Reading elevation": TERRAIN_OPTIONS}, check_scene_flags)
+    ],
 ) -> None:
-    """Export a terrain as a simplified mesh with baked textures."""
-    from hexterra.export.mesh.export import check_export, export_mesh
-    from hexterra.files.outputs import check_outputs
-    from hexterra.loading.sources import refuse_models
+    from hexterra.export.mesh.export import check_export, export_mesh  # These import trimesh.
     from hexterra.terrain.triangulation import check_post_count
 
     refuse_models(source)
-    check_export(output, max_error, max_triangles, texture_size, fit, splat, look.changes())
+    check_export(output, max_error, max_triangles, texture_size, fit, splat, options)
     check_outputs([output], source or ())
     written = export_mesh(
-        look.open(source, reading, check_post_count),
+        open_source(source, options, check_post_count),
         output,
         max_error=max_error,
         max_triangles=max_triangles,

@@ -7,8 +7,14 @@ from typing import Annotated
 
 import typer
 
-from hexterra.cli.groups import CameraOptions, PictureOptions, SceneOptions, Source
-from hexterra.cli.source import SourceOptions
+from hexterra.cameras.views import compose
+from hexterra.cli.options import Given
+from hexterra.cli.source import CameraFlags, SceneFlags, Source, open_source, own_flags
+from hexterra.files.images import check_depth_path, check_picture_path
+from hexterra.files.outputs import check_outputs
+from hexterra.gpu.device import device
+from hexterra.gpu.timing import recorded_passes
+from hexterra.rendering import still
 
 
 def render(
@@ -18,43 +24,25 @@ def render(
         Path, typer.Option("--output", "-o", help="The picture to write: .png, .jpg, .webp or .tif.")
     ],
     depth: Annotated[Path | None, typer.Option(help="Also write the depth: .tif, .npy or .png.")] = None,
-    transparent: Annotated[bool, typer.Option("--transparent", help="Leave out the sky.")] = False,
-    legend: Annotated[bool, typer.Option(help="Draw the key to a colour map.")] = True,
     stats: Annotated[bool, typer.Option("--stats", help="Print the device, triangles and time.")] = False,
-    picture: PictureOptions,
-    framing: CameraOptions,
-    look: SceneOptions,
-    reading: SourceOptions,
+    picture: Annotated[Given, own_flags("Picture", still.render)],
+    framing: CameraFlags,
+    options: SceneFlags,
 ) -> None:
-    """Draw a picture of a terrain, a scene file or a model."""
-    from hexterra.files.images import check_depth_path, check_picture_path
-    from hexterra.files.outputs import check_outputs
-    from hexterra.gpu.device import device
-    from hexterra.gpu.timing import recorded_passes
-    from hexterra.rendering import still
 
     started = time.perf_counter()
-    check_picture_path(output, picture.pixels or (1, 1), transparent=transparent)
+    check_picture_path(output, picture.get("size", (1, 1)), transparent="transparent" in picture)
     if depth is not None:
         check_depth_path(depth)
     check_outputs(outputs := [output] if depth is None else [output, depth], source or ())
     driver = device()
 
-    scene, camera, size = framing.compose(look.open(source, reading), picture.pixels)
+    scene, camera, size = compose(open_source(source, options), **framing, size=picture.pop("size", None))
     check_outputs(outputs, scene.files)
     opened = time.perf_counter()
     with ExitStack() as recording:
         passes = recording.enter_context(recorded_passes()) if stats else {}
-        frame = still.render(
-            scene,
-            camera,
-            size=size,
-            supersample=picture.supersample or 2,
-            lod=picture.lod,
-            show=picture.show,
-            transparent=transparent,
-            legend=legend,
-        )
+        frame = still.render(scene, camera, size=size, **picture)
     drawn = time.perf_counter()
     typer.echo(f"Wrote {frame.save(output, depth)}: {size[0]} × {size[1]}")
     if depth is not None:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from hexterra.cli.options import print_sources
+from hexterra.cli.source import print_sources
 from hexterra.errors import InputError
+from hexterra.files.outputs import check_outputs
 
 
 def smooth(
@@ -21,8 +22,6 @@ def smooth(
     ] = 60.0,
     texture: Annotated[Path | None, typer.Option(help="An image to use in place of the materials.")] = None,
 ) -> None:
-    """Round off a low-poly model with curved PN-triangles."""
-    from hexterra.files.outputs import check_outputs
     from hexterra.meshes.io.reading import read_model
     from hexterra.meshes.io.writing import check_model_name, write_model
     from hexterra.meshes.smoothing import smooth_parts

@@ -1,90 +1,76 @@
-"""The options that say how to read an elevation SOURCE, shared by every command that takes one."""
+"""The SOURCE argument, and the flags for its scene and camera, which the commands share."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from hexterra.cli.options import option_panel, parse_counts, parse_numbers
-
-if TYPE_CHECKING:
-    from hexterra.terrain.terrain import Terrain
-
-BOUNDS_FORM = "WEST,SOUTH,EAST,NORTH"
-_option = option_panel("Reading elevation")
-
-
-@dataclass(frozen=True, slots=True)
-class SourceOptions:
-    """The options of `Terrain.open`, as typed."""
-
-    exaggeration: Annotated[float | None, _option("Multiply the heights by this.", "FACTOR")] = None
-    bounds: Annotated[str | None, _option("Crop: degrees, or the file's coordinates.", "W,S,E,N")] = None
-    fill_voids: Annotated[bool, _option("Fill holes smoothly.", None, "--fill-voids")] = False
-    cell_size: Annotated[str | None, _option("Metres between posts.", "DX[,DY]")] = None
-    height_range: Annotated[str | None, _option("Metres of a heightmap's black and white.", "LOW,HIGH")] = (
-        None
-    )
-    z_unit: Annotated[str | None, _option("m, ft, us-ft, km, dm, cm, mm, or metres in one.", "UNIT")] = None
-    nodata: Annotated[float | None, _option("A stored value that marks a hole.", "VALUE")] = None
-    encoding: Annotated[
-        str | None,
-        _option("grey, terrain-rgb or terrarium; for RAW, uint8, uint16, int16 or float32.", "NAME"),
-    ] = None
-    crs: Annotated[str | None, _option("The file's coordinate system, such as EPSG:32633.", "CODE")] = None
-    band: Annotated[str | None, _option("The band, variable or channel of heights.", "N|NAME")] = None
-    shape: Annotated[str | None, _option("The posts in a RAW file.", "ROWS,COLUMNS")] = None
-    byte_order: Annotated[str | None, _option("A RAW file's: little or big.", "ORDER")] = None
-    flip: Annotated[bool, _option("Row 0 is in the south, as in Unity's RAW.", None, "--flip")] = False
-    rgb_base: Annotated[float | None, _option("For heights packed in colour: those of black.", "METRES")] = (
-        None
-    )
-    rgb_step: Annotated[float | None, _option("With --rgb-base: one level of blue.", "METRES")] = None
-    columns: Annotated[str | None, _option("A table's headings, or numbers from 1.", "X,Y,Z")] = None
-    allow_network: Annotated[bool, _option("Let a VRT read URLs.", None, "--allow-network")] = False
-
-    def keywords(self) -> dict[str, Any]:
-        """The keyword arguments for `Terrain.open`, of those options that were given."""
-        cell_size = _numbers("--cell-size", self.cell_size, "DX", "DX,DY")
-        keywords = {
-            "exaggeration": self.exaggeration,
-            "bounds": _numbers("--bounds", self.bounds, BOUNDS_FORM),
-            "fill_voids": self.fill_voids or None,
-            "cell_size": cell_size and (cell_size[0], cell_size[-1]),
-            "height_range": _numbers("--height-range", self.height_range, "LOW,HIGH"),
-            "z_unit": _number_or_name(self.z_unit, float),
-            "nodata": self.nodata,
-            "encoding": self.encoding,
-            "crs": self.crs,
-            "band": _number_or_name(self.band, int),
-            "shape": None if self.shape is None else parse_counts("--shape", self.shape, "ROWS,COLUMNS"),
-            "byte_order": self.byte_order,
-            "flip": self.flip or None,
-            "rgb_base": self.rgb_base,
-            "rgb_step": self.rgb_step,
-            "columns": parse_bands(self.columns),
-            "allow_network": self.allow_network or None,
-        }
-        return {name: value for name, value in keywords.items() if value is not None}
+from hexterra.cameras.views import compose
+from hexterra.cli.options import Flags, Given
+from hexterra.errors import InputError
+from hexterra.files.paths import as_path
+from hexterra.loading.sources import as_scene
+from hexterra.loading.spec import MODEL_OPTIONS, SCENE_OPTIONS, check_shortcuts
+from hexterra.loading.terrain import RasterCheck
+from hexterra.options import options_of, take
+from hexterra.scene.placement import Placement
+from hexterra.scene.scene import Scene
+from hexterra.terrain.reading.options import TERRAIN_OPTIONS
+from hexterra.terrain.terrain import Terrain
 
 
-def print_notes(terrain: "Terrain") -> None:
+def check_scene_flags(given: Given) -> None:
+    """Refuse a contradiction or a missing file."""
+    check_shortcuts(given)
+    for name, value in given.items():
+        if isinstance(value, Path) and not value.exists():
+            raise InputError(f"The {name} {value} does not exist. Check the path.")
+
+
+def _place_camera(given: Given) -> None:
+    ways = [f"--{name}" for name in ("view", "camera", "eye", "stand") if name in given]
+    if len(ways) > 1:
+        raise InputError(f"{' and '.join(ways)} each say where to look from; give only one.")
+    if place := take(given, options_of(Placement)):
+        given["camera"] = Placement(**place)
+
+
+Source = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        help="An elevation file, tiles, a scene file or a model. Without one, the built-in landscape.",
+        show_default=False,
+    ),
+]
+_PANELS = {"Scene": SCENE_OPTIONS, "A model as SOURCE": MODEL_OPTIONS, "Reading elevation": TERRAIN_OPTIONS}
+SceneFlags = Annotated[Given, Flags(_PANELS, check_scene_flags)]
+_FRAMING = options_of(compose, "size")
+CameraFlags = Annotated[Given, Flags({"Camera": _FRAMING | options_of(Placement)}, _place_camera)]
+
+
+def own_flags(title: str, function: Callable[..., Any]) -> Flags:
+    """The flags of a function that draws, apart from `CameraFlags`."""
+    return Flags({title: options_of(function, *_FRAMING)})
+
+
+def open_source(source: list[Path] | None, options: Given, check: RasterCheck | None = None) -> Scene:
+    """The scene to draw. What had to be assumed is printed to standard error."""
+    scene = as_scene(source or None, check, **options)
+    if source:
+        print_notes(scene.terrain)
+    return scene
+
+
+def print_notes(terrain: Terrain) -> None:
     """Say on standard error what had to be assumed about a terrain."""
     for note in terrain.notes:
         typer.echo(f"{terrain.name}: {note}", err=True)
 
 
-def parse_bands(text: str | None) -> list[int | str] | None:
-    """The names, or numbers, in text such as 4,3,2."""
-    return None if text is None else [_number_or_name(part.strip(), int) for part in text.split(",")]
-
-
-def _numbers(option: str, text: str | None, *forms: str) -> tuple[float, ...] | None:
-    return None if text is None else parse_numbers(option, text, *forms)
-
-
-def _number_or_name(text: str | None, number: type) -> Any:
-    try:
-        return text and number(text)
-    except ValueError:
-        return text
+def print_sources(files: Iterable[Path], named: Iterable[Path] | None) -> None:
+    """List the files whose data an export holds, besides the `named` SOURCE."""
+    known = {as_path(path).resolve() for path in named or ()}
+    for file in dict.fromkeys(map(Path.resolve, files)):
+        if file not in known:
+            typer.echo(f"  with data from {file}")

@@ -1,34 +1,25 @@
 """`hexterra view`."""
 
-from functools import partial
+from typing import Annotated
 
-from hexterra.cli.groups import CameraOptions, PictureOptions, SceneOptions, Source
-from hexterra.cli.source import SourceOptions
+from hexterra.cameras.views import compose
+from hexterra.cli.options import Given
+from hexterra.cli.source import CameraFlags, SceneFlags, Source, own_flags, print_notes
+from hexterra.viewer import launch
+from hexterra.viewer.origin import Origin
+from hexterra.viewer.session import Session
 
 
 def view(
     source: Source = None,
     *,
-    picture: PictureOptions,
-    framing: CameraOptions,
-    look: SceneOptions,
-    reading: SourceOptions,
+    picture: Annotated[Given, own_flags("Picture", launch.view)],
+    framing: CameraFlags,
+    options: SceneFlags,
 ) -> None:
-    """Orbit, fly and walk through a terrain, a scene file or a model, in a window."""
-    from hexterra.viewer.launch import check_frontend
-    from hexterra.viewer.origin import Origin
-    from hexterra.viewer.session import Session
-
-    check_frontend(notebook=False)
-    from hexterra.viewer.frontends.window import show_window
-
-    origin = Origin(source or [], reading.keywords(), partial(look.open, source, reading), look.files)
-    show_window(
-        Session(
-            *framing.compose(origin.scene, picture.pixels),
-            lod=picture.lod,
-            show=picture.show,
-            supersample=picture.supersample or 2,
-            origin=origin,
-        )
-    )
+    show = launch.load_frontend(notebook=False)
+    origin = Origin(source or [], options)
+    if source:
+        print_notes(origin.scene.terrain)
+    composed = compose(origin.scene, **framing, size=picture.pop("size", None))
+    show(Session(*composed, **picture, origin=origin))

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from hexterra.cli.groups import CameraOptions, SceneOptions
-from hexterra.cli.material import MaterialOptions
-from hexterra.cli.options import option_panel, print_sources
-from hexterra.cli.source import SourceOptions
+from hexterra.cameras.views import compose
+from hexterra.cli.material import MaterialFlags, open_material
+from hexterra.cli.source import CameraFlags, SceneFlags, open_source, print_sources
 from hexterra.errors import InputError
-
-_terrain = option_panel("Terrain page")
+from hexterra.export.web.compare_page import compare_page
+from hexterra.export.web.module import three_module
+from hexterra.export.web.page import page_path, three_sources
+from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, write_terrain_page
+from hexterra.loading.sources import refuse_models
 
 
 def web(
@@ -36,20 +38,18 @@ def web(
         Path | None, typer.Option(help="Embed this three.js, so the page needs no network.", metavar="DIR")
     ] = None,
     title: Annotated[str | None, typer.Option(help="By default the source's name.", metavar="TEXT")] = None,
-    posts: Annotated[int | None, _terrain("Halve the heights until they fit in N × N (1500).", "N")] = None,
-    max_triangles: Annotated[int | None, _terrain("The most that the mesh has (250000).", "N")] = None,
-    framing: CameraOptions,
-    look: SceneOptions,
-    reading: SourceOptions,
-    options: MaterialOptions,
+    posts: Annotated[
+        int | None,
+        typer.Option(help="Halve a terrain's heights until they fit in N × N (1500).", metavar="N"),
+    ] = None,
+    max_triangles: Annotated[
+        int | None, typer.Option(help="The most that a terrain's mesh has (250000).", metavar="N")
+    ] = None,
+    framing: CameraFlags,
+    options: SceneFlags,
+    for_material: MaterialFlags,
 ) -> None:
-    """Write a page on which to orbit a terrain or compare tilings, or the hex-tiling module for three.js."""
-    from hexterra.export.web.module import three_module
-
-    for_terrain = (posts, max_triangles, framing, look, reading) != (
-        None, None, CameraOptions(), SceneOptions(), SourceOptions(),
-    )  # fmt: skip
-    for_material = options != MaterialOptions()
+    for_terrain = framing or options or posts is not None or max_triangles is not None
     sources: tuple[Path, ...]
     if module:
         if source or compare or three or title is not None or for_terrain or for_material:
@@ -58,26 +58,20 @@ def web(
     elif output is None:
         raise InputError("Say where the page goes, such as -o site/.")
     elif compare:
-        from hexterra.export.web.compare_page import compare_page
-
         if for_terrain or len(source or ()) > 1:
             raise InputError("--compare takes one material; leave out the terrain's files and options.")
-        material = options.open(str(source[0]) if source else None)
+        material = open_material(str(source[0]) if source else None, for_material)
         path, sources = compare_page(material, output, title=title, three=three), material.files
     elif for_material:
         raise InputError("The material and tiling options are for --compare; set layers in a scene file.")
     else:
-        from hexterra.export.web.page import page_path, three_sources
-        from hexterra.export.web.terrain_page import DEFAULT_POSTS, check_page_limits, write_terrain_page
-        from hexterra.loading.sources import refuse_models
-
         posts = DEFAULT_POSTS if posts is None else posts
         # Reading a terrain can take long, so mistakes are reported first.
         path, library = page_path(output), three_sources(three)
         check_page_limits(posts, max_triangles)
         refuse_models(source)
-        scene = look.open(source, reading)
-        camera = None if framing == CameraOptions() else framing.compose(scene, None)[1]
+        scene = open_source(source, options)
+        camera = compose(scene, **framing)[1] if framing else None
         sources = write_terrain_page(scene, path, camera, title, library, posts, max_triangles)
     typer.echo(f"Wrote {path}: {path.stat().st_size / 1e6:.2f} MB")
     print_sources(sources, source)

@@ -1,28 +1,20 @@
 """A material and the way it is tiled, as immutable values."""
 
 import reprlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from hexterra.errors import (
-    InputError,
-    check_choice,
-    check_flags,
-    check_integer,
-    check_list,
-    check_number,
-    check_numbers,
-    check_type,
-)
+from hexterra.errors import InputError, check_choice
 from hexterra.files.atomic import StrPath
 from hexterra.materials.builtin import BUILTINS
 from hexterra.materials.generated import GeneratedMaps
 from hexterra.materials.maps import MAX_SIDE, NORMAL_CONVENTIONS, frozen, normals_from_height, resize
+from hexterra.options import Option, Slider, check_fields, with_options
 
 # Every map that a material can hold, and its channels.
 MAP_CHANNELS = {"color": 3, "normal": 3, "roughness": 1, "occlusion": 1, "height": 1}
@@ -32,46 +24,64 @@ class _Default(float):
     """A number that the caller did not give."""
 
 
+_UNSET_ROTATION = _Default(1)
+
+
+@with_options
 @dataclass(frozen=True, slots=True)
 class Tiling:
-    """How hexagonal cells hide a texture's repeat (Mikkelsen 2022, "Practical Real-Time Hex-Tiling").
+    """How hexagonal cells hide a texture's repeat (Mikkelsen 2022, "Practical Real-Time Hex-Tiling")."""
 
-    Attributes:
-        rotation: How far a cell may rotate, from 0 (offsets only: bricks, planks) to 1 (any angle).
-            By default 1, or 0 with a `period`, since rotated cells cannot line up.
-        exponent: The power of the blend weights. Higher gives narrower borders.
-        contrast: The blend's bias toward the brighter cell, from 0 to 1.
-        keep_variance: Restore the contrast that blending loses at cell borders.
-        period: How many times the pattern repeats (across, up) one tile. Each cell's offset snaps to
-            whole repeats, so that courses line up. 0 leaves that axis free.
-    """
-
-    rotation: float = _Default(1)
-    exponent: float = 7
-    contrast: float = 0.6
-    keep_variance: bool = True
-    period: tuple[int, int] | None = None
+    # fmt: off
+    rotation: Annotated[float, Option(
+        "How far a cell may rotate: 0 for bricks, 1 for any angle. A period changes the default to 0.",
+        0, 1, flag="--rotation AMOUNT", control=Slider(0, 1),
+    )] = _UNSET_ROTATION
+    exponent: Annotated[float, Option(
+        "The power of the blend weights. Higher gives narrower borders.",
+        1, 32, flag="--exponent POWER", control=Slider(1, 32),
+    )] = 7.0
+    contrast: Annotated[float, Option(
+        "The blend's bias toward the brighter cell.", 0, 1, flag="--contrast AMOUNT", control=Slider(0, 1)
+    )] = 0.6
+    keep_variance: Annotated[bool, Option(
+        "Restore the contrast that blending loses.", flag="--keep-variance/--no-keep-variance", control=True
+    )] = True
+    period: Annotated[tuple[int, int] | None, Option(
+        "Repeats in one tile, which cells' offsets snap to. 0 leaves an axis free.",
+        0, MAX_SIDE, flag="--period ACROSS,UP",
+    )] = None
+    # fmt: on
 
     def __post_init__(self) -> None:
-        check_flags(keep_variance=self.keep_variance)
-        if self.period is not None:
-            check_numbers("Tiling period", self.period, 2)
-            period = tuple(check_integer("Tiling period", count, 0, MAX_SIDE) for count in self.period)
-            object.__setattr__(self, "period", period)
-            if any(period) and isinstance(self.rotation, _Default):
-                object.__setattr__(self, "rotation", 0)
-        for name, low, high in (("rotation", 0, 1), ("exponent", 1, 32), ("contrast", 0, 1)):
-            object.__setattr__(self, name, check_number(f"Tiling {name}", getattr(self, name), low, high))
+        check_fields(self)
+        if self.rotation is _UNSET_ROTATION:  # Rotated cells cannot line up with a period.
+            object.__setattr__(self, "rotation", 0.0 if any(self.period or ()) else 1.0)
 
     def changed(self, **changes: Any) -> "Tiling":
-        """This tiling with each of `changes` that is not None."""
-        given = {name: value for name, value in changes.items() if value is not None}
-        if "period" in given:
-            given.setdefault("rotation", _Default(self.rotation))
-        return replace(self, **given)
+        """This tiling with some fields changed. A period with no rotation sets that to 0."""
+        if any(changes.get("period", ())):
+            changes.setdefault("rotation", 0)
+        return replace(self, **changes)
 
 
 HEX_TILING = Tiling()
+MATERIAL_ADVICE = "a Material, such as Material.builtin('rock')"
+TileSize = Annotated[
+    float,
+    Option(
+        "Metres across the image.",
+        above=0,
+        flag="--tile-size METRES",
+        control=Slider(0.1, 1000, " m", logarithmic=True),
+    ),
+]
+Relief = Annotated[
+    float, Option("How strongly crags bump and mottle it from afar.", 0, 1, control=Slider(0, 1))
+]
+TilingOrNone = Annotated[
+    Tiling | None, Option("None tiles plainly.", advice="a Tiling, or None to tile plainly")
+]
 
 Texels = TypeVar("Texels")
 
@@ -90,6 +100,7 @@ class _Map(Generic[Texels]):
         vars(material)[self._kind] = texels
 
 
+@with_options
 @dataclass(frozen=True, eq=False, repr=False)
 class Material:
     """A set of tileable maps, held as read-only uint8 arrays of one size, with row 0 at the top.
@@ -97,42 +108,33 @@ class Material:
     Attributes:
         color: (H, W, 3), sRGB. Grey is widened and alpha is dropped.
         normal: (H, W, 3), green up. Derived from `height` if only that is given.
-        tile_size: Metres across the image's width. Texels are square.
-        tiling: None tiles plainly.
         roughness: (H, W), linear; so are `occlusion` and `height`.
-        relief: How strongly large-scale crags bump and mottle the material from afar, from 0 to 1.
         files: Those that it was read from, which no output will replace.
         generated: A built-in material's recipe, which stands for its maps until one of them is read.
     """
 
     color: _Map[np.ndarray] = _Map()
     normal: _Map[np.ndarray | None] = _Map()
-    tile_size: float = 3.0
-    tiling: Tiling | None = HEX_TILING
+    tile_size: TileSize = 3.0
+    tiling: TilingOrNone = HEX_TILING
     _: KW_ONLY
     roughness: _Map[np.ndarray | None] = _Map()
     occlusion: _Map[np.ndarray | None] = _Map()
     height: _Map[np.ndarray | None] = _Map()
-    relief: float = 0.0
-    name: str = "material"
-    files: tuple[Path, ...] = ()
-    generated: GeneratedMaps | None = None
+    relief: Relief = 0.0
+    name: Annotated[str, Option()] = "material"
+    files: Annotated[tuple[Path, ...], Option(takes=Sequence[Path])] = ()
+    generated: Annotated[GeneratedMaps | None, Option(advice="None")] = None
 
     def __post_init__(self) -> None:
-        check_type("Material tiling", self.tiling, Tiling | None, "a Tiling, or None to tile plainly")
-        check_type("Material name", self.name, str, "text")
-        check_list("Material files", self.files, Path, "Path")
-        check_type("Material generated", self.generated, GeneratedMaps | None, "None")
-        values: dict[str, Any] = {
-            "tile_size": check_number("Material tile_size", self.tile_size, above=0.0),
-            "relief": check_number("Material relief", self.relief, 0.0, 1.0),
-        }
+        check_fields(self)
+        values: dict[str, Any]
         given = self._own_maps()
         # `replace` passes on both the recipe and its maps. The recipe holds only if no map was changed.
         if self.generated and (not given or _are_same(given, self.generated.load())):
-            values |= dict.fromkeys(MAP_CHANNELS)
+            values = dict.fromkeys(MAP_CHANNELS)
         else:
-            values |= _checked_maps(given) | {"generated": None}
+            values = _checked_maps(given) | {"generated": None}
         for name, value in values.items():
             object.__setattr__(self, name, value)
 
@@ -179,18 +181,26 @@ class Material:
         return Material(tile_size=tile_size, tiling=tiling, relief=relief, name=name, generated=generated)
 
     @staticmethod
+    @with_options
     def open(
         path: StrPath | None = None,
-        tile_size: float = 3.0,
-        tiling: Tiling | None = HEX_TILING,
+        tile_size: TileSize = 3.0,
+        tiling: TilingOrNone = HEX_TILING,
         *,
-        color: StrPath | None = None,
-        normal: StrPath | None = None,
-        roughness: StrPath | None = None,
-        occlusion: StrPath | None = None,
-        height: StrPath | None = None,
-        normal_convention: str | None = None,
-        relief: float = 0.7,
+        color: Annotated[StrPath | None, Option("The colour map.", flag="--color FILE")] = None,
+        normal: Annotated[StrPath | None, Option("The normal map.", flag="--normal FILE")] = None,
+        roughness: Annotated[StrPath | None, Option("The roughness map.", flag="--roughness FILE")] = None,
+        occlusion: Annotated[StrPath | None, Option("The occlusion map.", flag="--occlusion FILE")] = None,
+        height: Annotated[StrPath | None, Option("The height map.", flag="--height FILE")] = None,
+        normal_convention: Annotated[
+            str | None,
+            Option(
+                "What the normal map is.",
+                takes=Literal[NORMAL_CONVENTIONS] | None,
+                flag="--source-normals NAME",
+            ),
+        ] = None,
+        relief: Relief = 0.7,
     ) -> "Material":
         """Read a folder or a zip, finding each map by its name, or one image as the colour.
 
@@ -201,8 +211,6 @@ class Material:
         from hexterra.materials.io.reading import read_maps
         from hexterra.materials.period import find_period
 
-        if normal_convention is not None:
-            check_choice("normal_convention", normal_convention, NORMAL_CONVENTIONS)
         given = zip(MAP_CHANNELS, (color, normal, roughness, occlusion, height), strict=True)
         name, maps, files = read_maps(
             path, {kind: file for kind, file in given if file is not None}, normal_convention

@@ -1,18 +1,23 @@
 """Where the picture is taken from."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Protocol, runtime_checkable
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Annotated, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError, check_keywords, check_number, check_numbers
-from hexterra.scene.placement import Placement
+from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.options import Option, Slider, check_fields, with_options
+from hexterra.scene.placement import Placement, Position
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _FARTHEST_M = 1e9
-_TARGET_M = 1000.0  # How far off a pose that has no target gets one.
+_TARGET_M = 1000.0  # The distance to the target of a pose that gives only a direction.
+FOV = Option(
+    "The vertical field of view in degrees.", 0.01, 170, flag="--fov DEGREES", control=Slider(5, 120, "°")
+)
 
 
 @runtime_checkable
@@ -25,52 +30,33 @@ class TerrainAndWater(Protocol):
     def water(self) -> float | None: ...
 
 
-def check_fov(fov: float) -> float:
-    """Return a vertical field of view in degrees if a camera can have it."""
-    return check_number("Camera fov", fov, 0.01, 170)
-
-
+@with_options
 @dataclass(frozen=True, slots=True)
 class Camera:
-    """A pose and a projection. z is up; looking straight down, north is up.
+    """A pose and a projection. z is up; looking straight down, north is up."""
 
-    Attributes:
-        eye: World x, y and z in metres.
-        target: A point on the view axis.
-        fov: The vertical field of view in degrees.
-        roll: Degrees that the camera turns clockwise about its axis, seen from behind.
-        ortho_height: Makes the view orthographic: the metres that the picture spans from top to bottom.
-        shift: Where the view axis meets the picture, right and down from the middle, as shares of its size.
-        pixel_aspect: The horizontal focal length over the vertical one.
-    """
-
-    eye: tuple[float, float, float]
-    target: tuple[float, float, float]
-    fov: float = 50.0
+    # fmt: off
+    eye: Annotated[Position, Option("World x, y and z in metres.")]
+    target: Annotated[Position, Option("A point on the view axis.")]
+    fov: Annotated[float, FOV] = 50.0
     _: KW_ONLY
-    roll: float = 0.0
-    ortho_height: float | None = None
-    shift: tuple[float, float] = (0.0, 0.0)
-    pixel_aspect: float = 1.0
+    roll: Annotated[float, Option("Degrees clockwise about the view axis, seen from behind.")] = 0.0
+    ortho_height: Annotated[float | None, Option(
+        "Makes the view orthographic: metres from the top to the bottom.", 1e-3, _FARTHEST_M
+    )] = None
+    shift: Annotated[tuple[float, float], Option(
+        "Where the view axis meets the picture: right and down from the middle, as fractions of its size."
+    )] = (0.0, 0.0)
+    pixel_aspect: Annotated[float, Option(
+        "The horizontal focal length over the vertical one.", 0.01, 100
+    )] = 1.0
+    # fmt: on
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {
-            "eye": check_numbers("Camera eye", self.eye, 3),
-            "target": check_numbers("Camera target", self.target, 3),
-            "fov": check_fov(self.fov),
-            "roll": check_number("Camera roll", self.roll),
-            "shift": check_numbers("Camera shift", self.shift, 2),
-            "pixel_aspect": check_number("Camera pixel_aspect", self.pixel_aspect, 0.01, 100),
-        }
-        if self.ortho_height is not None:
-            checked["ortho_height"] = check_number(
-                "Camera ortho_height", self.ortho_height, 1e-3, _FARTHEST_M
-            )
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        if np.abs([self.eye, self.target]).max() > _FARTHEST_M:
+        check_fields(self)
+        if max(map(abs, self.eye + self.target)) > _FARTHEST_M:
             raise InputError(f"Camera eye {self.eye} or target {self.target} is over {_FARTHEST_M:g} m away.")
-        if np.allclose(self.eye, self.target, rtol=0, atol=1e-9):
+        if math.dist(self.eye, self.target) <= 1e-9:
             raise InputError(f"Camera eye and target are both {self.eye}; give a target to look toward.")
 
     def with_fov(self, fov: float | None) -> "Camera":
@@ -80,11 +66,17 @@ class Camera:
         return self if fov is None else replace(self, fov=fov)
 
     @staticmethod
+    @with_options
     def standing(
         terrain: Terrain | TerrainAndWater,
         place: Sequence[float],
         look_at: Sequence[float] | None = None,
-        **lens: Any,
+        *,
+        fov: float = 50.0,
+        roll: float = 0.0,
+        ortho_height: float | None = None,
+        shift: tuple[float, float] = (0.0, 0.0),
+        pixel_aspect: float = 1.0,
     ) -> "Camera":
         """A camera placed on the map.
 
@@ -93,13 +85,14 @@ class Camera:
             place: Longitude, latitude and, if not 2, metres above the ground. On a terrain with no
                 coordinate system, world x and y take the place of the degrees.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
-            lens: `fov` and the other attributes.
         """
-        check_keywords(lens, [field.name for field in fields(Camera)][2:])
-        ground, water = (
-            (terrain.terrain, terrain.water) if isinstance(terrain, TerrainAndWater) else (terrain, None)
+        water = None
+        if isinstance(terrain, TerrainAndWater):
+            water, terrain = terrain.water, terrain.terrain
+        eye, target = Placement(stand=place, look_at=look_at).pose(check_terrain(terrain), water)
+        return Camera(
+            eye, target, fov, roll=roll, ortho_height=ortho_height, shift=shift, pixel_aspect=pixel_aspect
         )
-        return Camera(*Placement(stand=place, look_at=look_at).pose(check_terrain(ground), water), **lens)
 
     @staticmethod
     def from_opencv(
@@ -167,6 +160,7 @@ def _flat(values: ArrayLike) -> list[Any]:
 def _rotation_matrix(rotation: ArrayLike) -> np.ndarray:
     values = _flat(rotation)
     if len(values) == 3:
+        # Rodrigues' formula, in terms of sinc so that it holds at an angle of 0.
         vector = np.array(check_numbers("The rotation", values, 3))
         cross, turns = np.cross(np.eye(3), vector), np.linalg.norm(vector) / (2 * np.pi)
         return np.eye(3) + np.sinc(2 * turns) * cross + np.sinc(turns) ** 2 / 2 * cross @ cross

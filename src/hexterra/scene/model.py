@@ -1,67 +1,62 @@
 """A mesh that stands in a scene."""
 
 import math
-import os
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
-from hexterra.errors import InputError, check_flags, check_number, check_numbers, check_type
+from hexterra.errors import UnusedOptionError
 from hexterra.files.atomic import StrPath
-from hexterra.materials.material import Material
+from hexterra.materials.material import MATERIAL_ADVICE, Material
+from hexterra.options import Option, check_fields, with_options
+from hexterra.scene.placement import Position
 
 if TYPE_CHECKING:
-    from hexterra.meshes.prepared import MeshSource, Shape
+    from hexterra.meshes.prepared import MeshSource as MeshSource
+    from hexterra.meshes.prepared import Shape
+else:
+    MeshSource = object  # The real type needs trimesh, which is slow to import.
 
 
+@with_options
 @dataclass(frozen=True, slots=True, eq=False)
 class Model:
-    """A mesh, drawn as curved PN-triangles. Models of one mesh share its memory.
+    """A mesh, drawn as curved PN-triangles. Models of one mesh share its memory."""
 
-    Attributes:
-        mesh: A model file, "icosahedron", or a trimesh mesh or scene with z up.
-        position: Where the mesh's origin lies in the world.
-        scale: Metres in one of the mesh's units.
-        rotation: Degrees about z, anticlockwise seen from above.
-        material: Hex-tiled and projected along the world's axes, in place of the mesh's own colours.
-        smooth: False leaves each triangle flat.
-        crease: Edges that bend by more than this many degrees stay sharp.
-        texture: An image for the mesh's UVs, in place of its own materials.
-    """
-
-    mesh: "MeshSource"
-    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    scale: float = 1.0
-    rotation: float = 0.0
-    material: Material | None = None
-    smooth: bool = True
-    crease: float = 60.0
+    # fmt: off
+    mesh: Annotated[MeshSource, Option(
+        'A model file, "icosahedron", or a trimesh mesh or scene with z up.',
+        takes=Literal["icosahedron"] | Path | Any,
+    )]
+    position: Annotated[Position, Option("Where the mesh's origin lies in the world.")] = (0.0, 0.0, 0.0)
+    scale: Annotated[float, Option("Metres in one of the mesh's units.", above=0)] = 1.0
+    rotation: Annotated[float, Option("Degrees anticlockwise, seen from above.", flag="--turn DEGREES")] = 0.0
+    material: Annotated[Material | None, Option(
+        "Projected along the world's axes, in place of its own colours.", advice=MATERIAL_ADVICE
+    )] = None
+    smooth: Annotated[bool, Option("Whether its triangles are curved or left flat.", flag="--flat")] = True
+    crease: Annotated[float, Option(
+        "Edges that bend by more degrees stay sharp.", 0, 180, flag="--crease DEGREES"
+    )] = 60.0
     _: KW_ONLY
-    texture: StrPath | None = None
+    texture: Annotated[StrPath | None, Option(
+        "An image for its UVs, in place of its own materials.", flag="--texture FILE"
+    )] = None
     shape: "Shape" = field(init=False, repr=False)
+    # fmt: on
 
     def __post_init__(self) -> None:
-        from hexterra.meshes.prepared import shape_of
+        from hexterra.meshes.prepared import shape_of  # It imports trimesh.
 
-        check_type(
-            "Model material", self.material, Material | None, "a Material, such as Material.builtin('rock')"
-        )
-        check_type("Model texture", self.texture, str | os.PathLike | None, "the path of an image")
-        check_flags(smooth=self.smooth)
+        check_fields(self)
         if self.material is not None and self.texture is not None:
-            raise InputError("A material and a texture both replace the model's colours; give only one.")
-        checked: dict[str, Any] = {
-            "position": check_numbers("Model position", self.position, 3),
-            "scale": check_number("Model scale", self.scale, above=0),
-            "rotation": check_number("Model rotation", self.rotation),
-            "crease": check_number("Model crease", self.crease, 0, 180),
-        }
-        checked["shape"] = shape_of(self.mesh, checked["crease"], self.texture)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+            raise UnusedOptionError(
+                "A material and a texture both replace the model's colours; give only one.", "texture"
+            )
+        object.__setattr__(self, "shape", shape_of(self.mesh, self.crease, self.texture))
 
     @property
     def look(self) -> Hashable:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from PIL import Image
 
 from hexterra.errors import InputError, check_integer
 from hexterra.files.paths import utf8_path
+from hexterra.options import Option, check_fields, with_options
 from hexterra.terrain.overlay.decoding import picture, weights
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.reading import files_read
@@ -23,23 +24,43 @@ MAX_DRAPE_SIDE = 8192
 MAX_MASK_SIDE = 4096
 
 
+DRAPE_BANDS = Option(
+    "The numbers from 1, or names, of the drape's grey band; of red, green and blue; or of those and alpha.",
+    takes=Sequence[int | str] | None,
+    check=lambda bands: check_bands("Drape bands", bands, 1, 3, 4),
+    flag="--drape-bands R,G,B[,A]",
+)
+
+
+def _check_classes(classes: Any) -> tuple[int, ...]:
+    is_list = isinstance(classes, Iterable) and getattr(classes, "ndim", 1) > 0
+    given = list(classes) if is_list else [classes]
+    if not given:
+        raise InputError("Mask classes is empty; give the stored values that the layer lies on.")
+    return tuple(check_integer("A mask's class", value, -(2**31), 2**32) for value in given)
+
+
 @dataclass(frozen=True, eq=False)
 class GroundRaster:
-    """A raster to lay on a terrain.
+    """A raster to lay on a terrain. One with coordinates is placed by them, and any other is stretched."""
 
-    Attributes:
-        source: A path, an open rasterio dataset, a DataArray, an array or a Pillow image. One with
-            coordinates is placed by them; any other is stretched.
-        files: Every local file that it reads.
-    """
-
-    source: Any = field(repr=False)
+    # fmt: off
+    source: Annotated[Any, Option(
+        "A path, an open rasterio dataset, a DataArray, an array or a Pillow image.", takes=Path | Any
+    )] = field(repr=False)
     files: tuple[Path, ...] = field(default=(), init=False, repr=False)
     _placed: dict[Any, Overlay] = field(default_factory=dict, init=False, repr=False)
+    # fmt: on
 
     def __post_init__(self) -> None:
+        check_fields(self)
         object.__setattr__(self, "source", _checked_source(self.source, type(self).__name__.lower()))
         object.__setattr__(self, "files", files_read(self.source))
+
+    @classmethod
+    def of(cls, value: Any) -> Self:
+        """`value` if it is of this class, or else one with that source."""
+        return value if isinstance(value, cls) else cls(value)
 
     def __getstate__(self) -> dict[str, Any]:
         """An open dataset cannot be pickled, so only what was placed from it is."""
@@ -60,21 +81,13 @@ class GroundRaster:
         raise NotImplementedError
 
 
+@with_options
 @dataclass(frozen=True, eq=False)
 class Drape(GroundRaster):
-    """A picture that colours the ground. `Scene` makes one of any source.
-
-    Attributes:
-        bands: The numbers from 1, or names, of grey; of red, green and blue; or of those and alpha.
-    """
+    """A picture that colours the ground. `Scene` makes one of any source."""
 
     _: KW_ONLY
-    bands: Sequence[int | str] | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.bands is not None:
-            object.__setattr__(self, "bands", check_bands("Drape bands", self.bands, 1, 3, 4))
+    bands: Annotated[Sequence[int | str] | None, DRAPE_BANDS] = None
 
     def _place(self, terrain: Terrain) -> Overlay:
         first = self.bands[0] if self.bands else None
@@ -87,31 +100,20 @@ class Drape(GroundRaster):
         return overlay
 
 
+@with_options
 @dataclass(frozen=True, eq=False)
 class Mask(GroundRaster):
-    """Where a layer lies: weights from 0 to 1, or some classes of a land-cover raster.
-
-    Attributes:
-        source: A path, an open rasterio dataset, a DataArray or an array.
-        band: Its number from 1, its name, or "red", "green", "blue" or "alpha", as for a splat map.
-        classes: The stored values on which the layer lies.
-    """
+    """Where a layer lies: weights from 0 to 1, or some classes of a land-cover raster."""
 
     _: KW_ONLY
-    band: int | str | None = None
-    classes: Any = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.band is not None:
-            object.__setattr__(self, "band", check_bands("Mask band", [self.band], 1)[0])
-        if self.classes is not None:
-            is_list = isinstance(self.classes, Iterable) and getattr(self.classes, "ndim", 1) > 0
-            given = list(self.classes) if is_list else [self.classes]
-            if not given:
-                raise InputError("Mask classes is empty; give the stored values that the layer lies on.")
-            classes = tuple(check_integer("A mask's class", value, -(2**31), 2**32) for value in given)
-            object.__setattr__(self, "classes", classes)
+    band: Annotated[
+        int | str | None,
+        Option('Its number from 1, its name, or "red", "green", "blue" or "alpha".', 1, 65535),
+    ] = None
+    classes: Annotated[
+        Any,
+        Option("The stored values that it lies on.", takes=int | Sequence[int] | None, check=_check_classes),
+    ] = None
 
     def shares_source(self, other: "Mask") -> bool:
         """Whether both are parts of one splat map or land-cover raster."""

@@ -3,50 +3,57 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, as_items, check_number, check_numbers
+from hexterra.options import Option, check_fields, with_options
 from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
 
 EYE_LEVEL_M = 2.0
 
+Position = tuple[float, float, float]
 
+
+def _check_map_place(name: str, usual_height_m: float, place: Any) -> tuple[float, ...]:
+    place = check_numbers(name, (*place, usual_height_m) if len(as_items(place)) == 2 else place, 3)
+    check_number(f"The height of {name} above the ground", place[2], 0)
+    return place
+
+
+@with_options
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Placement:
-    """An eye, and what it looks at: by default the summit.
+    """An eye and what it looks at, each in world metres or on the map."""
 
-    Attributes:
-        eye: World x, y and z in metres; so is `target`.
-        stand: Instead of `eye`: longitude, latitude and, if not 2, metres above the ground.
-        look_at: Instead of `target`: longitude, latitude and, if not 0, metres above the ground.
-
-    On a terrain with no coordinate system, the last two take world x and y in place of degrees.
-    """
-
-    eye: Sequence[float] | None = None
-    target: Sequence[float] | None = None
-    stand: Sequence[float] | None = None
-    look_at: Sequence[float] | None = None
+    # fmt: off
+    eye: Annotated[Position | None, Option(
+        "Metres east and north of the centre, and elevation.", flag="--eye X,Y,Z"
+    )] = None
+    target: Annotated[Position | None, Option(
+        "A point to look at; by default the summit.", flag="--target X,Y,Z"
+    )] = None
+    stand: Annotated[Sequence[float] | None, Option(
+        "The eye in degrees (X,Y without a CRS), and metres above the ground, 2 by default.",
+        check=partial(_check_map_place, "stand", EYE_LEVEL_M), flag="--stand LON,LAT[,H]",
+    )] = None
+    look_at: Annotated[Sequence[float] | None, Option(
+        "The target, likewise; by default 0 m above the ground.",
+        check=partial(_check_map_place, "look_at", 0.0), flag="--look-at LON,LAT[,H]",
+    )] = None
+    # fmt: on
 
     def __post_init__(self) -> None:
+        check_fields(self, "Camera ")
         if (self.eye is None) == (self.stand is None):
             raise InputError("A camera needs one place: give eye, or stand for a place on the ground.")
         if self.target is not None and self.look_at is not None:
             raise InputError("target and look_at both say what to look at; give only one.")
-        for name, height_m in (("stand", EYE_LEVEL_M), ("look_at", 0.0)):
-            if (place := getattr(self, name)) is not None:
-                is_pair = len(as_items(place)) == 2
-                place = check_numbers(name, (*place, height_m) if is_pair else place, 3)
-                check_number(f"The height of {name} above the ground", place[2], 0)
-                object.__setattr__(self, name, place)
-        for name in ("eye", "target"):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, check_numbers(f"Camera {name}", getattr(self, name), 3))
 
     def pose(self, terrain: Terrain, water: float | None) -> tuple[Any, Any]:
         """The eye and the target in world metres, on this terrain and its water."""

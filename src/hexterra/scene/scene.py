@@ -3,26 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-import numpy as np
-
-from hexterra.errors import InputError, check_flags, check_list, check_number, check_type
+from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
+from hexterra.options import ELEVATIONS, Option, Slider, check_fields, option_files, with_options
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
-from hexterra.scene.keyframe import Keyframe, check_keyframes
-from hexterra.scene.layer import Layer, check_first_layer
+from hexterra.scene.keyframe import Keyframe, check_order
+from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
+from hexterra.terrain.keywords import TerrainKeywords
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 MAX_LAYERS = 8
-MAX_MODEL_MATERIALS = 24
+MAX_MODEL_MATERIALS = 240
 _AFTERNOON = Sun()
 
 
@@ -30,104 +30,75 @@ class StudioFloor(Terrain):
     """Level ground that is only a backdrop for a model, as in `model_scene`."""
 
 
+@with_options
 @dataclass(frozen=True, slots=True)
 class Scene:
     """A terrain with its ground cover and light.
 
     Attributes:
-        layers: Up to eight. With none, they suit the terrain and its place.
-        drape: A picture that colours the ground: a path, placed by any coordinates it has, or an array.
-        colormap: Colour the ground by its height instead, with a map such as "viridis".
-        water: The true elevation of a still sea or lake.
-        models: Meshes that stand in the scene.
-        shadows: Whether the ground and the models cast shadows.
-        occlusion: Whether hollows get less of the sky's light.
-        haze: How thick the air is, against a clear day's 1. 0 removes it.
-        block: Close the terrain's sides with walls, like a block cut from the ground.
-        cameras: Viewpoints by name. `render` takes the first unless it is told otherwise.
-        track: A route that is drawn on the ground: a `Track`, or a GPX, KML or GeoJSON file.
-        keyframes: What `fly` follows.
         origin: The scene file that it came from, and the files that were read with that.
     """
 
-    terrain: Terrain
-    layers: Sequence[Layer] = ()
-    sun: Sun = _AFTERNOON
+    # fmt: off
+    terrain: Annotated[Terrain, Option(check=check_terrain)]
+    layers: Annotated[Sequence[Layer], Option(
+        "Up to eight. With none, they suit the terrain's place.", takes=Sequence[Layer] | None
+    )] = ()
+    sun: Annotated[Sun, Option(
+        "The light, from degrees clockwise from north and above the horizon.",
+        advice="a Sun, such as Sun(azimuth=240, elevation=25)", flag="--sun AZ,EL",
+    )] = _AFTERNOON
     _: KW_ONLY
-    drape: Any = None
-    colormap: str | None = None
-    water: float | None = None
-    models: Sequence[Model] = ()
-    shadows: bool = True
-    occlusion: bool = True
-    haze: float = 1.0
-    block: bool = False
-    cameras: Mapping[str, Camera] = field(default_factory=dict, hash=False)
-    track: Any = None
-    keyframes: Sequence[Keyframe] = ()
-    origin: tuple[Path, ...] = field(default=(), compare=False, repr=False)
+    drape: Annotated[Any, Option(
+        "A satellite picture or map to lay on the ground.",
+        takes=Path | Any | None, check=Drape.of, flag="--drape FILE",
+    )] = None
+    colormap: Annotated[str | None, Option(
+        "Colour by height: viridis, terrain, batlow...", check=check_colormap, flag="--colormap NAME"
+    )] = None
+    water: Annotated[float | None, Option(
+        "Fill with water up to this true elevation.", -1e7, 1e7, flag="--water METRES", control=ELEVATIONS
+    )] = None
+    models: Annotated[Sequence[Model], Option("Meshes that stand in the scene.")] = ()
+    shadows: Annotated[bool, Option("Cast shadows.", flag="--shadows/--no-shadows", control=True)] = True
+    occlusion: Annotated[bool, Option("Give hollows less of the sky's light.")] = True
+    haze: Annotated[float, Option(
+        "The air's thickness: 1 is a clear day, 0 none.", 0, 100, flag="--haze AMOUNT", control=Slider(0, 5)
+    )] = 1.0
+    block: Annotated[bool, Option(
+        "Close the terrain's sides with walls in any view.", flag="--block"
+    )] = False
+    cameras: Annotated[Mapping[str, Camera], Option(
+        "Viewpoints by name. The first is the default."
+    )] = field(default_factory=dict, hash=False)
+    track: Annotated[Any, Option(
+        "A GPX, KML or GeoJSON route to draw on the ground.", takes=Track | Path | None, flag="--track FILE"
+    )] = None
+    keyframes: Annotated[Sequence[Keyframe], Option("What `fly` follows.")] = ()
+    origin: Annotated[Sequence[Path], Option()] = field(default=(), compare=False, repr=False)
+    # fmt: on
 
     def __post_init__(self) -> None:
-        check_terrain(self.terrain)
-        check_type("Scene sun", self.sun, Sun, "a Sun, such as Sun(azimuth=240, elevation=25)")
-        check_flags(shadows=self.shadows, occlusion=self.occlusion, block=self.block)
-        check_type("Scene cameras", self.cameras, Mapping, "a dict of Camera by name")
-        check_list("Scene cameras", list(self.cameras.values()), Camera, "Camera")
-        check_list("The cameras' names", list(self.cameras), str, "str")
-        check_list("Scene origin", self.origin, Path, "Path")
-        water = None if self.water is None else check_number("Scene water", self.water, -1e7, 1e7)
-        layers = check_list("Scene layers", () if self.layers is None else self.layers, Layer, "Layer")
-        layers = layers or style_layers(self.terrain, water=water)
-        if isinstance(layers, StyleLayers) and layers.water != water:
-            layers = style_layers(self.terrain, layers.style, water)
-        if len(layers) > MAX_LAYERS:
-            raise InputError(f"The scene has {len(layers)} layers; give at most {MAX_LAYERS}.")
-        check_first_layer(layers, self.terrain.pyramid.height_range)
-        checked: dict[str, Any] = {
-            "water": water,
-            "layers": layers,
-            "haze": check_number("Scene haze", self.haze, 0, 100),
-            "keyframes": check_keyframes(self.keyframes),
-            "models": check_list("Scene models", self.models, Model, "Model"),
-        }
-        if not isinstance(self.track, Track | None):
-            checked["track"] = Track.open(self.track, self.terrain)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        self._check_paint()
-        if len(self.model_materials) > MAX_MODEL_MATERIALS:
-            raise InputError(
-                f"The models have {len(self.model_materials)} materials; share at most {MAX_MODEL_MATERIALS}."
-            )
-
-    def _check_paint(self) -> None:
-        """Rasters are placed now, so that one that does not fit is refused before anything is drawn."""
-        if self.colormap is not None:
-            check_colormap(self.colormap)
-        if self.drape is not None and not isinstance(self.drape, Drape):
-            object.__setattr__(self, "drape", Drape(self.drape))
+        check_fields(self)
+        check_order(self.keyframes)
+        if not self.layers:
+            object.__setattr__(self, "layers", style_layers(self.terrain, None, self.water))
+        elif isinstance(self.layers, StyleLayers) and self.layers.water != self.water:
+            object.__setattr__(self, "layers", style_layers(self.terrain, self.layers.style, self.water))
+        if len(self.layers) > MAX_LAYERS:
+            raise InputError(f"The scene has {len(self.layers)} layers; give at most {MAX_LAYERS}.")
+        if (count := len(self.model_materials)) > MAX_MODEL_MATERIALS:
+            raise InputError(f"The models have {count} materials; share at most {MAX_MODEL_MATERIALS}.")
+        # These read their own files. Placing them now refuses one that misses the terrain before any drawing.
+        if isinstance(self.track, Path):
+            object.__setattr__(self, "track", Track.open(self.track, self.terrain))
         for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
             raster.on(self.terrain)
-        if self.colormap is not None and self.drape is not None and self._drape_hides_colormap():
-            raise InputError(
-                "The colormap colours the ground by its height, and the drape would hide it. A drape's own "
-                "values are not colour-mapped. Give only one of the two."
-            )
-
-    def _drape_hides_colormap(self) -> bool:
-        """Whether the drape covers all the ground, or is shades of grey, as a raster of data is."""
-        overlay, half_m = self.drape.on(self.terrain), np.divide(self.terrain.size, 2)
-        step = max(max(overlay.texels.shape) // 256, 1)
-        texels = overlay.texels[::step, ::step].reshape(-1, 4)
-        opaque = texels[texels[:, 3] == 255, :3]
-        overlap_m = np.minimum(overlay.bounds[2:], half_m) - np.maximum(overlay.bounds[:2], -half_m)
-        covered = len(opaque) / len(texels) * np.prod(overlap_m / self.terrain.size)
-        return covered > 0.99 or ((opaque == opaque[:, :1]).all() and len(np.unique(opaque)) > 1)
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
         @staticmethod
-        def open(path: StrPath, **options: Any) -> "Scene": ...
+        def open(path: StrPath, **options: Unpack[TerrainKeywords]) -> "Scene": ...
 
     @property
     def subject(self) -> Model | None:
@@ -142,9 +113,7 @@ class Scene:
     @property
     def files(self) -> tuple[Path, ...]:
         """Every file that the scene was read from. No output will replace one."""
-        track = [self.track.source] if self.track and self.track.source else []
-        models = [file for model in self.models for file in model.files]
-        return tuple(dict.fromkeys([*self.origin, *self.ground_files, *models, *track]))
+        return tuple(dict.fromkeys([*self.origin, *self.terrain.files, *option_files(self)]))
 
     @property
     def ground_files(self) -> tuple[Path, ...]:

@@ -1,15 +1,15 @@
 """Ready-made layers that suit a terrain and its place."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from hexterra.errors import check_choice
 from hexterra.materials.material import Material
 from hexterra.scene.layer import Layer
 from hexterra.terrain.terrain import Terrain
 
-STYLES = ("alpine", "temperate", "desert")
+Style = Literal["alpine", "temperate", "desert"]
 
 # Rounded heights in metres at which grass ends and at which snow lasts through the year, by degrees from
 # the equator. Both peak in the dry subtropics and reach the sea near the poles.
@@ -20,7 +20,7 @@ _DEEPEST_GREEN_M = -40  # Ground that goes lower is a sea floor or a salt basin,
 
 
 class StyleLayers(tuple[Layer, ...]):
-    """Layers that remember what they were made for, so that a scene with other water can make them anew."""
+    """Layers that remember what they were made for, so that a scene with other water can make them again."""
 
     style: str | None
     water: float | None
@@ -42,7 +42,7 @@ def land_range(terrain: Terrain, water: float | None) -> tuple[float, float]:
 def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) -> tuple[Layer, ...]:
     place = terrain.georeference if style is None else None
     rock = Material.builtin("rock")
-    if style is not None and check_choice("style", style, STYLES) == "desert":
+    if style == "desert":
         return _desert(terrain, rock)
     if place is not None and not place.on_earth:
         return (Layer(rock, tint=(0.95, 1.05, 1.2)),)
@@ -67,7 +67,7 @@ def _layers(terrain: Terrain, style: str | None, land_m: tuple[float, float]) ->
 
 
 def _desert(terrain: Terrain, rock: Material) -> tuple[Layer, ...]:
-    """Sand on the flats, then rubble, then red rock. Gentle country is bared at gentler slopes."""
+    """Sand on the flats, then rubble, then red rock. On gentle terrain the rock starts at a lower slope."""
     steep = float(np.clip(2.2 * np.degrees(np.arctan(terrain.statistics.slope)), 22, 38))
     return (
         Layer(replace(Material.builtin("sand"), relief=0.4), tint=(1.2, 0.95, 0.72)),

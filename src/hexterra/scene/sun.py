@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Annotated
 
 import numpy as np
 
 from hexterra.errors import InputError, check_number
+from hexterra.options import Option, Slider, check_fields, with_options
 from hexterra.scene.directions import direction
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 
 def check_time(time: datetime | str) -> datetime:
-    """Return a moment in UTC, if `time` names one without doubt."""
+    """Return a moment in UTC, if `time` has a zone."""
     advice = "such as 2025-06-21T18:30+02:00, or 2025-06-21T16:30Z for UTC"
     try:
         moment = time if isinstance(time, datetime) else datetime.fromisoformat(time.strip())
@@ -22,16 +24,18 @@ def check_time(time: datetime | str) -> datetime:
     raise InputError(f"The time '{time}' has no zone, so it is ambiguous; give one, {advice}.")
 
 
+@with_options
 @dataclass(frozen=True, slots=True)
 class Sun:
-    """Degrees: `azimuth` clockwise from north toward the sun, `elevation` above the horizon."""
+    """The direction toward the sun."""
 
-    azimuth: float = 245.0
-    elevation: float = 20.0
+    azimuth: Annotated[float, Option("Degrees clockwise from north.", control=Slider(0, 360, "°"))] = 245.0
+    elevation: Annotated[
+        float, Option("Degrees above the horizon.", -90, 90, control=Slider(-10, 90, "°"))
+    ] = 20.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "azimuth", check_number("Sun azimuth", self.azimuth))
-        object.__setattr__(self, "elevation", check_number("Sun elevation", self.elevation, -90, 90))
+        check_fields(self)
 
     @classmethod
     def at(cls, time: datetime | str, lon: float, lat: float) -> "Sun":
@@ -56,7 +60,7 @@ class Sun:
                 "Give the sun's azimuth and elevation, or the file's crs."
             )
         lon, lat = map(float, place.lon_lat(0, 0))
-        lat = min(max(lat, -89.8), 89.8)  # At a pole no way is north.
+        lat = min(max(lat, -89.8), 89.8)  # North is undefined at a pole.
         sun = cls.at(time, lon, lat)
         east_m, north_m = np.subtract(place.locate(lon, lat + 0.001), place.locate(lon, lat))
         return cls((sun.azimuth + np.degrees(np.arctan2(east_m, north_m))) % 360, sun.elevation)

@@ -3,54 +3,58 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_keywords, check_number, check_numbers, check_type
+from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
+from hexterra.options import Option, check_fields, with_options
 from hexterra.terrain.overlay.lines import distances_along
 from hexterra.terrain.overlay.track_files import read_lines
 from hexterra.terrain.terrain import Terrain, check_terrain
 
+_ORANGE, _WIDTH_PX = (255.0, 84.0, 32.0), 4.0
 
+
+@with_options
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Track:
     """Lines that are drawn on the ground, and that a flight can follow.
 
     Attributes:
         lines: Arrays of (N, 2) world x and y, in the order travelled; or one such array.
-        color: sRGB, from 0 to 255.
-        width: In pixels.
         marker: World x and y of a dot.
-        source: The file that it was read from.
     """
 
     lines: Sequence[np.ndarray]
     _: KW_ONLY
-    color: tuple[float, float, float] = (255, 84, 32)
-    width: float = 4.0
-    marker: tuple[float, float] | None = None
-    source: Path | None = None
+    color: Annotated[tuple[float, float, float], Option("sRGB, from 0 to 255.", 0, 255)] = _ORANGE
+    width: Annotated[float, Option("In pixels.", 0, 100)] = _WIDTH_PX
+    marker: Annotated[tuple[float, float] | None, Option()] = None
+    source: Annotated[Path | None, Option("The GPX, KML or GeoJSON file that it was read from.")] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lines", _checked_lines(self.lines))
-        check_type("Track source", self.source, Path | None, "a Path, or None")
-        color = check_numbers("Track color", self.color, 3)
-        object.__setattr__(self, "color", tuple(check_number("Track color", part, 0, 255) for part in color))
-        object.__setattr__(self, "width", check_number("Track width", self.width, 0, 100))
-        if self.marker is not None:
-            object.__setattr__(self, "marker", check_numbers("Track marker", self.marker, 2))
+        check_fields(self)
 
     def __repr__(self) -> str:
         return f"<Track: {sum(map(len, self.lines)):,} points, {self.length_m:.0f} m>"
 
     @staticmethod
-    def open(path: StrPath, terrain: Terrain, **look: Any) -> "Track":
-        """Read a GPX, KML or GeoJSON file, ignoring its heights. `look` holds `color` and `width`."""
-        check_keywords(look, ("color", "width", "marker"))
-        return Track(read_lines(path, check_terrain(terrain)), source=as_path(path).absolute(), **look)
+    @with_options
+    def open(
+        path: StrPath,
+        terrain: Terrain,
+        *,
+        color: tuple[float, float, float] = _ORANGE,
+        width: float = _WIDTH_PX,
+        marker: tuple[float, float] | None = None,
+    ) -> "Track":
+        """Read a GPX, KML or GeoJSON file, ignoring its heights."""
+        lines = read_lines(path, check_terrain(terrain))
+        return Track(lines, color=color, width=width, marker=marker, source=as_path(path).absolute())
 
     @property
     def length_m(self) -> float:
@@ -69,7 +73,7 @@ def _checked_lines(given: Any) -> tuple[np.ndarray, ...]:
         raise InputError(
             "Track lines must be (N, 2) finite x and y, two points or more; for a file, use Track.open."
         )
-    # A frozen array is shared, so that a track with its marker moved is known for the same one.
+    # A frozen array is shared, so the renderer need not upload it again when only the marker moves.
     lines = [line.copy() if line.flags.writeable else line for line in lines]
     for line in lines:
         line.flags.writeable = False

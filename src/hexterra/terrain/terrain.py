@@ -1,14 +1,17 @@
 """A terrain: a smooth surface through a grid of posts."""
 
-from dataclasses import fields
+from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError, check_keywords, check_number
+from hexterra.errors import InputError
+from hexterra.files.atomic import StrPath
+from hexterra.options import options_of, take, with_options
 from hexterra.terrain.georeference import Coordinates, check_coordinates
+from hexterra.terrain.keywords import ArrayKeywords, TerrainKeywords
 from hexterra.terrain.pyramid.error_pyramid import ErrorPyramid, build_error_pyramid
 from hexterra.terrain.pyramid.heights import Pyramid, build_pyramid
 from hexterra.terrain.pyramid.statistics import Statistics, measure_statistics
@@ -16,10 +19,9 @@ from hexterra.terrain.pyramid.storage import ERROR_PYRAMID, PYRAMID, Storage
 from hexterra.terrain.pyramid.surface import interpolate
 from hexterra.terrain.raster import Raster
 from hexterra.terrain.reading import array_raster, open_raster
-from hexterra.terrain.reading.options import ReadOptions, check_flag
+from hexterra.terrain.reading.options import BuildOptions
 from hexterra.terrain.reading.sources import source_paths
 
-TERRAIN_OPTIONS = ("exaggeration", "fill_voids", *(field.name for field in fields(ReadOptions)))
 _POINTS_AT_ONCE = 8192
 
 
@@ -30,9 +32,7 @@ class Terrain:
         heights: Metres, (rows, columns), with row 0 north and NaN for no data. It is copied.
             A masked array, an open rasterio dataset or an xarray DataArray serves too.
         cell_size: Metres between posts, or (dx, dy).
-        exaggeration: World z is the elevation times this.
-        fill_voids: Fill holes smoothly instead of leaving them open.
-        options: Those of `open`, such as `nodata`, `z_unit` and `bounds`.
+        options: Those of `open`, such as `exaggeration`, `nodata` and `bounds`.
 
     Attributes:
         files: Every local file that the heights were read from, at any depth.
@@ -40,22 +40,20 @@ class Terrain:
         map_frame: The same, or else where it lies in coordinates that name no system.
     """
 
+    @with_options
     def __init__(
         self,
-        heights: Any,
-        cell_size: Any = None,
-        *,
-        exaggeration: float = 1.0,
-        fill_voids: bool = False,
-        **options: Any,
+        heights: ArrayLike | Raster,
+        cell_size: float | tuple[float, float] | None = None,
+        **options: Unpack[ArrayKeywords],
     ) -> None:
-        check_keywords(options, TERRAIN_OPTIONS)
-        fill_voids = check_flag("fill_voids", fill_voids)
-        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **options)
+        reading: dict[str, Any] = dict(options)
+        build = BuildOptions(**take(reading, options_of(BuildOptions)))
+        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **reading)
         if min(raster.shape) < 2:
             rows, columns = raster.shape
             raise InputError(f"{raster.name} has {columns} × {rows} posts; a terrain needs 2 × 2 or more.")
-        self.exaggeration = check_number("exaggeration", exaggeration, high=1e6, above=0)
+        self.exaggeration = build.exaggeration
         self.shape = raster.shape
         self.cell_size = raster.cell_size
         self.map_frame, self.georeference = raster.map_frame, raster.georeference
@@ -63,10 +61,10 @@ class Terrain:
         self.name = raster.name
         self.notes = raster.notes
         self.files = raster.files
-        key = None if raster.fingerprint is None else (raster.fingerprint, fill_voids)
+        key = None if raster.fingerprint is None else (raster.fingerprint, build.fill_voids)
         self.storage = storage = Storage(self.name, self.shape[0] * self.shape[1], key)
         self.pyramid = storage.get(
-            Pyramid, PYRAMID, lambda store: build_pyramid(raster, store, fill_voids=fill_voids)
+            Pyramid, PYRAMID, lambda store: build_pyramid(raster, store, fill_voids=build.fill_voids)
         )
         self._reopening: dict[str, Any] | None = None
         if storage.is_large:
@@ -78,39 +76,18 @@ class Terrain:
                 )
 
     @classmethod
-    def open(
-        cls, source: Any, *, exaggeration: float = 1.0, fill_voids: bool = False, **options: Any
-    ) -> "Terrain":
+    @with_options
+    def open(cls, source: StrPath | Iterable[StrPath], **options: Unpack[TerrainKeywords]) -> "Terrain":
         """Read an elevation file, a folder or zip of tiles, or a list of those.
 
         Each option beats what the file says; `notes` tells what had to be assumed.
-
-        Args:
-            cell_size: Metres between posts, or (dx, dy).
-            height_range: Metres of a heightmap's black and white; of other grids, lowest and highest.
-            z_unit: The heights' unit, such as "ft", or the metres in one.
-            nodata: A stored value that marks a hole, besides the file's own. NaN sets that one aside.
-            encoding: "grey", "terrain-rgb" or "terrarium"; for RAW, "uint8", "uint16", "int16" or "float32".
-            bounds: Crop to (west, south, east, north), in degrees or in the file's coordinates.
-            crs: The file's coordinate system, such as "EPSG:32633".
-            band: The number or name of the band, variable or channel that holds the heights.
-            shape: A RAW file's (rows, columns).
-            byte_order: A RAW file's, "little" or "big".
-            flip: Row 0 is in the south, as Unity saves a RAW file. Only for a source with no coordinates.
-            rgb_base: For heights packed in colour, the metres of black. It goes with `rgb_step`.
-            rgb_step: The metres in one level of blue.
-            columns: The headings, or numbers from 1, of a table's x, y and height.
-            allow_network: Let a VRT read URLs: this source, and the drapes and masks that lie on it.
         """
-        check_keywords(options, TERRAIN_OPTIONS)
         paths = source_paths(source)
-        terrain = cls(open_raster(paths, **options), exaggeration=exaggeration, fill_voids=fill_voids)
+        reading: dict[str, Any] = dict(options)
+        building = take(reading, options_of(BuildOptions))
+        terrain = cls(open_raster(paths, **reading), **building)
         terrain.allow_network = bool(options.get("allow_network"))
-        terrain._reopening = options | {
-            "source": [path.absolute() for path in paths],
-            "exaggeration": exaggeration,
-            "fill_voids": fill_voids,
-        }
+        terrain._reopening = {"source": [path.absolute() for path in paths], **options}
         return terrain
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,48 +1,64 @@
 """The changes that the viewer makes to a scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
 from hexterra.materials.material import Material, Tiling
+from hexterra.options import options_of
+from hexterra.scene.layer import Layer
 from hexterra.scene.scene import Scene
+from hexterra.scene.styles import StyleLayers
+
+
+def with_materials(scene: Scene, changed: dict[Material, Material]) -> Scene:
+    """The scene with some materials replaced, in every layer and model that has them."""
+
+    def updated(things: Any) -> Any:
+        if not any(thing.material in changed for thing in things):
+            return things
+        return [replace(thing, material=changed.get(thing.material, thing.material)) for thing in things]
+
+    return replace(scene, layers=updated(scene.layers), models=updated(scene.models))
 
 
 def with_tiling(scene: Scene, tiling_of: Callable[[Material], Tiling | None]) -> Scene:
-    """The scene with each material's tiling chosen anew. What shared a material still does."""
-    materials = {thing.material for thing in (*scene.layers, *scene.models) if thing.material}  # type: ignore[attr-defined]
+    """The scene with a new tiling for each material."""
+    materials = [layer.material for layer in scene.layers] + [m.material for m in scene.models if m.material]
     changed = {old: replace(old, tiling=new) for old in materials if (new := tiling_of(old)) != old.tiling}
-
-    def retiled(thing: Any) -> Any:
-        return replace(thing, material=changed[thing.material]) if thing.material in changed else thing
-
-    return replace(scene, layers=list(map(retiled, scene.layers)), models=list(map(retiled, scene.models)))
+    return with_materials(scene, changed)
 
 
-def with_layer(scene: Scene, index: int, **changes: Any) -> Scene:
-    """The scene with some attributes of one layer changed."""
-    layers = list(scene.layers)
-    layers[index] = replace(layers[index], **changes)
-    return replace(scene, layers=layers)
+def with_layer(scene: Scene, index: int, layer: Layer) -> Scene:
+    """The scene with one layer replaced."""
+    return replace(scene, layers=[*scene.layers[:index], layer, *scene.layers[index + 1 :]])
 
 
 def carry_over(before: Scene, edited: Scene, after: Scene) -> Scene:
-    """`after`, with the edits that were made to `before`, wherever those two agree."""
-    scene = _merged(before, edited, after, "sun", "haze", "shadows", "block")
-    if not _material_names(before) == _material_names(edited) == _material_names(after):
-        return scene
-    versions = list(zip(before.layers, edited.layers, after.layers, strict=True))
-    tilings = {
-        c.material: _merged(a.material, b.material, c.material, "tiling").tiling for a, b, c in versions
-    }
-    scene = replace(scene, layers=[_merged(*layers, "height", "slope") for layers in versions])
-    return with_tiling(scene, lambda material: tilings.get(material, material.tiling))
+    """`after`, with each edit that was made to `before`, unless those two differ in that same value."""
+    merged_by_id: dict[tuple[int, ...], Any] = {}  # What shared a material before still does afterwards.
+
+    def merged(*versions: Any) -> Any:
+        before, edited, after = versions
+        if edited is before or isinstance(edited, StyleLayers):
+            return after
+        if isinstance(before, Hashable) and before == after:
+            return edited
+        if all(isinstance(each, tuple) for each in versions):
+            is_same_list = _materials(before) == _materials(edited) == _materials(after)
+            return tuple(map(merged, *versions)) if is_same_list and all(map(options_of, after)) else after
+        if not (type(before) is type(edited) is type(after) and options_of(after)):
+            return after
+        if (key := tuple(map(id, versions))) not in merged_by_id:
+            changes = {
+                name: merged(*(getattr(each, name) for each in versions)) for name in options_of(after)
+            }
+            merged_by_id[key] = replace(after, **changes)
+        return merged_by_id[key]
+
+    return merged(before, edited, after)
 
 
-def _material_names(scene: Scene) -> list[str]:
-    return [layer.material.name for layer in scene.layers]
-
-
-def _merged(before: Any, edited: Any, after: Any, *names: str) -> Any:
-    untouched = [name for name in names if getattr(before, name) == getattr(after, name)]
-    return replace(after, **{name: getattr(edited, name) for name in untouched})
+def _materials(things: tuple[Any, ...]) -> list[str | None]:
+    """The names of the materials, by which layers are matched between two versions of a scene."""
+    return [thing.material.name if isinstance(thing, Layer) else None for thing in things]

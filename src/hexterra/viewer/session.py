@@ -65,7 +65,7 @@ class Session:
         self._home, self._pacer = camera, Pacer()
         self._saved_to: Path | None = None
         self._refining: Iterator[Picture] | None = None
-        self._unfinished: Request | None = None
+        self._failed: Request | None = None
         self._changed_at = clock()
 
     @property
@@ -112,7 +112,7 @@ class Session:
     def due_in(self) -> float | None:
         """Seconds until there is drawing to do. None while the best picture is showing."""
         picture = self.picture
-        if self._unfinished == self.request:  # One that failed is not tried again and again.
+        if self._failed == self.request:  # A request that failed is not retried.
             return None
         if picture is None or self._moves():
             return 0.0
@@ -134,9 +134,9 @@ class Session:
         refining, size = self._refining, self._pacer.size(self.size) if moves else self.size
 
         def draw() -> Picture:
-            self._unfinished = request
+            self._failed = request  # Until it succeeds.
             picture = next(refining) if refining else request.take(self._renderer, size, 1)
-            self._unfinished = None
+            self._failed = None
             if picture is not last:
                 self.picture, self._refining = picture, None
             if moves:
@@ -219,7 +219,7 @@ class Session:
         self.report("Reloaded")
 
     def _save(self, path: Path, addition: Camera | Keyframe, *, overwrite: bool = False) -> Path:
-        from hexterra.viewer.saving import write_scene
+        from hexterra.viewer.saving import write_scene  # It needs tomlkit, which is an extra.
 
         if self.origin is None:
             raise OutputError(
@@ -230,6 +230,6 @@ class Session:
         if self.origin.is_stale():
             self._reload(self.origin)
         write_scene(path, self.origin, self.scene, addition)
-        self.origin, self._saved_to = Origin([path.resolve()], {}), path
+        self.origin, self._saved_to = Origin([path.resolve()], self.origin.permissions), path
         self.scene = self.origin.scene
         return path

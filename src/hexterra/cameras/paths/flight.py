@@ -1,33 +1,34 @@
-"""Choose a flight, and lay out its frames."""
+"""Choose a flight, and make the shot for each of its frames."""
 
 from dataclasses import replace
+from typing import Literal
 
 from hexterra.cameras.paths.keyframes import keyframe_shots, keyframe_times
 from hexterra.cameras.paths.orbit import orbit_shots, turntable_camera
 from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
 from hexterra.cameras.paths.tracking import track_shots
-from hexterra.cameras.views import VIEWS, Size, compose
-from hexterra.errors import InputError, check_choice, check_integer
+from hexterra.cameras.views import Size, ViewName, compose
+from hexterra.errors import InputError, check_integer
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
 
-FLIGHTS = ("orbit", "keyframes", "track", "still")
+Flight = Literal["orbit", "keyframes", "track", "still"]
 _SECONDS = {"orbit": 12.0, "track": 20.0, "still": 8.0}
 
 
 def choose_flight(scene: Scene, follow: str | None, *, is_framed: bool) -> str:
-    """One of `FLIGHTS`. `is_framed` says whether a camera or a view was given."""
+    """A `Flight`. `is_framed` says whether a camera or a view was given."""
     if follow is None:
         if not is_framed and scene.keyframes:
             return "keyframes"
         return "orbit" if is_framed or scene.track is None else "track"
-    if check_choice("follow", follow, FLIGHTS) in ("keyframes", "track") and is_framed:
+    if follow in ("keyframes", "track") and is_framed:
         raise InputError(f"Following the {follow} places the camera; leave out the camera or the view.")
     return follow
 
 
 def flight_seconds(scene: Scene, follow: str) -> float:
-    """How long a flight lasts unless its frames are counted out."""
+    """How long a flight lasts unless a length is given."""
     return float(keyframe_times(scene)[-1]) if follow == "keyframes" else _SECONDS[follow]
 
 
@@ -38,7 +39,7 @@ def flight_shots(
     size: Size,
     camera: Camera | str | None = None,
     *,
-    view: str | None = None,
+    view: ViewName | None = None,
     fov: float | None = None,
 ) -> tuple[Scene, list[Shot]]:
     """The scene to draw and `count` shots of it. The last three arguments are those of `render`."""
@@ -46,7 +47,6 @@ def flight_shots(
     if follow in ("keyframes", "track"):
         shots = (keyframe_shots if follow == "keyframes" else track_shots)(scene, count)
         return scene, [replace(shot, camera=shot.camera.with_fov(fov)) for shot in shots]
-    view = None if view is None else check_choice("view", view, VIEWS)
     is_overview = view == "overview" or (camera is None and view is None and not scene.cameras)
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":

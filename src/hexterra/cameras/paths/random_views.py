@@ -3,34 +3,33 @@
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
-from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
-from hexterra.errors import InputError, check_integer
+from hexterra.cameras.paths.shots import Shot
+from hexterra.errors import InputError
 from hexterra.scene.camera import Camera
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 
 _TRIES, _ROUNDS = 8, 500
-_SIGHT = np.linspace(0, 1, 12)[:, None]
+_SIGHT = np.linspace(0, 1, 12)[:, None]  # Samples from the target to the eye.
+_STRICT_ROUNDS = 4  # These keep the target and the eye away from the border.
 
 
 def random_shots(scene: Scene, count: int, seed: int, fov: float = 50.0) -> list[Shot]:
     """Each shot depends on the seed and its own number alone, so a longer list begins with a shorter one."""
-    count, seed = (
-        check_integer("The number of views", count, 1, MAX_SHOTS),
-        check_integer("seed", seed, 0, 2**63),
-    )
     return [_shot(scene, np.random.default_rng([seed, index]), fov) for index in range(count)]
 
 
 def _shot(scene: Scene, random: np.random.Generator, fov: float) -> Shot:
-    """Look down on a model or on some ground, from an eye that sees it with room to spare."""
+    """Look down on a model or on some ground, from an eye with a clear line of sight."""
     terrain = scene.terrain
     sun = Sun(random.uniform(0, 360), random.uniform(10, 65))
     farthest_m = 0.3 * min(max(terrain.size), 4 * min(terrain.size))
     nearest_m = min(40 * max(terrain.cell_size), farthest_m / 3)
     for attempt in range(_ROUNDS):
-        places = random.uniform(-0.5, 0.5, (_TRIES, 2)) * terrain.size * (0.7 if attempt < 4 else 1)
+        places = (
+            random.uniform(-0.5, 0.5, (_TRIES, 2)) * terrain.size * (0.7 if attempt < _STRICT_ROUNDS else 1)
+        )
         targets = np.column_stack([places, surface_z(scene, places)])
         distances_m = nearest_m * (farthest_m / nearest_m) ** random.random(_TRIES)
         # Under models, a level floor is only a backdrop.
@@ -48,7 +47,7 @@ def _shot(scene: Scene, random: np.random.Generator, fov: float) -> Shot:
         sight = targets + _SIGHT[..., None] * away * distances_m[:, None]
         above_m = sight[..., 2] - surface_z(scene, sight)
         is_clear = ~(above_m < 0.08 * _SIGHT * distances_m - 1e-6).any(axis=0) & np.isfinite(targets[:, 2])
-        if attempt < 4:  # From beyond the border the ground's cut edge would show.
+        if attempt < _STRICT_ROUNDS:  # From beyond the border the ground's cut edge would show.
             is_clear &= np.isfinite(above_m[-1])
         if is_clear.any():
             return Shot(Camera(sight[-1, is_clear.argmax()], targets[is_clear.argmax()], fov), sun)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from hexterra.cameras.paths.shots import Shot
-from hexterra.errors import DeviceError, InputError, check_type, import_extra
+from hexterra.errors import DeviceError, InputError, import_extra
 from hexterra.export.batch.job import Job, PickledJob
 from hexterra.export.batch.schedule import in_order
 
@@ -20,7 +20,6 @@ _drawing = threading.Lock()  # A worker's threads take turns, so that their runs
 @contextmanager
 def connect(scheduler: str) -> Iterator[Any]:
     """Yield a Dask client of the scheduler at this address."""
-    check_type("scheduler", scheduler, str, "its address, such as tcp://host:8786")
     distributed = import_extra("distributed", "cluster", "A scheduler")
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_S, set_as_default=False)

@@ -4,18 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
 from hexterra.cameras.paths.flight import flight_shots
 from hexterra.cameras.paths.random_views import random_shots
-from hexterra.cameras.paths.shots import Shot
-from hexterra.cameras.views import DEFAULT_SIZE, Size, check_size
-from hexterra.errors import InputError, check_choice, check_flags, check_integer, check_list
+from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
+from hexterra.cameras.views import DEFAULT_SIZE, Fov, PictureSize, Size
+from hexterra.errors import InputError, check_choice, check_integer
 from hexterra.export.batch.job import Job, renderer_version
-from hexterra.export.batch.runner import open_runner
+from hexterra.export.batch.runner import Processes, Scheduler, open_runner
 from hexterra.export.dataset.checksum import checksum
 from hexterra.export.dataset.folder import claim_folder, view_files
 from hexterra.export.dataset.transforms import read_transforms, transforms
@@ -24,12 +24,14 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.images import array_bytes
 from hexterra.files.paths import as_path
 from hexterra.files.progress import counted
-from hexterra.loading.sources import as_scene, check_options
+from hexterra.loading.keywords import SourceKeywords
+from hexterra.loading.sources import SceneSource, as_scene
+from hexterra.options import Option, with_options
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.settings import SHOW_MODES
-from hexterra.scene.camera import Camera, check_fov
+from hexterra.rendering.still import LodRule, ShowMode, Supersample
+from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
-from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.lod import ErrorLod
 from hexterra.scene.scene import Scene
 
 POSES = ("random", "cameras", "orbit", "keyframes", "track")
@@ -48,40 +50,38 @@ class Dataset:
     size: Size
 
 
+@with_options
 def dataset(
-    source: Any,
+    source: SceneSource,
     folder: StrPath,
-    poses: Sequence[Camera] | StrPath = "random",
+    poses: Annotated[
+        Sequence[Camera] | StrPath,
+        Option(
+            "random, cameras, orbit, keyframes, track, or a transforms.json; in Python also `Camera`s.",
+            takes=str | Path | Sequence[Camera],
+            advice="a list of Camera, a name or a path",
+            flag="--poses NAME|FILE",
+        ),
+    ] = "random",
     *,
-    views: int | None = None,
-    seed: int | None = None,
-    vary_sun: bool = True,
-    size: Size | None = None,
-    fov: float | None = None,
-    supersample: int = 1,
-    lod: Lod = HALF_A_PIXEL,
-    show: str = "shaded",
-    processes: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    **options: Any,
+    views: Annotated[
+        int | None, Option("How many: 100, or all of those listed.", 1, MAX_SHOTS, flag="--views N")
+    ] = None,
+    seed: Annotated[int | None, Option("Of random views; 0 by default.", 0, 2**63, flag="--seed S")] = None,
+    vary_sun: Annotated[
+        bool, Option("False lights every view with the scene's sun. So does a `sun`.")
+    ] = True,
+    size: PictureSize = None,
+    fov: Fov = None,
+    supersample: Supersample = 1,
+    lod: LodRule = HALF_A_PIXEL,
+    show: ShowMode = "shaded",
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+    overwrite: Annotated[bool, Option("Delete an earlier run's views.", flag="--overwrite")] = False,
+    **options: Unpack[SourceKeywords],
 ) -> Dataset:
-    """Write colour, depth, normals, labels and cameras, or finish a run that stopped. See also `render`.
-
-    Args:
-        poses: A list of `Camera`; a transforms.json; `cameras`, those of the scene; `orbit`, `keyframes`
-            or `track`, spread along that flight; or `random`.
-        views: How many: 100 by default, or all of those listed.
-        seed: Of random views; 0 by default.
-        vary_sun: False lights every view with the scene's sun, in place of its own. So does a `sun`.
-        processes: How many draw on this machine. By default as many as make the work faster.
-        scheduler: The address of a Dask scheduler whose workers will draw the views.
-        overwrite: Delete the views of an earlier run, instead of keeping them.
-    """
-    check_options(options, dataset)
-    check_flags(vary_sun=vary_sun, overwrite=overwrite)
-    check_choice("show", show, SHOW_MODES)
-    size = None if size is None else check_size(size)
+    """Write colour, depth, normals, labels and cameras, or finish a run that stopped."""
     vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     if seed is not None and not (isinstance(poses, str) and poses == "random"):
         raise InputError("Only random poses take a seed; leave it out.")
@@ -93,7 +93,7 @@ def dataset(
     elif isinstance(poses, str):
         chosen = check_choice("poses, if not a .json file,", poses, POSES)
     else:
-        chosen = list(map(Keyframe, check_list("poses", poses, Camera, "Camera, a name or a path")))
+        chosen = list(map(Keyframe, poses))
     size = size or DEFAULT_SIZE
     with open_runner(processes, scheduler) as draw:
         scene, shots = _shots(
@@ -121,7 +121,7 @@ def _shots(
     if isinstance(poses, str) and poses != "cameras":
         count = _VIEWS if views is None else views
         if poses == "random":
-            return scene, random_shots(scene, count, seed, 50.0 if fov is None else check_fov(fov))
+            return scene, random_shots(scene, count, seed, 50.0 if fov is None else fov)
         scene, shots = flight_shots(scene, poses, count, size, fov=fov)
         return scene, [replace(shot, marker=None) for shot in shots]
     keys = list(map(Keyframe, scene.cameras.values())) if isinstance(poses, str) else poses

@@ -2,26 +2,27 @@
 
 import json
 import math
-import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
-from hexterra.errors import InputError, check_flags, check_list, check_number
+from hexterra.errors import InputError, check_number
 from hexterra.export.mesh import parts
 from hexterra.export.mesh.splat import splat_files
 from hexterra.export.texture.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
-from hexterra.loading.sources import as_scene, check_options, refuse_models
+from hexterra.loading.keywords import MeshKeywords
+from hexterra.loading.sources import SceneSource, as_scene, refuse_models
 from hexterra.meshes.block import closed_block
 from hexterra.meshes.io.writing import check_model_name, side_stem, write_model
 from hexterra.meshes.parts import Part
+from hexterra.options import Option, with_options
 from hexterra.scene.scene import Scene
 from hexterra.terrain.crs import ellipsoid
 from hexterra.terrain.terrain import Terrain
@@ -74,18 +75,19 @@ def check_export(
     return suffix
 
 
+@with_options
 def export_mesh(
-    source: Any,
+    source: SceneSource,
     path: StrPath,
     *,
     max_error: float | None = None,
     max_triangles: int | None = None,
     texture_size: int | None = None,
-    block: bool | None = None,
+    block: Annotated[bool | None, Option()] = None,
     fit: float | None = None,
-    splat: bool = False,
-    keep: Sequence[StrPath] = (),
-    **options: Any,
+    splat: Annotated[bool, Option()] = False,
+    keep: Annotated[Sequence[StrPath], Option()] = (),
+    **options: Unpack[MeshKeywords],
 ) -> MeshExport:
     """Write the terrain, centred and standing on height 0. glTF and OBJ have y up; PLY and STL have z up.
 
@@ -97,13 +99,10 @@ def export_mesh(
         fit: Scale the longer side to this many units, such as millimetres for printing, instead of metres.
         splat: Also write the layers' weights.
         keep: More files that must not be replaced, besides those that the scene was read from.
-        options: As for `render`.
     """
-    check_options(options, export_mesh)
     refuse_models(source)
-    check_flags(splat=splat, block=False if block is None else block)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit, splat, options)
-    check_outputs([path], check_list("keep", keep, str | os.PathLike, "paths"))
+    check_outputs([path], keep)
     scene = as_scene(source, check_post_count, **options)
     check_outputs([path], inputs := [*keep, *scene.files])
     terrain = scene.terrain
@@ -111,7 +110,7 @@ def export_mesh(
         block = scene.block or suffix == ".stl"
     _warn_of_omissions(scene, suffix)
     if suffix == ".stl" and texture_size is not None and not splat:
-        warnings.warn("An STL file has no textures, so their size is not used.", stacklevel=2)
+        warnings.warn("An STL file has no textures, so their size is not used.", stacklevel=3)
 
     mesh = triangulate(terrain, max_error, max_triangles)
     side = texture_size or (2048 if max(terrain.shape) <= 1025 else 4096)
@@ -143,11 +142,11 @@ def export_mesh(
 
 def _warn_of_omissions(scene: Scene, suffix: str) -> None:
     if scene.models:
-        warnings.warn("The scene's models are left out of the mesh.", stacklevel=3)
+        warnings.warn("The scene's models are left out of the mesh.", stacklevel=4)
     if scene.track is not None:
-        warnings.warn("The scene's track is left out of the mesh.", stacklevel=3)
+        warnings.warn("The scene's track is left out of the mesh.", stacklevel=4)
     if scene.water is not None and suffix not in _GLTF:
-        warnings.warn("The water is left out; only glTF files hold it.", stacklevel=3)
+        warnings.warn("The water is left out; only glTF files hold it.", stacklevel=4)
 
 
 def _parts(

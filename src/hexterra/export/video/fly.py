@@ -1,24 +1,24 @@
 """Film a flight."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
-from hexterra.cameras.paths.flight import choose_flight, flight_seconds, flight_shots
-from hexterra.cameras.paths.shots import SunEnd, moving_sun
-from hexterra.cameras.views import Size
-from hexterra.errors import InputError, check_list, check_number
+from hexterra.cameras.paths.flight import Flight, choose_flight, flight_seconds, flight_shots
+from hexterra.cameras.paths.shots import MAX_SHOTS, SunEnd, moving_sun
+from hexterra.cameras.views import Fov, PictureSize, ReadyView, Size, Viewpoint
+from hexterra.errors import InputError
 from hexterra.export.batch.job import Job
-from hexterra.export.batch.runner import open_runner
+from hexterra.export.batch.runner import Processes, Scheduler, open_runner
 from hexterra.export.video.movie import Movie
 from hexterra.files.atomic import StrPath
 from hexterra.files.progress import counted
-from hexterra.loading.sources import as_scene, check_options
+from hexterra.loading.keywords import FlightKeywords
+from hexterra.loading.sources import SceneSource, as_scene
+from hexterra.options import Option, with_options
 from hexterra.rendering.renderer import TWO_PIXELS
-from hexterra.scene.camera import Camera
-from hexterra.scene.lod import Lod
+from hexterra.rendering.still import LodRule, ShowMode, Supersample
 from hexterra.scene.sun import Sun
 
 
@@ -32,60 +32,58 @@ class Video:
     fps: float
 
 
+@with_options
 def fly(
-    source: Any,
+    source: SceneSource,
     path: StrPath,
-    camera: Camera | str | None = None,
+    camera: Viewpoint = None,
     *,
-    follow: str | None = None,
-    frames: int | None = None,
-    seconds: float | None = None,
-    fps: float | None = None,
+    follow: Annotated[
+        Flight | None,
+        Option("By default the scene's keyframes, or its track, or an orbit.", flag="--follow PATH"),
+    ] = None,
+    frames: Annotated[int | None, Option("The length in frames.", 1, MAX_SHOTS, flag="--frames N")] = None,
+    seconds: Annotated[
+        float | None,
+        Option("The length in seconds; an orbit takes 12.", high=1e9, above=0, flag="--seconds S"),
+    ] = None,
+    fps: Annotated[
+        float | None, Option("Frames a second: 30, or 25 for .gif and .webp.", flag="--fps N")
+    ] = None,
     sun: Sun | tuple[SunEnd, SunEnd] | None = None,
-    view: str | None = None,
-    size: Size | None = None,
-    fov: float | None = None,
-    supersample: int = 1,
-    lod: Lod = TWO_PIXELS,
-    show: str = "shaded",
-    processes: int | None = None,
-    scheduler: str | None = None,
-    keep: Sequence[StrPath] = (),
-    **options: Any,
+    view: ReadyView = None,
+    size: PictureSize = None,
+    fov: Fov = None,
+    supersample: Supersample = 1,
+    lod: LodRule = TWO_PIXELS,
+    show: ShowMode = "shaded",
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+    keep: Annotated[Sequence[StrPath], Option("More files that must not be replaced.")] = (),
+    **options: Unpack[FlightKeywords],
 ) -> Video:
-    """Film a flight. `render` describes the arguments that are not listed here.
+    """Film a flight. An orbit starts at the `camera` or the `view`.
 
     Args:
         path: .mp4, .mov, .mkv, .webm, .gif or .webp; or .png or .jpg for numbered pictures.
-        camera: Where an orbit starts; so does `view`.
-        follow: `orbit`, `keyframes`, `track` or `still`. By default the scene's keyframes, or else its
-            track, or else an orbit.
-        frames: The flight's length; so is `seconds`.
-        fps: By default 30, or 25 for .gif and .webp.
         sun: A `Sun`; or where it starts and ends, as two `Sun` or two times.
-        processes: How many draw on this machine. By default as many as make the work faster.
-        scheduler: The address of a Dask scheduler whose workers will draw the frames.
-        keep: Files that must not be replaced.
     """
-    check_options(options, fly)
     movie = Movie.at(path, size, fps)
+    changes: dict[str, Any] = dict(options)
     if isinstance(sun, Sun):
-        options["sun"], sun = sun, None
+        changes["sun"], sun = sun, None
     elif sun is not None and options.get("time") is not None:
         raise InputError("sun and time both place the sun; give only one.")
-    keep = check_list("keep", keep, str | os.PathLike, "paths")
     if frames is not None and seconds is not None:
         raise InputError("frames and seconds both give the flight's length; give only one.")
-    if seconds is not None:
-        check_number("seconds", seconds, high=1e9, above=0)
     with open_runner(processes, scheduler) as draw:
-        scene = as_scene(source, **options)
-        follow = choose_flight(scene, follow, is_framed=camera is not None or view is not None)
+        scene = as_scene(source, **changes)
+        flight = choose_flight(scene, follow, is_framed=camera is not None or view is not None)
         if frames is None:
             if seconds is None:
-                seconds = flight_seconds(scene, follow)
+                seconds = flight_seconds(scene, flight)
             frames = max(round(seconds * movie.fps), 1)
-        scene, shots = flight_shots(scene, follow, frames, movie.size, camera, view=view, fov=fov)
+        scene, shots = flight_shots(scene, flight, frames, movie.size, camera, view=view, fov=fov)
         if sun is not None:
             suns = moving_sun(scene.terrain, sun, frames)
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]

@@ -3,21 +3,23 @@
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
 from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.cameras.views import compose
-from hexterra.errors import check_integer, check_type
+from hexterra.errors import check_integer
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
 from hexterra.export.web.shader_inputs import MAX_TEXTURE_SIDE, shader_inputs, terrain_blocks
 from hexterra.export.web.visible import without_unseen_layers
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
-from hexterra.loading.sources import as_scene, check_options, refuse_models
+from hexterra.loading.keywords import SourceKeywords
+from hexterra.loading.sources import SceneSource, as_scene, refuse_models
+from hexterra.options import Option, with_options
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
 from hexterra.terrain.raster import Raster
@@ -30,16 +32,17 @@ _OVERVIEW_FOV = 26.0
 _MAP_FOV = 12.0
 
 
+@with_options
 def terrain_page(
-    source: Any,
+    source: SceneSource,
     path: StrPath,
     *,
-    camera: Camera | None = None,
-    title: str | None = None,
+    camera: Annotated[Camera | None, Option()] = None,
+    title: Annotated[str | None, Option()] = None,
     three: StrPath | None = None,
     posts: int = DEFAULT_POSTS,
     max_triangles: int | None = None,
-    **options: Any,
+    **options: Unpack[SourceKeywords],
 ) -> Path:
     """Write one HTML file on which anyone can orbit a terrain, and return its path.
 
@@ -50,14 +53,10 @@ def terrain_page(
         three: An installed three.js to embed, for a page that needs no network.
         posts: The heights are halved until they hold at most this many, squared.
         max_triangles: As in `triangulate`.
-        options: As for `render`.
     """
-    check_options(options, terrain_page)
     refuse_models(source)
     target, library = page_path(path), three_sources(three)
     check_page_limits(posts, max_triangles)
-    check_type("The camera", camera, Camera | None, "a Camera")
-    check_type("The title", title, str | None, "text")
     write_terrain_page(as_scene(source, **options), target, camera, title, library, posts, max_triangles)
     return target
 

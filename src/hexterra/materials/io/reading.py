@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from hexterra.errors import InputError
+from hexterra.errors import InputError, UnusedOptionError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.materials.color import srgb_from_linear
@@ -63,7 +63,9 @@ def read_maps(
         maps = _decode_all(files)
 
     if convention is not None and "normal" not in maps:
-        raise InputError(f"{source} has no normal map to be {convention}; name one with normal=.")
+        raise UnusedOptionError(
+            f"{source} has no normal map to be {convention}; name one with normal=.", "normal_convention"
+        )
     if "normal" in maps:
         convention = convention or parse_name(files["normal"].name).role
         if convention == "directx" or (convention != "opengl" and is_green_down(maps["normal"])):

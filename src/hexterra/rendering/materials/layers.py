@@ -6,7 +6,8 @@ from typing import Annotated
 import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float, Vec2, Vec3
-from hexterra.scene.layer import Layer, Limits
+from hexterra.options import Limits
+from hexterra.scene.layer import Layer
 from hexterra.terrain.terrain import Terrain
 
 _NAMED_COLORS = {"snow": (0, 1, 1), "grass": (1, 0, 1), "rock": (1, 1, 0)}

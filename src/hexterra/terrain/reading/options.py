@@ -1,68 +1,20 @@
 """What a user can say about an elevation source. Each option beats what the file says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from hexterra.errors import InputError, check_choice, check_integer, check_number, check_numbers
+from hexterra.options import Option, check_fields, options_of, with_options
 from hexterra.terrain.crs import parse_crs
 from hexterra.terrain.reading.names import METRES_PER_UNIT, metres_per
 
 PACKED_ENCODINGS = ("terrain-rgb", "terrarium")
 COLOR_ENCODINGS = ("grey", *PACKED_ENCODINGS)
 RAW_ENCODINGS = ("uint8", "uint16", "int16", "float32")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReadOptions:
-    """The options of `Terrain.open`, checked and in one form. None leaves the matter to the file."""
-
-    cell_size: tuple[float, float] | None = None
-    height_range: tuple[float, float] | None = None
-    z_unit: float | None = None
-    nodata: float | None = None
-    encoding: str | None = None
-    bounds: tuple[float, float, float, float] | None = None
-    crs: str | None = None
-    band: int | str | None = None
-    shape: tuple[int, int] | None = None
-    byte_order: str | None = None
-    flip: bool = False
-    rgb_base: float | None = None
-    rgb_step: float | None = None
-    columns: tuple[int | str, ...] | None = None
-    allow_network: bool = False
-
-    def __post_init__(self) -> None:
-        for name, check in _CHECKS.items():
-            if (value := getattr(self, name)) is not None:
-                try:
-                    object.__setattr__(self, name, check(value))
-                except (TypeError, OverflowError):
-                    raise InputError(
-                        f"{name} cannot be {value!r:.60}; see Terrain.open for its form."
-                    ) from None
-        if self.is_packed and (self.rgb_base is None or self.rgb_step is None or self.encoding):
-            raise InputError(
-                "rgb_base and rgb_step describe packed heights together; give both, and no encoding."
-            )
-        if self.height_range and self.z_unit:
-            raise InputError("height_range and z_unit both set the scale of the heights; give only one.")
-
-    @property
-    def is_packed(self) -> bool:
-        """Whether the user has said how colours hold the heights."""
-        return self.rgb_base is not None or self.rgb_step is not None
-
-
-def check_flag(name: str, value: Any) -> bool:
-    """Return `value` if it is True or False. The text "false" would count as true."""
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} is {value!r:.60}; give True or False.")
-    return bool(value)
 
 
 def check_bands(name: str, values: Any, *counts: int) -> tuple[int | str, ...]:
@@ -99,7 +51,7 @@ def _z_unit(value: Any) -> float:
 def _nodata(value: Any) -> float:
     if not isinstance(value, Real):
         raise InputError(f"nodata is {value!r}; give the stored number that marks a hole.")
-    return float(value)
+    return float(value) if isinstance(value, float | np.floating) else check_number("nodata", value)
 
 
 def _bounds(value: Any) -> tuple[float, ...]:
@@ -115,25 +67,91 @@ def _crs(value: Any) -> str:
     raise InputError(f"crs is {value!r:.200}; give a code such as EPSG:32633, a PROJ string or WKT.")
 
 
-def _shape(value: Any) -> tuple[int, ...]:
-    check_numbers("shape", value, 2)
-    return tuple(check_integer("shape", count, 2, 2**31) for count in value)
+@with_options
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    """The options that say how to read a source. None leaves the matter to the file."""
+
+    # fmt: off
+    bounds: Annotated[tuple[float, float, float, float] | None, Option(
+        "Crop, in degrees or in the file's coordinates.", check=_bounds, flag="--bounds WEST,SOUTH,EAST,NORTH"
+    )] = None
+    cell_size: Annotated[tuple[float, float] | None, Option(
+        "Metres between posts.",
+        takes=float | tuple[float, float] | None, check=_cell_size, flag="--cell-size DX[,DY]",
+    )] = None
+    height_range: Annotated[tuple[float, float] | None, Option(
+        "Metres of a heightmap's black and white; of other grids, lowest and highest.",
+        check=_height_range, flag="--height-range LOW,HIGH",
+    )] = None
+    z_unit: Annotated[float | None, Option(
+        "The heights' unit: m, ft, us-ft, km, dm, cm, mm, or the metres in one.",
+        takes=float | str | None, check=_z_unit, flag="--z-unit UNIT",
+    )] = None
+    nodata: Annotated[float | None, Option(
+        "A stored value that marks a hole. NaN sets the file's own aside.",
+        check=_nodata, flag="--nodata VALUE",
+    )] = None
+    encoding: Annotated[str | None, Option(
+        "How a picture or a RAW file holds heights.",
+        takes=Literal[COLOR_ENCODINGS + RAW_ENCODINGS] | None, flag="--encoding NAME",
+    )] = None
+    crs: Annotated[str | None, Option(
+        "The file's coordinate system, such as EPSG:32633.",
+        takes=str | Any | None, check=_crs, flag="--crs CODE",
+    )] = None
+    band: Annotated[int | str | None, Option(
+        "The band, variable or channel of heights.", 1, 65535, flag="--band N|NAME"
+    )] = None
+    shape: Annotated[tuple[int, int] | None, Option(
+        "The posts in a RAW file.", 2, 2**31, flag="--shape ROWS,COLUMNS"
+    )] = None
+    byte_order: Annotated[Literal["little", "big"] | None, Option(
+        "A RAW file's.", flag="--byte-order ORDER"
+    )] = None
+    flip: Annotated[bool, Option("Row 0 is in the south, as in Unity's RAW.", flag="--flip")] = False
+    rgb_base: Annotated[float | None, Option(
+        "For heights packed in colour: the metres of black.", -1e8, 1e8, flag="--rgb-base METRES"
+    )] = None
+    rgb_step: Annotated[float | None, Option(
+        "With that base: the metres in one level of blue.", high=1e6, above=0, flag="--rgb-step METRES"
+    )] = None
+    columns: Annotated[Sequence[int | str] | None, Option(
+        "A table's headings, or numbers from 1.",
+        check=lambda columns: check_bands("columns", columns, 3), flag="--columns X,Y,Z",
+    )] = None
+    allow_network: Annotated[bool, Option(
+        "Let a VRT read URLs: this source, and rasters that lie on it.", flag="--allow-network"
+    )] = False
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        check_fields(self, "")
+        if self.is_packed and (self.rgb_base is None or self.rgb_step is None or self.encoding):
+            raise InputError(
+                "rgb_base and rgb_step describe packed heights together; give both, and no encoding."
+            )
+        if self.height_range and self.z_unit:
+            raise InputError("height_range and z_unit both set the scale of the heights; give only one.")
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether the user has said how colours hold the heights."""
+        return self.rgb_base is not None or self.rgb_step is not None
 
 
-_CHECKS: dict[str, Any] = {
-    "cell_size": _cell_size,
-    "height_range": _height_range,
-    "z_unit": _z_unit,
-    "nodata": _nodata,
-    "encoding": partial(check_choice, "encoding", choices=COLOR_ENCODINGS + RAW_ENCODINGS),
-    "bounds": _bounds,
-    "crs": _crs,
-    "band": lambda value: check_bands("band", [value], 1)[0],
-    "shape": _shape,
-    "byte_order": partial(check_choice, "byte_order", choices=("little", "big")),
-    "flip": partial(check_flag, "flip"),
-    "rgb_base": partial(check_number, "rgb_base", low=-1e8, high=1e8),
-    "rgb_step": partial(check_number, "rgb_step", high=1e6, above=0),
-    "columns": lambda values: check_bands("columns", values, 3),
-    "allow_network": partial(check_flag, "allow_network"),
-}
+@with_options
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BuildOptions:
+    """The options that change the heights once they are read."""
+
+    exaggeration: Annotated[
+        float, Option("Multiply the heights by this.", high=1e6, above=0, flag="--exaggeration FACTOR")
+    ] = 1.0
+    fill_voids: Annotated[bool, Option("Fill holes smoothly.", flag="--fill-voids")] = False
+
+    def __post_init__(self) -> None:
+        check_fields(self, "")
+
+
+TERRAIN_OPTIONS = options_of(BuildOptions) | options_of(ReadOptions)

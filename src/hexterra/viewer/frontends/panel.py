@@ -1,25 +1,24 @@
 """The window's panel of settings, and the text that lies over the picture."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from slimgui import imgui
 
-from hexterra.errors import HexterraError
-from hexterra.materials.material import HEX_TILING, Material, Tiling
+from hexterra.materials.material import HEX_TILING, Tiling
+from hexterra.options import Slider
 from hexterra.rendering.settings import SHOW_MODES
-from hexterra.scene.layer import Limits
 from hexterra.scene.lod import DistanceLod, ErrorLod, Lod
 from hexterra.viewer.controller import MODES
 from hexterra.viewer.controls import Controls
-from hexterra.viewer.edits import with_layer, with_tiling
+from hexterra.viewer.edits import with_layer, with_materials
+from hexterra.viewer.frontends.option_controls import edited, slider
 from hexterra.viewer.picture import Point
 from hexterra.viewer.session import Session
 
 _WIDTH, _MARGIN, _LABELS = 290, 8, 88
 _OPEN = imgui.TreeNodeFlags.DEFAULT_OPEN
-_CLAMPED = imgui.SliderFlags.ALWAYS_CLAMP
-_LOGARITHMIC = _CLAMPED | imgui.SliderFlags.LOGARITHMIC
 _FIXED = imgui.WindowFlags.ALWAYS_AUTO_RESIZE | imgui.WindowFlags.NO_MOVE | imgui.WindowFlags.NO_NAV
 _SHADE, _ALARM, _WHITE = 0xC8141210, 0xEE1E1E96, 0xFFFFFFFF  # Alpha, blue, green, red.
 _HELP = """Drag        orbit, or look around
@@ -61,12 +60,8 @@ class Panel:
         if not self.is_shown:
             return
         style = imgui.get_style()
-        style.window_rounding, style.frame_rounding, style.grab_rounding, style.window_border_size = (
-            5,
-            3,
-            3,
-            0,
-        )
+        style.window_rounding, style.window_border_size = 5, 0
+        style.frame_rounding = style.grab_rounding = 3
         imgui.set_next_window_pos((_MARGIN, _MARGIN))
         imgui.set_next_window_size_constraints(
             (_WIDTH, 0), (_WIDTH, max(imgui.get_io().display_size[1] - 48, 40))
@@ -75,7 +70,7 @@ class Panel:
             imgui.push_item_width(-_LABELS)
             self._view()
             for title, section, flags in (
-                ("Sun", self._sun, _OPEN),
+                ("Sun, air and water", self._scene, _OPEN),
                 ("Level of detail", self._lod, _OPEN),
                 ("Layers and hex-tiling", self._layers, _OPEN),
                 ("Save", self._save, _OPEN),
@@ -96,19 +91,18 @@ class Panel:
         if imgui.button("Reset"):
             session.go_home()
         session.show = SHOW_MODES[imgui.combo("show", SHOW_MODES.index(session.show), SHOW_MODES, 12)[1]]
-        changed, fov = imgui.slider_float("view angle", session.camera.fov, 5, 120, "%.0f°", _CLAMPED)
-        if changed:
-            session.camera = replace(session.camera, fov=fov)
+        if (camera := self._edited(session.camera)) is not session.camera:
+            session.camera = camera
 
-    def _sun(self) -> None:
-        scene = self._session.scene
-        sun = _slider(scene.sun, "azimuth", 0, 360, "%.0f°")
-        sun = _slider(sun, "elevation", -10, 90, "%.0f°")
-        edited = _checkbox(
-            _slider(scene if sun is scene.sun else replace(scene, sun=sun), "haze", 0, 5), "shadows"
-        )
-        if edited is not scene:
-            self._session.scene = edited
+    def _edited(self, value: Any, *left_out: str) -> Any:
+        return edited(value, self._session.scene.terrain.pyramid.height_range, *left_out)
+
+    def _scene(self) -> None:
+        before = scene = self._session.scene
+        if (sun := self._edited(scene.sun)) is not scene.sun:
+            scene = replace(scene, sun=sun)
+        if (scene := self._edited(scene)) is not before:
+            self._session.scene = scene
 
     def _lod(self) -> None:
         session = self._session
@@ -120,41 +114,38 @@ class Panel:
             self._controls.tap("f")
         lod, reach_m = session.lod, 4 * max(session.scene.terrain.size)
         if isinstance(lod, ErrorLod):
-            session.lod = _slider(lod, "pixels", 0.25, 32, flags=_LOGARITHMIC)
+            session.lod = ErrorLod(slider("pixels", lod.pixels, Slider(0.25, 32, logarithmic=True)))
             return
-        lod = _slider(lod, "near", 0, 0.99 * lod.far, "%.0f m")
-        lod = _slider(lod, "far", 1.01 * lod.near + 1, max(reach_m, 2 * lod.near + 2), "%.0f m")
-        lod = _slider(lod, "min_factor", 1, lod.max_factor, "%.0f")
-        lod = _slider(lod, "max_factor", lod.min_factor, 64, "%.0f")
-        session.lod = replace(lod, grid=imgui.slider_int("grid", lod.grid, 1, 64, flags=_CLAMPED)[1])
+        # Each range depends on the other values, so that the rule stays valid.
+        near = slider("near", lod.near, Slider(0, 0.99 * lod.far, " m"))
+        far = slider("far", lod.far, Slider(1.01 * near + 1, max(reach_m, 2 * near + 2), " m"))
+        least = slider("min factor", lod.min_factor, Slider(1, lod.max_factor), "%.0f")
+        most = slider("max factor", lod.max_factor, Slider(least, 64), "%.0f")
+        session.lod = DistanceLod(near, far, least, most, round(slider("grid", lod.grid, Slider(1, 64))))
 
     def _layers(self) -> None:
         session = self._session
         if imgui.checkbox("split: plain against hex", session.split is not None)[0]:
             self._controls.tap("x")
         for index, layer in enumerate(session.scene.layers):
-            if not imgui.tree_node(f"{layer.material.name.replace('#', '')}###layer{index}"):
-                continue
-            ranges = {"height": (*session.scene.terrain.pyramid.height_range, "m"), "slope": (0, 90, "°")}
-            for name, (least, most, unit) in ranges.items() if index else ():  # The first lies under all.
-                if limits := _limits(name, getattr(layer, name), least, most, unit):
-                    try:
-                        session.scene = with_layer(session.scene, index, **{name: limits})
-                    except HexterraError as error:
-                        session.report(error)
-            self._tiling(index, layer.material)
-            imgui.tree_pop()
+            if imgui.tree_node(f"{layer.material.name.replace('#', '')}###layer{index}"):
+                session.attempt(partial(self._layer, index))
+                imgui.tree_pop()
 
-    def _tiling(self, index: int, material: Material) -> None:
-        tiling = None
+    def _layer(self, index: int) -> None:
+        session, layer = self._session, self._session.scene.layers[index]
+        unused = () if index else ("height", "slope", "noise")  # The first layer lies under all.
+        if (new := self._edited(layer, *unused)) is not layer:
+            session.scene = with_layer(session.scene, index, new)
+        material, tiling = self._edited(layer.material), None
         if imgui.checkbox("hex-tiling", material.tiling is not None)[1]:
-            tiling = material.tiling or self._hex_tilings.get(index, HEX_TILING)
-            for name, low, high in (("rotation", 0, 1), ("exponent", 1, 32), ("contrast", 0, 1)):
-                tiling = _slider(tiling, name, low, high)
-            self._hex_tilings[index] = tiling = _checkbox(tiling, "keep_variance")
+            # Switching it off and on again brings back its settings.
+            tiling = self._edited(material.tiling or self._hex_tilings.get(index, HEX_TILING))
+            self._hex_tilings[index] = tiling
         if tiling != material.tiling:
-            scene = self._session.scene
-            self._session.scene = with_tiling(scene, lambda each: tiling if each is material else each.tiling)
+            material = replace(material, tiling=tiling)
+        if material is not layer.material:
+            session.scene = with_materials(session.scene, {layer.material: material})
 
     def _save(self) -> None:
         session = self._session
@@ -185,35 +176,6 @@ class Panel:
             imgui.get_background_draw_list().add_circle_filled((x, height / 2), 8, _WHITE)
             if self._controls.is_over_split:
                 imgui.set_mouse_cursor(imgui.MouseCursor.RESIZE_EW)
-
-
-def _slider(value: Any, name: str, low: float, high: float, form: str = "%.2f", flags: Any = _CLAMPED) -> Any:
-    """`value`, or a copy if the user has changed its attribute `name`."""
-    changed, number = imgui.slider_float(name.replace("_", " "), getattr(value, name), low, high, form, flags)
-    return replace(value, **{name: round(number, 2)}) if changed else value
-
-
-def _checkbox(value: Any, name: str) -> Any:
-    changed, is_on = imgui.checkbox(name.replace("_", " "), getattr(value, name))
-    return replace(value, **{name: is_on}) if changed else value
-
-
-def _limits(name: str, limits: Limits, least: float, most: float, unit: str) -> Limits | None:
-    """New limits, if the user has moved one. At the end of its slider a side is open."""
-    ends = list(limits)
-    for side, (word, end) in enumerate((("from", least), ("to", most))):
-        limit = ends[side]
-        form = "any" if limit is None else f"%.0f {unit}" if most - least > 50 else f"%.2f {unit}"
-        changed, number = imgui.slider_float(
-            f"{name} {word}", end if limit is None else limit, least, most, form
-        )
-        if changed:
-            ends[side] = (
-                round(number, 2) if 1e-3 < (number - least) / max(most - least, 1e-9) < 0.999 else None
-            )
-    low, high = ends
-    crossed = low is not None and high is not None and low >= high
-    return None if crossed or (low, high) == limits else (low, high)
 
 
 def _label(text: str, anchor: Point, pivot: Point, *, alarm: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""The viewer in a window. A second thread draws, so the panel answers however slow a picture is."""
+"""The viewer in a window. A second thread draws, so the panel stays responsive during a slow picture."""
 
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,7 +17,7 @@ from hexterra.viewer.frontends.panel import Panel
 from hexterra.viewer.picture import Picture, Point
 from hexterra.viewer.session import WATCH_S, Session
 
-# Travel goes by where a key lies, so that it suits any layout; actions go by its letter.
+# Movement keys are known by their position, which suits any keyboard layout; other keys by their letter.
 _KEYS = {getattr(glfw, f"KEY_{name.upper()}"): name for name in "wasdqe123"}
 _KEYS |= {glfw.KEY_UP: "w", glfw.KEY_LEFT: "a", glfw.KEY_DOWN: "s", glfw.KEY_RIGHT: "d"}
 _KEYS |= {glfw.KEY_LEFT_SHIFT: "shift", glfw.KEY_RIGHT_SHIFT: "shift"}
@@ -35,11 +35,12 @@ def start_glfw() -> None:
         )
 
 
-def show_window(session: Session) -> None:
+def show_window(session: Session) -> Session:
     """Show a session until its window is closed. Call this on the main thread."""
     with GlfwWindow(session) as window:
         while window.is_open:
             window.step()
+    return session
 
 
 class GlfwWindow(ExitStack):

@@ -1,0 +1,50 @@
+# Written by scripts/write_stubs.py from the options' declarations. Do not edit.
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+from hexterra.materials.material import Material
+from hexterra.scene.camera import Camera
+from hexterra.scene.keyframe import Keyframe
+from hexterra.scene.layer import Layer
+from hexterra.scene.model import Model
+from hexterra.scene.sun import Sun
+from hexterra.scene.track import Track
+from hexterra.terrain.keywords import TerrainKeywords
+
+class ModelKeywords(TypedDict, total=False):
+    position: tuple[float, float, float]
+    scale: float
+    rotation: float
+    material: Material | None
+    smooth: bool
+    crease: float
+    texture: str | PathLike[str] | None
+    subdivisions: int | None
+
+class _Shared(TerrainKeywords, ModelKeywords, total=False):
+    layers: Sequence[Layer] | None
+    drape: str | PathLike[str] | Any | None
+    colormap: str | None
+    water: float | None
+    models: Sequence[Model]
+    shadows: bool
+    occlusion: bool
+    haze: float
+    cameras: Mapping[str, Camera]
+    track: Track | str | PathLike[str] | None
+    keyframes: Sequence[Keyframe]
+    style: Literal["alpine", "temperate", "desert"] | None
+    time: datetime | str | None
+    drape_bands: Sequence[int | str] | None
+
+class FlightKeywords(_Shared, total=False):
+    block: bool
+
+class MeshKeywords(_Shared, total=False):
+    sun: Sun
+
+class SourceKeywords(FlightKeywords, total=False):
+    sun: Sun
