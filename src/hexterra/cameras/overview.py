@@ -14,14 +14,15 @@ _FILL = 0.93  # The share of the picture's width or height that the terrain span
 # North stays up the picture, two walls show, and the default sun comes from the left.
 _HEADINGS, _BEST_HEADING = (-12, -24, -36, -50, -66), -24
 _PITCHES, _BEST_PITCH = (26, 31, 36, 42, 50), 26
-_BALL = np.array([side for side in product((-1, 0, 1), repeat=3) if any(side)], float)
-_BALL /= np.linalg.norm(_BALL, axis=1, keepdims=True)
+# Points on the unit sphere, for a model's bounds.
+_SPHERE = np.array([side for side in product((-1, 0, 1), repeat=3) if any(side)], float)
+_SPHERE /= np.linalg.norm(_SPHERE, axis=1, keepdims=True)
 _POSTS = 100**2
 
 
 def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera:
     """A camera whose picture, `aspect` times as wide as high, is filled by the ground that has data."""
-    if fov is None:  # A long lens keeps a block's far side from dwindling.
+    if fov is None:  # A narrow field of view keeps the far side from looking much smaller than the near one.
         fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), 170)
     points = outline(scene)
     half = _FILL * np.tan(np.radians(fov) / 2) * np.array([aspect, 1])
@@ -29,12 +30,12 @@ def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Ca
     # Steep land is seen from higher up, or its near wall would hide it.
     best_pitch = _BEST_PITCH + min(45 * np.ptp(scene.terrain.height_range) / max(scene.terrain.size), 20)
 
-    def merit(angles: tuple[int, int]) -> float:
+    def score(angles: tuple[int, int]) -> float:
         heading, pitch = angles
         _, spans = _fit(points @ _axes(heading, pitch).T, half)
         return spans.prod() * np.exp(-abs(heading - _BEST_HEADING) / 110 - abs(pitch - best_pitch) / 50)
 
-    axes = _axes(*max(product(_HEADINGS, _PITCHES), key=merit))
+    axes = _axes(*max(product(_HEADINGS, _PITCHES), key=score))
     eye = _fit(points @ axes.T, half)[0] @ axes
     return Camera(eye, eye + axes[2] * np.mean((points - eye) @ axes[2]), fov)
 
@@ -53,14 +54,16 @@ def outline(scene: Scene) -> np.ndarray:
     grid = CoarseGrid.of(terrain, _POSTS)
     x, y = np.meshgrid(grid.x, grid.y)
     known = ~np.isnan(grid.z)
-    if known.sum() < 16:  # The data slips between the coarse posts.
+    if known.sum() < 16:  # The coarse posts have missed nearly all of the data.
         known[:] = True
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
     points = [ground, summit(terrain)[None]]
     if scene.water is not None:  # It fills the grid, holes and all.
-        heights = (max(scene.water_z, scene.floor_z), scene.floor_z)[: 1 + scene.block]
+        heights = [max(scene.water_z, scene.floor_z)]
+        if scene.block:
+            heights.append(scene.floor_z)
         points.append(np.array(list(product(*np.outer(terrain.size, (-0.5, 0.5)), heights))))
-    points += [model.centre + model.scale * model.shape.radius * _BALL for model in scene.models]
+    points += [model.centre + model.scale * model.shape.radius * _SPHERE for model in scene.models]
     if scene.block:
         known[1:-1, 1:-1] = False
         points.append(np.column_stack([x[known], y[known], np.full(known.sum(), scene.floor_z)]))

@@ -1,4 +1,4 @@
-"""Find a fine view of the main peak, by scoring rough sketches of several hundred."""
+"""Find a good view of the main peak, by scoring coarse ray casts from about a thousand places."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,7 @@ from hexterra.terrain.analysis.lookups import nearest_posts, summit
 from hexterra.terrain.terrain import Terrain
 
 _HEADINGS = np.radians(np.arange(0, 360, 15))
-_EYE_DROPS = np.array(
-    [-0.15, 0.05, 0.2, 0.4, 0.6]
-)  # How far below the peak the eye is, in shares of the relief.
+_EYE_DROPS = np.array([-0.15, 0.05, 0.2, 0.4, 0.6])  # Below the peak, as fractions of the relief.
 _PEAK_AT = 0.46  # Above the picture's middle, in shares of half its height.
 _SUN_ASIDE = np.radians(100)  # From the heading: side light, and a little from behind the camera.
 
@@ -37,18 +35,18 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     farthest_m = min(0.75 * span_m, max(12 * relief_m, 400 * max(terrain.cell_size)))
     nearest_m = min(max(2 * relief_m, 60 * max(terrain.cell_size)), farthest_m / 4)
     # From nearer than this the mountain overflows the picture, and its few cells look soft.
-    roomy_m = min(200 * max(terrain.cell_size), 3 * relief_m)
+    comfortable_m = min(200 * max(terrain.cell_size), 3 * relief_m)
 
     views = []
-    for peak, merit in _peaks(terrain):
+    for peak, bonus in _peaks(terrain):
         for distance_m in np.geomspace(nearest_m, farthest_m, 5):
             eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
             eyes[..., 2] = np.maximum(eyes[..., 2], scene.water_z + 0.025 * distance_m)
             scores = _scores(scene, lens, peak, eyes, detail=1)
-            if terrain.pyramid.missing:  # Small holes slip through a sketch, so look closer at the best.
+            if terrain.pyramid.missing:  # Coarse rays miss small holes, so score the best again with more.
                 eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
                 scores = _scores(scene, lens, peak, eyes, detail=4)
-            score = scores.max() + merit - 1.2 * max(np.log(roomy_m / distance_m), 0)
+            score = scores.max() + bonus - 1.2 * max(np.log(comfortable_m / distance_m), 0)
             views.append((score, eyes.reshape(-1, 3)[scores.argmax()], peak))
     _, eye, peak = max(views, key=lambda view: view[0])
 
@@ -59,9 +57,11 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
 
 
 def _peaks(terrain: Terrain) -> list[tuple[np.ndarray, float]]:
-    """The summit and, in case that is cut by the border, the highest ground inland; each with a merit."""
+    """The summit and, in case the border cuts that, the highest ground inland; each with a bonus."""
     highest, inland = summit(terrain), summit(terrain, within=0.6)
-    return [(highest, 0.5)] + [(inland, 0.0)] * bool((inland != highest).any())
+    if (inland == highest).all():
+        return [(highest, 0.5)]
+    return [(highest, 0.5), (inland, 0.0)]
 
 
 def _eyes(terrain: Terrain, peak: np.ndarray, distance_m: float, relief_m: float) -> np.ndarray:
@@ -99,11 +99,12 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     skyline = skylines[..., -1]
 
     def share(weights: np.ndarray) -> np.ndarray:
+        """The mean of a weight over the picture, with the sky as 0."""
         return (covers * weights).sum(axis=-1).mean(axis=-1)
 
     is_last = has_more & ~np.roll(has_more, -1, axis=-1)
     edge_shows = ((covers > 0) & is_last).any(axis=-1)
-    gap = np.maximum(horizon[..., 0] - skyline, 0)  # Sky below the horizon gives the edge away.
+    gap = np.maximum(horizon[..., 0] - skyline, 0)  # Sky below the horizon shows where the terrain ends.
     ridges = ((covers[..., :-1] > 0) & (covers[..., 1:] == 0) & (depths[1:] > 0.3)).sum(axis=-1)
     middle = len(columns) // 2
     rises = np.clip(np.diff(z, axis=-1, prepend=z[..., :1]) / np.diff(ahead_m, prepend=0), 0, 0.7)
@@ -120,7 +121,7 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
         + 2 * share(rises)
         + 2 * share(np.clip(depths - 1, 0, 0.3) / 0.3)  # Ranges behind it give the picture depth.
         + 1.5 * np.minimum(ridges.mean(axis=-1), 4) / 4
-        - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(columns), 0).max(axis=-1)  # A rival at the side.
+        - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(columns), 0).max(axis=-1)  # Other high peaks.
         + 1.0 * share(_sunlit(scene, x, y, z, distance_m))
         - 1.5 * (sun_aside - _SUN_ASIDE) ** 2
     )

@@ -76,7 +76,7 @@ class Controller:
             return
         camera = self._in_perspective()
         fov = max(camera.fov, _TRAVEL_FOV)
-        if mode == "fly":  # A long lens gives way to a wider one, from nearer by.
+        if mode == "fly":  # Widen a narrow field of view, and move closer to keep the framing.
             nearer = np.tan(np.radians(camera.fov) / 2) / np.tan(np.radians(fov) / 2)
             self.camera = replace(camera, eye=_point(camera.target - nearer * _ahead_m(camera)), fov=fov)
             return
@@ -90,7 +90,7 @@ class Controller:
         """Turn the view: around the target when orbiting, and otherwise around the eye."""
         camera = self._in_perspective()
         heading, pitch = _angles(camera)
-        ahead = _reach_m(camera) * _direction(
+        ahead = _target_distance_m(camera) * _direction(
             heading + right_deg, np.clip(pitch + up_deg, -_STEEPEST, _STEEPEST)
         )
         if self._mode == "orbit":
@@ -103,7 +103,7 @@ class Controller:
     def focus(self, depth_m: float) -> None:
         """Slide the target along the view axis to this depth, unless it is about there already."""
         camera = self._camera
-        if np.isfinite(depth_m) and not 0.7 < depth_m / _reach_m(camera) < 1.4:
+        if np.isfinite(depth_m) and not 0.7 < depth_m / _target_distance_m(camera) < 1.4:
             self.camera = replace(camera, target=_point(camera.eye + max(depth_m, 0.01) * camera.axes[2]))
 
     def shift(self, step_m: np.ndarray) -> None:
@@ -141,21 +141,23 @@ class Controller:
             self.travel(way / np.linalg.norm(way), seconds * (_SHIFT_SPEEDUP if "shift" in self.held else 1))
 
     def travel(self, way: np.ndarray, seconds: float) -> None:
-        """Go (right, ahead, up). A flier covers its height above the ground each second."""
+        """Go (right, ahead, up). In flight, the speed is the height above the ground each second."""
         self.camera = camera = self._in_perspective()
         heading, pitch = _angles(camera)
-        walks = self._mode == "walk"
-        axes = [_direction(heading + 90, 0), _direction(heading, pitch * (not walks)), _UP * (not walks)]
-        height_m = camera.eye[2] - self._floor_z(np.array(camera.eye))
-        speed = _WALK_M_PER_S if walks else max(height_m, 0.01 * _reach_m(camera), _WALK_M_PER_S)
-        self.shift(way @ np.array(axes) * speed * seconds)
+        if self._mode == "walk":
+            ahead, up, speed = _direction(heading, 0), np.zeros(3), _WALK_M_PER_S
+        else:
+            height_m = camera.eye[2] - self._floor_z(np.array(camera.eye))
+            ahead, up = _direction(heading, pitch), _UP
+            speed = max(height_m, 0.01 * _target_distance_m(camera), _WALK_M_PER_S)
+        self.shift(way @ np.array([_direction(heading + 90, 0), ahead, up]) * speed * seconds)
 
     def _ground_z(self, x: Any, y: Any) -> Any:
         """World z of the ground, or of the water above it. NaN in dry holes and outside."""
         return top_z(self.scene.terrain, self.scene.water, x, y)
 
     def _floor_z(self, eye: np.ndarray) -> float:
-        """The highest ground about the eye; over a hole its stand-in, and beyond the edge the lowest."""
+        """The highest ground near the eye. Holes count as filled; outside, it is the lowest post."""
         x, y = eye[:2, None] + _AROUND_M
         z = self._ground_z(x, y)
         if np.isfinite(z).any():
@@ -165,7 +167,7 @@ class Controller:
         return self.scene.terrain.height_range[0]
 
     def _within_range(self, eye: np.ndarray) -> bool:
-        """Whether the terrain would still be more than a dot from there, or the move is toward it."""
+        """Whether that eye is near enough to the terrain, or at least no farther than the present one."""
         middle = _UP * np.mean(self.scene.terrain.height_range)
         most_m = _FARTHEST_WIDTHS * max(*self.scene.terrain.size, np.ptp(self.scene.terrain.height_range))
         return bool(np.linalg.norm(eye - middle) <= max(most_m, np.linalg.norm(self._camera.eye - middle)))
@@ -175,8 +177,8 @@ class Controller:
         camera = self._camera
         if camera.ortho_height is None:
             return camera
-        reach_m = camera.ortho_height / 2 / np.tan(np.radians(camera.fov) / 2)
-        return Camera(_point(camera.target - reach_m * camera.axes[2]), camera.target, camera.fov)
+        distance_m = camera.ortho_height / 2 / np.tan(np.radians(camera.fov) / 2)
+        return Camera(_point(camera.target - distance_m * camera.axes[2]), camera.target, camera.fov)
 
 
 def _point(xyz: np.ndarray) -> tuple[float, float, float]:
@@ -187,7 +189,7 @@ def _ahead_m(camera: Camera) -> np.ndarray:
     return np.subtract(camera.target, camera.eye)
 
 
-def _reach_m(camera: Camera) -> float:
+def _target_distance_m(camera: Camera) -> float:
     return float(np.linalg.norm(_ahead_m(camera)))
 
 

@@ -103,7 +103,7 @@ class Picture:
         if np.isinf(depth_m):
             return ""
         x, y, z = self.request.point_at(point, depth_m)
-        # The triangles only approach the surface. Further from it than that lies a model or a wall.
+        # Triangles only approximate the surface, so snap to it. A point far from it is on a model or a wall.
         ground_z = terrain.height_at(x, y)
         if abs(z - ground_z) < 4 * View.of(self.request.camera, self.size).pixel_m(depth_m):
             z = ground_z
@@ -114,6 +114,6 @@ class Picture:
         return text
 
     def __str__(self) -> str:
-        samples = f", {self.supersample**2} samples" * (self.supersample > 1)
+        samples = f", {self.supersample**2} samples" if self.supersample > 1 else ""
         width, height = self.size
         return f"{1000 * self.seconds:.0f} ms  {self.frame.triangles:,} triangles  {width}×{height}{samples}"

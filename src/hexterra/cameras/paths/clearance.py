@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hexterra.cameras.paths.curves import arch, envelope, through
+from hexterra.cameras.paths.curves import arch, monotone_spline, upper_envelope
 from hexterra.scene.placement import top_z
 from hexterra.scene.scene import Scene
 from hexterra.terrain.overlay.lines import distances_along
@@ -23,15 +23,15 @@ def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
     return top_z(scene.terrain, scene.water, places[..., 0], places[..., 1])
 
 
-def lifts_m(scene: Scene, eyes_at: Path, pins: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """How far to raise a path at each of `times`. At the times in `pins` it stays where it is.
+def lifts_m(scene: Scene, eyes_at: Path, fixed_times: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """How far to raise a path at each of `times`. At `fixed_times` it stays where it is.
 
-    A leg from one pin to the next is left alone if it keeps half the height above ground of its lower end.
+    A leg between two of those is left alone if it stays at least half as high above ground as its lower end.
     """
     lifts = np.zeros(len(times))
-    for start, end in pairwise(pins):
+    for start, end in pairwise(fixed_times):
         within = (times > start) & (times < end)
-        at, above_m, length_m = _survey(scene, eyes_at, start, end, times[within])
+        at, above_m, length_m = _sample_heights(scene, eyes_at, start, end, times[within])
         least_m = min(above_m[0] / 2, above_m[-1] / 2, _MARGIN_SHARE * length_m)
         if above_m.min() < least_m:
             margin_m = least_m + _MARGIN_SHARE * length_m * np.sin(np.pi * (at - start) / (end - start)) ** 2
@@ -41,21 +41,22 @@ def lifts_m(scene: Scene, eyes_at: Path, pins: np.ndarray, times: np.ndarray) ->
 
 def loop_lifts_m(scene: Scene, eyes_at: Path, turns: np.ndarray) -> np.ndarray:
     """How far to raise a closed path at each of `turns`, from 0 to 1. One that is clear is left alone."""
-    at, above_m, length_m = _survey(scene, eyes_at, 0, 1, turns)
+    at, above_m, length_m = _sample_heights(scene, eyes_at, 0, 1, turns)
     margin_m = _MARGIN_SHARE * length_m / 2
     if above_m.min() >= max(min(above_m[0] / 2, margin_m), 0):
         return np.zeros(len(turns))
     needed_m = np.zeros(_LOOP_STEPS)
     for side in (np.floor, np.ceil):
         np.maximum.at(needed_m, side(at * _LOOP_STEPS).astype(int) % _LOOP_STEPS, margin_m - above_m)
-    lifts = envelope(np.tile(needed_m, 3), _LOOP_STEPS // 8)
-    return through(np.arange(len(lifts)), lifts[:, None], (1 + turns) * _LOOP_STEPS)[:, 0]
+    # Three turns are smoothed and the middle one is used, so that the lift is periodic.
+    lifts = upper_envelope(np.tile(needed_m, 3), _LOOP_STEPS // 8)
+    return monotone_spline(np.arange(len(lifts)), lifts[:, None], (1 + turns) * _LOOP_STEPS)[:, 0]
 
 
-def _survey(
+def _sample_heights(
     scene: Scene, eyes_at: Path, start: float, end: float, times: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Close-set times that include `times`, the path's height above the surface at each, and its length."""
+    """Dense times that include `times`, the path's height above the surface at each, and its length."""
     length_m = distances_along(eyes_at(np.linspace(start, end, 65)))[-1]
     count = int(np.clip(4 * length_m / min(scene.terrain.cell_size), 64, _MOST_SAMPLES))
     at = np.union1d(np.linspace(start, end, count), times)

@@ -5,10 +5,10 @@ import numpy as np
 from hexterra.interpolation import smoothstep
 
 
-def through(knots: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
+def monotone_spline(knots: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
     """A curve through (N, D) values at rising `knots`, which starts and ends at rest and never overshoots.
 
-    Hermite cubics, with slopes held to three times the nearer secants (Fritsch and Carlson 1980,
+    Hermite cubics, with slopes limited to three times the neighbouring secants (Fritsch and Carlson 1980,
     "Monotone Piecewise Cubic Interpolation").
     """
     if len(knots) == 1:
@@ -27,20 +27,21 @@ def through(knots: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray
 def arch(at: np.ndarray, needed: np.ndarray) -> np.ndarray:
     """A smooth curve that is at least `needed` at each rising `at`, but is level and 0 at both ends."""
     lift = np.zeros(len(at))
-    while len(at) > 2 and (lacking := (needed - lift)[1:-1]).max() > 0:
-        top = at[1 + lacking.argmax()]
-        hump = smoothstep(at[0], top, at) * smoothstep(at[-1], top, at)
-        lift += (1.1 * lacking.max() + 1e-3) * hump
+    # Add a bump that peaks where the curve falls shortest, until it falls short nowhere.
+    while len(at) > 2 and (shortfall := (needed - lift)[1:-1]).max() > 0:
+        top = at[1 + shortfall.argmax()]
+        bump = smoothstep(at[0], top, at) * smoothstep(at[-1], top, at)
+        lift += (1.1 * shortfall.max() + 1e-3) * bump
     return lift
 
 
-def blurred(values: np.ndarray, reach: int) -> np.ndarray:
-    """A bell-shaped mean of the values within `reach` of each. The first and last go on for ever."""
-    bell = np.hanning(2 * reach + 3)[1:-1]
-    return np.convolve(np.pad(values, reach, "edge"), bell / bell.sum(), "valid")
+def smoothed(values: np.ndarray, reach: int) -> np.ndarray:
+    """A moving average under a Hann window, `reach` to each side. The end values are repeated."""
+    window = np.hanning(2 * reach + 3)[1:-1]
+    return np.convolve(np.pad(values, reach, "edge"), window / window.sum(), "valid")
 
 
-def envelope(values: np.ndarray, reach: int) -> np.ndarray:
+def upper_envelope(values: np.ndarray, reach: int) -> np.ndarray:
     """A smooth curve that is nowhere below the values."""
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
-    return blurred(windows.max(axis=1), reach)
+    return smoothed(windows.max(axis=1), reach)

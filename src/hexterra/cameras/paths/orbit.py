@@ -17,16 +17,19 @@ _FILL = 0.97
 def orbit_shots(scene: Scene, camera: Camera, count: int) -> list[Shot]:
     """From the camera, anticlockwise about its target. The shot after the last would be the first."""
     target, turns = np.array(camera.target), np.arange(count) / count
-    eyes = target + _turned(camera.eye - target, turns)
-    eyes[:, 2] += loop_lifts_m(scene, lambda at: target + _turned(camera.eye - target, at), turns)
-    # Straight above its target a camera has north up, so it must roll to turn.
-    rolls = camera.roll - 360 * turns * (camera.eye[:2] == camera.target[:2])
+    eyes = target + _rotated(camera.eye - target, turns)
+    eyes[:, 2] += loop_lifts_m(scene, lambda at: target + _rotated(camera.eye - target, at), turns)
+    rolls = np.full(count, camera.roll)
+    if (
+        camera.eye[:2] == camera.target[:2]
+    ):  # Straight above its target it has north up, and turns by rolling.
+        rolls -= 360 * turns
     return [Shot(replace(camera, eye=e, roll=roll), scene.sun) for e, roll in zip(eyes, rolls, strict=True)]
 
 
 def turntable_camera(scene: Scene, overview: Camera, aspect: float) -> Camera:
     """The overview, aimed at the terrain's axis and far enough back to hold it all from every side."""
-    points = _turned(outline(scene), np.arange(48)[:, None] / 48).reshape(-1, 3)
+    points = _rotated(outline(scene), np.arange(48)[:, None] / 48).reshape(-1, 3)
     (right, down, depth), axes = overview.axes @ points.T, overview.axes
     slope = _FILL * np.tan(np.radians(overview.fov) / 2)
     eye_down, eye_depth = nearest_eye(down, depth, slope)
@@ -35,6 +38,7 @@ def turntable_camera(scene: Scene, overview: Camera, aspect: float) -> Camera:
     return replace(overview, eye=eye, target=eye + axes[2] * np.hypot(*eye[:2]) / np.hypot(*axes[2, :2]))
 
 
-def _turned(points: np.ndarray, turns: np.ndarray) -> np.ndarray:
+def _rotated(points: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """(..., 3) points, rotated anticlockwise about z by fractions of a turn."""
     level = (points[..., 0] + 1j * points[..., 1]) * np.exp(2j * np.pi * turns)
     return np.stack(np.broadcast_arrays(level.real, level.imag, points[..., 2]), axis=-1)

@@ -1,4 +1,4 @@
-"""The frames of a flight or a dataset, and the sun's way through them."""
+"""The frames of a flight or a dataset, and the sun's movement through them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

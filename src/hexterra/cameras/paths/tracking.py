@@ -3,7 +3,7 @@
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
-from hexterra.cameras.paths.curves import blurred, envelope
+from hexterra.cameras.paths.curves import smoothed, upper_envelope
 from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
 from hexterra.scene.camera import Camera
@@ -23,36 +23,36 @@ def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
         raise InputError("The scene has no track on its terrain to follow; give one with --track.")
     points = np.concatenate(lines)
     extent_m = float(np.hypot(*np.ptp(points, axis=0)))
-    marks, shares = _marks(points, extent_m / 200), np.linspace(0, 1, _SAMPLES)
-    route = points_along(points, marks, _progress(shares))
+    fractions, shares = _route_fractions(points, extent_m / 200), np.linspace(0, 1, _SAMPLES)
+    route = points_along(points, fractions, _progress(shares))
     behind_m = max(0.25 * extent_m, min(60 * max(terrain.cell_size), 0.15 * max(terrain.size)))
 
     ground_z = surface_z(scene, route)
     if not (known := np.isfinite(ground_z)).any():
         raise InputError(f"The track lies wholly in holes of {terrain.name}; fill them with --fill-voids.")
     ground_z = np.interp(shares, shares[known], ground_z[known])
-    targets = np.column_stack([blurred(axis, _SAMPLES // 25) for axis in (*route.T, ground_z)])
-    course = np.gradient([blurred(axis, _SAMPLES // 8) for axis in route.T], axis=1)
-    heading = blurred(np.unwrap(np.arctan2(*course)), _SAMPLES // 6)
+    targets = np.column_stack([smoothed(axis, _SAMPLES // 25) for axis in (*route.T, ground_z)])
+    course = np.gradient([smoothed(axis, _SAMPLES // 8) for axis in route.T], axis=1)
+    heading = smoothed(np.unwrap(np.arctan2(*course)), _SAMPLES // 6)
     eyes = targets[:, :2] - behind_m * np.column_stack([np.sin(heading), np.cos(heading)])
 
     # The line of sight must clear the ground between the marker and the eye.
     toward = np.linspace(0.15, 1, 35)
     between_z = surface_z(scene, route[:, None] + (eyes - route)[:, None] * toward[:, None])
     seeing_z = ground_z + np.fmax.reduce((between_z - ground_z[:, None]) / toward, axis=1) + 0.15 * behind_m
-    eye_z = envelope(np.fmax(targets[:, 2] + _RISE * behind_m, seeing_z), _SAMPLES // 12)
+    eye_z = upper_envelope(np.fmax(targets[:, 2] + _RISE * behind_m, seeing_z), _SAMPLES // 12)
 
     at = np.linspace(0, 1, count)
     poses = points_along(np.column_stack([eyes, eye_z, targets]), shares, at)
-    markers = points_along(points, marks, _progress(at))
+    markers = points_along(points, fractions, _progress(at))
     return [
         Shot(Camera(pose[:3], pose[3:], fov), scene.sun, (x, y))
         for pose, (x, y) in zip(poses, markers.tolist(), strict=True)
     ]
 
 
-def _marks(points: np.ndarray, stride_m: float) -> np.ndarray:
-    """From 0 to 1 along the points, in strides, so that a receiver's wander at a rest takes no time."""
+def _route_fractions(points: np.ndarray, stride_m: float) -> np.ndarray:
+    """Each point's fraction of the route's length. GPS jitter under `stride_m` does not count."""
     kept, last = [0], points[0].tolist()
     for index, (x, y) in enumerate(points.tolist()):
         if (x - last[0]) ** 2 + (y - last[1]) ** 2 > stride_m**2 or index == len(points) - 1:
@@ -63,6 +63,6 @@ def _marks(points: np.ndarray, stride_m: float) -> np.ndarray:
 
 
 def _progress(shares: np.ndarray) -> np.ndarray:
-    """How much of the way is done, at a steady pace between two ramps."""
+    """The fraction of the route covered at fractions of the time: speed up, cruise, and slow down."""
     starting, stopping = np.minimum(shares, _RAMP), np.maximum(shares - 1 + _RAMP, 0)
     return (shares - starting + (starting**2 - stopping**2) / (2 * _RAMP)) / (1 - _RAMP)

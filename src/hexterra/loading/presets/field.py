@@ -1,4 +1,4 @@
-"""A field that shows off one material: level ground, a few rocks, and hills far off."""
+"""A field that shows one material: level ground, a few rocks, and hills far off."""
 
 from dataclasses import replace
 
@@ -45,14 +45,14 @@ def field_camera(scene: Scene, rise: float) -> Camera:
 
 
 def _heights(random: np.random.Generator) -> np.ndarray:
+    """Ridged multifractal noise: octaves of band-passed white noise, each scaled by the sum so far."""
     frequencies = np.hypot(np.fft.fftfreq(_POSTS)[:, None], np.fft.rfftfreq(_POSTS))
     white = np.fft.rfft2(random.normal(size=(_POSTS, _POSTS)))
     hills = np.ones((_POSTS, _POSTS))
     for octave in range(6):
         band = np.fft.irfft2(white * np.exp(-((frequencies * 130 / 2**octave - 1) ** 2) * 3), hills.shape)
-        hills += (
-            hills * 0.52**octave * 0.5 * (1 - np.abs(band) / band.std()).clip(-1.2)
-        )  # Creases make ridges.
+        ridges = (1 - np.abs(band) / band.std()).clip(-1.2)
+        hills += hills * 0.52**octave * 0.5 * ridges
     across = (np.arange(_POSTS) - _POSTS // 2) * _CELL
     # The ground is level around the camera, and the hills grow with distance.
     return hills / hills.max() * 62 * np.clip((np.hypot(across, across[:, None]) - 30) / 420, 0, 1) ** 1.6
@@ -61,7 +61,7 @@ def _heights(random: np.random.Generator) -> np.ndarray:
 def _rock(
     random: np.random.Generator, terrain: Terrain, stone: Material, x: float, y: float, radius_m: float
 ) -> Model:
-    import trimesh
+    import trimesh  # It is slow to import.
 
     from hexterra.meshes.shapes import icosahedron
 

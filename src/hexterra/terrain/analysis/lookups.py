@@ -1,5 +1,6 @@
 """Lookups on coarse levels of a terrain, whose cost is bounded whatever its size."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,10 @@ class CoarseGrid:
         """The rectangle that has data, at the finest level that gives it at most `posts` posts."""
         top, bottom, left, right = terrain.pyramid.extent
         for level in range(len(terrain.pyramid.heights)):
-            spans = [(first >> level, 1 - (-last >> level)) for first, last in ((top, bottom), (left, right))]
+            step = 2**level
+            spans = [
+                (first // step, math.ceil(last / step) + 1) for first, last in ((top, bottom), (left, right))
+            ]
             if np.diff(spans).prod() <= posts:
                 break
         rows, columns = (
@@ -36,7 +40,7 @@ class CoarseGrid:
 def summit(terrain: Terrain, within: float = 1.0) -> np.ndarray:
     """World x, y and z of the highest post, in a middle part that spans `within` of each side.
 
-    On a huge raster it is the highest near the highest of a coarse level.
+    On a huge raster, only the surroundings of a coarse level's highest post are searched.
     """
     ground = CoarseGrid.of(terrain, _SUMMIT_POSTS)
     width_m, depth_m = np.multiply(terrain.size, within / 2 + 1e-9)
