@@ -22,13 +22,16 @@ _PATCH, _PN = (
     "terrain/patch.vert terrain/patch.tesc",
     "models/pn_triangle.vert models/pn_triangle.tesc models/pn_triangle.tese",
 )
-_SHADED = "terrain/ground terrain/wall lighting/sky water/shade models/shade"
+_SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade models/shade"
 _FULLSCREEN = """common/classify water/surface terrain/gather_slopes materials/bake post/tonemap post/resolve
-    post/mask_silhouettes post/smooth_silhouettes"""
+    page_cache/feedback post/find_silhouettes post/smooth_silhouettes"""
 _PAIRS = "terrain/tile_slopes models/shadow models/tangent_map post/track"
 PROGRAMS = [
     *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),
+    *(f"page_cache/page.vert page_cache/{name}.frag" for name in ("fill", "light")),
+    "terrain/node_fan.vert terrain/patch.frag",
+    "terrain/node_fan.vert terrain/wireframe.geom terrain/patch.frag",
     *(f"{name}.vert {name}.frag" for name in _PAIRS.split()),
     *(
         f"{_PATCH} terrain/patch_by_{rule}.tese{wires} terrain/patch.frag"
@@ -53,6 +56,8 @@ def _switches(stages):
     switches = {name: _VALUES.get(name, [0, 1]) for name in defaults if name in _VALUES or not defaults[name]}
     if "WIREFRAME" in switches:
         switches["WIREFRAME"] = [any(name.endswith(".geom") for name in stages)]
+    if "terrain/node_fan.vert" in stages:
+        switches["WALLS"] = [0]
     if "materials/bake.frag" in stages:
         switches["MIP_ATLAS"] = [1]
     return switches

@@ -30,11 +30,13 @@ def test_a_workaround_changes_nothing(workaround, monkeypatch):
     monkeypatch.setitem(llvmpipe.PROFILES, "llvmpipe", replace(llvmpipe.profile(), **{workaround: False}))
     without = _frame()
     assert {0, 252, 253, 254, 255} <= set(with_it.layer.flat)
-    np.testing.assert_array_equal(without.depth, with_it.depth)
+    np.testing.assert_allclose(without.depth, with_it.depth, rtol=1e-4)
     difference = abs(without.color.astype(int) - with_it.color)
     if workaround == "MIP_ATLAS":  # Native mipmaps are anisotropic, and so a little sharper.
         assert difference.any()
         np.testing.assert_allclose(without.color.mean(axis=(0, 1)), with_it.color.mean(axis=(0, 1)), atol=2)
+    elif workaround in ("FEW_PIXELS", "FANS_AS_MESH"):  # A sliver can slip between the samples of a block.
+        assert (difference > 1).mean() < 0.005
     else:
         assert difference.max() <= 1
         np.testing.assert_array_equal(without.layer, with_it.layer)

@@ -72,7 +72,7 @@ def test_spoiling_one_edge_opens_a_crack(cliffs, lod, monkeypatch):
     def spoiled(*arguments, **options):
         patches = choose(*arguments, **options)
         records = patches.records.copy()
-        records["patch_edges"][::9, 1] = 0 if isinstance(lod, ht.ErrorLod) else 2
+        records["patch_edges"][1::3, 1] = 0 if isinstance(lod, ht.ErrorLod) else 2
         return replace(patches, records=records)
 
     monkeypatch.setattr(rules, name, spoiled)

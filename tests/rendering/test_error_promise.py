@@ -119,3 +119,12 @@ def test_an_error_of_two_metres_at_a_kilometre_is_under_two_pixels():
     view = View.of(ht.Camera((0, 0, 0), (0, 1, 0), fov=60), (1920, 1080))
     assert view.pixels_per_m == pytest.approx(935.307, abs=1e-3)
     assert 2 / view.pixel_m(1000.0) == pytest.approx(1.87061, abs=1e-5)
+
+
+@pytest.mark.parametrize("height_m", [1, 4, 15])
+def test_the_foot_of_a_cliff_is_within_the_tolerance_from_close_up(height_m):
+    heights = np.zeros((9, 9))
+    heights[:4] = 200
+    terrain = ht.Terrain(heights, 20)
+    frame = draw(bare(terrain), ht.Camera((3, -height_m, height_m), (3, 1, 0)), (200, 200))
+    assert error_px(terrain, *seen_points(frame), least_px=1.9) <= 2

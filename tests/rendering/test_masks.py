@@ -110,3 +110,10 @@ def test_refusals_name_the_cause(terrain):
     ]:
         with pytest.raises(ht.HexterraError, match=message):
             ht.Scene(terrain, [ht.Layer(BLACK), ht.Layer(RED, mask=make())])
+
+
+def test_outside_the_first_layers_mask_the_ground_is_bare(terrain):
+    west = ht.Layer(flat_color((255, 0, 0)), mask=np.tile(np.arange(64) < 32, (64, 1)))
+    albedo = from_above(ht.Scene(terrain, [west])).color
+    np.testing.assert_allclose(albedo[:, :70], np.broadcast_to((255, 0, 0), (160, 70, 3)), atol=2)
+    np.testing.assert_allclose(albedo[:, 90:], 137, atol=2)

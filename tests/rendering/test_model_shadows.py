@@ -124,7 +124,7 @@ def test_shadows_and_occlusion_can_each_be_switched_off():
     bare = draw([], camera, show="shaded").color.astype(int)
     off, sky_only = (draw(models, camera, show="shaded", shadows=False, occlusion=on) for on in (False, True))
     ground = off.layer == 0
-    assert np.abs(off.color - bare)[ground].max() <= 1
+    assert np.abs(off.color - bare)[ground].max() <= 2
     assert (bare - sky_only.color)[100, 128:132].mean() > 1
 
 

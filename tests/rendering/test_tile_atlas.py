@@ -5,7 +5,8 @@ from elevation_files import UTM, hills, north_up, write_utm
 
 import hexterra as ht
 from hexterra.files import grid_store
-from hexterra.rendering.terrain import ground, tiles
+from hexterra.rendering import ground
+from hexterra.rendering.terrain import tiles
 from hexterra.rendering.terrain.tiles import TileAtlas
 
 SIZE = (160, 90)
@@ -30,15 +31,14 @@ def scene(request):
 
 @pytest.fixture
 def loads(monkeypatch):
-    """For each call of `TileAtlas.load`: the atlas's side in tiles, and the tiles that it then holds."""
-    calls, load = [], TileAtlas.load
+    """For each call of `TileAtlas._load`: the atlas's side in tiles, and the tiles that it then holds."""
+    calls, load = [], TileAtlas._load
 
     def recorded(atlas, *arguments):
-        firsts = load(atlas, *arguments)
-        calls.append((atlas._side, set(atlas._slots)))
-        return firsts
+        load(atlas, *arguments)
+        calls.append((atlas._side, set(atlas._held)))
 
-    monkeypatch.setattr(TileAtlas, "load", recorded)
+    monkeypatch.setattr(TileAtlas, "_load", recorded)
     return calls
 
 

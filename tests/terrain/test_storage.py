@@ -43,7 +43,7 @@ def everything(terrain):
     x, y = np.random.default_rng(0).uniform(-0.5, 0.5, (2, 500)) * np.array(terrain.size)[:, None]
     return [
         *levels,
-        terrain.error_pyramid.below,
+        terrain.error_pyramid.finest,
         curvature_map(terrain)[1],
         terrain.height_at(x, y),
         terrain.height_range,

@@ -143,7 +143,7 @@ def _draw(
 ) -> list[Image.Image]:
     pictures, left = [Image.new("RGB", size) for _ in moments], 0
     for half in halves:
-        with Renderer((half.width, size[1]), lod, supersample) as renderer:
+        with Renderer((half.width, size[1]), lod, supersample, cache=False) as renderer:
             for picture, moment in zip(pictures, moments, strict=True):
                 frame = renderer.render(*half.shot(moment), show=show)
                 picture.paste(Image.fromarray(frame.color), (left, 0))

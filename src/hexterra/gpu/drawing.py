@@ -1,5 +1,6 @@
 """Draw calls."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,16 +10,28 @@ import moderngl
 import numpy as np
 
 from hexterra.gpu import llvmpipe
-from hexterra.gpu.blocks import Block, Blocks, Float
+from hexterra.gpu.blocks import Block, Blocks, Define, Float, UintSampler
 from hexterra.gpu.device import context
 from hexterra.gpu.programs import Program, use_program
-from hexterra.gpu.textures import Target
+from hexterra.gpu.textures import Target, Texture, blank_texture, write
+
+BLOCK_PIXELS = 4
+"""The side of the blocks of pixels that a full-screen pass can be confined to."""
 
 _BATCHES_TO_FLUSH = 16
+_MOST_FANS, _FANS_ACROSS, _FANS_TO_FLUSH = 2**15, 256, 2048
+_BLOCK = np.dtype([("block_centre", "f4", 2)])
 
 
 class FullscreenBlock(Block):
+    BLOCK_PIXELS: Define = BLOCK_PIXELS
+    SOME_BLOCKS: Define
     fullscreen_depth: Float  # From 0 to 1, for the depth test.
+
+
+class FanBlock(Block):
+    FANS_ACROSS: Define = _FANS_ACROSS
+    fan_records: UintSampler
 
 
 class VertexBuffer:
@@ -56,11 +69,35 @@ def draw_fullscreen(
     vertex: str = "common/fullscreen.vert",
     depth_test: str | None = None,
     depth: float = 0.0,
+    where: np.ndarray | None = None,
 ) -> None:
-    """Run a fragment stage on every pixel that passes `depth_test`, such as "<", at this depth."""
-    program = use_program((vertex, fragment), blocks.plus(_fullscreen_at(depth)), large_triangles=True)
-    _set_state(target, depth_test)
-    _vertex_array(program, None, None).render(moderngl.TRIANGLES, vertices=3)
+    """Run a fragment stage on every pixel that passes `depth_test`, such as "<", at this depth.
+
+    Args:
+        where: Confines it to the blocks of pixels that are not 0 in this array.
+    """
+    blocks = blocks.plus(_fullscreen_at(depth, where is not None))
+    if where is None:
+        program = use_program((vertex, fragment), blocks, large_triangles=True)
+        _set_state(target, depth_test)
+        _vertex_array(program, None, None).render(moderngl.TRIANGLES, vertices=3)
+    elif where.any():
+        rows, columns = np.divmod(np.flatnonzero(where), where.shape[1])
+        # A driver drops a point whose centre is outside the picture, so the last blocks move inward.
+        corners = np.minimum(
+            BLOCK_PIXELS * np.column_stack([columns, rows]), np.subtract(target.size, BLOCK_PIXELS)
+        )
+        centres = ((2 * corners + BLOCK_PIXELS) / target.size - 1).astype(np.float32).view(_BLOCK)[:, 0]
+        program = use_program((vertex, fragment), blocks)
+        _set_state(target, depth_test, moderngl.PROGRAM_POINT_SIZE)
+        _vertex_array(program, None, centres, rate="").render(
+            moderngl.POINTS, vertices=len(centres), instances=1
+        )
+
+
+def block_counts(size: tuple[int, int]) -> tuple[int, int]:
+    """How many blocks of pixels cover a picture, across and down."""
+    return math.ceil(size[0] / BLOCK_PIXELS), math.ceil(size[1] / BLOCK_PIXELS)
 
 
 def draw_strips(
@@ -93,6 +130,34 @@ def draw_patches(
         array.render(moderngl.PATCHES, vertices=stop - start, first=start, instances=1)
         if number % _BATCHES_TO_FLUSH == 0:
             llvmpipe.flush(target)
+
+
+def draw_fans(target: Target, stages: tuple[str, ...], blocks: Blocks, patches: np.ndarray) -> None:
+    """Draw what the tessellator makes of factors of 2, as one mesh. Each record is 12 numbers."""
+    texture, indices = _fan_storage()
+    for start in range(0, len(patches), _MOST_FANS):
+        records = patches[start : start + _MOST_FANS].view(np.uint32)
+        texels = np.zeros((math.ceil(len(records) / 12 / _FANS_ACROSS), 3 * _FANS_ACROSS, 4), np.uint32)
+        texels.ravel()[: len(records)] = records
+        write(texture, texels)
+        program = use_program(stages, blocks.plus(FanBlock(fan_records=texture)))
+        _set_state(target, "<", CULL)
+        if indices not in program.vertex_arrays:
+            program.vertex_arrays[indices] = context().vertex_array(program.linked, [], indices)
+        for first in range(0, len(records) // 12, _FANS_TO_FLUSH):
+            count = min(len(records) // 12 - first, _FANS_TO_FLUSH)
+            program.vertex_arrays[indices].render(moderngl.TRIANGLES, vertices=24 * count, first=24 * first)
+            llvmpipe.flush(target)
+
+
+@cache
+def _fan_storage() -> tuple[Texture, moderngl.Buffer]:
+    rim = np.array([0, 1, 2, 5, 8, 7, 6, 3])
+    fan = np.column_stack([np.full(8, 4), rim, np.roll(rim, -1)]).ravel()
+    indices = (9 * np.arange(_MOST_FANS)[:, None] + fan).astype(np.uint32)
+    return blank_texture((3 * _FANS_ACROSS, _MOST_FANS // _FANS_ACROSS), 4, "uint32"), context().buffer(
+        indices
+    )
 
 
 def draw_mesh(
@@ -137,15 +202,19 @@ def _vertex_array(
     # The array is kept by the mesh if there is one, so that the two are freed together.
     arrays, key = (mesh or program).vertex_arrays, (mesh and program, streamed is not None and streamed.dtype)
     if key not in arrays:
-        content = [
-            (buffer, _layout(fields) + step, *(fields.names or ())) for buffer, fields, step in bindings
-        ]
-        arrays[key] = context().vertex_array(program.linked, content, skip_errors=True)
+        content = [(buffer, *_layout(fields, step, program)) for buffer, fields, step in bindings]
+        arrays[key] = context().vertex_array(program.linked, content)
     return arrays[key]
 
 
-def _layout(fields: np.dtype) -> str:
-    return " ".join(f"{fields[name].itemsize // 4}{fields[name].base.kind}4" for name in fields.names or ())
+def _layout(fields: np.dtype, rate: str, program: Program) -> tuple[str, ...]:
+    """moderngl's format, and the attributes' names. A field that the program does not read is padding."""
+    names = fields.names or ()
+    used = [name for name in names if program.linked.get(name, None) is not None]
+    kinds = (
+        f"{fields[name].itemsize // 4}{fields[name].base.kind if name in used else 'x'}4" for name in names
+    )
+    return " ".join(kinds) + rate, *used
 
 
 @cache
@@ -154,8 +223,8 @@ def _stream() -> moderngl.Buffer:
 
 
 @cache
-def _fullscreen_at(depth: float) -> FullscreenBlock:
-    return FullscreenBlock(fullscreen_depth=depth)
+def _fullscreen_at(depth: float, some_blocks: bool) -> FullscreenBlock:
+    return FullscreenBlock(SOME_BLOCKS=some_blocks, fullscreen_depth=depth)
 
 
 @cache

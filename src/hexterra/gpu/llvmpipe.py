@@ -26,7 +26,9 @@ class Profile(Block):
     DEPTH_MASKS: Define  # A full-screen shader keeps to its own pixels by the depth test, not by `discard`.
     FUSE_PASSES: Define  # Shading passes do their own tone mapping, if nothing reads the HDR image.
     RELAY_UNIFORMS: Define  # See `relay_uniforms`.
+    FEW_PIXELS: Define  # A pass that changes few pixels runs only on the blocks that the CPU lists.
     CULL_HIDDEN: Define  # Ground behind nearer ground is found on the CPU, and left out.
+    FANS_AS_MESH: Define  # The smallest patches skip the tessellator, which costs as much as their triangles.
     SMALL_BATCHES: Define  # See `batches`.
 
 
@@ -60,8 +62,9 @@ def flush(target: Target) -> None:
 
     moderngl has no glFlush, but drawing somewhere else has the same effect.
     """
-    _spare_target().clear()
-    target.use()
+    if profile().SMALL_BATCHES:
+        _spare_target().clear()
+        target.use()
 
 
 @cache

@@ -141,6 +141,17 @@ class Material:
     def _own_maps(self) -> dict[str, Any]:
         return {kind: vars(self)[kind] for kind in MAP_CHANNELS if vars(self)[kind] is not None}
 
+    def __eq__(self, other: object) -> bool:
+        """Materials are equal if they share their maps and have the same settings."""
+        return isinstance(other, Material) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> Hashable:
+        return self.maps_key, self.tile_size, self.tiling, self.relief, self.name
+
     def __repr__(self) -> str:
         rows, columns = self.color.shape[:2]
         return f"<Material {self.name!r}: {columns}×{rows} {', '.join(self.maps)}; {self.tile_size:g} m>"

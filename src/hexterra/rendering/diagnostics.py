@@ -25,7 +25,7 @@ def diagnose() -> Iterator[tuple[str, str]]:
 
     red = Material(np.full((4, 4, 3), (200, 30, 30), np.uint8))
     scene = Scene(Terrain(np.zeros((17, 17)), cell_size=10), [Layer(red)])
-    with Renderer((32, 32)) as renderer:
+    with Renderer((32, 32), cache=False) as renderer:
         frame = renderer.render(scene, Camera(eye=(0, 0, 100), target=(0, 0, 0)))
     is_red = (frame.color[..., 0] > frame.color[..., 1:].max(axis=-1)).all()
     if not (is_red and np.allclose(frame.depth, 100, atol=0.01)):

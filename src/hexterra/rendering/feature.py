@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hexterra.gpu.blocks import Blocks
 from hexterra.gpu.drawing import TriangleCounter
 from hexterra.gpu.textures import Texture
-from hexterra.rendering.gbuffer import GBuffer, Kind
+from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings
 from hexterra.rendering.view import View
@@ -19,7 +19,6 @@ class FrameState:
     Attributes:
         view: With one pixel for each sample.
         blocks: For every shader of the frame. Features add those that others need too.
-        kinds: Those that the G-buffer may hold. A feature adds its own as it draws them.
         nearest_ground_m: No ground in view has a lesser depth.
     """
 
@@ -30,7 +29,6 @@ class FrameState:
     gbuffer: GBuffer
     blocks: Blocks
     triangles: TriangleCounter = field(default_factory=TriangleCounter)
-    kinds: set[int] = field(default_factory=lambda: {Kind.SKY})
     nearest_ground_m: float = 0.0
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen
-from hexterra.gpu.llvmpipe import profile
+from hexterra.gpu.llvmpipe import flush, profile
 from hexterra.gpu.textures import Target, Texture, blank_texture, depth_buffer, read, target
 
 SKY_DEPTH_M = 1e30  # OpenGL does not promise to store an infinity.
@@ -55,7 +55,12 @@ class OutputBlock(Block):
 
 
 class GBuffer:
-    """The images for one (width, height). Those that a frame does not need are never made."""
+    """The images for one (width, height). Those that a frame does not need are never made.
+
+    Attributes:
+        kinds: Those other than the sky that it may hold. A feature adds its own when it is made.
+        geometry: What the geometry pass draws into.
+    """
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
@@ -63,9 +68,15 @@ class GBuffer:
         self.block = GBufferBlock(
             gbuffer_depth=blank_texture(size, 1, "float32"), gbuffer_surface=blank_texture(size, 4, "uint8")
         )
-        self.geometry = target(self.block.gbuffer_depth, self.block.gbuffer_surface, depth=self.depth_test)
-        self.depth_test_only = target(depth=self.depth_test)
+        depths, surfaces = self.block.gbuffer_depth, self.block.gbuffer_surface
+        self._both, self._depths = (
+            target(depths, surfaces, depth=self.depth_test),
+            target(depths, depth=self.depth_test),
+        )
+        self._surfaces, self._depth_test_only = target(surfaces), target(depth=self.depth_test)
+        self.geometry = self._both
         self.picture = blank_texture(size, 4, "uint8", bilinear=True)
+        self.kinds: set[int] = set()
         self._targets: dict[tuple[Texture, ...], Target] = {}
 
     @cached_property
@@ -76,11 +87,11 @@ class GBuffer:
             gbuffer_color=blank_texture(self.size, 4, "uint8"),
         )
 
-    @property
+    @cached_property
     def model_geometry(self) -> Target:
         """`geometry`, with those images as well."""
         extra = self.model_block.gbuffer_normal, self.model_block.gbuffer_color
-        return self.target(self.block.gbuffer_depth, self.block.gbuffer_surface, *extra)
+        return target(self.block.gbuffer_depth, self.block.gbuffer_surface, *extra, depth=self.depth_test)
 
     @cached_property
     def hdr(self) -> Texture:
@@ -98,38 +109,52 @@ class GBuffer:
         return blank_texture(self.size, 4, "uint8")
 
     def target(self, *images: Texture) -> Target:
-        """Draws into some of this G-buffer's own images, with its depth test."""
+        """Draws into some of this G-buffer's own images. Its depth test is read, and left as it is."""
         if images not in self._targets:
             self._targets[images] = target(*images, depth=self.depth_test)
+            self._targets[images].depth_mask = False
         return self._targets[images]
 
     def clear(self) -> None:
-        """Make every pixel sky. In the image of bytes, the value is clamped to `Kind.SKY`."""
-        self.geometry.clear(SKY_DEPTH_M)
+        """Make every pixel sky. The driver can get on with that while the features are made."""
+        self._depths.clear(SKY_DEPTH_M)
+        self.kinds.clear()
+        flush(self._depths)
+
+    def start_geometry(self, *, keep_detail: bool) -> None:
+        """With `kinds` known, leave the surface image out if the depth alone tells all."""
+        self.geometry = self._depths
+        if len(self.kinds) > 1 or keep_detail or not profile().DEPTH_MASKS:
+            self._surfaces.clear(Kind.SKY / 255)
+            self.geometry = self._both
 
     def classify(self) -> None:
         """Get ready for `shade`. It spoils the depth test for any further geometry."""
-        if profile().DEPTH_MASKS:
-            draw_fullscreen(self.depth_test_only, "common/classify.frag", Blocks(self.block), depth_test="1")
+        if profile().DEPTH_MASKS and len(self.kinds) > 1:
+            draw_fullscreen(self._depth_test_only, "common/classify.frag", Blocks(self.block), depth_test="1")
 
-    def shade(self, kind: int, fragment: str, blocks: Blocks) -> None:
+    def shade(self, kind: int, fragment: str, blocks: Blocks, where: np.ndarray | None = None) -> None:
         """Run a shading pass on the pixels of one kind, into the images that the `OutputBlock` asks for."""
         output = blocks[OutputBlock]
         images = [self.hdr if output.HDR else self.picture]
         if output.WITH_DATA:
             images.append(self.data)
+        depth_test, depth = "==", kind / 256
+        if len(self.kinds) <= 1:  # The geometry's own depth then tells the sky from the rest.
+            depth_test, depth = "<=" if kind == Kind.SKY else ">", 1.0
         draw_fullscreen(
             self.target(*images),
             fragment,
             blocks.plus(_kind_block(kind)),
             vertex="lighting/shade.vert",
-            depth_test="==" if profile().DEPTH_MASKS else None,
-            depth=kind / 256,
+            depth_test=depth_test if profile().DEPTH_MASKS else None,
+            depth=depth,
+            where=where,
         )
 
     def read_depth(self) -> np.ndarray:
         """Metres along the view axis, and inf for the sky."""
-        depth = read(self.geometry, 1, "float32")[..., 0]
+        depth = read(self._depths, 1, "float32")[..., 0]
         np.putmask(depth, depth >= 0.5 * SKY_DEPTH_M, np.inf)
         return depth
 

@@ -11,21 +11,21 @@ from hexterra.gpu.textures import Texture, read, target
 from hexterra.gpu.timing import timed
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import GBuffer, OutputBlock
+from hexterra.rendering.ground import Ground
 from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models
-from hexterra.rendering.post.antialiasing import resolve_samples, smooth_silhouettes
+from hexterra.rendering.post.antialiasing import find_silhouettes, resolve_samples, smooth_silhouettes
 from hexterra.rendering.post.tone_mapping import tonemap
 from hexterra.rendering.post.track import TrackOverlay
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings, Show
-from hexterra.rendering.terrain.ground import Ground
 from hexterra.rendering.view import View
 from hexterra.rendering.water.water import Water
 from hexterra.scene.lod import tolerance_px
 from hexterra.scene.scene import Scene
 
-FEATURES: tuple[type[Feature], ...] = (Ground, Water, Models, TerrainShadows, Sky, TrackOverlay)
+FEATURES: tuple[type[Feature], ...] = (Sky, Ground, Water, Models, TerrainShadows, TrackOverlay)
 """Within each stage, they run in this order."""
 
 Arrays = dict[str, Any]
@@ -38,6 +38,9 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
     # Depth, normals and labels are taken at the pixels' centres, and never averaged.
     at_centres = settings if settings.supersample == 1 else replace(settings, shows=(Show.NOTHING,))
     frame, features = _draw_geometry(scene, view, at_centres, resources)
+    is_smoothed = settings.supersample == 1 and show == Show.SHADED
+    with timed("post"):
+        silhouettes = find_silhouettes(frame) if is_smoothed else None
     if settings.supersample == 1 or settings.outputs:
         _prepare_lighting(frame, features)
         _shade(frame, features, at_centres.shows[0])
@@ -51,8 +54,8 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
     with timed("post"):
         if settings.supersample > 1:
             picture = resolve_samples(samples.gbuffer, frame.gbuffer)
-        elif show == Show.SHADED:
-            picture = smooth_silhouettes(frame.gbuffer, frame.blocks)
+        elif is_smoothed:
+            picture = smooth_silhouettes(frame, silhouettes)
         for feature in features:
             picture = feature.draw_overlay(picture)
     with timed("read back"):
@@ -77,10 +80,11 @@ def _draw_geometry(
     gbuffer = resources.get(GBuffer, view.size)
     blocks = Blocks(view.block(tolerance_px(settings.lod)), gbuffer.block)
     frame = FrameState(scene, view, settings, resources, gbuffer, blocks)
+    gbuffer.clear()
     with timed("choose patches"):
         features = [feature(frame) for feature in FEATURES if feature.is_in(scene)]
     with timed("geometry"):
-        gbuffer.clear()
+        gbuffer.start_geometry(keep_detail=settings.wireframe)
         for feature in features:
             feature.draw_geometry()
     return frame, features

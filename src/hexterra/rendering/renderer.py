@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from types import TracebackType
 from typing import Self
@@ -44,12 +45,21 @@ class Renderer:
         size: Width and height in pixels.
         lod: The rule that decides where triangles go.
         supersample: Samples along each side of a pixel, from 1 to 4.
+        cache: Keep the ground's material from one frame to the next. Turn it off for views that have nothing
+            in common: a first frame is slower with it.
     """
 
     def __init__(
-        self, size: tuple[int, int] = DEFAULT_SIZE, lod: Lod = TWO_PIXELS, supersample: int = 1
+        self,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        lod: Lod = TWO_PIXELS,
+        supersample: int = 1,
+        *,
+        cache: bool = True,
     ) -> None:
         self.configure(size, lod, supersample)
+        check_flags(cache=cache)
+        self.cache = cache
         self.device = device().name
         self._resources: Resources | None = Resources()
 
@@ -128,7 +138,7 @@ class Renderer:
     ) -> Settings:
         shows = (Show[check_choice("show", show, SHOW_MODES).upper()],)
         lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene.terrain)
-        return Settings(self.lod, self.supersample, outputs, transparent, shows, lod_view)
+        return Settings(self.lod, self.supersample, outputs, transparent, shows, lod_view, self.cache)
 
     def _draw_view(self, draw: _Draw, scene: Scene, view: View, settings: Settings) -> tuple[Arrays, int]:
         if self._resources is None:
@@ -152,7 +162,7 @@ class Renderer:
         self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings, side_samples: int
     ) -> Iterator[tuple[tuple[slice, slice], Arrays, int]]:
         """Each part's rows and columns, its arrays and its triangles. The parts are all of one size."""
-        view = View.of(camera, self.size, scene.terrain)
+        view, settings = View.of(camera, self.size, scene.terrain), replace(settings, cache=False)
         counts = [math.ceil(side / (side_samples // settings.supersample)) for side in view.size]
         width, height = (math.ceil(side / count) for side, count in zip(view.size, counts, strict=True))
         for top, bottom in spans(view.size[1], height):

@@ -46,6 +46,7 @@ class Settings:
     Attributes:
         shows: The pictures to shade from one geometry pass.
         lod_view: Chooses the ground's patches, in place of the view that is drawn.
+        cache: Whether the ground may be shaded from the page cache.
     """
 
     lod: Lod
@@ -54,6 +55,7 @@ class Settings:
     transparent: bool = False
     shows: tuple[Show, ...] = (Show.SHADED,)
     lod_view: View | None = None
+    cache: bool = False
 
     @property
     def wireframe(self) -> bool:

@@ -49,7 +49,7 @@ def render(
         outputs: Which of `normal` and `layer` the frame should hold.
     """
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
-    with Renderer(size, lod, supersample) as renderer:
+    with Renderer(size, lod, supersample, cache=False) as renderer:
         frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)
     if legend and scene.colormap and show in ("shaded", "albedo"):
         return with_legend(frame, scene.colormap, scene.land_range)

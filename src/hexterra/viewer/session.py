@@ -132,9 +132,12 @@ class Session:
         elif self._refining is None:
             self._refining = last.refining(self._renderer, self.supersample)
         refining, size = self._refining, self._pacer.size(self.size) if moves else self.size
+        # Pages pay only while one scene is seen from a moving camera.
+        is_flight = moves and last is not None and last.request.scene is request.scene and self.split is None
 
         def draw() -> Picture:
             self._failed = request  # Until it succeeds.
+            self._renderer.cache = is_flight
             picture = next(refining) if refining else request.take(self._renderer, size, 1)
             self._failed = None
             if picture is not last:
@@ -173,7 +176,7 @@ class Session:
 
     def save_picture(self, path: StrPath | None = None) -> Path:
         """Write the view at its best, by default to a new PNG file in the working folder."""
-        with Renderer() as renderer:  # The session's own may be busy on another thread.
+        with Renderer(cache=False) as renderer:  # The session's own may be busy on another thread.
             picture = self.request.take(renderer, self.size, self.supersample)
         saved = picture.split_at(self.split).save(free_path(self._stem, ".png") if path is None else path)
         self.report(f"Saved {saved}")

@@ -55,7 +55,7 @@ class Job:
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""
-        return Renderer(self.size, self.lod, self.supersample)
+        return Renderer(self.size, self.lod, self.supersample, cache=self.is_flight)
 
     def result(self, renderer: Renderer, shot: Shot) -> Any:
         """Draw and encode one shot."""

@@ -50,7 +50,7 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     down_m = max(depth_m / height, across_m / 50)
     aspect = min(down_m / across_m, 50)
     camera = replace(top_camera(ground, pixels), ortho_height=down_m * height, pixel_aspect=aspect)
-    with Renderer(pixels) as renderer:
+    with Renderer(pixels, cache=False) as renderer:
         drawn = renderer.render_maps(ground, camera, (Show.ALBEDO, Show.NORMALS, Show.LIGHT, *groups))
     known = drawn[Show.ALBEDO][..., 3] > 0
     if not known.all():

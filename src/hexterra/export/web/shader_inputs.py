@@ -19,7 +19,7 @@ from hexterra.materials.maps import resize, shrunk
 from hexterra.rendering.gbuffer import OutputBlock
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
-from hexterra.rendering.materials.hex_tiling import TEXTURED
+from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
 from hexterra.rendering.materials.masks import MaskBlock
 from hexterra.rendering.materials.material import material_blocks
 from hexterra.rendering.materials.overlays import DrapeBlock
@@ -52,7 +52,9 @@ def sky_blocks(scene: Scene) -> list[Block]:
 def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]:
     """For the ground, sky, walls and water. `heights` are the posts of that level of the pyramid."""
     terrain, blocks = scene.terrain, sky_blocks(scene)
-    ground = material_blocks(_with_smaller_maps(scene), Resources(), textured=True, atlas=True)
+    smaller, resources = _with_smaller_maps(scene), Resources()
+    ground = material_blocks(smaller, resources, atlas=True)
+    ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
     if scene.shadows and scene.sun.elevation > 0:

@@ -29,6 +29,8 @@ def without_unseen_layers(scene: Scene) -> Scene:
         weights = top_maps(scene, max(_LEAST_SIDE, posts, *masks)).weights
         assert weights is not None
         is_seen = weights.any(axis=(0, 1))
+        if mask := scene.layers[0].mask:  # Bare ground counts as the first layer's.
+            is_seen[0] &= mask.on(scene.terrain).texels.any()
     else:
         return scene
     layers = list(scene.layers)
@@ -37,5 +39,4 @@ def without_unseen_layers(scene: Scene) -> Scene:
         color = quantize(srgb_from_linear(means(layer.material)[None, None, :3]))
         plain = Material(color, tiling=None, relief=layer.material.relief)
         layers[number] = replace(layer, material=plain, mask=layer.mask and np.zeros((2, 2)))
-    layers[0] = replace(layers[0], mask=None)  # It fills what the others leave, so its mask is never read.
     return replace(scene, layers=layers)

@@ -4,8 +4,8 @@ Coefficients are those of Hillaire 2020, "A Scalable and Production Ready Sky an
 Technique", for red, green and blue. Light that scatters more than once is a uniform glow.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,7 @@ _HALF_SINES = np.linspace(0, 1, TABLE_COLUMNS)
 _SINES_UP = np.linspace(-1, 1, TABLE_ROWS)[TABLE_ROWS // 2 :] ** 2
 
 
-@dataclass(frozen=True, slots=True)
-class Daylight:
+class Daylight(NamedTuple):
     """Exposed linear light, as a white surface would give it back.
 
     Attributes:
@@ -68,9 +67,25 @@ def _sunlight(height_m: np.ndarray, sine_up: np.ndarray) -> np.ndarray:
     return np.exp(-_march(height_m, sine_up, 16)[2].sum(axis=-2) @ _EXTINCTION_PER_M)
 
 
-@lru_cache(maxsize=4)
 def daylight(sun_elevation: float) -> Daylight:
-    """The light for a sun at this many degrees above the horizon."""
+    """The light for a sun at this many degrees above the horizon.
+
+    It is blended from the two nearest of a fixed set of suns, so that a moving one seldom needs a new table.
+    They are closer together near the horizon, where the light changes quickly.
+    """
+    step = 0.25 if abs(sun_elevation) < 4 else 1.0 if sun_elevation < 15 else 2.5
+    below, blend = divmod(sun_elevation / step, 1)
+    low = _scattered_light(below * step)
+    if blend == 0:
+        return low
+    high = _scattered_light((below + 1) * step)
+    return Daylight(
+        *(first + (second - first) * np.float32(blend) for first, second in zip(low, high, strict=True))
+    )
+
+
+@lru_cache(maxsize=64)
+def _scattered_light(sun_elevation: float) -> Daylight:
     elevation = np.radians(max(sun_elevation, _LOWEST_SUN))
     sine, cosine = np.sin(elevation), np.cos(elevation)
     bearing_cosines = 1 - 2 * _HALF_SINES**2

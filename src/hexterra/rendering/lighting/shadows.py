@@ -16,7 +16,10 @@ from hexterra.terrain.terrain import Terrain
 _WHOLE_POSTS = 2100 * 2100
 _WINDOW_POSTS = 769
 _WINDOW_STEP = 128  # A window moves in steps, so the ground's shadows do not change with every frame.
-_SURE_REACH = (_WINDOW_POSTS - 1 - _WINDOW_STEP) // 2 - 8  # Posts from the eye that a window always holds.
+_CENTRE_STEP = 16
+_SURE_REACH = (
+    _WINDOW_POSTS - 1 - _WINDOW_STEP
+) // 2 - _CENTRE_STEP  # Posts from the eye that a window always holds.
 _MAX_LEVELS = 8
 
 
@@ -54,6 +57,12 @@ class TerrainShadows(Feature):
             frame.blocks.add(maps.update(frame.scene.sun, frame.view.eye, frame.nearest_ground_m))
 
 
+def shadow_centre(terrain: Terrain, eye: np.ndarray) -> np.ndarray:
+    """World x and y near the eye, which the windows follow. It moves in steps, so lit pages last a while."""
+    step_m = _CENTRE_STEP * np.array(terrain.cell_size)
+    return np.round(eye[:2] / step_m) * step_m
+
+
 class ShadowMaps:
     """One texture: the whole terrain's map, with a window for each finer level beside it."""
 
@@ -71,7 +80,7 @@ class ShadowMaps:
         terrain, reach_m = self.terrain, _SURE_REACH * min(self.terrain.cell_size)
         if sun != self._sun:
             self._start(sun)
-        eye_post = np.array(terrain.post_at(eye[0], eye[1]))
+        eye_post = np.array(terrain.post_at(*shadow_centre(terrain, eye)))
         levels = [level for level in reversed(range(self._coarsest)) if nearest_m < reach_m * 2**level]
         for level in levels:
             middle = np.round(eye_post / (_WINDOW_STEP << level)).astype(int) * _WINDOW_STEP

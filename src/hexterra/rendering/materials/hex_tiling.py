@@ -69,19 +69,19 @@ class _SameMaps:
     key: tuple[Hashable, ...]
     materials: Sequence[Material] = field(compare=False)
 
-    @classmethod
-    def of(cls, materials: Sequence[Material]) -> "_SameMaps":
-        return cls(tuple(material.maps_key for material in materials), materials)
+
+def _same_maps(materials: tuple[Material, ...]) -> _SameMaps:
+    return _SameMaps(tuple(material.maps_key for material in materials), materials)
 
 
 def material_means(materials: Sequence[Material], resources: Resources) -> MaterialMeansBlock:
     """The block for these materials."""
-    return resources.get(_means_block, _SameMaps.of(materials))
+    return resources.get(_means_block, resources.get(_same_maps, tuple(materials)))
 
 
 def material_maps(materials: tuple[Material, ...], resources: Resources, *, atlas: bool) -> MaterialMapsBlock:
     """The block for these materials. Packing takes a while, so ask only once a view comes close."""
-    packed = resources.get(_packed_maps, _SameMaps.of(materials), atlas)
+    packed = resources.get(_packed_maps, resources.get(_same_maps, materials), atlas)
     return resources.get(maps_block, materials, packed)
 
 

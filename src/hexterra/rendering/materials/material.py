@@ -1,7 +1,7 @@
 """All that shaders/materials/material.glsl is told of a scene."""
 
 from hexterra.gpu.blocks import Block, Define
-from hexterra.rendering.materials.hex_tiling import material_maps, material_means
+from hexterra.rendering.materials.hex_tiling import material_means
 from hexterra.rendering.materials.layers import layer_block
 from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
@@ -17,13 +17,11 @@ class ElevationBlock(Block):
     CUBIC_ELEVATION: Define  # Whether anything shows heights so exactly that bilinear cells would not do.
 
 
-def material_blocks(scene: Scene, resources: Resources, *, textured: bool, atlas: bool) -> list[Block]:
-    """The blocks, made on the CPU alone.
+CUBIC, BILINEAR = ElevationBlock(CUBIC_ELEVATION=True), ElevationBlock(CUBIC_ELEVATION=False)
 
-    Args:
-        textured: Whether any ground is near enough to show its material's texture.
-        atlas: Whether mip levels go in an atlas.
-    """
+
+def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[Block]:
+    """The blocks, made on the CPU alone. `atlas` puts mip levels in one. See also `material_maps`."""
     terrain, layers = scene.terrain, scene.layers
     materials = tuple(layer.material for layer in layers)
     has_sharp_heights = any(layer.noise < 1 and layer.height != (None, None) for layer in layers)
@@ -31,11 +29,9 @@ def material_blocks(scene: Scene, resources: Resources, *, textured: bool, atlas
         resources.get(layer_block, terrain, layers, scene.land_range, scene.occlusion),
         resources.get(relief_block, terrain, atlas),
         resources.get(noise_block, atlas),
-        resources.get(_elevation_block, has_sharp_heights or bool(scene.colormap) or scene.water is not None),
+        CUBIC if has_sharp_heights or scene.colormap or scene.water is not None else BILINEAR,
         material_means(materials, resources),
     ]
-    if textured:
-        blocks.append(material_maps(materials, resources, atlas=atlas))
     if any(layer.mask for layer in layers):
         blocks.append(resources.get(mask_block, terrain, tuple(layer.mask for layer in layers)))
     if scene.drape:
@@ -50,7 +46,3 @@ def material_blocks(scene: Scene, resources: Resources, *, textured: bool, atlas
 def textured_footprint_m(scene: Scene) -> float:
     """The footprint below which some layer's texture can be made out."""
     return max(layer.material.tile_size for layer in scene.layers) / _LEAST_TILE_PX
-
-
-def _elevation_block(cubic: bool) -> ElevationBlock:
-    return ElevationBlock(CUBIC_ELEVATION=cubic)

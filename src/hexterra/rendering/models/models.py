@@ -34,6 +34,7 @@ class Models(Feature):
         meshes = tuple((shape, resources.get(upload, shape)) for shape in shapes)
         self._instances = resources.get(InstanceSet, models, meshes)
         self._kinds = resources.get(_kinds, models)
+        frame.gbuffer.kinds.update(self._kinds.tolist())
 
     def draw_geometry(self) -> None:
         frame, instances = self.frame, self._instances
@@ -47,7 +48,6 @@ class Models(Feature):
                 wireframe=frame.settings.wireframe,
             )
         frame.blocks.add(frame.gbuffer.model_block)
-        frame.kinds.update(self._kinds.tolist())
 
     def prepare_lighting(self) -> None:
         frame, scene = self.frame, self.frame.scene

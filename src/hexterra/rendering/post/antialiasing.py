@@ -1,9 +1,12 @@
 """Average a picture's samples or, with one for each pixel, smooth its silhouettes."""
 
+import numpy as np
+
 from hexterra.gpu.blocks import Blocks
-from hexterra.gpu.drawing import draw_fullscreen
+from hexterra.gpu.drawing import block_counts, draw_fullscreen
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Texture, copy
+from hexterra.gpu.textures import Target, Texture, blank_texture, copy, read, target
+from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.post.tone_mapping import PictureBlock
 
@@ -15,17 +18,23 @@ def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
     return gbuffer.antialiased
 
 
-def smooth_silhouettes(gbuffer: GBuffer, blocks: Blocks) -> Texture:
+def find_silhouettes(frame: FrameState) -> np.ndarray | None:
+    """Which blocks of pixels to smooth, from the G-buffer. None for all: a GPU skips the rest as quickly."""
+    if not profile().FEW_PIXELS:
+        return None
+    marks = frame.resources.get(_marks, frame.view.size)
+    draw_fullscreen(marks, "post/find_silhouettes.frag", frame.blocks)
+    return read(marks, 1, "uint8")[..., 0]
+
+
+def smooth_silhouettes(frame: FrameState, where: np.ndarray | None) -> Texture:
     """The picture, blended only where the depth jumps."""
-    is_masked = profile().DEPTH_MASKS
-    if is_masked:
-        draw_fullscreen(gbuffer.depth_test_only, "post/mask_silhouettes.frag", blocks, depth_test="1")
+    gbuffer = frame.gbuffer
     copy(gbuffer.picture, gbuffer.antialiased)
-    draw_fullscreen(
-        gbuffer.target(gbuffer.antialiased),
-        "post/smooth_silhouettes.frag",
-        blocks.plus(PictureBlock(picture=gbuffer.picture)),
-        depth_test="<" if is_masked else None,
-        depth=0.5,
-    )
+    blocks = frame.blocks.plus(PictureBlock(picture=gbuffer.picture))
+    draw_fullscreen(gbuffer.target(gbuffer.antialiased), "post/smooth_silhouettes.frag", blocks, where=where)
     return gbuffer.antialiased
+
+
+def _marks(size: tuple[int, int]) -> Target:
+    return target(blank_texture(block_counts(size), 1, "uint8"))

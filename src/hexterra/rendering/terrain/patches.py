@@ -16,8 +16,8 @@ PATCH = np.dtype(
     [
         ("patch_place", "i4", 4),
         ("patch_tile", "i4", 2),
-        ("patch_cells", "i4"),
         ("patch_morph", "f4"),
+        ("patch_spare", "f4"),
         ("patch_edges", "f4", 4),
     ]
 )
@@ -74,12 +74,12 @@ def patches_by_error(terrain: Terrain, tree: Quadtree, lod: ErrorLod) -> Patches
     records = np.empty(len(levels), PATCH)
     place = records["patch_place"]
     place[:, 0], place[:, 1:3], place[:, 3] = levels, firsts.T, -1
-    records["patch_cells"], records["patch_morph"] = leaves.cells, leaves.morphs
+    records["patch_morph"] = leaves.morphs
     records["patch_edges"] = leaves.edge_morphs.T
     columns, rows = firsts >> TILE_SHIFT - np.minimum(levels, 0)
-    is_last = (firsts + leaves.cells) * 2.0**levels >= np.array(terrain.shape[::-1])[:, None] - 1
+    is_last = (firsts + 2) * 2.0**levels >= np.array(terrain.shape[::-1])[:, None] - 1
     tiles = np.column_stack([np.maximum(levels, 0), rows, columns])
-    return Patches(records, tiles, 2 * leaves.cells**2, np.concatenate([firsts == 0, is_last]).T)
+    return Patches(records, tiles, np.full(len(levels), 8), np.concatenate([firsts == 0, is_last]).T)
 
 
 def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:

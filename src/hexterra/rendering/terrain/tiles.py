@@ -1,5 +1,7 @@
 """The tiles of a terrain's pyramid that are on the GPU: their heights, and the slopes made from them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from hexterra.files.memory import return_freed_memory
@@ -10,7 +12,7 @@ from hexterra.gpu.textures import TextureSource, blank_texture, read, target, wr
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS, TILE_SHIFT
 from hexterra.terrain.analysis.curvature import curvature_map
-from hexterra.terrain.grids import window
+from hexterra.terrain.grids import spans, window
 from hexterra.terrain.pyramid.error_pyramid import node_count
 from hexterra.terrain.terrain import Terrain
 
@@ -55,48 +57,66 @@ class TileAtlas:
 
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
-        self._slots: dict[tuple[int, ...], int] = {}
-        self._side = 0
-        self._listed = b""
         level, curvature = curvature_map(terrain)
         self._curvature = CurvatureBlock(
             curvature_map=TextureSource(lambda: curvature), curvature_level=level
         )
         self._counts = [tile_counts(terrain, level) for level in range(len(terrain.pyramid.heights))]
-        # Each level's entries lie below the last's, where a shader finds them by arithmetic.
-        self._table_rows = 1 << (self._counts[0][0] - 1).bit_length()
-        self._table = blank_texture(
-            (self._counts[0][1], 2 * self._table_rows + len(self._counts)), 4, "float32"
-        )
+        # The table has an entry for every tile. Each level's entries lie below the last level's.
+        self._table_rows, columns = 1 << (self._counts[0][0] - 1).bit_length(), self._counts[0][1]
+        levels = np.arange(len(self._counts))
+        self._first_rows = 2 * self._table_rows - (2 * self._table_rows >> levels) + levels
+        self._slots = np.full((2 * self._table_rows + len(levels), columns), -1)
+        self._table = blank_texture((columns, len(self._slots)), 4, "float32")
+        self._listed, self._is_table_stale = np.empty((0, 3), int), True
+        self._side, self._clock = 0, 0
 
-    def load(self, listed: np.ndarray, others: np.ndarray, blocks: Blocks) -> np.ndarray:
-        """Load at most `MAX_TILES` tiles, and put the `TileBlock` in `blocks`, which has the `GridBlock`.
+    def list_tiles(self, tiles: np.ndarray, blocks: Blocks) -> None:
+        """Load the tiles that shaders can look up by position, and put the `TileBlock` in `blocks`.
 
-        Shaders can look up the `listed` ones by position. Returns Tile.offset for each of the `others`.
+        They stay loaded until others are listed.
         """
-        tiles = np.concatenate([listed, others])
-        keys = [tuple(tile) for tile in tiles.tolist()]
-        wanted = dict.fromkeys(keys)
-        if len(wanted) > self._side**2:
-            blocks.by_type.pop(TileBlock, None)
-            self._grow(len(wanted))
-        blocks.add(self._block)
-        new = [tile for tile in wanted if tile not in self._slots]
-        self._slots.update([(tile, self._slots.pop(tile)) for tile in wanted if tile in self._slots])
-        for tile in new:
-            is_full = len(self._slots) == self._side**2
-            self._slots[tile] = self._slots.pop(next(iter(self._slots))) if is_full else len(self._slots)
-        if new:
-            self._upload(new, blocks)
-        offsets = self._corners(keys) + 1 - tiles[:, :0:-1] * TILE_CELLS
-        if (contents := listed.tobytes() + offsets[: len(listed)].tobytes()) != self._listed:
-            self._write_table(listed, offsets[: len(listed)])
-            self._listed = contents
-        return offsets[len(listed) :]
+        self._is_table_stale |= not np.array_equal(tiles, self._listed)
+        self._listed = tiles
+        self._load(tiles[:0], blocks)
 
-    def _corners(self, tiles: list[tuple[int, ...]]) -> np.ndarray:
-        slots = np.array([self._slots[tile] for tile in tiles])
-        return np.column_stack([slots % self._side, slots // self._side]) * _SLOT_POSTS
+    def load_in_turns(self, tiles: np.ndarray, blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Load these tiles too, which may repeat: all at once, if the budget allows.
+
+        Yields which of them are loaded, and the Tile.offset of each.
+        """
+        entries = self._entries(tiles)
+        examples = np.full(self._slots.size, -1)
+        examples[entries] = np.arange(len(entries))
+        distinct, room = np.flatnonzero(examples >= 0), MAX_TILES - len(self._listed)
+        for start, stop in spans(len(distinct), room):
+            self._load(tiles[examples[distinct[start:stop]]], blocks)
+            chosen = np.flatnonzero((entries >= distinct[start]) & (entries <= distinct[stop - 1]))
+            offsets = self._offsets.take(self._slots.take(entries[chosen]), axis=0)
+            yield chosen, offsets
+
+    def _entries(self, tiles: np.ndarray) -> np.ndarray:
+        """Each tile's index in the flattened table."""
+        return (self._first_rows[tiles[:, 0]] + tiles[:, 1]) * self._slots.shape[1] + tiles[:, 2]
+
+    def _load(self, others: np.ndarray, blocks: Blocks) -> None:
+        tiles = np.concatenate([self._listed, others])
+        entries, firsts = np.unique(self._entries(tiles), return_index=True)
+        if len(entries) > self._side**2:
+            blocks.by_type.pop(TileBlock, None)
+            self._grow(len(entries))
+        blocks.add(self._block)
+        self._clock += 1
+        slots = self._slots.take(entries)
+        self._last_used[slots[slots >= 0]] = self._clock
+        if (new := np.flatnonzero(slots < 0)).size:
+            free = np.argsort(self._last_used, kind="stable")[: len(new)]
+            self._slots.put(self._held[free][self._held[free] >= 0], -1)
+            self._upload(tiles[firsts[new]], free, blocks)
+            self._slots.put(entries[new], free)
+            self._held[free], self._last_used[free] = entries[new], self._clock
+        if self._is_table_stale:
+            self._write_table()
 
     def _grow(self, needed: int) -> None:
         """Start afresh, with room to move in."""
@@ -110,18 +130,23 @@ class TileAtlas:
         size = (self._side * _SLOT_POSTS, self._side * _SLOT_POSTS)
         self._block: TileBlock = TileBlock(
             tile_heights=blank_texture(size, 2 if self._terrain.pyramid.missing else 1, "float32"),
-            tile_slopes=blank_texture(size, 4, "float16", bilinear=True),
+            tile_slopes=blank_texture(size, 4, "float16"),
             tile_table=self._table,
             tile_table_rows=self._table_rows,
             atlas_texel=1 / size[0],
             top_level=len(self._counts) - 1,
         )
-        self._slots.clear()
+        # For each slot: the entry of the tile that it holds, when that was last used, and its Tile.offset.
+        self._held, self._last_used = np.full(self._side**2, -1), np.zeros(self._side**2, int)
+        self._offsets = np.zeros((self._side**2, 2), np.int32)
+        self._slots[:], self._is_table_stale = -1, True
 
-    def _upload(self, tiles: list[tuple[int, ...]], blocks: Blocks) -> None:
+    def _upload(self, tiles: np.ndarray, slots: np.ndarray, blocks: Blocks) -> None:
         pyramid, records = self._terrain.pyramid, np.empty(len(tiles), _NEW_TILE)
-        records["tile_slot"], records["tile_place"] = self._corners(tiles), tiles
-        for (level, *place), corner in zip(tiles, records["tile_slot"].tolist(), strict=True):
+        corners = np.column_stack([slots % self._side, slots // self._side]) * _SLOT_POSTS
+        records["tile_slot"], records["tile_place"] = corners, tiles
+        self._offsets[slots] = corners + 1 - tiles[:, :0:-1] * TILE_CELLS
+        for (level, *place), corner in zip(tiles.tolist(), corners.tolist(), strict=True):
             rows, columns = ((i * TILE_CELLS - 1, i * TILE_CELLS - 1 + _SLOT_POSTS) for i in place)
             posts = window(pyramid.heights[level], rows, columns)
             if pyramid.missing:
@@ -130,18 +155,23 @@ class TileAtlas:
         stages = "terrain/tile_slopes.vert", "terrain/tile_slopes.frag"
         draw_strips(target(self._block.tile_slopes), stages, blocks.plus(self._curvature), records)
 
-    def _write_table(self, tiles: np.ndarray, offsets: np.ndarray) -> None:
+    def _write_table(self) -> None:
         """A tile that is not listed takes its parent's entry even if it is loaded, so that a picture does
         not depend on the ones before it.
         """
-        entries = np.zeros((len(tiles), 4), np.float32)
-        entries[:, :2], entries[:, 2] = offsets, tiles[:, 0]
-        table = np.zeros((1, 1, 4), np.float32)
-        for level, (rows, columns) in reversed(list(enumerate(self._counts))):
-            table = table.repeat(2, axis=0)[:rows].repeat(2, axis=1)[:, :columns]
-            own = tiles[:, 0] == level
-            table[tiles[own, 1], tiles[own, 2]] = entries[own]
-            write(self._table, table, (0, 2 * self._table_rows - (2 * self._table_rows >> level) + level))
+        entries, table = self._entries(self._listed), np.zeros((*self._slots.shape, 4), np.float32)
+        flat = table.reshape(-1, 4)
+        flat[entries, :2] = self._offsets[self._slots.take(entries)]
+        flat[entries, 2], flat[entries, 3] = self._listed[:, 0], 1
+        parents = None
+        for first, (rows, columns) in zip(self._first_rows[::-1], self._counts[::-1], strict=True):
+            own = table[first : first + rows, :columns]
+            if parents is not None and not own[..., 3].all():
+                inherited = parents.repeat(2, axis=0)[:rows].repeat(2, axis=1)[:, :columns]
+                np.copyto(own, inherited, where=own[..., 3:] == 0)
+            parents = own
+        write(self._table, table)
+        self._is_table_stale = False
 
 
 def slope_map(terrain: Terrain, level: int) -> np.ndarray:
@@ -149,7 +179,7 @@ def slope_map(terrain: Terrain, level: int) -> np.ndarray:
     rows, columns = tile_counts(terrain, level)
     tiles = np.array([(level, *place) for place in np.ndindex(rows, columns)])
     blocks = Blocks(grid_block(terrain, False, 0), GatherBlock(gathered_level=level))
-    TileAtlas(terrain).load(tiles, tiles[:0], blocks)
+    TileAtlas(terrain).list_tiles(tiles, blocks)
     rows, columns = terrain.pyramid.heights[level].shape
     slopes = target(blank_texture((columns, rows), 4, "float32"))
     draw_fullscreen(slopes, "terrain/gather_slopes.frag", blocks)

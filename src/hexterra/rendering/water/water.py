@@ -1,7 +1,7 @@
 """Still water at one level."""
 
 from hexterra.gpu.drawing import draw_fullscreen
-from hexterra.rendering.feature import Feature
+from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.water.bathymetry import water_block
 from hexterra.scene.scene import Scene
@@ -14,11 +14,14 @@ class Water(Feature):
     def is_in(scene: Scene) -> bool:
         return scene.water is not None
 
+    def __init__(self, frame: FrameState) -> None:
+        super().__init__(frame)
+        frame.gbuffer.kinds.add(Kind.WATER)
+
     def draw_geometry(self) -> None:
         frame = self.frame
         frame.blocks.add(frame.resources.get(water_block, frame.scene.terrain, frame.scene.water))
         draw_fullscreen(frame.gbuffer.geometry, "water/surface.frag", frame.blocks, depth_test="<")
-        frame.kinds.add(Kind.WATER)
 
     def shade(self) -> None:
         self.frame.gbuffer.shade(Kind.WATER, "water/shade.frag", self.frame.blocks)

@@ -1,5 +1,5 @@
 #include "common/fullscreen.glsl"
 
 void main() {
-    gl_Position = fullscreen_corner();
+    place_vertex();
 }

@@ -26,6 +26,11 @@ vec4 project(vec3 point_eye) {
 
 // A value from 0 to 1 that neighbouring pixels do not share: interleaved gradient noise, from Jimenez 2014,
 // "Next Generation Post Processing in Call of Duty: Advanced Warfare".
+float dither(vec2 pixel) {
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
+}
+
+// The same, fixed to the whole picture.
 float pixel_noise(vec2 pixel) {
-    return fract(52.9829189 * fract(dot(mod(pixel + picture_corner, 256.0), vec2(0.06711056, 0.00583715))));
+    return dither(vec2(ivec2(pixel + picture_corner) & 255));
 }

@@ -21,8 +21,8 @@ vec3 haze_for_eye() {
     return ORTHOGRAPHIC == 1 ? vec3(0.0) : haze_extinction / thinning;
 }
 
-// What reaches the eye through air whose density falls off exponentially with height.
-vec3 aerial_perspective(vec3 radiance, vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {
+// The share of a surface's light that crosses air whose density falls off exponentially with height.
+vec3 haze_transmittance(vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {
     // Heights are counted in scale heights above the lowest ground.
     float height = clamp((eye_z + point_eye.z - haze_base_z) * haze_falloff_per_m, -2.0, 60.0);
     float climb = max(-direction.z * distance_m * haze_falloff_per_m, -2.0 - height);
@@ -30,8 +30,14 @@ vec3 aerial_perspective(vec3 radiance, vec3 extinction, vec3 point_eye, vec3 dir
     float mean_density = (exp(-height) - exp(-height - climb)) / climb;
     // This is within 2% of exp(-x) down to a tenth, at a fraction of the cost.
     vec3 x = extinction * (mean_density * distance_m);
-    vec3 transmittance = 1.0 / (1.0 + x * (1.0 + x * (0.48 + 0.235 * x)));
-    // A low sun no longer reaches the air in the valleys, which takes the colour of the sky a little higher.
-    vec3 inscattered = sky_radiance(direction, 0.07 * (1.0 - smoothstep(0.0, 0.35, sun_direction.z)));
-    return mix(inscattered, radiance, transmittance);
+    return 1.0 / (1.0 + x * (1.0 + x * (0.48 + 0.235 * x)));
+}
+
+// A low sun no longer reaches the air in the valleys, which takes the colour of the sky a little higher.
+vec3 haze_radiance(vec3 direction) {
+    return sky_radiance(direction, 0.07 * (1.0 - smoothstep(0.0, 0.35, sun_direction.z)));
+}
+
+vec3 aerial_perspective(vec3 radiance, vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {
+    return mix(haze_radiance(direction), radiance, haze_transmittance(extinction, point_eye, direction, distance_m));
 }

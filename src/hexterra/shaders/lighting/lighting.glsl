@@ -17,6 +17,18 @@ float ggx_specular(vec3 normal, vec3 direction, float roughness) {
     return unshadowed * alpha2 * fresnel / (4.0 * spread * spread * max(l_dot_h * l_dot_h, 0.1));
 }
 
+// A rough surface's highlight is a broad sheen, which hardly depends on its normal. So `ggx_specular` is about
+// the product of these two, of which a lit page can hold the first.
+float sheen_strength(float roughness) {
+    float alpha2 = max(roughness * roughness * roughness * roughness, 0.06);
+    return 0.5 * (1.0 - alpha2) / alpha2;
+}
+
+float sheen_toward(vec3 direction) {
+    float l_dot_h2 = 0.5 - 0.5 * dot(sun_direction, direction), grazing = 1.0 - sqrt(max(l_dot_h2, 0.01));
+    return (0.04 + 0.26 * grazing * grazing * grazing * grazing * grazing) / (4.0 * max(l_dot_h2, 0.1));
+}
+
 // The radiance that leaves a surface toward the eye. `visibility` holds the shares of the sun and of the
 // sky that other things leave in sight.
 vec3 evaluate_lighting(Material material, float specular, vec2 visibility) {

@@ -7,5 +7,5 @@ flat out vec3 haze;
 
 void main() {
     haze = haze_for_eye();
-    gl_Position = fullscreen_corner();
+    place_vertex();
 }

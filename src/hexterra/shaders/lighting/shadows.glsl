@@ -11,9 +11,10 @@ float sun_visibility_in(vec3 placement, vec2 post, float above_ground_m) {
     return smoothstep(0.0, 1.0, clearance_m.x / max(clearance_m.x - 2.0 * clearance_m.y, 1e-6));
 }
 
-float terrain_sun_visibility(vec2 post, vec3 point_eye, float above_ground_m) {
+// `distance_m` is from the middle of the windows.
+float terrain_sun_visibility(vec2 post, float distance_m, float above_ground_m) {
 #if SHADOW_WINDOWS
-    float level = clamp(log2(length(point_eye) / shadow_reach_m) + 1.0, shadow_finest_level, shadow_whole_level);
+    float level = clamp(log2(distance_m / shadow_reach_m) + 1.0, shadow_finest_level, shadow_whole_level);
     return mix(
         sun_visibility_in(shadow_placements[int(level)], post, above_ground_m),
         sun_visibility_in(shadow_placements[int(ceil(level))], post, above_ground_m),
@@ -38,5 +39,5 @@ vec2 object_visibility() {
 
 // The same with the terrain's shadows too, for a point this high over a post.
 vec2 light_visibility(vec2 post, vec3 point_eye, float above_ground_m) {
-    return object_visibility() * vec2(terrain_sun_visibility(post, point_eye, above_ground_m), 1.0);
+    return object_visibility() * vec2(terrain_sun_visibility(post, length(point_eye), above_ground_m), 1.0);
 }

@@ -9,6 +9,7 @@ struct Position {
 
 struct Footprint {
     float width_m;  // Of a round filter.
+    float relief_width_m;  // The relief decides hard borders, which would alias on a slope seen edge-on.
     float stretch;  // How many times wider a round filter must be to cover most of the footprint's length.
     vec3 minor_axis, major_axis;  // For anisotropic filtering.
 };
@@ -19,5 +20,6 @@ Footprint pixel_footprint(float size_m, vec3 direction, vec3 normal) {
     float facing = abs(dot(direction, normal));
     float width_m = size_m * inversesqrt(max(facing, 0.06)), length_m = size_m / max(facing, 0.04);
     vec3 across = size_m * normalize(cross(direction, normal) + vec3(1e-6, 0.0, 0.0));
-    return Footprint(width_m, max(0.8 * length_m / width_m, 1.0), across, cross(normal, across) * (length_m / size_m));
+    float stretch = max(0.8 * length_m / width_m, 1.0);
+    return Footprint(width_m, 0.85 * stretch * width_m, stretch, across, cross(normal, across) * (length_m / size_m));
 }

@@ -15,6 +15,7 @@ struct Ground {
 // Hollows get less of the sky's light. So do the sides of crags that face away from this bearing, which
 // gives them form in shade, as a hillshade's fixed light does.
 const vec2 CAVITY_BEARING = vec2(-0.906, -0.423);
+const vec4 BARE_COLOR = vec4(0.25);
 
 Ground material(GroundPoint point) {
     Relief relief = Relief(vec3(0.0), 0.0, 0.0);
@@ -25,6 +26,11 @@ Ground material(GroundPoint point) {
     layer_weights(point, relief, ground.weights);
     MapSample blend = blend_layers(point, ground.weights);
     ground.hex_weights = blend.hex_weights;
+#if MASKED_LAYERS & 1
+    // Outside the first layer's mask, and under no other layer, the ground is bare.
+    float bare = ground.weights[0] * (1.0 - read_mask(0, point, layer_noise[0], relief));
+    blend = MapSample(mix(blend.color, BARE_COLOR, bare), (1.0 - bare) * blend.gradient, mix(blend.scalars, vec2(1.0), bare), blend.hex_weights);
+#endif
 
 #if COLORMAP
     Cover cover = colormap_cover(point);

@@ -23,8 +23,7 @@ vec3 relief_plane_weights(vec3 normal) {
 }
 
 Relief read_relief(Position position, vec3 normal, Footprint footprint) {
-    // The relief decides hard borders, which would alias on a slope seen edge-on. So its filter is wider.
-    footprint.width_m *= 0.85 * footprint.stretch;
+    footprint.width_m = footprint.relief_width_m;
     vec3 plane_weights = relief_plane_weights(normal);
     // Plains have no large crags, and made-up ones would drown the small forms that they really have.
     float rugged = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);

@@ -1,16 +1,19 @@
-// Finds where the depth jumps.
+// On a plane at any tilt, 1 / depth is linear across the screen. So a silhouette is where its second
+// difference is large.
 
 #include <GBufferBlock>
 #include "common/view.glsl"
 
-// 1 / depth of the four pixels around an offset from this one, at (0, 1), (1, 1), (1, 0) and (0, 0).
-vec4 inverse_depths(vec2 offset) {
-    return 1.0 / textureGather(gbuffer_depth, (gl_FragCoord.xy + offset) / picture_px);
-}
+const float SILHOUETTE_JUMP = 0.02;
 
-// On a plane at any tilt, 1 / depth is linear across the screen, so its second difference is 0.
-bool is_silhouette() {
-    vec4 before = inverse_depths(vec2(-0.5)), after = inverse_depths(vec2(0.5));
-    vec2 second_difference = abs(before.xz + after.zx - 2.0 * after.w);
-    return max(second_difference.x, second_difference.y) > 0.02 * after.w + 1e-20;
+// 1 / depth of a pixel and of eight more, `reach` away from it; by column, then row.
+mat3 inverse_depths(ivec2 pixel, int reach) {
+    mat3 depths;
+    for (int column = 0; column < 3; column++) {
+        for (int row = 0; row < 3; row++) {
+            ivec2 texel = clamp(pixel + reach * ivec2(column - 1, row - 1), ivec2(0), ivec2(picture_px) - 1);
+            depths[column][row] = 1.0 / texelFetch(gbuffer_depth, texel, 0).r;
+        }
+    }
+    return depths;
 }

@@ -2,14 +2,9 @@
 // are longer there. After Lottes 2009, "FXAA", but led by depth, so that textures stay sharp.
 
 #include <PictureBlock>
-#include <Profile>
 #include "post/silhouette.glsl"
 
 out vec4 result;
-
-float nearness(vec2 offset) {
-    return dot(inverse_depths(offset), vec4(1.0));
-}
 
 vec4 either_side(vec2 offset) {
     return textureLod(picture, (gl_FragCoord.xy + offset) / picture_px, 0.0)
@@ -17,13 +12,12 @@ vec4 either_side(vec2 offset) {
 }
 
 void main() {
-#if !DEPTH_MASKS
-    if (!is_silhouette()) discard;
-#endif
-    // The differences along the two diagonals give the edge's direction.
-    float falling = nearness(vec2(0.5)) - nearness(vec2(-0.5));
-    float rising = nearness(vec2(0.5, -0.5)) - nearness(vec2(-0.5, 0.5));
-    vec2 along = vec2(rising - falling, rising + falling);
+    mat3 around = inverse_depths(ivec2(gl_FragCoord.xy), 1), turned = transpose(around);
+    const vec3 SECOND_DIFFERENCE = vec3(1.0, -2.0, 1.0), SOBEL = vec3(1.0, 2.0, 1.0);
+    float bend = max(abs(dot(around[1], SECOND_DIFFERENCE)), abs(dot(turned[1], SECOND_DIFFERENCE)));
+    if (bend <= SILHOUETTE_JUMP * around[1][1] + 1e-20) discard;
+
+    vec2 along = vec2(-dot(turned[2] - turned[0], SOBEL), dot(around[2] - around[0], SOBEL));
     along /= max(max(abs(along.x), abs(along.y)), 1e-30);
     along /= min(abs(along.x), abs(along.y)) + 0.22;
     vec4 mean = 0.25 * (either_side(0.17 * along) + either_side(0.55 * along));

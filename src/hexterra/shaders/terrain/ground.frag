@@ -12,16 +12,13 @@ void main() {
     vec2 post = post_under(pixel.point_eye);
     vec4 slopes = read_slopes(post, pixel.size_m);
     vec3 normal = normalize(vec3(-slopes.xy, 1.0));
-    Ground ground = material(GroundPoint(
-        Position(eye_anchor, eye_from_anchor + pixel.point_eye),
-        post,
-        read_elevation(post, pixel.size_m, CUBIC_ELEVATION == 1).x,
-        normal,
-        length(slopes.xy) / exaggeration,
-        slopes.w / exaggeration,
-        slopes.z,
-        pixel_footprint(pixel.size_m, pixel.direction, normal)
-    ));
+    float elevation_m = read_elevation(post, pixel.size_m, CUBIC_ELEVATION == 1).x;
+    // Textures are fixed to the measured surface, as they are in pages, and not to the triangles that approach
+    // it. On a cliff, or within a cell that is large on screen, the triangles' height is the better one.
+    float measured = smoothstep(0.15, 0.26, normal.z) * (1.0 - smoothstep(16.0, 48.0, cell_m.x / pixel.size_m));
+    vec3 point_eye = vec3(pixel.point_eye.xy, mix(pixel.point_eye.z, elevation_m * exaggeration - eye_z, measured));
+    Position position = Position(eye_anchor, eye_from_anchor + point_eye);
+    Ground ground = material(ground_point(position, post, elevation_m, slopes, pixel_footprint(pixel.size_m, pixel.direction, normal)));
 
     int strongest = 0;
     float most = ground.weights[0];

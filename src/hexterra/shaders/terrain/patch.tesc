@@ -7,21 +7,18 @@ layout(vertices = 1) out;
 in Patch {
     ivec4 place;
     ivec2 tile;
-    int cells;
     float morph;
     vec4 edges;
 } vertex[];
 
 patch out ivec4 place;
 patch out ivec2 tile_offset;
-patch out int cells;
 patch out float morph;
 patch out vec4 edges;
 
 void main() {
     place = vertex[0].place;
     tile_offset = vertex[0].tile;
-    cells = vertex[0].cells;
     morph = vertex[0].morph;
     edges = vertex[0].edges;
 #if BY_DISTANCE
@@ -29,10 +26,10 @@ void main() {
     vec2 inner = max(outer.yx, outer.wz);
 #else
     // Beside a coarser patch, an edge keeps only the vertices that the two share.
-    vec4 outer = mix(vec4(vertex[0].cells), vec4(vertex[0].cells / 2), equal(vertex[0].edges, vec4(0.0)));
-    vec2 inner = vec2(vertex[0].cells);
+    vec4 outer = mix(vec4(2.0), vec4(1.0), equal(vertex[0].edges, vec4(0.0)));
+    vec2 inner = vec2(2.0);
 #endif
-    if (vertex[0].place.w >= 0) {
+    if (WALLS == 1) {
         float along = outer[vertex[0].place.w];
         outer = vec4(1.0, along, 1.0, along);
         inner = vec2(along, 1.0);

@@ -2,14 +2,12 @@
 
 in ivec4 patch_place;  // Level, first column, first row, and the side that a wall hangs from (or -1).
 in ivec2 patch_tile;   // See Tile.offset.
-in int patch_cells;    // Along each side, under the error rule.
 in float patch_morph;
 in vec4 patch_edges;   // West, north, east and south.
 
 out Patch {
     ivec4 place;
     ivec2 tile;
-    int cells;
     float morph;
     vec4 edges;
 } vertex;
@@ -17,7 +15,6 @@ out Patch {
 void main() {
     vertex.place = patch_place;
     vertex.tile = patch_tile;
-    vertex.cells = patch_cells;
     vertex.morph = patch_morph;
     vertex.edges = patch_edges;
 }

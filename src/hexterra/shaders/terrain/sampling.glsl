@@ -3,9 +3,18 @@
 
 #include "terrain/surface.glsl"
 
-// World rise east and north, ambient occlusion, and convexity.
+// World rise east and north, ambient occlusion, and convexity. The sampler's own filter would round
+// differently in each slot of the atlas.
+vec4 slopes_in_cell(Tile tile, ivec2 cell, vec2 in_cell) {
+    ivec2 texel = cell + tile.offset;
+    vec4 north = mix(texelFetch(tile_slopes, texel, 0), texelFetch(tile_slopes, texel + ivec2(1, 0), 0), in_cell.x);
+    vec4 south = mix(texelFetch(tile_slopes, texel + ivec2(0, 1), 0), texelFetch(tile_slopes, texel + 1, 0), in_cell.x);
+    return mix(north, south, in_cell.y);
+}
+
 vec4 slopes_in(Tile tile, vec2 post) {
-    return textureLod(tile_slopes, (post_in(tile, post) + vec2(tile.offset) + 0.5) * atlas_texel, 0.0);
+    vec2 place = post_in(tile, post);
+    return slopes_in_cell(tile, ivec2(place), fract(place));
 }
 
 vec4 read_slopes(vec2 post, float size_m) {
@@ -14,20 +23,30 @@ vec4 read_slopes(vec2 post, float size_m) {
     return mix(slopes_in(fine, post), slopes_in(coarse, post), fract(level));
 }
 
-// The true elevation, and 0 in a hole or else 1. Without `cubic`, which must be a constant, cells are
-// bilinear and holes are not seen, for a quarter of the reads.
+// How far across its cell a place lies. The last cell of a coarse level may be short.
+vec2 across_cell(Tile tile, ivec2 cell, vec2 in_cell) {
+    return min(in_cell / min(post_in(tile, vec2(last_post - (cell << tile.level))), 1.0), 1.0);
+}
+
+// The true elevation of a cell's first post, the height above that, and 0 in a hole or else 1. Without `cubic`,
+// which must be a constant, the cell is bilinear and holes are not seen, for a quarter of the reads.
+vec3 surface_in_cell(Tile tile, ivec2 cell, vec2 in_cell, bool cubic) {
+    vec2 across = across_cell(tile, cell, in_cell);
+    if (!cubic) {
+        vec4 posts = textureGather(tile_heights, vec2(cell + tile.offset + 1) * atlas_texel);
+        vec2 rows = mix(posts.wx - posts.w, posts.zy - posts.w, across.x);
+        return vec3(posts.w, mix(rows.x, rows.y, across.y), 1.0);
+    }
+    Cell surface = read_cell(tile, cell);
+    return vec3(surface.base_z, cell_rise(surface, across), surface.has_data);
+}
+
+// The true elevation, and 0 in a hole or else 1.
 vec2 read_elevation(vec2 post, float size_m, bool cubic) {
     Tile tile = tile_for(post, size_m);
     ivec2 cell = min(ivec2(post_in(tile, post)), level_last_post(tile.level) - 1);
-    // The last cell of a coarse level may be short.
-    vec2 first = vec2(cell << tile.level), within = (post - first) / min(vec2(1 << tile.level), vec2(last_post) - first);
-    if (!cubic) {
-        vec4 posts = textureGather(tile_heights, vec2(cell + tile.offset + 1) * atlas_texel);
-        vec2 rows = mix(posts.wx, posts.zy, within.x);
-        return vec2(mix(rows.x, rows.y, within.y), 1.0);
-    }
-    Cell surface = read_cell(tile, cell);
-    return vec2(surface.base_z + cell_rise(surface, hermite_weights(within.x), hermite_weights(within.y)), surface.has_data);
+    vec3 surface = surface_in_cell(tile, cell, post_in(tile, post) - vec2(cell), cubic);
+    return vec2(surface.x + surface.y, surface.z);
 }
 
 bool is_hole(vec2 post, float size_m) {

@@ -18,13 +18,17 @@ struct Cell {
     float has_data;
 };
 
+// The cell's first post must lie on the terrain. A slot repeats the terrain's edge past it, and those posts have no data.
 Cell read_cell(Tile tile, ivec2 cell) {
+    bvec2 has_before = greaterThan(cell, ivec2(0)), has_after = lessThan(cell + 1, level_last_post(tile.level));
+    bvec2 has_own = lessThan(cell, level_last_post(tile.level));
+    vec4 columns = vec4(has_before.x, 1.0, has_own.x, has_after.x), rows = vec4(has_before.y, 1.0, has_own.y, has_after.y);
     mat4 z, has;  // Indexed by column; each holds four rows.
     for (int column = 0; column < 4; column++) {
         for (int row = 0; row < 4; row++) {
-            vec2 post = read_post(tile, cell + ivec2(column, row) - 1);
+            vec2 post = texelFetch(tile_heights, cell + tile.offset + ivec2(column, row) - 1, 0).rg;
             z[column][row] = post.x;
-            has[column][row] = post.y;
+            has[column][row] = columns[column] * rows[row] * (HOLES == 1 ? 1.0 - post.y : 1.0);
         }
     }
     precise vec4 west = limited_tangent(z[1] - z[0], z[2] - z[1], has[0] * has[1], has[1] * has[2]);
@@ -51,8 +55,9 @@ vec4 hermite_weights(float t) {
     return weights;
 }
 
-// The height above `base_z`, given each axis's Hermite weights.
-float cell_rise(Cell cell, vec4 u, vec4 v) {
+// The height above `base_z`, at a place from 0 to 1 across the cell.
+float cell_rise(Cell cell, vec2 across) {
+    vec4 u = hermite_weights(across.x), v = hermite_weights(across.y);
     precise vec4 parts = (cell.rise * u.xyxy + cell.du * u.zwzw) * v.xxyy
                        + (cell.dv * u.xyxy + cell.duv * u.zwzw) * v.zzww;
     precise float rise = (parts.x + parts.y) + (parts.z + parts.w);

@@ -18,9 +18,6 @@ from hexterra.terrain.grids import blocks, coarser_count, put, spans, window
 from hexterra.terrain.pyramid.voids import fill_plainly, fill_smoothly, spread
 from hexterra.terrain.raster import Raster
 
-NODE_CELLS = 4
-"""Cells along the side of a node of the level-of-detail quadtree. The top level fits in one."""
-
 _STRIP_ROWS, _STRIP_POSTS = 256, 2**23
 _BLOCK = (128, 1024)
 _LONGEST_SIDE = 8200  # OpenGL 4.1 promises textures of 16384 a side.
@@ -63,7 +60,7 @@ class Pyramid:
 def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids: bool = False) -> Pyramid:
     """Read `raster` once, from north to south, into grids from `store`."""
     store, name, shapes = store or GridStore(), Path(raster.name).name, [raster.shape]
-    while max(shapes[-1]) > NODE_CELLS + 1:
+    while max(shapes[-1]) > 3 or len(shapes) < 2:  # The top level fits in one node of the quadtree.
         shapes.append((coarser_count(shapes[-1][0]), coarser_count(shapes[-1][1])))
     heights = tuple(store.zeros(shape) for shape in shapes)
     missing: tuple[AnyGrid, ...] = ()

@@ -30,8 +30,8 @@ class Part:
     working_bytes: float
 
 
-PYRAMID = Part("heights-1", 6.7, 16.0)
-ERROR_PYRAMID = Part("errors-1", 2.6, 9.4)
+PYRAMID = Part("heights-2", 6.7, 16.0)
+ERROR_PYRAMID = Part("errors-3", 3.1, 9.3)
 CURVATURE = Part("curvature-1", 0, 0)
 
 

@@ -1,0 +1,99 @@
+"""Find the pages that a frame needs, and tell its shaders where they are."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Blocks, Define, Int, Sampler, UintSampler, glsl_enum
+from hexterra.gpu.drawing import block_counts, draw_fullscreen
+from hexterra.gpu.textures import blank_texture, read, target, write
+from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pages, PageViewBlock
+
+_ANCESTORS = np.arange(3)[:, None]  # A page is asked for with its parent and grandparent.
+_LEAST_REQUESTS = (
+    4  # A page that fewer ask for is not worth filling, and its parent serves. A block asks twice.
+)
+
+
+@glsl_enum
+class Request(IntEnum):
+    """What the feedback pass writes in place of a page. A page is its level from the top, row and column."""
+
+    NONE = 1 << 30
+    DIRECT = NONE + 1  # The block is too steep for a page, or too far from the eye to name one.
+
+
+class FeedbackBlock(Block):
+    MIXED_KINDS: Define  # Whether the G-buffer holds more than ground and sky.
+
+
+class PageTableBlock(Block):
+    """Each level has a square of entries that wraps round: a page's slot, and its index's high bits."""
+
+    PAGE_TABLE_BITS: Define = 7
+    page_table: UintSampler
+    page_blocks: Sampler  # For each block of pixels: the haze's colour, and its footprint in pixel widths.
+    finest_page_level: Int
+
+
+class PageFeedback:
+    """The feedback pass and the page table, for pictures of one size."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        counts = block_counts(size)
+        self._blocks = blank_texture(counts, 4, "float16")
+        self._target = target(self._blocks, blank_texture(counts, 2, "uint32"))
+        self._table_bits = 7 if max(size) <= 1400 else 8
+        self._table = blank_texture((1 << self._table_bits, LEVELS << self._table_bits), 1, "uint32")
+
+    def find_requests(self, blocks: Blocks) -> np.ndarray:
+        """Two for each block of pixels: for its nearest ground, and for its farthest."""
+        draw_fullscreen(self._target, "page_cache/feedback.frag", blocks)
+        return read(self._target, 2, "uint32", attachment=1)
+
+    def table_block(self, pages: Pages, slots: np.ndarray, view: PageViewBlock) -> PageTableBlock:
+        """Write the table of these pages, which are in these (2, N) slots."""
+        bits, depths = self._table_bits, view.top_page_level - pages.levels
+        indices = pages.places - view.eye_pages(pages.levels)
+        (column, row), tags = indices % (1 << bits), (indices >> bits) % 64
+        table = np.zeros((depths.max() + 1 << bits, 1 << bits), np.uint32)
+        table[row + (depths << bits), column] = (
+            1 << 28 | tags[1] << 22 | tags[0] << 16 | slots[1] << 8 | slots[0]
+        )
+        write(self._table, table)
+        return PageTableBlock(
+            PAGE_TABLE_BITS=bits,
+            page_table=self._table,
+            page_blocks=self._blocks,
+            finest_page_level=pages.levels.min(),
+        )
+
+
+def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most: int) -> Pages:
+    """The pages that are needed, or the `most` needed of them."""
+    codes = requests.ravel()
+    # Neighbouring blocks mostly ask for the same page, so runs are counted first.
+    starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
+    starts, stops = np.append(0, starts), np.append(starts, len(codes))
+    codes, counts = _summed(codes[starts], stops - starts)
+    codes, counts = codes[codes < Request.NONE].astype(int), counts[codes < Request.NONE]
+
+    levels = grid.top - (codes >> 2 * INDEX_BITS)
+    indices = np.array([codes, codes >> INDEX_BITS]) % (1 << INDEX_BITS) - (1 << INDEX_BITS - 1)
+    pages = Pages(levels, indices + view.eye_pages(levels))
+    is_held = grid.holds(pages)
+    levels, places = pages.take(is_held)
+    family = Pages(levels + _ANCESTORS, places[:, None] >> _ANCESTORS)
+    # An ancestor counts for more than its descendants, and the top page for most: they are the fallbacks.
+    weights, is_below_top = counts[is_held] + _LEAST_REQUESTS * _ANCESTORS // 2, family.levels < grid.top
+    keys, counts = _summed(
+        np.append(grid.keys(family)[is_below_top], 0), np.append(weights[is_below_top], 1 << 30)
+    )
+    least = _LEAST_REQUESTS if len(keys) <= most else max(np.sort(counts)[-most - 1] + 1, _LEAST_REQUESTS)
+    return grid.pages(keys[counts >= least])
+
+
+def _summed(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, in order, and the sum of each one's weights."""
+    keys, numbers = np.unique(keys, return_inverse=True)
+    return keys, np.bincount(numbers, weights)

@@ -1,0 +1,18 @@
+// Lights each texel of a page.
+
+#include <LitPagesBlock>
+#include <PagePoolBlock>
+#include "lighting/lighting.glsl"
+#include "lighting/shadows.glsl"
+#include "page_cache/page.glsl"
+
+out vec4 radiance_out;
+
+void main() {
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+    Material material = unpack_material(texelFetch(page_colors, texel, 0), texelFetch(page_surfaces, texel, 0));
+    vec2 place = vec2(anchor) + corner_m + texel_in_page() * texel_step_m();
+    float sun = terrain_sun_visibility(texel_post(), distance(place, shadow_centre_xy), 0.0);
+    float sheen = sun * max(dot(material.normal, sun_direction), 0.0) * sheen_strength(material.roughness);
+    radiance_out = pack_radiance(vec4(evaluate_lighting(material, 0.0, vec2(sun, 1.0)), sheen));
+}
