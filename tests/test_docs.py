@@ -147,7 +147,9 @@ def test_the_examples_of_version_0_1_still_run(text, names):
 
 def run_examples(page, names):
     for language, text in BLOCK.findall(page):
-        assert language in ("python", "sh", "toml", "js", "console", "text"), f"Name the language of: {text}"
+        assert language in ("python", "sh", "toml", "js", "console", "text", "mermaid"), (
+            f"Name the language of: {text}"
+        )
         if language == "python":
             exec(compile(text, "the example", "exec"), names)
         elif language == "sh":

@@ -48,15 +48,16 @@ def test_a_video_of_an_odd_size_plays_with_the_stills_colours(scene, suffix, tmp
     assert abs(played - still.color).mean() < 3
 
 
-def test_numbered_pictures_are_the_stills_under_a_moving_sun(scene, tmp_path):
+def test_numbered_pictures_are_a_renderers_frames_under_a_moving_sun(scene, tmp_path):
     suns = ht.Sun(100, 10), ht.Sun(200, 50)
     made = ht.fly(
         scene, tmp_path / "new" / "%02d.png", CAMERA, follow="still", frames=3, size=(65, 49), sun=suns
     )
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["00.png", "01.png", "02.png"]
     for path, sun in zip(made.files, (suns[0], ht.Sun(150, 30), suns[1]), strict=True):
-        still = ht.render(replace(scene, sun=sun), CAMERA, size=(65, 49), supersample=1)
-        np.testing.assert_array_equal(Image.open(path), still.color)
+        with ht.Renderer((65, 49)) as renderer:
+            frame = renderer.render(replace(scene, sun=sun), CAMERA)
+        np.testing.assert_array_equal(Image.open(path), frame.color)
     with pytest.raises(ht.HexterraError, match=r"02\.png is left from a longer run"):
         ht.fly(scene, tmp_path / "new" / "%02d.png", frames=2)
 

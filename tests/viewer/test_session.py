@@ -161,7 +161,7 @@ def test_a_models_own_texture_reloads(valley, open_session):
 
 
 def test_a_renderer_that_is_reconfigured_draws_what_a_new_one_would(session):
-    with ht.Renderer((40, 30)) as renderer:
+    with ht.Renderer((40, 30), cache=False) as renderer:
         renderer.render(session.scene, session.camera)
         renderer.configure((64, 36), ht.ErrorLod(1), 2)
         frame = renderer.render(session.scene, session.camera)

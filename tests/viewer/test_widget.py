@@ -36,8 +36,8 @@ def test_a_drag_orbits_and_only_a_change_sends_a_picture(widget):
     send(widget, "pointer_move", 40 + 45 * 90 / 160, 20)
     send(widget, "pointer_up")
     assert widget.camera.eye == pytest.approx((-700, 0, 500), abs=1e-6)
-    still = ht.render(widget.scene, widget.camera, size=(160, 90), supersample=1)
-    np.testing.assert_array_equal(widget.get_frame(), still.color)
+    with ht.Renderer((160, 90)) as renderer:
+        np.testing.assert_array_equal(widget.get_frame(), renderer.render(widget.scene, widget.camera).color)
     send(widget, "pointer_move", 40, 25)
     assert widget.get_frame() is None
     assert "height" in widget.title

@@ -72,7 +72,7 @@ def context() -> moderngl.Context:
     wanted = os.environ.get("HEXTERRA_DEVICE", "").strip()
     found: list[str] = []
     failures: list[Exception] = []
-    for number, gl in _contexts(failures):
+    for number, gl in device_contexts(failures):
         name = gl.info["GL_RENDERER"]
         if wanted == str(number) or (not wanted.isdigit() and wanted.lower() in name.lower()):
             # Objects that Python drops, on any thread, wait in a queue until `run` frees them.
@@ -88,7 +88,7 @@ def context() -> moderngl.Context:
     raise DeviceError(f"OpenGL 4.1 is not available ({failures[0]}). {advice}") from failures[0]
 
 
-def _contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.Context]]:
+def device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.Context]]:
     """A context on each device that gives one, in turn. EGL lists GPUs first, and llvmpipe last."""
     choices: list[dict[str, Any]] = [{}]
     if sys.platform == "linux":

@@ -1,6 +1,5 @@
 """A material as a scene file or a command describes it."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,4 +28,4 @@ def load_material(
     if "normal_convention" in options:
         raise InputError("A built-in material takes no --source-normals (normal_convention); leave it out.")
     material = Material.builtin(source)
-    return replace(material, tiling=tiled(material.tiling or HEX_TILING), **options)
+    return material.changed(tiling=tiled(material.tiling or HEX_TILING), **options)

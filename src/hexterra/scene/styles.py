@@ -1,6 +1,5 @@
 """Ready-made layers that suit a terrain and its place."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -70,7 +69,7 @@ def _desert(terrain: Terrain, rock: Material) -> tuple[Layer, ...]:
     """Sand on the flats, then rubble, then red rock. On gentle terrain the rock starts at a lower slope."""
     steep = float(np.clip(2.2 * np.degrees(np.arctan(terrain.statistics.slope)), 22, 38))
     return (
-        Layer(replace(Material.builtin("sand"), relief=0.4), tint=(1.2, 0.95, 0.72)),
+        Layer(Material.builtin("sand").changed(relief=0.4), tint=(1.2, 0.95, 0.72)),
         Layer(Material.builtin("scree"), slope=(0.4 * steep, None), noise=1.2, tint=(1.9, 1.3, 0.85)),
         Layer(rock, slope=(steep, None), noise=1.5, tint=(1.6, 0.9, 0.55)),
     )

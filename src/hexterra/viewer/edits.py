@@ -25,7 +25,7 @@ def with_materials(scene: Scene, changed: dict[Material, Material]) -> Scene:
 def with_tiling(scene: Scene, tiling_of: Callable[[Material], Tiling | None]) -> Scene:
     """The scene with a new tiling for each material."""
     materials = [layer.material for layer in scene.layers] + [m.material for m in scene.models if m.material]
-    changed = {old: replace(old, tiling=new) for old in materials if (new := tiling_of(old)) != old.tiling}
+    changed = {old: old.changed(tiling=new) for old in materials if (new := tiling_of(old)) != old.tiling}
     return with_materials(scene, changed)
 
 

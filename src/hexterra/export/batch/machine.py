@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hexterra.export.batch.job import Job
 from hexterra.files.memory import memory_bytes
-from hexterra.gpu.device import _contexts, device
+from hexterra.gpu.device import device, device_contexts
 
 _MOST_ON_CPU = 16  # Past this, more of llvmpipe's threads use the cores with less memory.
 _MOST_PER_GPU = 4
@@ -69,7 +69,7 @@ def _same_gpus() -> list[str]:
 def _device_names() -> dict[int, str]:
     def names() -> dict[int, str]:
         found = {}
-        for number, gl in _contexts([]):
+        for number, gl in device_contexts([]):
             found[number] = gl.info["GL_RENDERER"]
             gl.release()
         return found

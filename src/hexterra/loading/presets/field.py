@@ -1,7 +1,5 @@
 """A field that shows one material: level ground, a few rocks, and hills far off."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from hexterra.materials.material import Material
@@ -26,10 +24,10 @@ def field_scene(material: Material) -> Scene:
     """The material is the first layer, without the large-scale relief that would mask its repeat."""
     tile_m, random = material.tile_size, np.random.default_rng(4)
     terrain = Terrain(tile_m * _heights(random), cell_size=tile_m * _CELL)
-    stone = replace(Material.builtin("rock", 0.8 * tile_m), relief=0)
+    stone = Material.builtin("rock", 0.8 * tile_m).changed(relief=0)
     rocks = [_rock(random, terrain, stone, *(tile_m * np.array(place))) for place in _ROCKS]
     layers = [
-        Layer(replace(material, relief=0)),
+        Layer(material.changed(relief=0)),
         Layer(Material.builtin("grass", tile_m), height=(3.5 * tile_m, None)),
         Layer(Material.builtin("rock", tile_m), slope=(27, None)),
     ]

@@ -143,7 +143,7 @@ class Panel:
             tiling = self._edited(material.tiling or self._hex_tilings.get(index, HEX_TILING))
             self._hex_tilings[index] = tiling
         if tiling != material.tiling:
-            material = replace(material, tiling=tiling)
+            material = material.changed(tiling=tiling)
         if material is not layer.material:
             session.scene = with_materials(session.scene, {layer.material: material})
 
