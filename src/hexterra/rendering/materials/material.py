@@ -5,9 +5,10 @@ from hexterra.rendering.materials.hex_tiling import material_means
 from hexterra.rendering.materials.layers import layer_block
 from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
-from hexterra.rendering.materials.overlays import colormap_block, drape_block, shore_block
+from hexterra.rendering.materials.overlays import colormap_block, drape_block
 from hexterra.rendering.materials.relief import relief_block
 from hexterra.rendering.resources import Resources
+from hexterra.rendering.water.shore import shore_block
 from hexterra.scene.scene import Scene
 
 _LEAST_TILE_PX = 2.5  # shaders/materials/hex_maps.glsl has faded a texture out by this size.

@@ -1,4 +1,4 @@
-"""A scene's drape, colour map and wet shore, as shaders/materials/overlays.glsl reads them."""
+"""A scene's drape and colour map, as shaders/materials/overlays.glsl reads them."""
 
 from functools import partial
 
@@ -31,11 +31,6 @@ class DrapeBlock(Block):
     drape_close_m: Float  # The footprint below which the layers' texture shows through.
 
 
-class ShoreBlock(Block):
-    SHORE: Define
-    shore_level_m: Float
-
-
 def colormap_block(name: str, land_range: tuple[float, float]) -> ColormapBlock:
     """It spans the elevations of `land_range`."""
     low, high = land_range
@@ -59,11 +54,6 @@ def drape_block(drape: Overlay, terrain: Terrain) -> DrapeBlock:
         drape_texel_m=texel_m,
         drape_close_m=min(texel_m / 2, max(terrain.size) / _AFAR_PX),
     )
-
-
-def shore_block(level_m: float) -> ShoreBlock:
-    """For water at this elevation."""
-    return ShoreBlock(SHORE=True, shore_level_m=level_m)
 
 
 def uv_from_post(overlay: Overlay, terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@
 #include "materials/layers.glsl"
 #include "materials/overlays.glsl"
 #include "materials/weathering.glsl"
+#include "water/shore.glsl"
 
 struct Ground {
     Material material;

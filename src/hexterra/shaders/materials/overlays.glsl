@@ -1,8 +1,7 @@
-// What lies over the layers: a colour map, a drape, and the wet band at the water's edge.
+// What lies over the layers: a colour map and a drape.
 
 #include <ColormapBlock>
 #include <DrapeBlock>
-#include <ShoreBlock>
 #include "common/material.glsl"
 #include "materials/ground_point.glsl"
 #include "materials/relief.glsl"
@@ -48,13 +47,4 @@ void add_drape(inout Cover cover, GroundPoint point) {
     vec3 bumped = cover.material.normal - picture.a * max(0.9 - 0.6 * brightness - cover.relief_shown, 0.0) * cover.relief.gradient;
     cover.material.normal = normalize(mix(point.normal, bumped, bumpiness));
     cover.cavity = mix(1.0, cover.cavity, bumpiness);
-}
-
-// Nothing grows on the shore, and its lower part is dark with water.
-void add_wet_shore(inout Cover cover, GroundPoint point) {
-    float above_m = point.elevation_m - shore_level_m + 0.12 * (cover.relief.tone + cover.grain.g - 1.0);
-    float close = 1.0 - smoothstep(1.0, 6.0, point.footprint.width_m);
-    float bare = close * (1.0 - smoothstep(0.4, 0.7, above_m)), wet = close * (1.0 - smoothstep(0.1, 0.4, above_m));
-    vec3 mud = sqrt(luma(cover.material.albedo)) * vec3(0.48, 0.42, 0.32);
-    cover.material.albedo = mix(cover.material.albedo, mud, 0.85 * bare) * (1.0 - 0.55 * wet);
 }
