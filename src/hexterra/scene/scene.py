@@ -11,6 +11,7 @@ from hexterra.materials.material import Material
 from hexterra.options import ELEVATIONS, Option, Slider, check_fields, option_files, with_options
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
+from hexterra.scene.cover import Cover
 from hexterra.scene.keyframe import Keyframe, check_order
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
@@ -104,6 +105,11 @@ class Scene:
     def subject(self) -> Model | None:
         """The model that views frame in place of the terrain, if the scene shows one on a studio floor."""
         return self.models[0] if isinstance(self.terrain, StudioFloor) and len(self.models) == 1 else None
+
+    @property
+    def cover(self) -> Cover | None:
+        """What the layers stand for, if a style made them."""
+        return self.layers.cover if isinstance(self.layers, StyleLayers) else None
 
     @property
     def model_materials(self) -> list[Material | None]:

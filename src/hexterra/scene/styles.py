@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hexterra.materials.material import Material
+from hexterra.scene.cover import Cover, Role
 from hexterra.scene.layer import Layer
 from hexterra.terrain.terrain import Terrain
 
@@ -23,13 +24,30 @@ class StyleLayers(tuple[Layer, ...]):
 
     style: str | None
     water: float | None
+    cover: Cover
 
 
 def style_layers(terrain: Terrain, style: str | None = None, water: float | None = None) -> StyleLayers:
     """The layers of a style. With none, the snow and vegetation lines follow the terrain's place."""
     layers = StyleLayers(_layers(terrain, style, land_range(terrain, water)))
     layers.style, layers.water = style, water
+    layers.cover = _cover(terrain, style, layers)
     return layers
+
+
+def _cover(terrain: Terrain, style: str | None, layers: tuple[Layer, ...]) -> Cover:
+    roles: dict[str, Role] = {"grass": "vegetated", "sand": "sand", "scree": "scree", "snow": "snow"}
+    own = tuple(roles.get(layer.material.name, "rock") for layer in layers)
+    if own[0] != "vegetated":
+        if style == "desert":
+            return Cover("desert", ("desert", "desert", "desert"), own, np.inf)
+        return Cover("regolith", ("regolith",), own, -np.inf)
+    vegetation_line = layers[own.index("scree")].height[0] if "scree" in own else None
+    tree_line = (
+        np.inf if vegetation_line is None else vegetation_line - 0.08 * np.ptp(terrain.pyramid.height_range)
+    )
+    zones = ["alpine" if role == "scree" else "temperate" for role in own]
+    return Cover("temperate", tuple(zones), own, float(tree_line))  # type: ignore[arg-type]
 
 
 def land_range(terrain: Terrain, water: float | None) -> tuple[float, float]:
