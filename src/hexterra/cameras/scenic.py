@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexterra.scene.camera import Camera
+from hexterra.scene.planet import bent
 from hexterra.scene.scene import Scene
 from hexterra.terrain.analysis.lookups import nearest_posts, summit
 from hexterra.terrain.terrain import Terrain
@@ -50,7 +51,8 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
             views.append((score, eyes.reshape(-1, 3)[scores.argmax()], peak))
     _, eye, peak = max(views, key=lambda view: view[0])
 
-    eye = _cleared(terrain, eye, peak)
+    peak = bent(peak, scene.bend, eye)
+    eye = _cleared(terrain, eye, peak, scene.bend)
     distance_m = np.hypot(*(peak - eye)[:2])
     pitch = np.arctan2(peak[2] - eye[2], distance_m) - np.arctan(_PEAK_AT * up)
     return Camera(tuple(eye), (peak[0], peak[1], eye[2] + distance_m * np.tan(max(pitch, -1.5))), fov)
@@ -91,8 +93,8 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.
     eye_z = eyes[..., 2, None, None]
-    horizon = _PEAK_AT - (peak[2] - eye_z) / distance_m / lens.up
-    heights = np.clip(horizon + (z - eye_z) / ahead_m / lens.up, -1, 1)
+    horizon = _PEAK_AT - ((peak[2] - eye_z) / distance_m - scene.bend * distance_m) / lens.up
+    heights = np.clip(horizon + ((z - eye_z) / ahead_m - scene.bend * ahead_m) / lens.up, -1, 1)
     has_more = np.logical_or.accumulate((known & inside)[..., ::-1], axis=-1)[..., ::-1]
     skylines = np.maximum.accumulate(np.where(has_more, heights, -1), axis=-1)
     covers = np.diff(skylines, axis=-1, prepend=-1) / 2  # The share of its column that each sample fills.
@@ -139,10 +141,11 @@ def _sunlit(scene: Scene, x: np.ndarray, y: np.ndarray, z: np.ndarray, distance_
     return lit
 
 
-def _cleared(terrain: Terrain, eye: np.ndarray, peak: np.ndarray) -> np.ndarray:
+def _cleared(terrain: Terrain, eye: np.ndarray, peak: np.ndarray, bend: float) -> np.ndarray:
     """The eye, raised if the true surface comes too close under it or hides the peak's upper slopes."""
     along = np.linspace(0, 0.9, 400)
     x, y, _ = (eye + along[:, None] * (peak - eye)).T
-    clear_z = terrain.height_at(x, y) + 0.01 * np.hypot(*(peak - eye)[:2]) * (1 - along)
+    distance_m = np.hypot(*(peak - eye)[:2])
+    clear_z = terrain.height_at(x, y) - bend * (along * distance_m) ** 2 + 0.01 * distance_m * (1 - along)
     least_z = np.fmax.reduce((clear_z - along * peak[2]) / (1 - along), initial=eye[2])
     return np.array([eye[0], eye[1], least_z])

@@ -85,13 +85,13 @@ def compose(
         if isinstance(camera, str):
             camera = _named(scene, camera)
         elif isinstance(camera, Placement):
-            camera = Camera(*camera.pose(scene.terrain, scene.water))
+            camera = Camera(*camera.pose(scene.terrain, scene.water, scene.bend))
         check_eye(scene.terrain, scene.water, camera.eye)
         return scene, camera.with_fov(fov), size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=scene.block or scene.water is not None or has_straight_sides(scene.terrain))
-    return scene, overview_camera(scene, size[0] / size[1], fov), size
+    return scene.flat_by_default(), overview_camera(scene, size[0] / size[1], fov), size
 
 
 def top_camera(scene: Scene, size: Size) -> Camera:

@@ -33,6 +33,7 @@ class _Shared(TerrainKeywords, ModelKeywords, total=False):
     shadows: bool
     occlusion: bool
     haze: float
+    curvature: bool | None
     cameras: Mapping[str, Camera]
     track: Track | str | PathLike[str] | None
     keyframes: Sequence[Keyframe]

@@ -101,7 +101,7 @@ class Renderer:
         if not isinstance(scene, Scene):
             raise InputError(f"The scene is a {type(scene).__name__}; give a Scene, such as Scene(terrain).")
         if camera is None:
-            camera = overview_camera(scene, self.size[0] / self.size[1])
+            scene, camera = scene.flat_by_default(), overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
@@ -137,7 +137,7 @@ class Renderer:
         transparent: bool = False,
     ) -> Settings:
         shows = (Show[check_choice("show", show, SHOW_MODES).upper()],)
-        lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene.terrain)
+        lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene)
         return Settings(self.lod, self.supersample, outputs, transparent, shows, lod_view, self.cache)
 
     def _draw_view(self, draw: _Draw, scene: Scene, view: View, settings: Settings) -> tuple[Arrays, int]:
@@ -147,7 +147,7 @@ class Renderer:
 
     def _draw(self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings) -> tuple[Arrays, int]:
         if max(self.size) * settings.supersample <= _PART_SAMPLES:
-            return self._draw_view(draw, scene, View.of(camera, self.size, scene.terrain), settings)
+            return self._draw_view(draw, scene, View.of(camera, self.size, scene), settings)
         whole: Arrays = {}
         triangles = 0
         for place, arrays, drawn in self._parts(draw, scene, camera, settings, _PART_SAMPLES // 2):
@@ -162,7 +162,7 @@ class Renderer:
         self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings, side_samples: int
     ) -> Iterator[tuple[tuple[slice, slice], Arrays, int]]:
         """Each part's rows and columns, its arrays and its triangles. The parts are all of one size."""
-        view, settings = View.of(camera, self.size, scene.terrain), replace(settings, cache=False)
+        view, settings = View.of(camera, self.size, scene), replace(settings, cache=False)
         counts = [math.ceil(side / (side_samples // settings.supersample)) for side in view.size]
         width, height = (math.ceil(side / count) for side, count in zip(view.size, counts, strict=True))
         for top, bottom in spans(view.size[1], height):

@@ -2,6 +2,8 @@
 
 View space has x right, y down and z along the view axis. Row 0 of a picture is the top, and is drawn
 as OpenGL's row 0, so nothing is flipped on the way out. The GPU sees only metres from the eye.
+
+Points and boxes are given in the flat world. The view bends them round the planet, as `project` does in GLSL.
 """
 
 from dataclasses import dataclass, replace
@@ -9,10 +11,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hexterra.gpu.blocks import Block, Define, Float, IVec3, Mat3, Mat4, Vec2, Vec3
 from hexterra.scene.camera import Camera
-from hexterra.terrain.terrain import Terrain
+from hexterra.scene.planet import bent
+from hexterra.scene.scene import Scene
 
 _NEAR_M = 0.02
 _FARTHEST_ANCHOR_M = 2**24  # float32 holds every whole number up to here.
@@ -20,6 +24,8 @@ _FARTHEST_ANCHOR_M = 2**24  # float32 holds every whole number up to here.
 
 class ViewBlock(Block):
     ORTHOGRAPHIC: Define
+    CURVATURE: Define
+    planet_bend: Float  # See scene/planet.py.
     clip_from_eye: Mat4
     eye_from_pixel: Mat3  # Takes (pixel, 1) to a point at a depth of 1, or of 0 if orthographic.
     view_axis: Vec3
@@ -43,6 +49,7 @@ class View:
         least_cosine: The least depth over distance, anywhere in the whole picture.
         corner: Where this view starts within the whole picture.
         clearance_m: At least how far the eye is above the ground. NaN if it is not over any.
+        bend: The planet's curvature, as in scene/planet.py. 0 is flat.
         unmagnified: The view that this one samples more finely, if it does.
     """
 
@@ -57,11 +64,12 @@ class View:
     corner: tuple[int, int] = (0, 0)
     near_m: float = _NEAR_M
     clearance_m: float = np.nan
+    bend: float = 0.0
     unmagnified: "View | None" = None
 
     @classmethod
-    def of(cls, camera: Camera, size: tuple[int, int], terrain: Terrain | None = None) -> "View":
-        """The view of a whole (width, height) picture. The near plane stops well short of any `terrain`."""
+    def of(cls, camera: Camera, size: tuple[int, int], scene: Scene | None = None) -> "View":
+        """The view of a whole (width, height) picture. A `scene` gives it its curvature and near plane."""
         span = camera.ortho_height or 2 * np.tan(np.radians(camera.fov) / 2)
         focal = size[1] / span * np.array([camera.pixel_aspect, 1])
         centre = (0.5 + np.array(camera.shift)) * size
@@ -69,15 +77,16 @@ class View:
         farthest_corner = 0 if orthographic else np.maximum(centre, size - centre) / focal
         cosine = float(1 / np.sqrt(1 + np.sum(farthest_corner**2)))
         view = cls(size, np.array(camera.eye), camera.axes, focal, centre, orthographic, focal.max(), cosine)
-        if terrain is None:
+        if scene is None:
             return view
-        x, y, z = camera.eye
+        terrain, (x, y, z) = scene.terrain, camera.eye
         # Finding the ground's own height takes a while, and matters only near it.
         clearance_m = z - terrain.height_range[1]
         if clearance_m < 1 or (2 * np.abs([x, y]) > terrain.size).any():
             clearance_m = z - terrain.height_at(x, y)
         near_m = float(np.clip(np.fmin(abs(clearance_m), max(terrain.size)) / 20, 1e-9, _NEAR_M))
-        return replace(view, near_m=near_m, clearance_m=clearance_m)
+        bend = 0.0 if orthographic and not scene.curvature else scene.bend
+        return replace(view, near_m=near_m, clearance_m=clearance_m, bend=bend)
 
     @property
     def is_map(self) -> bool:
@@ -98,15 +107,50 @@ class View:
         """How many metres a pixel spans at a depth."""
         return (np.ones_like(depth_m) if self.orthographic else depth_m) / self.focal.max()
 
+    def project(self, points: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The (..., 2) pixels at which (..., 3) world points are drawn, and their depths.
+
+        Pixels count from the picture's top left corner, so the first one's centre is (0.5, 0.5). They may lie
+        outside the picture, and are NaN for a point behind the eye.
+        """
+        seen = bent(np.subtract(points, self.eye), self.bend) @ self.view_from_world.T
+        depth_m = seen[..., 2]
+        w = np.where(depth_m > 0, 1 if self.orthographic else depth_m, np.nan)
+        return seen[..., :2] / w[..., None] * self.focal + self.centre, depth_m
+
+    def unproject(self, pixels: ArrayLike, depth_m: ArrayLike) -> np.ndarray:
+        """The inverse of `project`. An infinite depth, which is the sky's, gives NaN."""
+        depth_m = np.where(np.isfinite(depth_m), depth_m, np.nan)
+        across = (np.asarray(pixels) - self.centre) / self.focal
+        w = 1 if self.orthographic else depth_m
+        seen = np.stack(np.broadcast_arrays(across[..., 0] * w, across[..., 1] * w, depth_m), axis=-1)
+        return self.eye + bent(seen @ self.view_from_world, -self.bend)
+
+    def bent_boxes(self, boxes: np.ndarray) -> np.ndarray:
+        """Boxes that hold these as they are drawn. See `sees` for boxes."""
+        if not self.bend:
+            return boxes
+        offsets = np.abs(boxes[:2])
+        squares = np.square(np.concatenate([np.maximum(offsets - boxes[3:5], 0), offsets + boxes[3:5]]))
+        lowered = boxes.copy()
+        lowered[2::3] += self._box_z_from_squares @ squares
+        return lowered
+
     def least_depth(self, boxes: np.ndarray) -> np.ndarray:
         """The least depth at which any point of each box can be in the picture. See `sees` for boxes."""
+        boxes = self.bent_boxes(boxes)
         gaps = np.maximum(np.abs(boxes[:3]) - boxes[3:], 0)
         distances = np.sqrt(np.einsum("ij,ij->j", gaps, gaps))
         return np.maximum(self._depth_from_box @ boxes, distances * self.least_cosine)
 
     def sees(self, boxes: np.ndarray) -> np.ndarray:
         """Whether each box may reach into the picture. Boxes are (6, N): centres from the eye, half sizes."""
-        return (self._inside_from_box @ boxes >= -self.planes[3, :, None]).all(axis=0)
+        return (self._inside_from_box @ self.bent_boxes(boxes) >= -self.planes[3, :, None]).all(axis=0)
+
+    @cached_property
+    def _box_z_from_squares(self) -> np.ndarray:
+        """A box's top falls as its nearest point does, and its bottom as its farthest."""
+        return self.bend / 2 * np.array([[-1, -1, -1, -1], [-1, -1, 1, 1]])
 
     @cached_property
     def _depth_from_box(self) -> np.ndarray:
@@ -118,7 +162,7 @@ class View:
 
     @cached_property
     def clip_from_eye(self) -> np.ndarray:
-        """Takes metres from the eye to clip space. Shaders test depth apart, so there is no far plane."""
+        """Takes bent metres from the eye to clip space. Shaders test depth apart, so it has no far plane."""
         w = np.array([0, 0, 0, 1.0] if self.orthographic else [0, 0, 1.0, 0])
         clip_from_view = np.outer([*(2 * self.centre / self.size - 1), 0, 1], w)
         clip_from_view[[0, 1], [0, 1]] = 2 * self.focal / self.size
@@ -141,6 +185,8 @@ class View:
         anchor = np.clip(np.floor(self.eye), -_FARTHEST_ANCHOR_M, _FARTHEST_ANCHOR_M)
         return ViewBlock(
             ORTHOGRAPHIC=self.orthographic,
+            CURVATURE=bool(self.bend),
+            planet_bend=self.bend,
             clip_from_eye=self.clip_from_eye,
             eye_from_pixel=self.view_from_world.T @ view_from_pixel,
             view_axis=self.view_from_world[2],

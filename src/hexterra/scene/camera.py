@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.options import Option, Slider, check_fields, with_options
 from hexterra.scene.placement import Placement, Position
+from hexterra.scene.planet import planet_bend
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _FARTHEST_M = 1e9
@@ -28,6 +29,8 @@ class TerrainAndWater(Protocol):
     def terrain(self) -> Terrain: ...
     @property
     def water(self) -> float | None: ...
+    @property
+    def bend(self) -> float: ...
 
 
 @with_options
@@ -86,10 +89,11 @@ class Camera:
                 coordinate system, world x and y take the place of the degrees.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
         """
-        water = None
         if isinstance(terrain, TerrainAndWater):
-            water, terrain = terrain.water, terrain.terrain
-        eye, target = Placement(stand=place, look_at=look_at).pose(check_terrain(terrain), water)
+            water, bend, terrain = terrain.water, terrain.bend, terrain.terrain
+        else:
+            water, bend = None, planet_bend(check_terrain(terrain))
+        eye, target = Placement(stand=place, look_at=look_at).pose(terrain, water, bend)
         return Camera(
             eye, target, fov, roll=roll, ortho_height=ortho_height, shift=shift, pixel_aspect=pixel_aspect
         )

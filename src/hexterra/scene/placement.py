@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, as_items, check_number, check_numbers
 from hexterra.options import Option, check_fields, with_options
+from hexterra.scene.planet import bent
 from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
@@ -55,8 +56,11 @@ class Placement:
         if self.target is not None and self.look_at is not None:
             raise InputError("target and look_at both say what to look at; give only one.")
 
-    def pose(self, terrain: Terrain, water: float | None) -> tuple[Any, Any]:
-        """The eye and the target in world metres, on this terrain and its water."""
+    def pose(self, terrain: Terrain, water: float | None, bend: float = 0.0) -> tuple[Any, Any]:
+        """The eye and the target in world metres, on this terrain and its water.
+
+        A place on the map is aimed at where the planet's `bend` draws it.
+        """
         eye: Any = self.eye if self.stand is None else _above_ground(terrain, water, *self.stand)
         target: Any = self.target if self.look_at is None else _above_ground(terrain, water, *self.look_at)
         check_eye(terrain, water, eye)
@@ -64,7 +68,7 @@ class Placement:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
                 target = (eye[0], eye[1] + 1000, eye[2] - 100)
-        return eye, target
+        return eye, bent(target, bend, eye) if self.target is None else target
 
 
 def _above_ground(

@@ -1,7 +1,7 @@
 """Everything that is drawn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
@@ -16,6 +16,7 @@ from hexterra.scene.keyframe import Keyframe, check_order
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
+from hexterra.scene.planet import planet_bend
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
@@ -66,6 +67,10 @@ class Scene:
     haze: Annotated[float, Option(
         "The air's thickness: 1 is a clear day, 0 none.", 0, 100, flag="--haze AMOUNT", control=Slider(0, 5)
     )] = 1.0
+    curvature: Annotated[bool | None, Option(
+        "Bend the ground round its planet. By default in perspective views of a terrain with coordinates.",
+        flag="--curvature/--no-curvature", control=True,
+    )] = None
     block: Annotated[bool, Option(
         "Close the terrain's sides with walls in any view.", flag="--block"
     )] = False
@@ -137,6 +142,15 @@ class Scene:
     def water_z(self) -> float:
         """World z of the water, or -inf if there is none."""
         return float("-inf") if self.water is None else self.water * self.terrain.exaggeration
+
+    @property
+    def bend(self) -> float:
+        """At a level distance d from the eye, a perspective view draws everything this times d² lower."""
+        return 0.0 if self.block and not self.curvature else planet_bend(self.terrain, self.curvature)
+
+    def flat_by_default(self) -> "Scene":
+        """This scene without curvature, unless that was asked for."""
+        return replace(self, curvature=False) if self.curvature is None and self.bend else self
 
     @property
     def floor_z(self) -> float:

@@ -49,13 +49,8 @@ class Request:
         return Picture(self, frames[0], frames[-1], supersample, time.perf_counter() - started)
 
     def point_at(self, point: Point, depth_m: float) -> np.ndarray:
-        """The world position that lies at a place in the picture and a depth."""
-        view = View.of(self.camera, self.size)
-        across = (np.multiply(point, self.size) - view.centre) / view.focal
-        return (
-            view.eye
-            + np.append(across * (1 if view.orthographic else depth_m), depth_m) @ view.view_from_world
-        )
+        """What lies at a place in the picture and a depth: where it is drawn, after the planet's bend."""
+        return View.of(self.camera, self.size).unproject(np.multiply(point, self.size), depth_m)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,10 +97,11 @@ class Picture:
         depth_m, terrain = self.depth_at(point), self.request.scene.terrain
         if np.isinf(depth_m):
             return ""
-        x, y, z = self.request.point_at(point, depth_m)
+        view = View.of(self.request.camera, self.size, self.request.scene)
+        x, y, z = view.unproject(np.multiply(point, self.size), depth_m)
         # Triangles only approximate the surface, so snap to it. A point far from it is on a model or a wall.
         ground_z = terrain.height_at(x, y)
-        if abs(z - ground_z) < 4 * View.of(self.request.camera, self.size).pixel_m(depth_m):
+        if abs(z - ground_z) < 4 * view.pixel_m(depth_m):
             z = ground_z
         text = f"x {x:.1f}  y {y:.1f}  height {z / terrain.exaggeration:.1f} m"
         if terrain.georeference is not None:

@@ -97,7 +97,12 @@ def dataset(
     size = size or DEFAULT_SIZE
     with open_runner(processes, scheduler) as draw:
         scene, shots = _shots(
-            as_scene(source, **options), chosen, views, 0 if seed is None else seed, size, fov
+            as_scene(source, **options).flat_by_default(),
+            chosen,
+            views,
+            0 if seed is None else seed,
+            size,
+            fov,
         )
         if not vary_sun:
             shots = [replace(shot, sun=scene.sun) for shot in shots]

@@ -53,7 +53,7 @@ class TerrainShadows(Feature):
     def prepare_lighting(self) -> None:
         frame = self.frame
         if frame.settings.reads_shadows:
-            maps = frame.resources.get(ShadowMaps, frame.scene.terrain)
+            maps = frame.resources.get(ShadowMaps, frame.scene.terrain, frame.view.bend)
             frame.blocks.add(maps.update(frame.scene.sun, frame.view.eye, frame.nearest_ground_m))
 
 
@@ -66,8 +66,8 @@ def shadow_centre(terrain: Terrain, eye: np.ndarray) -> np.ndarray:
 class ShadowMaps:
     """One texture: the whole terrain's map, with a window for each finer level beside it."""
 
-    def __init__(self, terrain: Terrain) -> None:
-        self.terrain = terrain
+    def __init__(self, terrain: Terrain, bend: float = 0.0) -> None:
+        self.terrain, self._bend = terrain, bend
         self._coarsest = terrain.pyramid.level_within(_WHOLE_POSTS)
         self._sun: Sun | None = None
         self._size = (0, 0)
@@ -132,6 +132,8 @@ class ShadowMaps:
 
     def _store(self, level: int, first: np.ndarray, heights: np.ndarray, corner: tuple[int, int]) -> None:
         sweep = self._sweep
+        if self._bend:
+            heights = _on_planet(heights, self.terrain, self._bend, level, first)
         clearance = sweep.clearance(sweep.turned(heights), 1 << level, self.terrain.exaggeration)
         rows, columns = clearance.shape
         texels = clearance.view(np.float32).reshape(rows, columns, 2)
@@ -142,6 +144,20 @@ class ShadowMaps:
             self._held[level] = first, sweep.unturned(clearance)
         reversed_ends = np.array([columns - 1, rows - 1]) * (sweep.axes.sum(axis=1) < 0)
         self._placements[level] = [*(corner + reversed_ends - sweep.axes @ first + 0.5), 0.5**level]
+
+
+def _on_planet(
+    heights: np.ndarray, terrain: Terrain, bend: float, level: int, first: np.ndarray
+) -> np.ndarray:
+    """A window of heights that fall away from the terrain's centre, which is where the sun's angles hold."""
+    columns, rows = (
+        start + np.arange(count) for start, count in zip(first, heights.shape[::-1], strict=True)
+    )
+    scale = bend / terrain.exaggeration * (1 + 1j if np.iscomplexobj(heights) else 1)
+    across, down = (
+        (scale * m**2).astype(heights.dtype) for m in terrain.place_of(columns << level, rows << level)
+    )
+    return heights - across - down[:, None]
 
 
 def whole_shadow_block(terrain: Terrain, sun: Sun, level: int) -> TerrainShadowBlock:

@@ -12,6 +12,7 @@ from hexterra.rendering.feature import Feature
 from hexterra.rendering.post.tone_mapping import PictureBlock
 from hexterra.rendering.view import View
 from hexterra.scene.lod import tolerance_px
+from hexterra.scene.planet import bent
 from hexterra.scene.scene import Scene
 from hexterra.terrain.overlay.lines import clipped_lines, distances_along, points_along
 
@@ -52,9 +53,8 @@ class TrackOverlay(Feature):
                 np.append(radii, 1.5 * track.width + 2),
             )
         bias_m = _BIAS_CELLS * max(scene.terrain.cell_size)
-        segments = _on_screen(
-            pairs - frame.view.eye, radii, frame.view, tolerance_px(frame.settings.lod), bias_m
-        )
+        pairs_m = bent(pairs - frame.view.eye, frame.view.bend)
+        segments = _on_screen(pairs_m, radii, frame.view, tolerance_px(frame.settings.lod), bias_m)
         if not len(segments):
             return picture
 

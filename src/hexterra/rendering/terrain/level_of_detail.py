@@ -36,6 +36,9 @@ _CLOSEST = 12.5  # Ground nearer than this many times the near plane is drawn as
 # across a triangle that reaches from under the camera to the horizon.
 _FLAT_ERROR = 4e-5
 _FLAT_ERRORS = _FLAT_ERROR * np.array([[1], [MORPH_RANGE / 2]])  # Its own, and that of its surroundings.
+# A fan's triangles sag below the planet's curve by bend · (the node's diagonal)² / 16. That counts 16 times,
+# because vertices do not morph onto the curve. It still adds few triangles.
+_SAG_ERRORS = np.array([[1], [MORPH_RANGE / 4]])
 _REACH = np.array([[0.5], [1.5]])  # Half the width of the same two, in nodes.
 
 _CHILDREN = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])[:, None]  # Column and row.
@@ -87,7 +90,7 @@ class Quadtree:
         # From high above, too little is hidden to repay the search.
         low, high = self._terrain.height_range
         if cull_hidden and self._view.eye[2] < high + 0.25 * (high - low) and self._ground_is_opaque():
-            shown = shown[~hidden_boxes(boxes[:, shown])]
+            shown = shown[~hidden_boxes(self._view.bent_boxes(boxes[:, shown]))]
         shown = shown[np.argsort(boxes[0, shown] ** 2 + boxes[1, shown] ** 2)]
         owners, numbers = np.nonzero(is_leaf[shown])
         owners = shown[owners]
@@ -150,6 +153,7 @@ class Quadtree:
             errors_m = np.maximum(
                 values[[ERROR, AROUND_ERROR]], _FLAT_ERRORS * (2.0 ** (level + 1) * self._cell_m.min())
             )
+            errors_m += _SAG_ERRORS * (view.bend * 4.0 ** (level + 1) * np.sum(self._cell_m**2))
             w: Any = 1.0
             if not view.orthographic:
                 w = np.maximum(view.least_depth(boxes.reshape(6, -1)), _CLOSEST * view.near_m).reshape(2, -1)

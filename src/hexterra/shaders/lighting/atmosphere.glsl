@@ -25,7 +25,8 @@ vec3 haze_for_eye() {
 vec3 haze_transmittance(vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {
     // Heights are counted in scale heights above the lowest ground.
     float height = clamp((eye_z + point_eye.z - haze_base_z) * haze_falloff_per_m, -2.0, 60.0);
-    float climb = max(-direction.z * distance_m * haze_falloff_per_m, -2.0 - height);
+    float eye_above_m = -direction.z * distance_m - curvature_drop_m(direction.xy * distance_m);
+    float climb = max(eye_above_m * haze_falloff_per_m, -2.0 - height);
     climb = abs(climb) < 1e-3 ? 1e-3 : climb;
     float mean_density = (exp(-height) - exp(-height - climb)) / climb;
     // This is within 2% of exp(-x) down to a tenth, at a fraction of the cost.

@@ -54,7 +54,7 @@ float segments(float bend, vec3 middle, float radius) {
 }
 
 bool is_seen(vec3 middle, float radius) {
-    vec4 point_eye = vec4(to_eye(middle, corners[0].centre_eye, corners[0].transform), 1.0);
+    vec4 point_eye = vec4(bent(to_eye(middle, corners[0].centre_eye, corners[0].transform)), 1.0);
     vec2 inside = min(point_eye * mat2x4(view_sides[0], view_sides[1]), point_eye * mat2x4(view_sides[2], view_sides[3]));
     return min(inside.x, inside.y) > -radius * corners[0].transform.z;
 }

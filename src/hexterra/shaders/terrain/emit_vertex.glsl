@@ -22,7 +22,7 @@ void emit(vec3 point_eye, int level) {
 #if WALLS
     point_eye.z = gl_TessCoord.y > 0.0 ? block_floor_z - eye_z : point_eye.z;
 #endif
-    result.depth_m = dot(point_eye, view_axis);
+    result.depth_m = point_depth_m(point_eye);
     result.level = level;
     gl_Position = snapped(project(point_eye));
 }

@@ -24,8 +24,8 @@ void main() {
 #endif
 #if MAP && !WALLS
     // From straight above, each pixel's place is known, so its depth need not come from the triangles.
-    float elevation_m = read_elevation(post_under(pixel_point_eye(gl_FragCoord.xy, 0.0)), pixel_m(0.0), true).x;
-    depth_m = eye_z - elevation_m * exaggeration;
+    vec3 origin_eye = pixel_point_eye(gl_FragCoord.xy, 0.0);
+    depth_m = eye_z + origin_eye.z - read_elevation(post_under(origin_eye), pixel_m(0.0), true).x * exaggeration;
 #endif
     int kind = WALLS == 1 ? KIND_WALL : SOME_NEAR == 1 && depth_m < near_ground_m ? KIND_NEAR_GROUND : KIND_FAR_GROUND;
     write_gbuffer(depth_m, kind, WIREFRAME == 1 ? vec2(float(vertex.level + 128) / 255.0, wire) : vec2(0.0));

@@ -10,14 +10,16 @@ void main() {
     vec3 low_eye = vec3(-half_size_m - eye_xy, min(block_floor_z - eye_z, water_top_eye()));
     vec3 high_eye = vec3(half_size_m - eye_xy, water_top_eye());
     vec3 to_low = (low_eye - origin_eye) / ray, to_high = (high_eye - origin_eye) / ray;
+    to_high.z = CURVATURE == 1 ? level_depth_m(gl_FragCoord.xy, high_eye.z) : to_high.z;
     vec3 enter = min(to_low, to_high), leave = max(to_low, to_high);
     float side_m = max(enter.x, enter.y), out_m = min(leave.x, leave.y);
-    bool is_side = side_m > max(enter.z, 0.0) && side_m < leave.z;
+    float side_z = pixel_point_eye(gl_FragCoord.xy, side_m).z;
+    bool is_side = side_m > 0.0 && side_z > low_eye.z && side_z < high_eye.z;
     float depth_m = is_side ? side_m : to_high.z;
     bool is_hit = depth_m > 0.0 && depth_m >= side_m && depth_m <= out_m;
 
     depth_m = is_hit ? depth_m : 1.0;
-    vec3 point_eye = origin_eye + ray * depth_m;
+    vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
     vec2 post = post_under(point_eye), ground = read_elevation(post, pixel_m(depth_m), true);
     float bed_m = water_level_m - ground.x, under_m = (high_eye.z - point_eye.z) / exaggeration;
     bool is_dry = bed_m < 0.0 && ground.y > 0.0, is_below_bed = under_m > bed_m;
