@@ -17,7 +17,7 @@ from hexterra.files.file_grid import FileGrid, SharedFile
 from hexterra.terrain.analysis.curvature import curvature_map
 from hexterra.terrain.pyramid import error_pyramid, storage, voids
 from hexterra.terrain.pyramid import heights as pyramid
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading import open_raster
 
 
@@ -187,7 +187,9 @@ def test_what_fits_nowhere_is_refused_before_it_is_read(obstacle, cause, fingerp
     _OBSTACLES[obstacle](monkeypatch)
     monkeypatch.setattr(storage, "memory_bytes", lambda: 8e9)
     with pytest.raises(HexterraError, match=f"takes 25.6 GB.*{cause}.*HEXTERRA_CACHE"):
-        Terrain(Raster(shape=(40_000, 40_000), cell_size=(1, 1), read_rows=None, fingerprint=fingerprint))
+        Terrain(
+            HeightRaster(shape=(40_000, 40_000), cell_size=(1, 1), read_rows=None, fingerprint=fingerprint)
+        )
 
 
 def test_a_large_terrain_that_cannot_be_kept_uses_a_temporary_file(path, monkeypatch):
@@ -208,7 +210,7 @@ def test_building_takes_no_more_memory_for_more_rows(monkeypatch):
     monkeypatch.setattr(error_pyramid, "_MOST_THREADS", 1)
 
     def peak_bytes(rows):
-        raster = Raster(
+        raster = HeightRaster(
             shape=(rows, 512), cell_size=(1, 1), read_rows=lambda *_: strip, fingerprint=str(rows)
         )
         tracemalloc.start()

@@ -6,12 +6,12 @@ from typing import Any
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.options import options_of, take
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading import open_raster
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.terrain import Terrain
 
-RasterCheck = Callable[[Raster], None]
+RasterCheck = Callable[[HeightRaster], None]
 
 
 def load_terrain(

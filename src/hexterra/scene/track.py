@@ -11,8 +11,8 @@ from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.options import Option, check_fields, with_options
-from hexterra.terrain.overlay.lines import distances_along
-from hexterra.terrain.overlay.track_files import read_lines
+from hexterra.terrain.overlay.lines import clipped_lines, distances_along
+from hexterra.terrain.overlay.vectors import LINES, POLYGONS, read_features, vector_files
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _ORANGE, _WIDTH_PX = (255.0, 84.0, 32.0), 4.0
@@ -33,7 +33,7 @@ class Track:
     color: Annotated[tuple[float, float, float], Option("sRGB, from 0 to 255.", 0, 255)] = _ORANGE
     width: Annotated[float, Option("In pixels.", 0, 100)] = _WIDTH_PX
     marker: Annotated[tuple[float, float] | None, Option()] = None
-    source: Annotated[Path | None, Option("The GPX, KML or GeoJSON file that it was read from.")] = None
+    source: Annotated[Path | None, Option("The vector file that it was read from.")] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lines", _checked_lines(self.lines))
@@ -52,9 +52,19 @@ class Track:
         width: float = _WIDTH_PX,
         marker: tuple[float, float] | None = None,
     ) -> "Track":
-        """Read a GPX, KML or GeoJSON file, ignoring its heights."""
-        lines = read_lines(path, check_terrain(terrain))
+        """Read the lines and outlines of a GPX, KML, GeoJSON or other vector file, ignoring its heights."""
+        import shapely
+
+        features = read_features(as_path(path), check_terrain(terrain))
+        parts = [*features.parts(LINES)[0], *shapely.get_rings(features.parts(POLYGONS)[0])]
+        if not (lines := clipped_lines([shapely.get_coordinates(part) for part in parts], terrain)):
+            raise InputError(f"{path} holds no line on the terrain; give a track, a route or a LineString.")
         return Track(lines, color=color, width=width, marker=marker, source=as_path(path).absolute())
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Those that it was read from."""
+        return vector_files(self.source)
 
     @property
     def length_m(self) -> float:

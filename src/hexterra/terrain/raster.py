@@ -10,7 +10,7 @@ from hexterra.terrain.georeference import Georeference, MapFrame
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Raster:
+class HeightRaster:
     """A grid of posts whose row 0 is north.
 
     Attributes:

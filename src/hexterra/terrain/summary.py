@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from hexterra.terrain.crs import crs_name
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.grid import extremes, slices
 
 _STRIP_ROWS = 256
 
 
-def summarise(raster: Raster) -> list[tuple[str, str]]:
+def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
     """Labelled lines about the raster. It is read once, and nothing is prepared for rendering."""
     (rows, columns), (dx, dy) = raster.shape, raster.cell_size
     low, high, summit, voids = math.inf, -math.inf, 0, 0

@@ -17,7 +17,7 @@ from hexterra.terrain.pyramid.heights import Pyramid, build_pyramid
 from hexterra.terrain.pyramid.statistics import Statistics, measure_statistics
 from hexterra.terrain.pyramid.storage import ERROR_PYRAMID, PYRAMID, Storage
 from hexterra.terrain.pyramid.surface import interpolate
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading import array_raster, open_raster
 from hexterra.terrain.reading.options import BuildOptions
 from hexterra.terrain.reading.sources import source_paths
@@ -43,13 +43,13 @@ class Terrain:
     @with_options
     def __init__(
         self,
-        heights: ArrayLike | Raster,
+        heights: ArrayLike | HeightRaster,
         cell_size: float | tuple[float, float] | None = None,
         **options: Unpack[ArrayKeywords],
     ) -> None:
         reading: dict[str, Any] = dict(options)
         build = BuildOptions(**take(reading, options_of(BuildOptions)))
-        raster = heights if isinstance(heights, Raster) else array_raster(heights, cell_size, **reading)
+        raster = heights if isinstance(heights, HeightRaster) else array_raster(heights, cell_size, **reading)
         if min(raster.shape) < 2:
             rows, columns = raster.shape
             raise InputError(f"{raster.name} has {columns} × {rows} posts; a terrain needs 2 × 2 or more.")

@@ -22,7 +22,7 @@ import numpy as np
 
 from hexterra.errors import InputError, check_integer, check_number, import_extra
 from hexterra.terrain.grids import pool
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def check_limits(max_error: float | None, max_triangles: int | None) -> None:
     _delatin()
 
 
-def check_post_count(grid: Raster | Terrain) -> None:
+def check_post_count(grid: HeightRaster | Terrain) -> None:
     """Refuse a grid that is too large to simplify."""
     rows, columns = grid.shape
     if rows * columns > MAX_POSTS:

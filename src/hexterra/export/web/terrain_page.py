@@ -22,7 +22,7 @@ from hexterra.loading.sources import SceneSource, as_scene, refuse_models
 from hexterra.options import Option, with_options
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
 
@@ -103,7 +103,7 @@ def check_page_limits(posts: int, max_triangles: int | None) -> None:
 
 
 def _title(terrain: Terrain) -> str:
-    is_unnamed = terrain.name == Raster.__dataclass_fields__["name"].default
+    is_unnamed = terrain.name == HeightRaster.__dataclass_fields__["name"].default
     return "Landscape" if is_unnamed else Path(terrain.name).stem
 
 

@@ -16,7 +16,7 @@ from hexterra.files.grid_store import GridStore
 from hexterra.files.progress import Advance, progress
 from hexterra.terrain.grids import blocks, coarser_count, put, spans, window
 from hexterra.terrain.pyramid.voids import fill_plainly, fill_smoothly, spread
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 
 _STRIP_ROWS, _STRIP_POSTS = 256, 2**23
 _BLOCK = (128, 1024)
@@ -57,7 +57,9 @@ class Pyramid:
         )
 
 
-def build_pyramid(raster: Raster, store: GridStore | None = None, *, fill_voids: bool = False) -> Pyramid:
+def build_pyramid(
+    raster: HeightRaster, store: GridStore | None = None, *, fill_voids: bool = False
+) -> Pyramid:
     """Read `raster` once, from north to south, into grids from `store`."""
     store, name, shapes = store or GridStore(), Path(raster.name).name, [raster.shape]
     while max(shapes[-1]) > 3 or len(shapes) < 2:  # The top level fits in one node of the quadtree.

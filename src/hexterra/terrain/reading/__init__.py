@@ -1,4 +1,4 @@
-"""Elevation files and arrays, turned into a `Raster`: metres on a north-up grid.
+"""Elevation files and arrays, turned into a `HeightRaster`: metres on a north-up grid.
 
 `sources` finds the tiles, `dependencies` lists and checks what they read, and `opening` makes each a
 `Dataset`. `pipeline` lists the stages from there on. Each wraps a `Grid` that reads nothing until a window is
@@ -14,7 +14,7 @@ from typing import Any
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.dependencies import Dependencies
 from hexterra.terrain.reading.formats.arrays import backing_files, is_rasterio_dataset
 from hexterra.terrain.reading.job import Job
@@ -23,7 +23,7 @@ from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.sources import gather_tiles, source_paths
 
 
-def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> Raster:
+def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> HeightRaster:
     """An elevation file, a folder or zip of tiles, or a list of those. `options` are `ReadOptions`."""
     paths = source_paths(source)
     name = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1} more"
@@ -31,7 +31,7 @@ def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> Raster:
     tiles = gather_tiles(paths)
     dependencies = Dependencies(allow_network=job.options.allow_network).follow(tiles.files)
 
-    def read() -> Raster:
+    def read() -> HeightRaster:
         from hexterra.terrain.reading.pipeline import (
             read_tiles,  # A cached terrain needs none of the readers.
         )
@@ -46,7 +46,7 @@ def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> Raster:
     return replace(raster, files=dependencies.files, notes=raster.notes + tiles.notes)
 
 
-def array_raster(heights: Any, cell_size: Any = None, **options: Any) -> Raster:
+def array_raster(heights: Any, cell_size: Any = None, **options: Any) -> HeightRaster:
     """An array or masked array with north in row 0, an open rasterio dataset, or an xarray DataArray."""
     from hexterra.terrain.reading.pipeline import read_object
 

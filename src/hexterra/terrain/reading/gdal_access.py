@@ -37,7 +37,7 @@ _SETTINGS = {
 }
 # `Dependencies` refuses a file that names a URL. These also stop any request that it did not foresee: no name
 # may be fetched, and curl rejects the proxy's scheme before it opens a socket.
-_OFFLINE = {
+OFFLINE = {
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
     "GDAL_HTTP_PROXY": "offline://127.0.0.1",
     "GDAL_HTTPS_PROXY": "offline://127.0.0.1",
@@ -55,7 +55,7 @@ def gdal_guard(
     name: str, *, allow_network: bool = False, cache_bytes: int = LEAST_CACHE_BYTES
 ) -> Iterator[None]:
     """Run GDAL with our settings and a bounded cache, and raise its failures as `InputError`."""
-    settings = _SETTINGS if allow_network else _SETTINGS | _OFFLINE
+    settings = _SETTINGS if allow_network else _SETTINGS | OFFLINE
     try:
         with rasterio.Env(GDAL_CACHEMAX=cache_bytes, **settings), warnings.catch_warnings(action="ignore"):
             yield

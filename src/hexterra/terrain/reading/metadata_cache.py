@@ -11,20 +11,22 @@ from typing import Any
 
 from hexterra.files.cache import cache_folder, keep, mark_used
 from hexterra.terrain.georeference import Georeference, MapFrame
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 
 FORMAT = 1
 """Raise this when the same files and options would give other heights, another place or other notes."""
 
 
-def cached_raster(name: str, files: tuple[Path, ...], settings: object, read: Callable[[], Raster]) -> Raster:
+def cached_raster(
+    name: str, files: tuple[Path, ...], settings: object, read: Callable[[], HeightRaster]
+) -> HeightRaster:
     """The raster that `read` makes of these files. If it is known, `read` waits until rows are asked for."""
     key = hashlib.sha256(ascii((FORMAT, settings, list(map(_stamp, files)))).encode()).hexdigest()[:32]
     path, read = cache_folder() / "sources" / f"{key}.json", cache(read)
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(path.read_bytes(), object_hook=_with_tuples)
         frame = known.pop("map_frame")
-        raster = Raster(
+        raster = HeightRaster(
             **known,
             read_rows=lambda start, stop: read().read_rows(start, stop),
             map_frame=frame and (Georeference if "crs" in frame else MapFrame)(**frame),

@@ -10,7 +10,7 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.terrain.georeference import MapFrame
-from hexterra.terrain.raster import Raster
+from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.collar import without_zero_collar
 from hexterra.terrain.reading.color import NotHeightsError
 from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
@@ -27,7 +27,7 @@ from hexterra.terrain.reading.sources import Tiles
 _SMALL_POSTS = 2**21
 
 
-def read_tiles(tiles: Tiles, job: Job) -> Raster:
+def read_tiles(tiles: Tiles, job: Job) -> HeightRaster:
     """The raster that some files make together."""
     with closing(job):
         opened: dict[RasterFile, Grid] = {}
@@ -48,7 +48,7 @@ def read_tiles(tiles: Tiles, job: Job) -> Raster:
         return _finish(grids, job, from_file=True)
 
 
-def read_object(heights: Any, job: Job) -> Raster:
+def read_object(heights: Any, job: Job) -> HeightRaster:
     """The raster of an array, an open dataset or a DataArray."""
     if not (is_rasterio_dataset(heights) or is_data_array(heights)):
         heights = as_array(heights, "The height array")
@@ -62,7 +62,7 @@ def read_object(heights: Any, job: Job) -> Raster:
         return _finish([height_grid(dataset, job)], job, from_file=is_rasterio_dataset(heights))
 
 
-def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
+def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> HeightRaster:
     """The raster of one grid without coordinates, or of any number with them."""
     place = None
     if grids[0].transform is None:
@@ -81,7 +81,7 @@ def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> Raster:
             if not more_to_come:
                 job.close()
 
-    return Raster(
+    return HeightRaster(
         shape=grid.shape,
         cell_size=cell_size,
         read_rows=read_rows,

@@ -1,0 +1,261 @@
+"""Points, lines and polygons from any source, in a terrain's world coordinates.
+
+shapely, pyproj and pyogrio are imported where they are used, so that a scene with no vectors needs none.
+"""
+
+import os
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hexterra.errors import InputError, check_choice
+from hexterra.files.paths import utf8_path
+from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
+from hexterra.terrain.overlay.lines import extent_text
+from hexterra.terrain.terrain import Terrain
+
+if TYPE_CHECKING:
+    from hexterra.terrain.overlay.vector_sources import Box, Table, VectorLayer
+
+POINTS, LINES, POLYGONS = 0, 1, 2
+_MARGIN = 0.02  # Of the terrain's size. Polygons are cut this far outside it, so the cut is never drawn.
+_STRAIGHT_M = 2000  # A change of CRS bends a line of this length by centimetres.
+_MAX_VERTICES = 20_000_000
+_SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Features:
+    """The features of a source that lie on a terrain, in the source's order.
+
+    Attributes:
+        name: What to call the source in messages.
+        geometries: shapely's, in world x and y, cut a little outside the terrain.
+        columns: A value for each geometry, by name.
+    """
+
+    name: str
+    geometries: np.ndarray
+    columns: Mapping[str, np.ndarray]
+
+    def parts(self, dimension: int) -> tuple[np.ndarray, np.ndarray]:
+        """The single `POINTS`, `LINES` or `POLYGONS`, and the number of each one's feature."""
+        import shapely
+
+        parts, owners = self.geometries, np.arange(len(self.geometries))
+        while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+            parts, index = shapely.get_parts(parts, return_index=True)
+            owners = owners[index]
+        kept = (shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)
+        return parts[kept], owners[kept]
+
+    def has_column(self, name: str) -> bool:
+        """Letter case does not count."""
+        return name.lower() in map(str.lower, self.columns)
+
+    def column(self, name: str) -> np.ndarray:
+        """Its values. Letter case does not count."""
+        if not self.columns:
+            raise InputError(f"{self.name} has no columns, so none is {name!r}.")
+        found = (
+            name if name in self.columns else {each.lower(): each for each in self.columns}.get(name.lower())
+        )
+        return self.columns[found or check_choice(f"The column of {self.name}", name, self.columns)]
+
+
+def vector_files(source: Any) -> tuple[Path, ...]:
+    """Every file that `read_features` reads, as absolute paths. An object has none."""
+    if not isinstance(source, str | os.PathLike):
+        return ()
+    path = utf8_path(source).absolute()
+    if path.suffix.lower() == ".shp":
+        beside = [
+            path.with_suffix(case(part)) for part in _SHAPEFILE_PARTS for case in (str.lower, str.upper)
+        ]
+    else:  # A GeoPackage that is open in a GIS keeps its latest edits beside it.
+        beside = [path.with_name(f"{path.name}-wal")]
+    return path, *filter(Path.is_file, beside)
+
+
+def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, crs: Any = None) -> Features:
+    """The features of a file or an object that lie on a terrain. It is an error if none does.
+
+    Args:
+        source: A path, a GeoDataFrame, or anything with `__geo_interface__`.
+        layer: One of a file's layers. With none, all are read.
+        crs: Beats the source's own. With neither, the source is in the terrain's CRS or else in degrees; on a
+            terrain with no coordinates, it is in world x and y.
+    """
+    import shapely
+
+    from hexterra.terrain.overlay.vector_sources import object_layer, open_file
+
+    is_file = isinstance(source, str | os.PathLike)
+    name = str(source) if is_file else f"The {type(source).__name__}"
+    with open_file(utf8_path(source), layer) if is_file else nullcontext([object_layer(source)]) as opened:
+        layers = [each for each in opened if np.isfinite(each.bounds).all()]
+        if not layers:
+            raise InputError(f"{name} holds no points, lines or polygons.")
+        if crs is not None:
+            layers = [replace(each, crs=parse_crs(crs)) for each in layers]
+        is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
+        tables = [table for each in layers if (table := _placed(each, terrain, name, is_gps))]
+    if not tables:
+        advice = "Give data of that place, or its crs. Longitude comes first."
+        raise InputError(f"{name} does not overlap {terrain.name}: {_extents(layers[0], terrain)}. {advice}")
+
+    names = dict.fromkeys(name for _, columns in tables for name in columns)
+    columns = {
+        name: np.concatenate([each.get(name, np.full(len(shapes), None)) for shapes, each in tables])
+        for name in names
+    }
+    geometries = np.concatenate([shapes for shapes, _ in tables])
+    if (count := shapely.get_num_coordinates(geometries).sum()) > _MAX_VERTICES:
+        raise InputError(f"{name} has {count:,} vertices on the terrain; simplify it to {_MAX_VERTICES:,}.")
+    return Features(name, geometries, columns)
+
+
+def rasterize_polygons(
+    features: Features, bounds: tuple[float, float, float, float], shape: tuple[int, int]
+) -> np.ndarray:
+    """int32 (rows, columns) with row 0 north: the last feature that covers each pixel's centre, or -1.
+
+    `bounds` are the grid's outer edges in world metres: west, south, east and north.
+    """
+    from affine import Affine
+    from rasterio.features import rasterize
+
+    polygons, owners = features.parts(POLYGONS)
+    if not len(polygons):
+        raise InputError(f"{features.name} holds no polygon on the terrain.")
+    shapes = zip(polygons, owners.tolist(), strict=True)
+    west, south, east, north = bounds
+    transform = Affine((east - west) / shape[1], 0, west, 0, (south - north) / shape[0], north)
+    return rasterize(shapes, shape, fill=-1, transform=transform, dtype="int32")
+
+
+def _extents(layer: "VectorLayer", terrain: Terrain) -> str:
+    west, south, east, north = layer.bounds
+    units = "in its own coordinates" if layer.crs else "with no coordinate system"
+    own = f"x {west:.7g} to {east:.7g} and y {south:.7g} to {north:.7g} {units}"
+    return f"it spans {own}, and the terrain spans {extent_text(terrain)}"
+
+
+def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> "Table | None":
+    """The layer's features on the terrain, in world x and y. None if there are none."""
+    import shapely
+
+    planet, place = ellipsoid(layer.crs), terrain.georeference
+    if planet and place is None:
+        raise InputError(
+            f"{name} has coordinates, but {terrain.name} has no coordinate system to place it by: "
+            f"{_extents(layer, terrain)}. Give the terrain's crs."
+        )
+    own = place.crs if place else None
+    # GeoJSON and KML can only say that their degrees are the Earth's, whatever planet they describe.
+    if planet and place and abs(planet[0] / place.radius_m - 1) > 0.01:
+        if not is_geographic(layer.crs):
+            raise InputError(f"{name} is not on the planet of {terrain.name}. Correct its CRS.")
+        candidates: list[str | None] = [lon_lat_crs(place.crs)]
+    else:
+        candidates = [layer.crs] if planet else [own, lon_lat_crs(own)] if own else [None]
+
+    half_x, half_y = np.divide(terrain.size, 2)
+    for crs in candidates:
+        projection = _Projection(terrain, crs)
+        if not (boxes := projection.boxes_around_terrain(layer.bounds)):
+            continue
+        geometries, columns = layer.read(boxes[0] if len(boxes) == 1 else None)
+        if is_gps:
+            geometries = np.array([_without_lost_fixes(each) for each in geometries])
+        pieces = [projection.to_world(_clipped(geometries, box), box) for box in boxes]
+        is_on = shapely.intersects(shapely.box(-half_x, -half_y, half_x, half_y), pieces)
+        owners, piece = np.nonzero(is_on.T)
+        if len(owners):
+            return np.array(pieces)[piece, owners], {key: values[owners] for key, values in columns.items()}
+    return None
+
+
+def _clipped(geometries: np.ndarray, box: "Box") -> np.ndarray:
+    """Cut those that reach outside the box. Lines keep their direction."""
+    import shapely
+
+    bounds, result = shapely.bounds(geometries), geometries.copy()
+    is_cut = (bounds[:, :2] < box[:2]).any(axis=1) | (bounds[:, 2:] > box[2:]).any(axis=1)
+    is_apart = (bounds[:, 2:] < box[:2]).any(axis=1) | (bounds[:, :2] > box[2:]).any(axis=1)
+    result[is_apart] = None
+    is_cut &= ~is_apart
+    # GEOS cannot cut a polygon that crosses itself.
+    is_broken = is_cut & (shapely.get_dimensions(result) == POLYGONS)
+    is_broken[is_broken] = ~shapely.is_valid(result[is_broken])
+    result[is_broken] = shapely.make_valid(result[is_broken])
+    result[is_cut] = shapely.clip_by_rect(result[is_cut], *box)
+    return result
+
+
+def _without_lost_fixes(geometry: Any) -> Any:
+    """A receiver that has lost its fix may write a longitude and a latitude of 0."""
+    import shapely
+
+    if geometry is None or not geometry.geom_type.endswith("LineString"):
+        return geometry
+    lines = map(shapely.get_coordinates, shapely.get_parts(geometry))
+    return shapely.MultiLineString([fixed for line in lines if len(fixed := line[line.any(axis=1)]) > 1])
+
+
+class _Projection:
+    """Between a source's coordinates and a terrain's world x and y."""
+
+    def __init__(self, terrain: Terrain, crs: str | None) -> None:
+        import pyproj
+
+        frame, own = terrain.map_frame, terrain.georeference and terrain.georeference.crs
+        self._size_m, self._crs, self._own = np.array(terrain.size), crs, own
+        self._centre = np.array(frame.centre if frame else (0, 0))
+        self._units_per_m = np.array(frame.units_per_m if frame else (1, 1))
+        self._transformer = (
+            None if same_crs(crs, own) else pyproj.Transformer.from_crs(crs, own, always_xy=True)
+        )
+
+    def boxes_around_terrain(self, bounds: "Box") -> list["Box"]:
+        """Those that overlap the source's `bounds`. Longitudes repeat, so there may be two."""
+        steps = np.linspace(-0.5 - _MARGIN, 0.5 + _MARGIN, 33)
+        x, y = np.meshgrid(*np.outer(self._size_m * self._units_per_m, steps) + self._centre[:, None])
+        if self._transformer:
+            x, y = self._transformer.transform(x, y, direction="INVERSE")
+        is_known = np.isfinite(x + y)
+        if not is_known.any():
+            return []
+        x, y, turns = x[is_known], y[is_known], [0]
+        if is_geographic(self._crs):
+            x, turns = near_longitude(x, x[len(x) // 2]), [-360, 0, 360]
+            if np.ptp(x) > 300:  # The whole world, or the land around a pole.
+                x, y, turns = np.array([-360, 360]), np.append(y, np.sign(y.mean()) * 90), [0]
+        boxes = [(x.min() + turn, y.min(), x.max() + turn, y.max()) for turn in turns]
+        return [
+            box for box in boxes if (np.maximum(box[:2], bounds[:2]) <= np.minimum(box[2:], bounds[2:])).all()
+        ]
+
+    def to_world(self, geometries: np.ndarray, box: "Box") -> np.ndarray:
+        """Geometries that lie within `box`. One that has no place on the terrain's map becomes None."""
+        import shapely
+
+        if self._transformer:
+            longest = max(box[2] - box[0], box[3] - box[1]) / min(self._size_m.max() / _STRAIGHT_M, 1000)
+            is_long = shapely.length(geometries) > longest
+            is_long[is_long] = shapely.is_valid(geometries[is_long])  # GEOS would rebuild the others.
+            geometries[is_long] = shapely.segmentize(geometries[is_long], longest)
+        points, owners = shapely.get_coordinates(geometries, return_index=True)
+        if self._transformer:
+            points = np.column_stack(self._transformer.transform(*points.T))
+        is_lost = ~np.isfinite(points).all(axis=1)
+        points[is_lost] = 0
+        if is_geographic(self._own) and (self._transformer or box[2] - box[0] < 360):
+            points[:, 0] = near_longitude(points[:, 0], self._centre[0])
+        shapely.set_coordinates(geometries, (points - self._centre) / self._units_per_m)
+        geometries[owners[is_lost]] = None
+        return geometries

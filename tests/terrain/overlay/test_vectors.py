@@ -1,0 +1,117 @@
+"""Vector files and objects land where they belong, and read nothing but themselves."""
+
+import json
+import socket
+import zipfile
+
+import geopandas
+import numpy as np
+import pytest
+import shapely
+from elevation_files import north_up, write
+from routes import write_dem
+
+import hexterra as ht
+from hexterra.terrain.overlay.vectors import POINTS, POLYGONS, rasterize_polygons, read_features, vector_files
+
+RING = shapely.box(9.994, -0.006, 10.006, 0.006) - shapely.box(9.998, -0.002, 10.002, 0.002)
+TABLE = geopandas.GeoDataFrame(
+    {"Name": ["far", "Lac Léman", "Łomnica"], "year": [1, 2, 3]},
+    geometry=[shapely.box(11, 1, 12, 2), RING, shapely.box(10.007, 0.007, 10.008, 0.008)],
+    crs=4326,
+)
+METRES = (111_319, 110_574)
+
+
+@pytest.fixture(scope="module")
+def terrain(tmp_path_factory):
+    return ht.Terrain.open(write_dem(tmp_path_factory.mktemp("dem") / "dem.tif"))
+
+
+def check(features):
+    assert list(features.column("name")) == ["Lac Léman", "Łomnica"]
+    expected = shapely.transform(RING, lambda points: (points - (10, 0)) * METRES)
+    assert shapely.hausdorff_distance(features.geometries[0], expected) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "crs"),
+    [("a.gpkg", 32632), ("a!b;c.shp", 3857), ("a.geojson", 32633), ("a.kml", 4326), ("a.fgb", 4326)],
+)
+def test_a_file_in_any_crs_lands_in_its_place(name, crs, terrain, tmp_path):
+    # An index would reorder the features.
+    options = {"a.fgb": {"SPATIAL_INDEX": "NO"}, "a.kml": {"driver": "KML"}}.get(name, {})
+    TABLE.to_crs(crs).to_file(tmp_path / f"b{name[name.index('.') :]}", **options)
+    for file in list(tmp_path.iterdir()):
+        file.rename((tmp_path / name).with_suffix(file.suffix))
+    check(read_features(tmp_path / name, terrain))
+    assert set(vector_files(tmp_path / name)) == set(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "source", [TABLE.to_crs(32632), TABLE.__geo_interface__, TABLE.set_crs(None, allow_override=True)]
+)
+def test_an_object_lands_in_its_place(source, terrain):
+    check(read_features(source, terrain))
+
+
+def test_a_zipped_shapefile_with_no_crs_needs_one_unless_it_is_in_degrees(terrain, tmp_path):
+    TABLE.to_crs(32632).to_file(tmp_path / "a.shp")
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        for suffix in ("shp", "shx", "dbf", "cpg"):
+            archive.write(tmp_path / f"a.{suffix}", f"data/a.{suffix}")
+    with pytest.raises(
+        ht.HexterraError, match=r"x 610612.* no coordinate system.*longitude 9\.9900 to 10\.01"
+    ):
+        read_features(path, terrain)
+    check(read_features(path, terrain, crs="EPSG:32632"))
+
+
+def test_all_layers_are_read_unless_one_is_named(terrain, tmp_path):
+    TABLE.to_file(path := tmp_path / "a.gpkg", layer="lakes")
+    geopandas.GeoSeries([shapely.Point(10, 0)], crs=4326).to_crs(3857).to_file(path, layer="huts")
+    assert len(read_features(path, terrain).parts(POINTS)[0]) == 1
+    check(read_features(path, terrain, layer="lakes"))
+    with pytest.raises(ht.HexterraError, match="Did you mean 'lakes'"):
+        read_features(path, terrain, layer="lake")
+
+
+def test_polygons_are_rasterised_with_their_holes(terrain):
+    half_x, half_y = np.divide(terrain.size, 2)
+    owners = rasterize_polygons(read_features(TABLE, terrain), (-half_x, -half_y, half_x, half_y), (20, 20))
+    expected = np.full((20, 20), -1)
+    expected[4:16, 4:16], expected[8:12, 8:12], expected[2, 17] = 0, -1, 1
+    np.testing.assert_array_equal(owners, expected)
+
+
+def test_a_terrain_across_the_antimeridian_gets_both_sides(tmp_path):
+    write(tmp_path / "dem.tif", np.float32(np.eye(20) + 1), north_up(179.99, 0.01, 0.001), "EPSG:4326")
+    sides = [shapely.box(179.995, 0, 180, 0.005), shapely.box(-180, 0, -179.995, 0.005)]
+    polygons, _ = read_features(sides, ht.Terrain.open(tmp_path / "dem.tif")).parts(POLYGONS)
+    np.testing.assert_allclose(shapely.bounds(polygons)[:, ::2], [(-556.6, 0), (0, 556.6)], atol=0.1)
+
+
+def test_a_terrain_with_no_coordinates_takes_metres_but_no_degrees():
+    terrain = ht.Terrain(np.zeros((11, 11)), 10)
+    assert read_features(shapely.Point(20, -30), terrain).geometries[0] == shapely.Point(20, -30)
+    with pytest.raises(ht.HexterraError, match=r"x 9\.994 to 12 .*x -50 to 50"):
+        read_features(TABLE, terrain)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".shp", ".fgb", ".geojson", ".kml", ".gpx", ".vrt"])
+def test_a_file_that_points_to_another_is_refused(suffix, terrain, tmp_path):
+    TABLE.to_file(other := tmp_path / "other.gpkg")
+    layer = f'<OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer>'
+    (path := tmp_path / f"a{suffix}").write_text(f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>")
+    with pytest.raises(ht.HexterraError, match=f"a{suffix}"):
+        read_features(path, terrain)
+
+
+def test_a_crs_at_a_url_is_not_fetched(terrain, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        link = {"type": "link", "properties": {"href": f"http://127.0.0.1:{server.getsockname()[1]}/crs"}}
+        (path := tmp_path / "a.geojson").write_text(json.dumps(TABLE.__geo_interface__ | {"crs": link}))
+        check(read_features(path, terrain))
+        with pytest.raises(BlockingIOError):
+            server.accept()
