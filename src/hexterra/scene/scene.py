@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
+from numpy.typing import ArrayLike
+
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
@@ -22,6 +24,7 @@ from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
 from hexterra.terrain.keywords import TerrainKeywords
 from hexterra.terrain.terrain import Terrain, check_terrain
+from hexterra.terrain.water.surface import WaterSurface
 
 MAX_LAYERS = 8
 MAX_MODEL_MATERIALS = 240
@@ -137,6 +140,15 @@ class Scene:
     def land_range(self) -> tuple[float, float]:
         """The lowest and highest true elevation of the ground that stands out of the water."""
         return land_range(self.terrain, self.water)
+
+    @property
+    def water_surface(self) -> WaterSurface | None:
+        """All the scene's water, if it has any."""
+        return None if self.water is None else WaterSurface(self.terrain, self.water, ())
+
+    def water_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """World z of the water, for scalars or arrays. It is -inf where the ground is dry, and outside."""
+        return (self.water_surface or WaterSurface(self.terrain, float("-inf"), ())).height_at(x, y)[()]
 
     @property
     def water_z(self) -> float:

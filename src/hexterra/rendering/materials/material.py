@@ -8,7 +8,7 @@ from hexterra.rendering.materials.noise import noise_block
 from hexterra.rendering.materials.overlays import colormap_block, drape_block
 from hexterra.rendering.materials.relief import relief_block
 from hexterra.rendering.resources import Resources
-from hexterra.rendering.water.shore import shore_block
+from hexterra.rendering.water.level import water_level_block
 from hexterra.scene.scene import Scene
 
 _LEAST_TILE_PX = 2.5  # shaders/materials/hex_maps.glsl has faded a texture out by this size.
@@ -30,7 +30,7 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[
         resources.get(layer_block, terrain, layers, scene.land_range, scene.occlusion),
         resources.get(relief_block, terrain, atlas),
         resources.get(noise_block, atlas),
-        CUBIC if has_sharp_heights or scene.colormap or scene.water is not None else BILINEAR,
+        CUBIC if has_sharp_heights or scene.colormap or scene.water_surface else BILINEAR,
         material_means(materials, resources),
     ]
     if any(layer.mask for layer in layers):
@@ -39,8 +39,8 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[
         blocks.append(resources.get(drape_block, scene.drape.on(terrain), terrain))
     if scene.colormap:
         blocks.append(resources.get(colormap_block, scene.colormap, scene.land_range))
-    if scene.water is not None:
-        blocks.append(resources.get(shore_block, scene.water))
+    if water := scene.water_surface:
+        blocks.append(water_level_block(water, resources))
     return blocks
 
 

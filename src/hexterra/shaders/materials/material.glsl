@@ -52,7 +52,7 @@ Ground material(GroundPoint point) {
 #if DRAPE
     add_drape(cover, point);
 #endif
-#if SHORE
+#if WATER
     add_wet_shore(cover, point);
 #endif
     ground.material = cover.material;

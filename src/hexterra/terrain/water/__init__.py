@@ -1,0 +1,1 @@
+"""Where water lies on a terrain, and at what elevation."""
