@@ -30,7 +30,7 @@ WRONG = [
 ]
 # Of those, the ones that an argument rightly takes, besides its default.
 FLAGS = "shadows occlusion block smooth keep_variance transparent legend vary_sun overwrite splat notebook"
-FLAGS += " fill_voids flip allow_network"
+FLAGS += " fill_voids flip allow_network cache curvature auto_exposure fisheye"
 TEXTS = "name title folder path mask band"
 
 
@@ -96,7 +96,7 @@ def _may_be_right(name, value, default):
     if value is True or isinstance(value, str):
         return name in (FLAGS if value is True else TEXTS).split()
     if isinstance(value, tuple):
-        return name in ("layers", "models", "keyframes", "origin", "files", "outputs", "keep")
+        return name in ("layers", "models", "keyframes", "origin", "files", "outputs", "keep", "distortion")
     return type(value) in (int, float) and value in (0, 2.5) and name not in FLAGS.split() + TEXTS.split()
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def smoothstep(low: float, high: float, value: np.ndarray) -> np.ndarray:
+def smoothstep(low: float, high: float, value: np.ndarray | float) -> np.ndarray:
     """0 at `low`, 1 at `high`, and level at both. `low` may be the greater."""
     t = np.clip((value - low) / (high - low), 0, 1)
     return t * t * (3 - 2 * t)

@@ -79,7 +79,8 @@ def test_given_poses_keep_their_lenses_through_the_file(scene, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"k1": 0.1}, "distorts"),
+        ({"k1": -9}, "folds over itself"),
+        ({"k4": 0.1}, "OPENCV has no k4"),
         ({"frames": [{}]}, r"frames\[0\]: 'transform_matrix' is missing"),
         ({"frames": [{"transform_matrix": np.eye(4).tolist()}]}, "Pose 0 is under the surface"),
         ({"frames": [{"transform_matrix": np.diag([2, 2, 2, 1]).tolist()}]}, "scales or mirrors"),

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from rasters import GRID, write_raster
 
 import hexterra as ht
 
@@ -85,3 +88,58 @@ def test_rough_ground_has_only_a_faint_sheen_against_a_low_sun():
     matt = brightness(255)
     assert matt < brightness(235) < 1.2 * matt
     assert brightness(90) > 2 * matt
+
+
+def linear(scene, camera=LOOKING_NORTH, **options):
+    return ht.render(scene, camera, size=(40, 30), outputs=["linear"], **options).linear
+
+
+def test_a_sunset_is_orange_toward_the_sun():
+    for elevation in (3, 0.5, -2):
+        red, green, blue = picture(ht.Scene(PLAIN, GREY, ht.Sun(10, elevation)))[57, 80]
+        assert red > green + 20 > blue + 70
+
+
+def test_mars_has_a_tan_sky_and_a_blue_sunset():
+    noon, dusk = (picture(ht.Scene(PLAIN, GREY, ht.Sun(0, e), atmosphere="mars")) for e in (80, 3))
+    assert noon[30, 80, 0] > noon[30, 80, 2] + 40
+    assert dusk[50, 86, 2] > dusk[50, 86, 0] + 10
+
+
+def test_the_moon_has_a_black_sky_and_black_shadows(tmp_path):
+    heights = np.zeros((41, 41), np.float32)
+    heights[20] = 100
+    moon = ht.Terrain.open(
+        write_raster(tmp_path / "moon.tif", heights, GRID, "+proj=eqc +R=1737400 +y_0=5100000")
+    )
+    camera = ht.Camera((0, -700, 200), (0, 0, 0))
+    assert ht.Scene(moon).air == "none"
+    frame = ht.render(ht.Scene(moon, GREY, ht.Sun(20, 30)), camera, size=(40, 60), outputs=["linear"])
+    assert frame.linear[:15].max() == 0 == frame.linear[31, 15:25].max()
+    assert frame.color[50].min() > 60
+
+
+def test_exposure_counts_stops_and_can_be_held_fixed(profile):
+    scene = ht.Scene(PLAIN, GREY)
+    np.testing.assert_allclose(linear(replace(scene, exposure=1.5)), 2**1.5 * linear(scene), rtol=1e-5)
+    assert picture(replace(scene, exposure=-1)).mean() < picture(scene).mean() - 25
+
+    # With no air, level matt ground follows Lambert's law.
+    fixed, down = replace(scene, atmosphere="none", auto_exposure=False), ht.Camera((0, 0, 900), (0, 0, 0), 5)
+    high, low = (linear(replace(fixed, sun=ht.Sun(0, elevation)), down).mean() for elevation in (60, 10))
+    assert low / high == pytest.approx(np.sin(np.radians(10)) / np.sin(np.radians(60)), rel=0.02)
+
+
+def test_an_exr_holds_the_light_before_the_tone_curve(tmp_path):
+    exr = pytest.importorskip("OpenEXR")
+    scene = ht.Scene(PLAIN, GREY, ht.Sun(0, 12), exposure=1)
+    frame = ht.render(scene, LOOKING_NORTH, size=(40, 30))
+    light = exr.File(str(frame.save(tmp_path / "a.exr"))).channels()["RGB"].pixels
+    np.testing.assert_allclose(light, linear(scene), rtol=2e-3)
+    assert light.max() > 3
+    order = np.argsort(light[:12, :, 1], axis=None)
+    assert np.diff(frame.color[:12, :, 1].ravel()[order].astype(int)).min() >= -3
+
+    clear = ht.render(scene, LOOKING_NORTH, size=(40, 30), transparent=True).save(tmp_path / "b.exr")
+    pixels = exr.File(str(clear)).channels()["RGBA"].pixels
+    assert pixels[0].max() == 0 and (pixels[-1, :, 3] == 1).all()

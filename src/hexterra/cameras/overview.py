@@ -20,8 +20,17 @@ _SPHERE /= np.linalg.norm(_SPHERE, axis=1, keepdims=True)
 _POSTS = 100**2
 
 
-def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera:
-    """A camera whose picture, `aspect` times as wide as high, is filled by the ground that has data."""
+def overview_camera(
+    scene: Scene,
+    aspect: float,
+    fov: float | None = None,
+    heading: float | None = None,
+    pitch: float | None = None,
+) -> Camera:
+    """A camera whose picture, `aspect` times as wide as high, is filled by the ground that has data.
+
+    It chooses the angles that are not given.
+    """
     if fov is None:  # A narrow field of view keeps the far side from looking much smaller than the near one.
         fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), 170)
     points = outline(scene)
@@ -30,12 +39,13 @@ def overview_camera(scene: Scene, aspect: float, fov: float | None = None) -> Ca
     # Steep land is seen from higher up, or its near wall would hide it.
     best_pitch = _BEST_PITCH + min(45 * np.ptp(scene.terrain.height_range) / max(scene.terrain.size), 20)
 
-    def score(angles: tuple[int, int]) -> float:
+    def score(angles: tuple[float, float]) -> float:
         heading, pitch = angles
         _, spans = _fit(points @ _axes(heading, pitch).T, half)
         return spans.prod() * np.exp(-abs(heading - _BEST_HEADING) / 110 - abs(pitch - best_pitch) / 50)
 
-    axes = _axes(*max(product(_HEADINGS, _PITCHES), key=score))
+    headings = _HEADINGS if heading is None else (heading,)
+    axes = _axes(*max(product(headings, _PITCHES if pitch is None else (min(-pitch, 89.999),)), key=score))
     eye = _fit(points @ axes.T, half)[0] @ axes
     return Camera(eye, eye + axes[2] * np.mean((points - eye) @ axes[2]), fov)
 

@@ -11,16 +11,20 @@ from hexterra.cameras.scenic import scenic_camera
 from hexterra.errors import InputError, check_choice, check_integer, check_numbers
 from hexterra.options import Option, with_options
 from hexterra.scene.camera import FOV, Camera
-from hexterra.scene.placement import Placement, check_eye
+from hexterra.scene.directions import direction
+from hexterra.scene.placement import TARGET_M, Placement, check_eye
 from hexterra.scene.scene import Scene
+from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.terrain import Terrain
 
 DEFAULT_SIZE = (1280, 720)
+_PANORAMA_SIZE = (2880, 720)
+_ABOVE_SUMMIT_M = 30.0
 MAX_SIDE = 32768
 MAX_PIXELS = 600_000_000
 
 Size = tuple[int, int]
-ViewName = Literal["overview", "scenic", "top"]
+ViewName = Literal["overview", "scenic", "top", "panorama"]
 
 
 def check_size(size: Size) -> Size:
@@ -53,7 +57,9 @@ Fov = Annotated[float | None, FOV]
 PictureSize = Annotated[
     Size | None,
     Option(
-        "Pixels: by default 1280x720, or for a map the terrain's shape.", check=check_size, flag="--size WxH"
+        "Pixels: by default 1280x720, 2880x720 for a panorama, or for a map the terrain's shape.",
+        check=check_size,
+        flag="--size WxH",
     ),
 ]
 
@@ -68,6 +74,11 @@ def compose(
     fov: Fov = None,
 ) -> tuple[Scene, Camera, Size]:
     """The scene, camera and size to draw. The commands pass a `Placement` as the camera."""
+    if view == "panorama":
+        size = size or _PANORAMA_SIZE
+        return scene, _panorama_camera(scene, camera, size, fov), size
+    if isinstance(camera, Placement) and not camera.has_place:
+        return _turned_view(scene, camera, view, size, fov)
     if camera is not None and view is not None:
         raise InputError("A camera and a view both say where to look from; give only one.")
     if view == "top":
@@ -76,22 +87,63 @@ def compose(
         size = size or _map_size(scene.terrain)
         return scene, top_camera(scene, size), size
 
-    size = size or DEFAULT_SIZE
+    is_sized, size = size is not None, size or DEFAULT_SIZE
     if view is not None and scene.subject:
         camera = model_camera(scene.subject)
     if camera is None and view is None:
         camera = next(iter(scene.cameras), None)
     if camera is not None:
-        if isinstance(camera, str):
-            camera = _named(scene, camera)
-        elif isinstance(camera, Placement):
-            camera = Camera(*camera.pose(scene.terrain, scene.water, scene.bend))
-        check_eye(scene.terrain, scene.water, camera.eye)
-        return scene, camera.with_fov(fov), size
+        camera = _own_camera(scene, camera).with_fov(fov)
+        if camera.lens == "panorama" and not is_sized:
+            size = _PANORAMA_SIZE[0], max(round(_PANORAMA_SIZE[0] * camera.fov / 360), 1)
+        return scene, camera, size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=scene.block or scene.water is not None or has_straight_sides(scene.terrain))
     return scene.flat_by_default(), overview_camera(scene, size[0] / size[1], fov), size
+
+
+def _turned_view(
+    scene: Scene, angles: Placement, view: ViewName | None, size: Size | None, fov: float | None
+) -> tuple[Scene, Camera, Size]:
+    """A view at a heading or a pitch. The overview moves round the terrain, and others turn on the spot."""
+    if view == "top":
+        raise InputError(
+            "The top view looks straight down with north up; leave out the heading and the pitch."
+        )
+    is_overview = view == "overview" or (view is None and not scene.cameras)
+    scene, camera, size = compose(scene, view=view, size=size, fov=fov)
+    if is_overview or scene.subject:
+        return scene, overview_camera(scene, size[0] / size[1], fov, angles.heading, angles.pitch), size
+    target = angles.aimed(camera.eye, camera.target, np.degrees(np.arcsin(camera.axes[2, 2])))
+    return scene, replace(camera, target=target), size
+
+
+def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
+    if isinstance(camera, str):
+        camera = _named(scene, camera)
+    elif isinstance(camera, Placement):
+        camera = Camera(*camera.pose(scene.terrain, scene.water, scene.bend))
+    check_eye(scene.terrain, scene.water, camera.eye)
+    return camera
+
+
+def _panorama_camera(
+    scene: Scene, camera: Camera | Placement | str | None, size: Size, fov: float | None
+) -> Camera:
+    """All round a camera's eye, or else the summit. The horizon is level, and a pitch slides it down."""
+    camera = camera or next(iter(scene.cameras), None) or Placement(heading=0)
+    pitch = 0.0
+    if isinstance(camera, Placement):
+        pitch = camera.pitch or 0.0
+        if not camera.has_place:
+            x, y, z = summit(scene.terrain)
+            camera = replace(camera, eye=(x, y, z + _ABOVE_SUMMIT_M))
+        if camera.target is None and camera.look_at is None:
+            camera = replace(camera, heading=camera.heading or 0.0)
+    start, fov = _own_camera(scene, camera), fov or min(360 * size[1] / size[0], 180)
+    target = start.eye + TARGET_M * direction(np.arctan2(*start.axes[2, :2]), 0)
+    return Camera(start.eye, target, fov, shift=(0, pitch / fov), lens="panorama")
 
 
 def top_camera(scene: Scene, size: Size) -> Camera:

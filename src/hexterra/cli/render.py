@@ -21,7 +21,7 @@ def render(
     source: Source = None,
     *,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The picture to write: .png, .jpg, .webp or .tif.")
+        Path, typer.Option("--output", "-o", help="The picture to write: .png, .jpg, .webp, .tif or .exr.")
     ],
     depth: Annotated[Path | None, typer.Option(help="Also write the depth: .tif, .npy or .png.")] = None,
     stats: Annotated[bool, typer.Option("--stats", help="Print the device, triangles and time.")] = False,
@@ -31,7 +31,7 @@ def render(
 ) -> None:
 
     started = time.perf_counter()
-    check_picture_path(output, picture.get("size", (1, 1)), transparent="transparent" in picture)
+    check_picture_path(output, picture.get("size", (1, 1)), transparent="transparent" in picture, linear=True)
     if depth is not None:
         check_depth_path(depth)
     check_outputs(outputs := [output] if depth is None else [output, depth], source or ())
@@ -42,7 +42,8 @@ def render(
     opened = time.perf_counter()
     with ExitStack() as recording:
         passes = recording.enter_context(recorded_passes()) if stats else {}
-        frame = still.render(scene, camera, size=size, **picture)
+        linear = ["linear"] if output.suffix.lower() == ".exr" else []
+        frame = still.render(scene, camera, size=size, outputs=linear, **picture)
     drawn = time.perf_counter()
     typer.echo(f"Wrote {frame.save(output, depth)}: {size[0]} × {size[1]}")
     if depth is not None:

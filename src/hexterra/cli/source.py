@@ -30,9 +30,13 @@ def check_scene_flags(given: Given) -> None:
 
 def _place_camera(given: Given) -> None:
     ways = [f"--{name}" for name in ("view", "camera", "eye", "stand") if name in given]
+    if given.get("view") == "panorama":  # It is drawn from any of the others.
+        ways.remove("--view")
     if len(ways) > 1:
         raise InputError(f"{' and '.join(ways)} each say where to look from; give only one.")
     if place := take(given, options_of(Placement)):
+        if "camera" in given:
+            raise InputError(f"--camera has its own aim; leave out --{next(iter(place)).replace('_', '-')}.")
         given["camera"] = Placement(**place)
 
 

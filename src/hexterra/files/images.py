@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from hexterra.errors import OutputError
+from hexterra.errors import OutputError, import_extra
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid, geotiff_bytes
 from hexterra.files.paths import as_path
@@ -22,12 +22,16 @@ _LONGEST_WEBP_SIDE = 16383
 _DEPTH_SUFFIXES = (*TIFF_SUFFIXES, ".npy", ".png")
 
 
-def check_picture_path(path: StrPath, size: tuple[int, int], *, transparent: bool) -> None:
-    """Refuse a path whose format cannot hold a picture of this (width, height)."""
-    suffix = as_path(path).suffix.lower()
-    if suffix not in _OPTIONS:
-        raise OutputError(f"Cannot save a picture as {path}; end its name with {', '.join(_OPTIONS)}.")
-    if transparent and _OPTIONS[suffix] is _JPEG:
+def check_picture_path(
+    path: StrPath, size: tuple[int, int], *, transparent: bool, linear: bool = False
+) -> None:
+    """Refuse a path whose format cannot hold a picture of this (width, height). `linear` allows .exr."""
+    suffix, known = as_path(path).suffix.lower(), [*_OPTIONS, *[".exr"] * linear]
+    if suffix not in known:
+        raise OutputError(f"Cannot save a picture as {path}; end its name with {', '.join(known)}.")
+    if suffix == ".exr":
+        import_extra("OpenEXR", "exr", f"Writing {path}")
+    if transparent and _OPTIONS.get(suffix) is _JPEG:
         raise OutputError(f"Cannot save {path}: JPEG has no transparency. Use .png, .webp or .tif.")
     if suffix == ".webp" and max(size) > _LONGEST_WEBP_SIDE:
         raise OutputError(f"Cannot save {path}: WebP holds {_LONGEST_WEBP_SIDE} pixels a side. Use .png.")
@@ -42,6 +46,15 @@ def picture_bytes(pixels: np.ndarray, suffix: str, grid: MapGrid | None = None, 
     file = io.BytesIO()
     file.name = f"picture{suffix}"  # Given a name, Pillow loads only that format's plugin.
     Image.fromarray(pixels).save(file, **_OPTIONS[suffix] | options)
+    return file.getvalue()
+
+
+def exr_bytes(light: np.ndarray) -> bytes:
+    """The content of an OpenEXR file of half floats, for RGB or premultiplied RGBA."""
+    exr = import_extra("OpenEXR", "exr", "Writing an .exr file")
+    halves = np.minimum(light, np.finfo(np.float16).max).astype(np.float16)
+    header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
+    exr.File(header, {"RGBA"[: light.shape[2]]: halves}).write(file := io.BytesIO())
     return file.getvalue()
 
 

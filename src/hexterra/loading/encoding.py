@@ -52,7 +52,10 @@ class Encoder:
 
     def camera(self, camera: Camera) -> dict[str, Any]:
         """A camera's table, without the digits that are only rounding errors."""
-        return {key: np.round(value, 8).tolist() for key, value in self.table(camera).items()}
+        table = self.table(camera)
+        return table | {
+            key: np.round(table[key], 8).tolist() for key in table if key not in ("lens", "distortion")
+        }
 
     def table(self, value: Any, *left_out: str) -> dict[str, Any]:
         """A value's options, without those that are at their defaults."""

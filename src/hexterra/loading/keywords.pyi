@@ -33,6 +33,9 @@ class _Shared(TerrainKeywords, ModelKeywords, total=False):
     shadows: bool
     occlusion: bool
     haze: float
+    atmosphere: Literal["earth", "mars", "none"] | None
+    exposure: float
+    auto_exposure: bool
     curvature: bool | None
     cameras: Mapping[str, Camera]
     track: Track | str | PathLike[str] | None

@@ -1,13 +1,15 @@
 """A rendered picture and its data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid
-from hexterra.files.images import check_depth_path, check_picture_path, depth_bytes, picture_bytes
+from hexterra.files.images import check_depth_path, check_picture_path, depth_bytes, exr_bytes, picture_bytes
 from hexterra.files.outputs import check_outputs, write_outputs
 from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
@@ -25,6 +27,8 @@ class Frame:
         normal: float32 (H, W, 3) in world space, without the materials' bumps, and 0 for the sky.
         layer: uint8 (H, W): the strongest layer's number; 255 sky, 254 water, 253 model, 252 wall.
         alpha: uint8 (H, W), if the background is transparent. `color` is not multiplied by it.
+        linear: float32 (H, W, 3): the exposed light before the tone curve, multiplied by any alpha.
+        draw_linear: Draws that, for a frame that was not asked to hold it.
         camera: The one that took the picture.
         georeference: The terrain's.
         without_legend: The same frame, if this one has a legend drawn on it.
@@ -41,6 +45,8 @@ class Frame:
     georeference: Georeference | None = None
     without_legend: "Frame | None" = None
     inputs: tuple[Path, ...] = ()
+    linear: np.ndarray | None = None
+    draw_linear: Callable[[], np.ndarray] | None = None
 
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
@@ -56,13 +62,15 @@ class Frame:
     def save(self, path: StrPath, depth: StrPath | None = None) -> Path:
         """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend.
 
+        An .exr holds linear light, with nothing painted over it.
         `depth` names a file for `save_depth` too. Then either both are written, or neither.
         """
         path, (height, width) = as_path(path), self.depth.shape
-        check_picture_path(path, (width, height), transparent=self.alpha is not None)
+        check_picture_path(path, (width, height), transparent=self.alpha is not None, linear=True)
         grid = self._map_grid() if path.suffix.lower() in TIFF_SUFFIXES else None
         shown = self.without_legend if grid and self.without_legend else self
-        files = {path: picture_bytes(shown._pixels, path.suffix, grid)}
+        is_linear = path.suffix.lower() == ".exr"
+        files = {path: self._exr_file() if is_linear else picture_bytes(shown._pixels, path.suffix, grid)}
         if depth is not None:
             check_outputs([path, depth])
             files[as_path(depth)] = self._depth_file(depth)
@@ -76,6 +84,13 @@ class Frame:
         """
         write_outputs({as_path(path): self._depth_file(path)}, self.inputs)
         return as_path(path)
+
+    def _exr_file(self) -> bytes:
+        light = self.draw_linear() if self.linear is None and self.draw_linear else self.linear
+        if light is None:
+            raise OutputError("This frame holds no linear light; save it as .png, .jpg, .webp or .tif.")
+        alpha = (self.without_legend or self).alpha
+        return exr_bytes(light if alpha is None else np.dstack([light, alpha / np.float32(255)]))
 
     def _depth_file(self, path: StrPath) -> bytes:
         check_depth_path(path)

@@ -16,7 +16,7 @@ from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models
 from hexterra.rendering.post.antialiasing import find_silhouettes, resolve_samples, smooth_silhouettes
-from hexterra.rendering.post.tone_mapping import tonemap
+from hexterra.rendering.post.tone_mapping import read_linear, tonemap
 from hexterra.rendering.post.track import TrackOverlay
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings, Show
@@ -59,7 +59,10 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         for feature in features:
             picture = feature.draw_overlay(picture)
     with timed("read back"):
-        return _read_arrays(picture, frame), frame.triangles.total()
+        arrays = _read_arrays(picture, frame)
+        if settings.linear:
+            arrays["linear"] = read_linear(samples if settings.supersample > 1 else frame, view.size)
+        return arrays, frame.triangles.total()
 
 
 def draw_maps(scene: Scene, view: View, settings: Settings, resources: Resources) -> tuple[Arrays, int]:
@@ -100,7 +103,7 @@ def _prepare_lighting(frame: FrameState, features: list[Feature]) -> None:
 def _shade(frame: FrameState, features: list[Feature], show: Show) -> None:
     """Fill the G-buffer's picture, and its normals and labels if they are wanted."""
     settings = frame.settings
-    hdr = show == Show.SHADED and not profile().FUSE_PASSES
+    hdr = show == Show.SHADED and (settings.linear or not profile().FUSE_PASSES)
     frame.blocks.add(
         OutputBlock(
             SHOW=show, HDR=hdr, WITH_DATA=bool(settings.outputs), sky_opacity=not settings.transparent

@@ -15,6 +15,7 @@ from hexterra.errors import InputError, check_choice, check_flags, check_integer
 from hexterra.gpu.device import device, run
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
+from hexterra.rendering.post.lens import lens_parts
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
@@ -94,7 +95,7 @@ class Renderer:
         Args:
             camera: With none, the whole terrain is framed.
             show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod or shadow.
-            outputs: Which of `normal` and `layer` the frame should hold.
+            outputs: Which of `normal`, `layer` and `linear` the frame should hold.
             transparent: Leave the sky out, and give the frame an `alpha`.
             lod_camera: Draw the ground's patches that this camera would choose, to inspect them.
         """
@@ -105,13 +106,14 @@ class Renderer:
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
-        wanted = tuple(check_choice("An output", name, ("normal", "layer")) for name in names)
+        wanted = tuple(check_choice("An output", name, ("normal", "layer", "linear")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
         check_flags(transparent=transparent)
         settings = self._settings(scene, show, lod_camera, outputs=wanted, transparent=transparent)
         arrays, triangles = self._draw(draw_picture, scene, camera, settings)
         place = scene.terrain.georeference
+        arrays["draw_linear"] = partial(_linear_light, scene, camera, self.size, settings)
         return Frame(triangles=triangles, camera=camera, georeference=place, inputs=scene.files, **arrays)
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:
@@ -138,7 +140,8 @@ class Renderer:
     ) -> Settings:
         shows = (Show[check_choice("show", show, SHOW_MODES).upper()],)
         lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene)
-        return Settings(self.lod, self.supersample, outputs, transparent, shows, lod_view, self.cache)
+        data, linear = tuple(name for name in outputs if name != "linear"), "linear" in outputs
+        return Settings(self.lod, self.supersample, data, transparent, shows, lod_view, self.cache, linear)
 
     def _draw_view(self, draw: _Draw, scene: Scene, view: View, settings: Settings) -> tuple[Arrays, int]:
         if self._resources is None:
@@ -146,7 +149,7 @@ class Renderer:
         return run(partial(draw, scene, view, settings, self._resources))
 
     def _draw(self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings) -> tuple[Arrays, int]:
-        if max(self.size) * settings.supersample <= _PART_SAMPLES:
+        if max(self.size) * settings.supersample <= _PART_SAMPLES and not camera.lens_model:
             return self._draw_view(draw, scene, View.of(camera, self.size, scene), settings)
         whole: Arrays = {}
         triangles = 0
@@ -161,8 +164,17 @@ class Renderer:
     def _parts(
         self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings, side_samples: int
     ) -> Iterator[tuple[tuple[slice, slice], Arrays, int]]:
-        """Each part's rows and columns, its arrays and its triangles. The parts are all of one size."""
+        """Each part's rows and columns, its arrays and its triangles."""
         view, settings = View.of(camera, self.size, scene), replace(settings, cache=False)
+        if view.lens:
+            # Resampling needs more samples than pixels, and they stand in for some of the supersampling.
+            density, inner = (
+                (1.5, 1) if settings.supersample == 1 else (2, math.ceil(settings.supersample / 2))
+            )
+            for lens_part, pinhole in lens_parts(view, density, side_samples // inner):
+                arrays, drawn = self._draw_view(draw, scene, pinhole, replace(settings, supersample=inner))
+                yield lens_part.place, lens_part.resample(arrays), drawn
+            return
         counts = [math.ceil(side / (side_samples // settings.supersample)) for side in view.size]
         width, height = (math.ceil(side / count) for side, count in zip(view.size, counts, strict=True))
         for top, bottom in spans(view.size[1], height):
@@ -171,3 +183,10 @@ class Renderer:
                 arrays, drawn = self._draw_view(draw, scene, part, settings)
                 inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
                 yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn
+
+
+def _linear_light(scene: Scene, camera: Camera, size: tuple[int, int], settings: Settings) -> np.ndarray:
+    """Draw a frame again, for its linear light."""
+    with Renderer(size) as renderer:
+        settings = replace(settings, outputs=(), cache=False, linear=True)
+        return renderer._draw(draw_picture, scene, camera, settings)[0]["linear"]

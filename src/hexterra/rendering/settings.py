@@ -47,6 +47,7 @@ class Settings:
         shows: The pictures to shade from one geometry pass.
         lod_view: Chooses the ground's patches, in place of the view that is drawn.
         cache: Whether the ground may be shaded from the page cache.
+        linear: Whether to keep the light as it is before tone mapping.
     """
 
     lod: Lod
@@ -56,6 +57,7 @@ class Settings:
     shows: tuple[Show, ...] = (Show.SHADED,)
     lod_view: View | None = None
     cache: bool = False
+    linear: bool = False
 
     @property
     def wireframe(self) -> bool:

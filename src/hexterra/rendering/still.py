@@ -46,7 +46,7 @@ def render(
     Args:
         source: An elevation file, a scene file, a model, an array of heights, a `Terrain` or a `Scene`.
             With none, the built-in landscape.
-        outputs: Which of `normal` and `layer` the frame should hold.
+        outputs: Which of `normal`, `layer` and `linear` the frame should hold.
     """
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
     with Renderer(size, lod, supersample, cache=False) as renderer:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from hexterra.gpu.blocks import Block, Define, Float, IVec3, Mat3, Mat4, Vec2, Vec3
 from hexterra.scene.camera import Camera
+from hexterra.scene.lens import Lens
 from hexterra.scene.planet import bent
 from hexterra.scene.scene import Scene
 
@@ -50,6 +51,8 @@ class View:
         corner: Where this view starts within the whole picture.
         clearance_m: At least how far the eye is above the ground. NaN if it is not over any.
         bend: The planet's curvature, as in scene/planet.py. 0 is flat.
+        lens: Takes the place of that division. Such a view is not drawn itself: see post/lens.py.
+        by_distance: Whether its level of detail ignores the way that it looks.
         unmagnified: The view that this one samples more finely, if it does.
     """
 
@@ -65,18 +68,19 @@ class View:
     near_m: float = _NEAR_M
     clearance_m: float = np.nan
     bend: float = 0.0
+    lens: Lens | None = None
+    by_distance: bool = False
     unmagnified: "View | None" = None
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], scene: Scene | None = None) -> "View":
         """The view of a whole (width, height) picture. A `scene` gives it its curvature and near plane."""
-        span = camera.ortho_height or 2 * np.tan(np.radians(camera.fov) / 2)
-        focal = size[1] / span * np.array([camera.pixel_aspect, 1])
-        centre = (0.5 + np.array(camera.shift)) * size
+        focal, centre = camera.intrinsics(size)
         orthographic = camera.ortho_height is not None
         farthest_corner = 0 if orthographic else np.maximum(centre, size - centre) / focal
         cosine = float(1 / np.sqrt(1 + np.sum(farthest_corner**2)))
-        view = cls(size, np.array(camera.eye), camera.axes, focal, centre, orthographic, focal.max(), cosine)
+        eye, lens = np.array(camera.eye), camera.lens_model
+        view = cls(size, eye, camera.axes, focal, centre, orthographic, focal.max(), cosine, lens=lens)
         if scene is None:
             return view
         terrain, (x, y, z) = scene.terrain, camera.eye
@@ -111,9 +115,11 @@ class View:
         """The (..., 2) pixels at which (..., 3) world points are drawn, and their depths.
 
         Pixels count from the picture's top left corner, so the first one's centre is (0.5, 0.5). They may lie
-        outside the picture, and are NaN for a point behind the eye.
+        outside the picture, and are NaN for a point behind the eye or beyond the reach of the lens.
         """
         seen = bent(np.subtract(points, self.eye), self.bend) @ self.view_from_world.T
+        if self.lens:
+            return self.lens.to_image(seen) * self.focal + self.centre, self.lens.depth(seen)
         depth_m = seen[..., 2]
         w = np.where(depth_m > 0, 1 if self.orthographic else depth_m, np.nan)
         return seen[..., :2] / w[..., None] * self.focal + self.centre, depth_m
@@ -122,8 +128,12 @@ class View:
         """The inverse of `project`. An infinite depth, which is the sky's, gives NaN."""
         depth_m = np.where(np.isfinite(depth_m), depth_m, np.nan)
         across = (np.asarray(pixels) - self.centre) / self.focal
-        w = 1 if self.orthographic else depth_m
-        seen = np.stack(np.broadcast_arrays(across[..., 0] * w, across[..., 1] * w, depth_m), axis=-1)
+        if self.lens:
+            directions = self.lens.to_directions(across)
+            seen = directions * (depth_m / self.lens.depth(directions))[..., None]
+        else:
+            w = 1 if self.orthographic else depth_m
+            seen = np.stack(np.broadcast_arrays(across[..., 0] * w, across[..., 1] * w, depth_m), axis=-1)
         return self.eye + bent(seen @ self.view_from_world, -self.bend)
 
     def bent_boxes(self, boxes: np.ndarray) -> np.ndarray:
@@ -141,7 +151,8 @@ class View:
         boxes = self.bent_boxes(boxes)
         gaps = np.maximum(np.abs(boxes[:3]) - boxes[3:], 0)
         distances = np.sqrt(np.einsum("ij,ij->j", gaps, gaps))
-        return np.maximum(self._depth_from_box @ boxes, distances * self.least_cosine)
+        least_m = distances * self.least_cosine
+        return least_m if self.by_distance else np.maximum(self._depth_from_box @ boxes, least_m)
 
     def sees(self, boxes: np.ndarray) -> np.ndarray:
         """Whether each box may reach into the picture. Boxes are (6, N): centres from the eye, half sizes."""

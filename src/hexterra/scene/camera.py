@@ -8,16 +8,17 @@ from typing import Annotated, Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.errors import InputError, check_number, check_numbers
+from hexterra.errors import InputError, check_flags, check_number, check_numbers
 from hexterra.options import Option, Slider, check_fields, with_options
-from hexterra.scene.placement import Placement, Position
+from hexterra.scene.lens import Lens, LensName
+from hexterra.scene.placement import TARGET_M, Placement, Position
 from hexterra.scene.planet import planet_bend
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _FARTHEST_M = 1e9
-_TARGET_M = 1000.0  # The distance to the target of a pose that gives only a direction.
+_WIDEST_FOV = {"pinhole": 170, "fisheye": 360, "panorama": 180}
 FOV = Option(
-    "The vertical field of view in degrees.", 0.01, 170, flag="--fov DEGREES", control=Slider(5, 120, "°")
+    "The vertical field of view in degrees.", 0.01, 360, flag="--fov DEGREES", control=Slider(5, 120, "°")
 )
 
 
@@ -53,6 +54,12 @@ class Camera:
     pixel_aspect: Annotated[float, Option(
         "The horizontal focal length over the vertical one.", 0.01, 100
     )] = 1.0
+    lens: Annotated[LensName, Option(
+        "A fisheye is equidistant, and a panorama spans 360° from side to side."
+    )] = "pinhole"
+    distortion: Annotated[Sequence[float], Option(
+        "OpenCV's k1, k2, p1, p2, k3, k4, k5, k6, or a fisheye's k1 to k4. `fov` leaves it out.", -1e9, 1e9
+    )] = ()
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -61,6 +68,32 @@ class Camera:
             raise InputError(f"Camera eye {self.eye} or target {self.target} is over {_FARTHEST_M:g} m away.")
         if math.dist(self.eye, self.target) <= 1e-9:
             raise InputError(f"Camera eye and target are both {self.eye}; give a target to look toward.")
+        check_number(f"The fov of a {self.lens}", self.fov, high=_WIDEST_FOV[self.lens])
+        if self.lens_model and self.ortho_height is not None:
+            raise InputError("An orthographic camera has no lens; leave out ortho_height, or the lens.")
+
+    @property
+    def lens_model(self) -> Lens | None:
+        """None for a pinhole that does not distort."""
+        lens = Lens(self.lens, tuple(self.distortion))
+        return lens if self.lens != "pinhole" or any(self.distortion) else None
+
+    def intrinsics(self, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """For a (width, height) picture: the two focal lengths, and where the view axis meets it.
+
+        They are in pixels from its corner. A lens that folds over itself within the picture is refused.
+        """
+        sides, fov = np.array(_sides(size)), np.radians(self.fov)
+        span = self.ortho_height or (2 * np.tan(fov / 2) if self.lens == "pinhole" else fov)
+        focal, centre = (
+            sides[1] / span * np.array([self.pixel_aspect, 1]),
+            (0.5 + np.array(self.shift)) * sides,
+        )
+        if self.lens == "panorama":
+            focal[0] = sides[0] / (2 * np.pi)
+        if lens := self.lens_model:
+            lens.check_picture(-centre / focal, (sides - centre) / focal)
+        return focal, centre
 
     def with_fov(self, fov: float | None) -> "Camera":
         """This camera with another field of view, if one is given."""
@@ -75,6 +108,8 @@ class Camera:
         place: Sequence[float],
         look_at: Sequence[float] | None = None,
         *,
+        heading: float | None = None,
+        pitch: float | None = None,
         fov: float = 50.0,
         roll: float = 0.0,
         ortho_height: float | None = None,
@@ -88,19 +123,28 @@ class Camera:
             place: Longitude, latitude and, if not 2, metres above the ground. On a terrain with no
                 coordinate system, world x and y take the place of the degrees.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
+            heading: Instead of `look_at`: degrees clockwise from north.
+            pitch: Likewise, degrees above level.
         """
         if isinstance(terrain, TerrainAndWater):
             water, bend, terrain = terrain.water, terrain.bend, terrain.terrain
         else:
             water, bend = None, planet_bend(check_terrain(terrain))
-        eye, target = Placement(stand=place, look_at=look_at).pose(terrain, water, bend)
+        placement = Placement(stand=place, look_at=look_at, heading=heading, pitch=pitch)
+        eye, target = placement.pose(terrain, water, bend)
         return Camera(
             eye, target, fov, roll=roll, ortho_height=ortho_height, shift=shift, pixel_aspect=pixel_aspect
         )
 
     @staticmethod
     def from_opencv(
-        matrix: ArrayLike, rotation: ArrayLike, translation: ArrayLike, size: tuple[int, int]
+        matrix: ArrayLike,
+        rotation: ArrayLike,
+        translation: ArrayLike,
+        size: tuple[int, int],
+        distortion: ArrayLike | None = None,
+        *,
+        fisheye: bool = False,
     ) -> "Camera":
         """The camera that OpenCV's `projectPoints` describes, for a picture of this (width, height).
 
@@ -108,7 +152,13 @@ class Camera:
             matrix: The 3 × 3 intrinsics, without skew. Whole numbers are the centres of pixels.
             rotation: From the world to the camera: a 3 × 3 matrix, or a Rodrigues vector.
             translation: In metres, after the rotation.
+            distortion: k1, k2, p1, p2, then perhaps k3, then perhaps k4, k5, k6.
+            fisheye: Follow `cv2.fisheye` instead, whose distortion is k1, k2, k3, k4.
         """
+        check_flags(fisheye=fisheye)
+        terms = [] if distortion is None else _flat(distortion)
+        if len(terms) in (12, 14) and not any(terms[8:]):  # OpenCV pads its rational model with zeros.
+            del terms[8:]
         fx, skew, cx, below, fy, cy, *last = check_numbers("The camera matrix", _flat(matrix), 9)
         if min(fx, fy) <= 0 or abs(skew) > 1e-6 * fx or [below, *last] != [0, 0, 0, 1]:
             raise InputError(
@@ -120,11 +170,14 @@ class Camera:
         eye = -np.linalg.solve(axes, check_numbers("The translation", _flat(translation), 3))
         level = Camera(
             tuple(eye),
-            tuple(eye + _TARGET_M * axes[2]),
-            np.degrees(2 * np.arctan(height / 2 / fy)),
+            tuple(eye + TARGET_M * axes[2]),
+            np.degrees(height / fy if fisheye else 2 * np.arctan(height / 2 / fy)),
             shift=((cx + 0.5) / width - 0.5, (cy + 0.5) / height - 0.5),
             pixel_aspect=fx / fy,
+            lens="fisheye" if fisheye else "pinhole",
+            distortion=terms,
         )
+        level.intrinsics(size)  # It refuses a lens that folds.
         cos, sin = level.axes[:2] @ axes[0]
         return replace(level, roll=np.degrees(np.arctan2(sin, cos)))
 
@@ -132,11 +185,8 @@ class Camera:
         """The intrinsics, the rotation matrix and the translation that `from_opencv` takes."""
         if self.ortho_height is not None:
             raise InputError("An orthographic camera has no pinhole intrinsics; leave ortho_height out.")
-        sides = np.array(_sides(size))
-        fy = sides[1] / 2 / np.tan(np.radians(self.fov) / 2)
-        cx, cy = (0.5 + np.array(self.shift)) * sides - 0.5
-        axes = self.axes
-        return np.array([[fy * self.pixel_aspect, 0, cx], [0, fy, cy], [0, 0, 1]]), axes, -axes @ self.eye
+        ((fx, fy), (cx, cy)), axes = self.intrinsics(size), self.axes
+        return np.array([[fx, 0, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]]), axes, -axes @ self.eye
 
     @property
     def axes(self) -> np.ndarray:

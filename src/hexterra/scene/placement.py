@@ -11,12 +11,17 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError, as_items, check_number, check_numbers
 from hexterra.options import Option, check_fields, with_options
+from hexterra.scene.directions import direction
 from hexterra.scene.planet import bent
 from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
 
 EYE_LEVEL_M = 2.0
+TARGET_M = 1000.0
+"""The distance to the target of a pose that gives only a direction."""
+_STEEPEST = 89.9999  # Just short of vertical, where the heading would be lost.
+_ONE_PLACE = "A camera needs one place: give eye, or stand for a place on the ground."
 
 Position = tuple[float, float, float]
 
@@ -47,20 +52,49 @@ class Placement:
         "The target, likewise; by default 0 m above the ground.",
         check=partial(_check_map_place, "look_at", 0.0), flag="--look-at LON,LAT[,H]",
     )] = None
+    heading: Annotated[float | None, Option(
+        "Instead of a target: degrees clockwise from north.", flag="--heading DEGREES"
+    )] = None
+    pitch: Annotated[float | None, Option(
+        "Likewise, degrees above level; -90 is straight down.", -90, 90, flag="--pitch DEGREES"
+    )] = None
     # fmt: on
 
     def __post_init__(self) -> None:
         check_fields(self, "Camera ")
-        if (self.eye is None) == (self.stand is None):
-            raise InputError("A camera needs one place: give eye, or stand for a place on the ground.")
-        if self.target is not None and self.look_at is not None:
-            raise InputError("target and look_at both say what to look at; give only one.")
+        aims = [name for name in ("target", "look_at", "heading", "pitch") if getattr(self, name) is not None]
+        if len(aims) > 1 and aims[0] != "heading":
+            raise InputError(f"{aims[0]} and {aims[1]} both say what to look at; give only one.")
+        if (self.eye and self.stand) or not (self.has_place or self.has_angles):
+            raise InputError(_ONE_PLACE)
+
+    @property
+    def has_place(self) -> bool:
+        """Without one, it only turns a ready-made view."""
+        return bool(self.eye or self.stand)
+
+    @property
+    def has_angles(self) -> bool:
+        """Whether it is aimed by a heading or a pitch."""
+        return self.heading is not None or self.pitch is not None
+
+    def aimed(self, eye: Sequence[float], target: Sequence[float], usual_pitch: float = 0.0) -> Any:
+        """The target at its angles from an eye. With no heading, it keeps that of `target`."""
+        heading = (
+            np.arctan2(target[0] - eye[0], target[1] - eye[1])
+            if self.heading is None
+            else np.radians(self.heading)
+        )
+        pitch = np.clip(usual_pitch if self.pitch is None else self.pitch, -_STEEPEST, _STEEPEST)
+        return eye + TARGET_M * direction(heading, np.radians(pitch))
 
     def pose(self, terrain: Terrain, water: float | None, bend: float = 0.0) -> tuple[Any, Any]:
         """The eye and the target in world metres, on this terrain and its water.
 
         A place on the map is aimed at where the planet's `bend` draws it.
         """
+        if not self.has_place:
+            raise InputError(_ONE_PLACE)
         eye: Any = self.eye if self.stand is None else _above_ground(terrain, water, *self.stand)
         target: Any = self.target if self.look_at is None else _above_ground(terrain, water, *self.look_at)
         check_eye(terrain, water, eye)
@@ -68,6 +102,8 @@ class Placement:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
                 target = (eye[0], eye[1] + 1000, eye[2] - 100)
+        if self.has_angles:
+            return eye, self.aimed(eye, target)
         return eye, bent(target, bend, eye) if self.target is None else target
 
 

@@ -18,7 +18,7 @@ from hexterra.scene.keyframe import Keyframe, check_order
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
-from hexterra.scene.planet import planet_bend
+from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
@@ -70,6 +70,15 @@ class Scene:
     haze: Annotated[float, Option(
         "The air's thickness: 1 is a clear day, 0 none.", 0, 100, flag="--haze AMOUNT", control=Slider(0, 5)
     )] = 1.0
+    atmosphere: Annotated[Atmosphere | None, Option(
+        "The air and its sky. By default the planet's own.", flag="--atmosphere NAME", control=True
+    )] = None
+    exposure: Annotated[float, Option(
+        "Stops to brighten the picture by.", -20, 20, flag="--exposure STOPS", control=Slider(-4, 4)
+    )] = 0.0
+    auto_exposure: Annotated[bool, Option(
+        "Make up for a low sun.", flag="--auto-exposure/--no-auto-exposure", control=True
+    )] = True
     curvature: Annotated[bool | None, Option(
         "Bend the ground round its planet. By default in perspective views of a terrain with coordinates.",
         flag="--curvature/--no-curvature", control=True,
@@ -156,9 +165,16 @@ class Scene:
         return float("-inf") if self.water is None else self.water * self.terrain.exaggeration
 
     @property
+    def air(self) -> Atmosphere:
+        """The atmosphere that is drawn."""
+        return self.atmosphere or natural_atmosphere(self.terrain)
+
+    @property
     def bend(self) -> float:
         """At a level distance d from the eye, a perspective view draws everything this times d² lower."""
-        return 0.0 if self.block and not self.curvature else planet_bend(self.terrain, self.curvature)
+        if self.block and not self.curvature:
+            return 0.0
+        return planet_bend(self.terrain, self.curvature, self.atmosphere)
 
     def flat_by_default(self) -> "Scene":
         """This scene without curvature, unless that was asked for."""

@@ -173,8 +173,10 @@ class Controller:
         return bool(np.linalg.norm(eye - middle) <= max(most_m, np.linalg.norm(self._camera.eye - middle)))
 
     def _in_perspective(self) -> Camera:
-        """The camera; or for an orthographic one, a perspective camera that frames the same."""
+        """The camera; or for an orthographic one, a fisheye or a panorama, a pinhole in its place."""
         camera = self._camera
+        if camera.lens != "pinhole":
+            return Camera(camera.eye, camera.target, _TRAVEL_FOV)
         if camera.ortho_height is None:
             return camera
         distance_m = camera.ortho_height / 2 / np.tan(np.radians(camera.fov) / 2)

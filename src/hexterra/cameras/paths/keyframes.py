@@ -1,12 +1,13 @@
 """A flight through a scene's keyframes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hexterra.cameras.paths.clearance import lifts_m, surface_z
 from hexterra.cameras.paths.curves import monotone_spline
 from hexterra.cameras.paths.shots import Shot, sun_angles
 from hexterra.errors import InputError
-from hexterra.scene.camera import Camera
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
@@ -40,6 +41,8 @@ def keyframe_shots(scene: Scene, count: int) -> list[Shot]:
         raise InputError(
             "Only some keyframes are orthographic; give ortho_height to all of them, or to none."
         )
+    if len({(camera.lens, camera.distortion) for camera in cameras}) > 1:
+        raise InputError("The keyframes differ in their lens or its distortion; give all of them the same.")
     eyes, targets = np.array([c.eye for c in cameras]), np.array([c.target for c in cameras])
     if len(buried := np.flatnonzero(eyes[:, 2] < surface_z(scene, eyes))):
         raise InputError(f"The eye of keyframes[{buried[0]}] is under the surface; raise it.")
@@ -74,7 +77,7 @@ def keyframe_shots(scene: Scene, count: int) -> list[Shot]:
         strict=True,
     ):
         lens = {"roll": roll, "ortho_height": ortho_m or None, "pixel_aspect": aspect, "shift": (right, down)}
-        shots.append(Shot(Camera(eye, target, fov, **lens), sun))
+        shots.append(Shot(replace(cameras[0], eye=eye, target=target, fov=fov, **lens), sun))
     return shots
 
 

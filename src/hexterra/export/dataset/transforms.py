@@ -6,40 +6,65 @@ picture's corner, so they are half a pixel more than OpenCV's.
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hexterra.cameras.paths.shots import Shot
 from hexterra.cameras.views import MAX_SIDE, Size
-from hexterra.errors import InputError, check_integer, check_number
+from hexterra.errors import InputError, check_choice, check_integer, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
+from hexterra.scene.lens import LensName
 from hexterra.scene.sun import Sun
 
 _FLIP = np.array([1, -1, -1])  # Between these camera axes and OpenCV's.
-_DISTORTIONS = ("k1", "k2", "k3", "k4", "p1", "p2")
-_PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE")
+_PINHOLE_TERMS, _FISHEYE_TERMS = ("k1", "k2", "p1", "p2", "k3"), ("k1", "k2", "k3", "k4")
+_RATIONAL_TERMS = (*_PINHOLE_TERMS, "k4", "k5", "k6")
+# Each `camera_model`'s lens, and its keys in the order of `Camera.distortion`.
+_MODELS: dict[str, tuple[LensName, tuple[str, ...]]] = {
+    "OPENCV": ("pinhole", _PINHOLE_TERMS),
+    "FULL_OPENCV": ("pinhole", _RATIONAL_TERMS),
+    "OPENCV_FISHEYE": ("fisheye", _FISHEYE_TERMS),
+    "EQUIRECTANGULAR": ("panorama", ()),
+    **dict.fromkeys(("PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL"), ("pinhole", _PINHOLE_TERMS)),
+}
 
 
 def transforms(shots: Sequence[Shot], size: Size, files: Sequence[dict[str, str]]) -> dict[str, Any]:
     """The file's content, with each frame's `files`. A lens that all frames share stands once, at the top."""
     lenses, frames = [], []
     for shot, paths in zip(shots, files, strict=True):
-        matrix, rotation, _ = shot.camera.to_opencv(size)
-        (fx, _, cx), (_, fy, cy) = matrix[:2].tolist()
-        angle_x, angle_y = (2 * np.arctan(np.divide(size, (2 * fx, 2 * fy)))).tolist()
-        lens = {"fl_x": fx, "fl_y": fy, "cx": cx + 0.5, "cy": cy + 0.5}
-        lenses.append(lens | {"camera_angle_x": angle_x, "camera_angle_y": angle_y})
-        pose = [*np.column_stack([rotation.T * _FLIP, shot.camera.eye]).tolist(), [0.0, 0.0, 0.0, 1.0]]
+        lenses.append(_lens(shot.camera, size))
+        pose = [
+            *np.column_stack([shot.camera.axes.T * _FLIP, shot.camera.eye]).tolist(),
+            [0.0, 0.0, 0.0, 1.0],
+        ]
         sun = {"azimuth": shot.sun.azimuth, "elevation": shot.sun.elevation}
         frames.append({**paths, "transform_matrix": pose, "sun": sun})
-    common = {"camera_model": "OPENCV", "w": size[0], "h": size[1]}
+    common = {"camera_model": lenses[0]["camera_model"], "w": size[0], "h": size[1]}
     if all(lens == lenses[0] for lens in lenses):
         return common | lenses[0] | {"frames": frames}
     return common | {"frames": [frame | lens for frame, lens in zip(frames, lenses, strict=True)]}
+
+
+def _lens(camera: Camera, size: Size) -> dict[str, Any]:
+    (fx, _, cx), (_, fy, cy) = camera.to_opencv(size)[0][:2].tolist()
+    model, keys = next(
+        (model, keys)
+        for model, (lens, keys) in _MODELS.items()
+        if lens == camera.lens and len(keys) >= len(camera.distortion)
+    )
+    values = {"camera_model": model, "fl_x": fx, "fl_y": fy, "cx": cx + 0.5, "cy": cy + 0.5}
+    if camera.lens == "panorama":  # Its focal lengths count pixels for each half turn.
+        values |= {"fl_x": np.pi * fx, "fl_y": np.pi * fy}
+    if camera.lens == "pinhole":
+        angle_x, angle_y = (2 * np.arctan(np.divide(size, (2 * fx, 2 * fy)))).tolist()
+        values |= {"camera_angle_x": angle_x, "camera_angle_y": angle_y}
+    return values | dict(zip(keys, camera.distortion, strict=False))
 
 
 def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tuple[list[Keyframe], Size]:
@@ -85,8 +110,12 @@ def _focal_length(values: dict[str, Any], axis: str, side: int) -> float:
 
 
 def _camera(values: dict[str, Any], size: Size) -> Camera:
-    if any(values.get(key) for key in _DISTORTIONS) or values.get("camera_model", "OPENCV") not in _PINHOLES:
-        raise InputError("Its lens distorts, and only pinhole cameras can be drawn; undistort it.")
+    model = values.get("camera_model", "OPENCV_FISHEYE" if values.get("is_fisheye") else "OPENCV")
+    lens, keys = _MODELS[check_choice("camera_model", model, _MODELS)]
+    # Tools disagree on what a pinhole's k4 is, so only FULL_OPENCV may have one.
+    if stray := [key for key in _RATIONAL_TERMS if values.get(key) and key not in keys]:
+        raise InputError(f"The camera_model {model} has no {stray[0]}; give FULL_OPENCV or OPENCV_FISHEYE.")
+    distortion = [values.get(key, 0) for key in keys]
     fx = _focal_length(values, "x", size[0])
     has_fy = "fl_y" in values or ("camera_angle_y" in values and "h" in values)
     fy = _focal_length(values, "y", size[1]) if has_fy else fx
@@ -99,5 +128,11 @@ def _camera(values: dict[str, Any], size: Size) -> Camera:
     left, _, right = np.linalg.svd(rotation)
     if np.allclose(left @ right, rotation, atol=1e-3):
         rotation = left @ right
+    if lens == "panorama":
+        fx = fy = fy / np.pi
     matrix: Any = [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]
-    return Camera.from_opencv(matrix, rotation, -rotation @ pose[:3, 3], size)
+    terms = distortion if any(key in values for key in keys) else None
+    camera = Camera.from_opencv(
+        matrix, rotation, -rotation @ pose[:3, 3], size, terms, fisheye=lens != "pinhole"
+    )
+    return replace(camera, lens=lens, fov=min(camera.fov, 180)) if lens == "panorama" else camera

@@ -30,6 +30,7 @@ DEFAULT_POSTS = 1500
 _ASPECTS = (16 / 9, 9 / 16)  # Each ready-made view is framed for a desktop and for a phone.
 _OVERVIEW_FOV = 26.0
 _MAP_FOV = 12.0
+_WIDEST_FOV = 170.0
 
 
 @with_options
@@ -76,6 +77,11 @@ def write_terrain_page(
         warnings.warn("The track is left out of the page.", stacklevel=2)
     if scene.models:
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
+    if scene.curvature or any(each.lens_model for each in [*scene.cameras.values(), *filter(None, [camera])]):
+        warnings.warn(
+            "A page is flat and is seen through a pinhole, so curvature and lenses are left out.",
+            stacklevel=2,
+        )
     terrain = scene.terrain
     scene = compose(replace(scene, models=()), view="overview")[0]  # It decides whether there are walls.
 
@@ -141,7 +147,7 @@ def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:
 
 def _pose(camera: Camera, aspect: float) -> dict[str, Any]:
     """A window narrower than `aspect` widens the lens. An orthographic camera becomes a long lens."""
-    eye, fov = np.array(camera.eye), camera.fov
+    eye, fov = np.array(camera.eye), min(camera.fov, _WIDEST_FOV)
     if camera.ortho_height:
         fov = _MAP_FOV
         eye = camera.target - camera.axes[2] * camera.ortho_height / (2 * np.tan(np.radians(fov) / 2))

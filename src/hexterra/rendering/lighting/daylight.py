@@ -6,22 +6,24 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Define, Float, Mat3, Sampler, Vec2, Vec3
 from hexterra.gpu.textures import TextureSource
-from hexterra.rendering.lighting.scattering import RAYLEIGH_PER_M, TABLE_COLUMNS, TABLE_ROWS, daylight
+from hexterra.rendering.lighting.scattering import AIRS, TABLE_COLUMNS, TABLE_ROWS, daylight
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
 from hexterra.rendering.materials.layers import layer_at_elevations
 from hexterra.rendering.resources import Resources
 from hexterra.scene.layer import Layer
+from hexterra.scene.planet import Atmosphere
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 from hexterra.terrain.terrain import Terrain
 
-_HAZE_PER_M = 1.1 * RAYLEIGH_PER_M + 5e-6
+_FIXED_EXPOSURE_SUN = 35.0  # Degrees. Without automatic exposure, every sun is exposed as this one is.
 _WIDEST_HAZY_M = 30_000  # A wider terrain gets thinner air, or its far side would be lost.
 
 
 class DaylightBlock(Block):
     SKY_TABLE_COLUMNS: Define = TABLE_COLUMNS
     SKY_TABLE_ROWS: Define = TABLE_ROWS
+    AIRLESS: Define
     sky_table: Sampler
     sun_direction: Vec3
     sun_bearing: Vec2
@@ -29,6 +31,7 @@ class DaylightBlock(Block):
     sky_light_mean: Vec3  # The sky and the ground around light a surface by mean + slope * normal.
     sky_light_slope: Mat3
     bounce_light: Vec3  # From sunlit slopes, where they hide the sky.
+    far_land_light: Vec3  # From the land beyond the terrain's edge.
 
 
 class AtmosphereBlock(Block):
@@ -39,26 +42,46 @@ class AtmosphereBlock(Block):
     haze_box_half: Vec3
 
 
+class ExposureBlock(Block):
+    """What the tone curve multiplies all light by. Lit pages outlast a change in it."""
+
+    exposure_gain: Float
+
+
 def light_blocks(scene: Scene, resources: Resources) -> list[Block]:
     """The blocks, made on the CPU alone."""
     means = material_means([layer.material for layer in scene.layers], resources)
     ground_albedo = resources.get(_ground_albedo, scene.terrain, scene.layers, means)
     return [
-        resources.get(_daylight_block, scene.sun, ground_albedo),
-        resources.get(_atmosphere_block, scene.terrain, scene.haze),
+        resources.get(_daylight_block, scene.air, scene.sun, ground_albedo),
+        resources.get(_atmosphere_block, scene.air, scene.terrain, scene.haze),
+        ExposureBlock(exposure_gain=exposure_gain(scene)),
     ]
 
 
-def _daylight_block(sun: Sun, ground_albedo: float) -> DaylightBlock:
+def exposure_gain(scene: Scene) -> float:
+    """The factor from the light in the shaders to that in the picture."""
+    gain = 2**scene.exposure
+    if scene.auto_exposure:
+        return gain
+    fixed, automatic = (
+        daylight(scene.air, sun).exposure for sun in (_FIXED_EXPOSURE_SUN, scene.sun.elevation)
+    )
+    return gain * float(fixed / automatic)
+
+
+def _daylight_block(air: Atmosphere, sun: Sun, ground_albedo: float) -> DaylightBlock:
     # Open up for dark ground, as a camera would. It does not depend on the view, so a flight is steady.
     exposure = float(np.clip((0.5 / max(ground_albedo, 0.01)) ** 0.3, 1, 1.5))
-    light, azimuth = daylight(sun.elevation), np.radians(sun.azimuth)
+    light, azimuth = daylight(air, sun.elevation), np.radians(sun.azimuth)
     bearing = np.array([np.sin(azimuth), np.cos(azimuth)])
     above, sunward = light.ambient * exposure
     # Light comes back off the ground, and most of it off the slopes that face the sun. Snow's
     # full share would wash the shadows out.
     below = min(ground_albedo, 0.33) * (above + exposure * light.sun * max(sun.direction[2], 0))
+    below *= air != "none"  # With no sky, shadows are black.
     return DaylightBlock(
+        AIRLESS=air == "none",
         sky_table=TextureSource(lambda: light.table * np.float32(exposure**0.6)),
         sun_direction=sun.direction,
         sun_bearing=bearing,
@@ -66,13 +89,16 @@ def _daylight_block(sun: Sun, ground_albedo: float) -> DaylightBlock:
         sky_light_mean=(above + below) / 2,
         sky_light_slope=np.column_stack([np.outer(sunward - 0.2 * below, bearing), (above - below) / 2]),
         bounce_light=0.35 * below + 0.25 * above,
+        far_land_light=0.4 * below * (AIRS[air].haze / AIRS[air].haze.max() if air in AIRS else 0)
+        + 0.2 * above,
     )
 
 
-def _atmosphere_block(terrain: Terrain, haze: float) -> AtmosphereBlock:
+def _atmosphere_block(air: Atmosphere, terrain: Terrain, haze: float) -> AtmosphereBlock:
     low, high = terrain.height_range
+    clear_day = AIRS[air].haze if air in AIRS else np.zeros(3)
     return AtmosphereBlock(
-        haze_extinction=_HAZE_PER_M * haze / max(max(terrain.size) / _WIDEST_HAZY_M, 1),
+        haze_extinction=clear_day * haze / max(max(terrain.size) / _WIDEST_HAZY_M, 1),
         haze_base_z=low,
         haze_falloff_per_m=1 / max(0.7 * (high - low), 2000),
         haze_box_centre=(0, 0, (low + high) / 2),

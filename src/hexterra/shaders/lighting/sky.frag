@@ -21,14 +21,20 @@ float table_light(vec3 direction) {
     return BLOCK == 1 && reach_m > 0.0 ? (1.0 - 0.55 * contact * contact) * (1.0 - 0.5 * shadow) : 1.0;
 }
 
+// The world goes on past a terrain's edge, as land that is too hazy to make out.
+vec3 with_far_land(vec3 sky, vec3 direction) {
+    float below = max(-direction.z, 0.0);
+    return BLOCK == 1 || ORTHOGRAPHIC == 1 ? sky : mix(sky, far_land_light, 0.8 * below / (below + 0.05));
+}
+
 void main() {
     vec3 direction = read_pixel().direction;
 #if SHOW == SHOW_SHADED
     // The disc has the sun's true radius of 0.27 degrees, and a glow that the sky's table is too coarse to hold.
     vec3 off_sun = direction - sun_direction;
     float angle2 = dot(off_sun, off_sun);
-    float sun = 40.0 * (1.0 - smoothstep(1.8e-5, 2.6e-5, angle2)) + 2.5e-4 / (angle2 + 2e-4);
-    vec3 sky = sky_radiance(direction, direction.z) * table_light(direction);
+    float sun = 40.0 * (1.0 - smoothstep(1.8e-5, 2.6e-5, angle2)) + (AIRLESS == 1 ? 0.0 : 2.5e-4 / (angle2 + 2e-4));
+    vec3 sky = with_far_land(sky_radiance(direction, direction.z), direction) * table_light(direction);
     write_radiance(sky + sun_light * sun * smoothstep(-0.01, 0.0, direction.z));
 #else
     color_out = vec4(debug_background(), 1.0);
