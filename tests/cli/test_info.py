@@ -28,6 +28,7 @@ def test_info_says_what_a_file_holds_and_what_was_assumed(tmp_path):
         ("Highest", "x 1113.2, y 552.9 (lon 10.02500, lat 0.00500)"),
         ("Centre", "lon 10.01500, lat 0.00000"),
         ("CRS", "WGS 84 (EPSG:4326)"),
+        ("Cover", "savanna, by the climate. It is scenery, not data: --style plain invents nothing."),
         ("Note", "The value -32767 was taken as no data, though nothing declares it so."),
     ]
 

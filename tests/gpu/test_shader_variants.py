@@ -45,6 +45,7 @@ PROGRAMS = [
     ),
 ]
 _VALUES = {"SHOW": list(Show), "LAYERS": [1, 8], "MASKED_LAYERS": [0, 0b10000010], "SAMPLES": [2, 4]}
+_VALUES |= {"ZONED_LAYERS": [0, 0b110], "SHIFTED_LAYERS": [0, 0b1000000]}
 
 
 def _switches(stages):

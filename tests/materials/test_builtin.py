@@ -14,6 +14,7 @@ from hexterra.materials.packing import means
 from hexterra.materials.procedural import sand, soil
 
 FRESH_SNOW, CHARCOAL = 0.95, 0.04  # About the brightest and the darkest albedos in nature.
+TEXTURED = [name for name in BUILTIN_NAMES if name != "clay"]
 
 
 def albedo(name):
@@ -38,7 +39,12 @@ def test_albedo_is_plausible(name):
     red, green, blue = albedo(name).mean(axis=(0, 1), dtype=float)
     if name == "snow":  # Ice absorbs red a little.
         assert red < green < blue < 1.1 * red
-    elif name == "grass":  # Chlorophyll absorbs blue and red; straw gives the red back.
+    elif name in (
+        "grass",
+        "heath",
+        "undergrowth",
+    ):
+        # Chlorophyll absorbs blue and red; straw gives the red back.
         assert green > max(2 * blue, 0.95 * red)
     else:  # Iron oxides make mineral ground brown.
         assert blue < green < red < 2.5 * blue
@@ -79,7 +85,7 @@ def test_a_copy_keeps_the_recipe_only_while_it_keeps_the_maps(change):
     assert not change(snow, roughness=None).has_roughness
 
 
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", TEXTURED)
 def test_every_map_tiles(name):
     for kind, texels in Material.builtin(name).maps.items():
         assert texels.shape[:2] == (1024, 1024)
@@ -88,14 +94,14 @@ def test_every_map_tiles(name):
             assert jumps[0] < 1.25 * max(jumps[1:4].max(), jumps[-3:].max()), kind
 
 
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", TEXTURED)
 def test_normals_lean_away_from_rising_ground(name):
     material = Material.builtin(name)
     for channel, slope in enumerate(slopes(material.height.astype(np.float32))):
         assert np.corrcoef(material.normal[..., channel].ravel(), slope.ravel())[0, 1] < -0.8
 
 
-@pytest.mark.parametrize("name", ["grass", "rock", "snow", "sand"])
+@pytest.mark.parametrize("name", ["grass", "rock", "snow", "sand", "heath", "tussock", "gravel", "regolith"])
 def test_quarters_are_alike_so_that_cells_do_not_show(name):
     assert block_contrast(name, 512) < 0.06
 

@@ -1,8 +1,5 @@
 import numpy as np
 import pytest
-from grounds import rough
-from rasterio import Affine
-from rasterio import open as open_raster
 
 import hexterra as ht
 
@@ -84,35 +81,6 @@ def test_relief_mottles_far_ground_but_leaves_its_depth_and_normal():
     assert smooth.color[..., 1].std() < 1 < 3 < craggy.color[..., 1].std()
     assert (smooth.depth == craggy.depth).all()
     assert (smooth.normal == craggy.normal).all()
-
-
-def cover_at(tmp_path, latitude, low, high):
-    """The default material's name and the elevation at each pixel of gentle hills in that place."""
-    heights = low + rough((96, 96), np.random.default_rng(2), high - low, falloff=3)
-    place = {"crs": "EPSG:4326", "transform": Affine(0.004, 0, 10, 0, -0.004, latitude)}
-    with open_raster(tmp_path / "a.tif", "w", "GTiff", 96, 96, 1, dtype="float64", **place) as file:
-        file.write(heights, 1)
-    scene = ht.Scene(ht.Terrain.open(tmp_path / "a.tif"))
-    frame = from_above(scene, None)
-    return np.array([layer.material.name for layer in scene.layers])[frame.layer], frame.camera.eye[
-        2
-    ] - frame.depth
-
-
-def test_lowland_hills_have_no_snow(tmp_path):
-    assert "snow" not in cover_at(tmp_path, 51, 20, 600)[0]
-
-
-def test_the_himalaya_has_no_grass_at_5500_m(tmp_path):
-    names, elevation_m = cover_at(tmp_path, 28, 3800, 7000)
-    assert "grass" not in names[elevation_m > 5500]
-    assert (names[elevation_m < 4500] == "grass").mean() > 0.9
-    assert (names[elevation_m > 6000] == "snow").mean() > 0.9
-
-
-@pytest.mark.parametrize(("latitude", "snowy"), [(5, False), (68, True), (-68, True)])
-def test_the_snow_line_falls_toward_the_poles(tmp_path, latitude, snowy):
-    assert ("snow" in cover_at(tmp_path, latitude, 0, 2000)[0]) == snowy
 
 
 def test_each_layer_has_a_mark_of_its_own():

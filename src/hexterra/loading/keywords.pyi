@@ -40,7 +40,23 @@ class _Shared(TerrainKeywords, ModelKeywords, total=False):
     cameras: Mapping[str, Camera]
     track: Track | str | PathLike[str] | None
     keyframes: Sequence[Keyframe]
-    style: Literal["alpine", "temperate", "desert"] | None
+    style: (
+        Literal[
+            "ice",
+            "tundra",
+            "boreal",
+            "temperate",
+            "mediterranean",
+            "steppe",
+            "savanna",
+            "desert",
+            "rainforest",
+            "alpine",
+            "regolith",
+            "plain",
+        ]
+        | None
+    )
     time: datetime | str | None
     drape_bands: Sequence[int | str] | None
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.options import Option, options_of
+from hexterra.scene.cover import Style
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import DRAPE_BANDS, Drape
 from hexterra.scene.scene import Scene
-from hexterra.scene.styles import Style, style_layers
+from hexterra.scene.styles import style_layers
 from hexterra.scene.sun import Sun, check_time
 from hexterra.terrain.terrain import Terrain
 

@@ -10,5 +10,16 @@ BUILTINS = {
     "snow": (GeneratedMaps("snow", 0.82, (0.80401, 0.82207, 0.84661, 0.5484, 0.64537, 1), True), 0.36, 0.1),
     "soil": (GeneratedMaps("soil", 0.12, (0.15037, 0.11645, 0.06573, 0.28017, 0.88291, 1), True), 0.0, 1.0),
     "sand": (GeneratedMaps("sand", 0.35, (0.44148, 0.33625, 0.21683, 0.41096, 1, 1)), 0.0, 0.04),
+    "heath": (GeneratedMaps("heath", 0.10, (0.10189, 0.10542, 0.04091, 0.4996, 1, 1)), 0.6, 1.0),
+    "tussock": (GeneratedMaps("tussock", 0.20, (0.23222, 0.20052, 0.0999, 0.39684, 1, 1)), 0.55, 1.0),
+    "undergrowth": (
+        GeneratedMaps("undergrowth", 0.08, (0.06318, 0.09052, 0.02555, 0.40279, 1, 1)),
+        0.55,
+        1.0,
+    ),
+    "gravel": (GeneratedMaps("gravel", 0.25, (0.30577, 0.2418, 0.16701, 0.38797, 1, 1)), 0.5, 1.0),
+    "regolith": (GeneratedMaps("regolith", 0.14, (0.14064, 0.13995, 0.13861, 0.72119, 1, 1)), 0.3, 1.0),
+    "salt": (GeneratedMaps("salt", 0.7, (0.72409, 0.69793, 0.64956, 0.20866, 1, 1)), 0.0, 1.0),
+    "clay": (GeneratedMaps("clay", 0.4, (0.41789, 0.39676, 0.37124, 0, 1, 1)), 0.0, 1.0),
 }
 BUILTIN_NAMES = tuple(BUILTINS)

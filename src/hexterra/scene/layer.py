@@ -1,12 +1,19 @@
 """A material, and where on the ground it lies."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+from hexterra.errors import InputError
 from hexterra.materials.material import MATERIAL_ADVICE, Material
 from hexterra.options import ELEVATIONS, Limits, Option, Slider, check_fields, with_options
 from hexterra.scene.overlays import Mask
+from hexterra.terrain.climate.lines import Line
+from hexterra.terrain.climate.zones import Zone
+
+MAX_LAYERS = 8
+LayerClimate = Line | Sequence[Zone] | None
 
 
 @with_options
@@ -33,6 +40,11 @@ class Layer:
     mask: Annotated[
         Any, Option("Confines it further: a `Mask`, or its source.", takes=Mask | Path | None, check=Mask.of)
     ] = None
+    climate: Annotated[
+        LayerClimate, Option("The zones that confine it, or the line that its heights rise and fall with.")
+    ] = None
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if self.climate == ():
+            raise InputError("Layer climate is empty; give the zones that it lies in, or None.")

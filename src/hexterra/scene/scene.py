@@ -15,7 +15,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
 from hexterra.scene.cover import Cover
 from hexterra.scene.keyframe import Keyframe, check_order
-from hexterra.scene.layer import Layer
+from hexterra.scene.layer import MAX_LAYERS, Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape
 from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
@@ -26,7 +26,6 @@ from hexterra.terrain.keywords import TerrainKeywords
 from hexterra.terrain.terrain import Terrain, check_terrain
 from hexterra.terrain.water.surface import WaterSurface
 
-MAX_LAYERS = 8
 MAX_MODEL_MATERIALS = 240
 _AFTERNOON = Sun()
 

@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from hexterra.terrain.climate.climate import find_climate
+from hexterra.terrain.climate.snow import could_carry_snow, sample_step
+from hexterra.terrain.climate.zones import ZONES
 from hexterra.terrain.crs import crs_name
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.grid import extremes, slices
@@ -15,8 +18,10 @@ def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
     """Labelled lines about the raster. It is read once, and nothing is prepared for rendering."""
     (rows, columns), (dx, dy) = raster.shape, raster.cell_size
     low, high, summit, voids = math.inf, -math.inf, 0, 0
+    step, samples = sample_step(raster.shape), []
     for span in slices(rows, _STRIP_ROWS):
         strip = raster.read_rows(span.start, span.stop)
+        samples.append(strip[-span.start % step :: step, ::step].copy())
         voids += int(np.count_nonzero(np.isnan(strip)))
         lowest, highest = extremes(strip)
         low = min(low, lowest)  # NaN, from a strip of voids, loses both comparisons.
@@ -42,7 +47,30 @@ def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
         lines.append(("Highest", f"x {_metres(x)}, y {_metres(y)}{degrees}"))
     if place:
         lines += [("Centre", _degrees(*place.lon_lat(0, 0))), ("CRS", crs_name(place.crs))]
+    if low <= high:
+        cover = _cover(raster, np.concatenate(samples), (low, high))
+        lines.append(("Cover", f"{cover}. It is scenery, not data: --style plain invents nothing."))
     return lines + [("Note", note) for note in raster.notes]
+
+
+def _cover(raster: HeightRaster, samples_m: np.ndarray, range_m: tuple[float, float]) -> str:
+    """The style that a scene gets by default, and why."""
+    place = raster.georeference
+    if place is None:
+        style = "alpine" if could_carry_snow(samples_m, range_m) else "temperate"
+        return f"{style}, by the relief, as there are no coordinates"
+    if not place.on_earth:
+        return "regolith, as it is not on Earth"
+    (rows, columns), (dx, dy) = raster.shape, raster.cell_size
+    climate = find_climate(place, ((columns - 1) * dx, (rows - 1) * dy))
+    shares = [f"{zone} {climate.land_shares[ZONES.index(zone)]:.0%}" for zone in climate.zones]
+    text = f"{', '.join(shares if len(shares) > 1 else climate.zones)}, by the climate"
+    snow_line_m = climate.lines_m[..., -1].mean()
+    return (
+        f"{text}, with snow above about {round(snow_line_m, -2):.0f} m"
+        if 0 < snow_line_m < range_m[1]
+        else text
+    )
 
 
 def _metres(value: float) -> str:

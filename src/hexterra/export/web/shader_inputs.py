@@ -53,7 +53,7 @@ def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]
     """For the ground, sky, walls and water. `heights` are the posts of that level of the pyramid."""
     terrain, blocks = scene.terrain, sky_blocks(scene)
     smaller, resources = _with_smaller_maps(scene), Resources()
-    ground = material_blocks(smaller, resources, atlas=True)
+    ground = material_blocks(scene, resources, atlas=True)
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None

@@ -3,7 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from hexterra.materials.procedural.surface import SIZE
+from hexterra.materials.procedural.noise import blur
+from hexterra.materials.procedural.surface import SIZE, Surface
 
 _FINE = 2 * SIZE  # Strokes are drawn at twice the size and averaged down.
 _MAX_HEIGHT = 51.0  # Texels, held in 8 bits.
@@ -54,6 +55,16 @@ class Blades:
         bands = Image.frombytes("CMYK", (_FINE, _FINE), self._samples.tobytes()).reduce(2).split()
         means = np.array([np.asarray(band) for band in bands], np.float32) / (255 * np.maximum(cover, 0.25))
         return cover, means[3] * _MAX_HEIGHT, means[:3] ** 2
+
+    def lay_on(self, surface: Surface) -> None:
+        """Add the strokes as plants. Light scatters in them, so their height is blurred."""
+        cover, lift, albedo = self.resolve()
+        lift *= cover
+        ground, surface.height = surface.height, surface.height + lift
+        surface.paint(cover, albedo)
+        surface.darken_hollows(2.5, 0.9)
+        surface.darken_hollows(12, 1.4)
+        surface.height = ground + 0.1 * lift + 0.45 * blur(lift, 4.0)
 
 
 def headings(rng: np.random.Generator, count: int) -> np.ndarray:

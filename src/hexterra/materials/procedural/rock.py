@@ -9,7 +9,7 @@ from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 _SPLITS = 8
 
 
-def _blocks(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def ragged_blocks(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Nine ragged blocks: each texel's block, its x and y within it, and its distance from the edge."""
     steps = np.arange(SIZE, dtype=np.float32)
     x, y = (axis + 3.2 * fractal_noise(rng, SIZE, 260, 3, hurst=0.85) for axis in (steps, steps[:, None]))
@@ -35,7 +35,7 @@ def _fracture(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndar
 
     Each crack ends at an older one, as rock joints do. Each split leaves a step, a crease or no trace.
     """
-    piece, x, y, edge = _blocks(rng)
+    piece, x, y, edge = ragged_blocks(rng)
     count = 9
     strike = rng.normal(0.25, 0.15, count)
     opening = fractal_noise(rng, SIZE, 200, 6, hurst=0.7)

@@ -5,7 +5,7 @@ import numpy as np
 from hexterra.interpolation import smoothstep
 from hexterra.materials.procedural.blades import Blades, headings, places, value_at
 from hexterra.materials.procedural.noise import blur, fractal_noise
-from hexterra.materials.procedural.stones import scatter_stones
+from hexterra.materials.procedural.stones import scatter_clods, scatter_stones
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _WET_PATCH = 690 + 330j
@@ -23,21 +23,6 @@ def _pebbles(rng: np.random.Generator) -> dict[complex, float]:
     return pebbles
 
 
-def _clods(
-    rng: np.random.Generator, chance: np.ndarray, radius: float, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The height of up to `count` small lumps, which lie where `chance` is high, and a tone for each."""
-    texels = rng.integers(SIZE * SIZE, size=count)
-    texels = texels[rng.random(count) < 0.15 + chance.take(texels)]
-    mass, tone = np.zeros((2, SIZE, SIZE), np.float32)
-    mass.put(texels, rng.uniform(0.4, 1.3, len(texels)))
-    tone.put(texels, rng.normal(0.3, 1.0, len(texels)))
-    sigma = 0.7 * radius
-    mass, tone = (blur(image, sigma) * (2 * np.pi * sigma**2) for image in (mass, tone))
-    ragged = mass * (1 + 0.25 * fractal_noise(rng, SIZE, 4 * radius, max(2.0, radius)))
-    return radius * np.tanh(1.3 * np.maximum(ragged - 0.25, 0.0)), np.clip(tone, -2.0, 2.0)
-
-
 def soil(rng: np.random.Generator) -> Surface:
     lumps = fractal_noise(rng, SIZE, 260, 3, hurst=0.8)
     crumbs = fractal_noise(rng, SIZE, 14, 2.5, hurst=0.5)
@@ -51,11 +36,11 @@ def soil(rng: np.random.Generator) -> Surface:
     height = 2.2 * lumps + (0.12 + 0.2 * loose) * crumbs + 0.1 * grains
     shade = np.exp(0.14 * mottle + 0.06 * crumbs + 0.15 * grains - 0.15 * loose)
     for radius, count in ((1.3, 26_000), (2.2, 6000), (3.6, 1100), (6.0, 130)):
-        clods, tone = _clods(rng, loose, radius, count)
+        clods, tone = scatter_clods(rng, loose, radius, count)
         height += clods * (1 + 0.15 * crumbs)
         shade *= np.exp(0.25 * tone)
     surface = Surface(height * (1 - 0.7 * wet) - 3 * damp, tinted((0.185, 0.132, 0.083), shade))
-    grit, tone = _clods(rng, loose, 1.7, 2600)
+    grit, tone = scatter_clods(rng, loose, 1.7, 2600)
     surface.paint(0.8 * smoothstep(0.1, 0.6, grit), (0.25, 0.215, 0.165), np.exp(0.4 * tone))
     surface.height += grit
     surface.albedo *= 1 - 0.5 * damp - 0.17 * wet

@@ -1,10 +1,10 @@
-"""Loose stones, bedded in a surface."""
+"""Loose stones and clods, bedded in a surface."""
 
 import numpy as np
 
 from hexterra.interpolation import smoothstep
-from hexterra.materials.procedural.noise import fractal_noise
-from hexterra.materials.procedural.surface import SIZE, Surface
+from hexterra.materials.procedural.noise import blur, fractal_noise
+from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _ALBEDOS = np.array([(0.23, 0.205, 0.165), (0.24, 0.19, 0.13), (0.16, 0.145, 0.125), (0.27, 0.235, 0.18)])
 _FACES = 22
@@ -42,6 +42,36 @@ def scatter_stones(
         surface.height[rows, columns] = np.maximum(ground, top)
         covered[rows, columns] = np.maximum(covered[rows, columns], cover)
     return covered
+
+
+def scatter_clods(
+    rng: np.random.Generator, chance: np.ndarray, radius: float, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The height of up to `count` small lumps, which lie where `chance` is high, and a tone for each."""
+    texels = rng.integers(SIZE * SIZE, size=count)
+    texels = texels[rng.random(count) < 0.15 + chance.take(texels)]
+    mass, tone = np.zeros((2, SIZE, SIZE), np.float32)
+    mass.put(texels, rng.uniform(0.4, 1.3, len(texels)))
+    tone.put(texels, rng.normal(0.3, 1.0, len(texels)))
+    sigma = 0.7 * radius
+    mass, tone = (blur(image, sigma) * (2 * np.pi * sigma**2) for image in (mass, tone))
+    ragged = mass * (1 + 0.25 * fractal_noise(rng, SIZE, 4 * radius, max(2.0, radius)))
+    return radius * np.tanh(1.3 * np.maximum(ragged - 0.25, 0.0)), np.clip(tone, -2.0, 2.0)
+
+
+def gritty_earth(rng: np.random.Generator, albedo: tuple[float, float, float]) -> Surface:
+    """Dry, bare ground with patches of grit."""
+    crumbs, grains = fractal_noise(rng, SIZE, 14, 2.5), grain(rng)
+    loose = smoothstep(-1.5, 1.5, fractal_noise(rng, SIZE, 220, 20))
+    height = 2.2 * fractal_noise(rng, SIZE, 280, 4, hurst=0.9) + 0.2 * crumbs + 0.08 * grains
+    shade = np.exp(
+        0.07 * fractal_noise(rng, SIZE, 300, hurst=0.3) + 0.05 * crumbs + 0.1 * grains - 0.15 * loose
+    )
+    for radius, count in ((1.4, 22_000), (2.6, 5000)):
+        grit, tone = scatter_clods(rng, loose, radius, count)
+        height += grit
+        shade *= np.exp(-0.3 * tone)
+    return Surface(height, tinted(albedo, shade))
 
 
 def _dome(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, sharpness: float) -> np.ndarray:

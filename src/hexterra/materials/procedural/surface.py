@@ -38,7 +38,7 @@ class Surface:
                 [quantize(srgb_from_linear(c * (mean_albedo / luminance))) for c in self.albedo]
             ),
             "normal": normals_from_height(self.height, span=1 / SIZE),
-            "height": quantize((self.height - self.height.min()) / np.ptp(self.height)),
+            "height": quantize((self.height - self.height.min()) / (np.ptp(self.height) or 1)),
         }
         return maps if self.roughness is None else maps | {"roughness": quantize(self.roughness)}
 

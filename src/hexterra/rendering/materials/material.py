@@ -1,12 +1,13 @@
 """All that shaders/materials/material.glsl is told of a scene."""
 
 from hexterra.gpu.blocks import Block, Define
+from hexterra.rendering.materials.climate import climate_block
 from hexterra.rendering.materials.hex_tiling import material_means
 from hexterra.rendering.materials.layers import layer_block
 from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
 from hexterra.rendering.materials.overlays import colormap_block, drape_block
-from hexterra.rendering.materials.relief import relief_block
+from hexterra.rendering.materials.relief import relief_block, ruggedness_block
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.water.level import water_level_block
 from hexterra.scene.scene import Scene
@@ -35,6 +36,10 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[
     ]
     if any(layer.mask for layer in layers):
         blocks.append(resources.get(mask_block, terrain, tuple(layer.mask for layer in layers)))
+    if any(layer.climate for layer in layers):
+        blocks.append(resources.get(climate_block, terrain, tuple(layer.climate for layer in layers)))
+    if scene.cover and scene.cover.is_natural:
+        blocks.append(resources.get(ruggedness_block, terrain))
     if scene.drape:
         blocks.append(resources.get(drape_block, scene.drape.on(terrain), terrain))
     if scene.colormap:

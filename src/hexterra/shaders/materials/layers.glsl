@@ -2,10 +2,11 @@
 
 #include <LayerBlock>
 #include <TextureRangeBlock>
+#include "materials/climate.glsl"
 #include "materials/masks.glsl"
 #include "materials/material_set.glsl"
 
-// Each layer's weight, from its limits and its mask. Later layers paint over earlier ones.
+// Each layer's weight, from its limits, its climate and its mask. Later layers paint over earlier ones.
 void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) {
     // The tangent of half the slope, which is within 5% of half the angle up to 45 degrees.
     float steepness = point.rise / (1.0 + sqrt(1.0 + point.rise * point.rise));
@@ -19,6 +20,7 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
     // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
     vec2 blur = vec2(0.25, 0.08 * steepness) * min(2.0 * point.footprint.width_m, 1.0) * point.footprint.stretch;
 
+    mat2x4 climate = read_climate(point.post);
     float uncovered = 1.0;
     for (int i = LAYERS - 1; i > 0; i--) {
         // Each vec4 is for the four limits: the lowest and highest elevation, the least and greatest slope.
@@ -29,8 +31,14 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
         // Without noise, a border by height is only as wide as a few pixels.
         half_width.xy = mix(min(half_width.xy, 2.0 * point.footprint.width_m * point.rise + 1e-9), half_width.xy, min(noise, 1.0));
         vec4 limits = vec4(layer_elevations_m[i], layer_steepnesses[i]);
+#if SHIFTED_LAYERS
+        if ((SHIFTED_LAYERS >> i & 1) == 1) limits.xy += climate[i / 4][i & 3];
+#endif
         vec4 inside = clamp(0.5 + (value - limits) * vec4(0.5, -0.5, 0.5, -0.5) / half_width, 0.0, 1.0);
         weights[i] = uncovered * inside.x * inside.y * inside.z * inside.w;
+#if ZONED_LAYERS
+        if ((ZONED_LAYERS >> i & 1) == 1) weights[i] *= zone_weight(climate[i / 4][i & 3], relief, point.convexity);
+#endif
 #if MASKED_LAYERS
         if ((MASKED_LAYERS >> i & 1) == 1) weights[i] *= read_mask(i, point, noise, relief);
 #endif

@@ -21,7 +21,7 @@ const vec4 BARE_COLOR = vec4(0.25);
 Ground material(GroundPoint point) {
     Relief relief = Relief(vec3(0.0), 0.0, 0.0);
 #if RELIEF
-    relief = read_relief(point.position, point.normal, point.footprint);
+    relief = read_relief(point.position, point.normal, point.footprint, read_ruggedness(point.post));
 #endif
     Ground ground;
     layer_weights(point, relief, ground.weights);

@@ -4,6 +4,7 @@
 
 #include "materials/hex_maps.glsl"
 #include <ReliefBlock>
+#include <RuggednessBlock>
 
 struct Relief {
     vec3 gradient;  // In the surface.
@@ -22,12 +23,24 @@ vec3 relief_plane_weights(vec3 normal) {
     return normalize(max(weights / (weights.x + weights.y + weights.z) - 0.1, 0.0));
 }
 
-Relief read_relief(Position position, vec3 normal, Footprint footprint) {
+// 0 where the measured ground is smooth, and 1 where it is rough enough to have large crags.
+float read_ruggedness(vec2 post) {
+#if RUGGEDNESS
+    return textureLod(ruggedness_map, post * ruggedness_uv_scale, 0.0).r;
+#else
+    return 1.0;
+#endif
+}
+
+// `ruggedness` scales the largest crags, which are the only ones that show from afar.
+Relief read_relief(Position position, vec3 normal, Footprint footprint, float ruggedness) {
     footprint.width_m = footprint.relief_width_m;
-    vec3 plane_weights = relief_plane_weights(normal);
+    // A smooth face takes the map of level ground at the largest scale, since the other has ribs and ledges.
+    vec3 plane_weights = relief_plane_weights(normal * vec3(vec2(0.4 + 0.6 * ruggedness), 1.0));
     // Plains have no large crags, and made-up ones would drown the small forms that they really have.
-    float rugged = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);
-    vec3 strength = vec3(rugged, 1.0, 0.3 + 0.7 * rugged);  // Of the gradient, the height and the tone.
+    float sloping = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);
+    vec3 strength = vec3(sloping, 1.0, 0.3 + 0.7 * sloping);  // Of the gradient, the height and the tone.
+    strength = mix(vec3(0.0, 0.35, 0.43), strength, ruggedness);
 
     Relief sum = Relief(vec3(0.0), 0.0, 0.0);
     float scale = 0.0, fade = 1.0, tiles_per_m = relief_tiles_per_m;
@@ -46,8 +59,11 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint) {
             sum = Relief(sum.gradient + gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
         } while (any_left(weights));
 
+#if RUGGEDNESS
+        plane_weights = relief_plane_weights(normal);
+#endif
         tiles_per_m *= relief_scale_step;
-        strength = scale == 0.0 ? vec3(0.4 + 0.4 * rugged, 0.4, 0.7) : vec3(0.3, 0.16, 0.35);
+        strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.7) : vec3(0.3, 0.16, 0.35);
         fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);
     } while (++scale < relief_scales && fade > 0.0);
     // The maps hold four standard deviations either way.
