@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: demo gallery test lint bench driver
+.PHONY: demo gallery test test-godot lint bench driver
 .DELETE_ON_ERROR:
 
 demo: driver
@@ -19,8 +19,13 @@ gallery: driver
 	grep '^hexterra ' docs/gallery.md | (cd out/gallery && PATH="$(CURDIR)/$(BIN):$$PATH" sh -e)
 	cp out/gallery/*.webp docs/images/
 
-test: .venv/dev.installed node_modules/.installed driver
+test: .venv/dev.installed node_modules/.installed $(BIN)/slangc driver
 	$(BIN)/pytest $(ARGS)
+
+# On Debian only. It unpacks 500 MB.
+test-godot: .venv/dev.installed .venv/godot/godot driver
+	sh scripts/apt-install.sh xvfb libglx-mesa0 mesa-vulkan-drivers
+	GODOT="$(CURDIR)/.venv/godot/godot" $(BIN)/pytest tests/export/engines/in_godot.py $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -48,6 +53,14 @@ $(BIN)/pip:
 # Without Node.js, the tests that need these packages are skipped.
 node_modules/.installed: package.json
 	if command -v npm >/dev/null; then npm install --no-package-lock --no-audit --no-fund && touch $@; fi
+
+# Slang's compiler comes in this package, which would otherwise bring PyTorch. Without it, its tests are skipped.
+$(BIN)/slangc: | $(BIN)/pip
+	-$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --target .venv/slang slangtorch==1.3.22 \
+		&& ln -sf ../slang/slangtorch/bin/slangc $@
+
+.venv/godot/godot: | $(BIN)/pip
+	sh scripts/unpack-godot.sh .venv/godot
 
 .venv/%.installed: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'

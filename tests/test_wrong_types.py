@@ -76,6 +76,7 @@ def _cases():
         (ht.fly, {"source": scene, "path": "a.gif", "seconds": 0.01} | SMALL),
         (ht.dataset, {"source": scene, "folder": "views", "views": 1, "overwrite": True} | SMALL),
         (ht.export_mesh, {"source": scene, "path": "a.ply", "texture_size": 4}),
+        (ht.export_terrain, {"source": scene, "folder": "engine"}),
         (ht.triangulate, {"terrain": terrain}),
         (ht.smooth, {"mesh": ht.icosahedron(), "level": 1}),
         (ht.icosahedron, {}),

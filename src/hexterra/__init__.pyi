@@ -3,6 +3,7 @@
 from .errors import HexterraError as HexterraError
 from .export.compare import compare as compare
 from .export.dataset.dataset import dataset as dataset
+from .export.engines.export import export_terrain as export_terrain
 from .export.mesh.export import export_mesh as export_mesh
 from .export.texture.bake import bake as bake
 from .export.video.fly import fly as fly

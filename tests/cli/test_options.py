@@ -107,9 +107,10 @@ def test_python_a_scene_file_and_the_commands_share_their_defaults():
     written, called = ht.Scene.open("scene.toml").layers[0].material, ht.Material.open("photo.png")
     assert (written.relief, written.tile_size) == (called.relief, called.tile_size) == (0.7, 3)
     assert written.tiling == ht.Tiling(period=(2, 3)) == ht.Tiling(0, period=(2, 3))
+    functions = {"mesh": "export_mesh", "export": "export_terrain", "web": "terrain_page"}
     for name in main.COMMANDS:
         command = main.load_command(name)
-        function = getattr(ht, {"mesh": "export_mesh", "web": "terrain_page"}.get(name, name), None)
+        function = getattr(ht, functions.get(name, name), None)
         parameters = inspect.signature(function).parameters if function else {}
         for option in command.params:
             if option.name in parameters and option.default is not None and not option.required:

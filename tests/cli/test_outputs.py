@@ -32,6 +32,7 @@ def _inputs(hexterra):
     for name in ("set/rock_color.png", "skin.png", "picture.png"):
         Image.fromarray(noise((16, 16))).save(name)
     Image.new("L", (8, 8), 200).save("mask.png")
+    Path("rock.toml").write_text('format = 1\n[terrain]\nsource = "dem.tif"\n[[layers]]\nmaterial = "set"')
     Path("paint.mtl").write_text("newmtl a\nmap_Kd skin.png\n")
     Path("quad.obj").write_text("mtllib paint.mtl\nusemtl a\n" + QUAD)
 
@@ -77,7 +78,8 @@ def assert_refused(hexterra, line, message):
         "smooth quad.obj -o out/a.obj",
         "bake set --size 32 -o out",
         f"compare quad.obj {SMALL} --supersample 1 -o out/a.jpg",
-        "generate --posts 17 -o out/a.tif",
+        *(f"generate --posts 17 -o out/a.{suffix}" for suffix in ("tif", "png")),
+        "export rock.toml -o out --engine unity",
         "web dem.tif -o out",
         "web --module -o out",
     ],

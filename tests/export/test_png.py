@@ -4,11 +4,19 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hexterra.export.png import png_bytes
+from hexterra.export.png import PngWriter, png_bytes
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (7, 1, 3), (33, 50), (200, 301, 3)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (7, 1, 3), (33, 50), (5, 9, 4), (200, 301, 3)])
 def test_pillow_reads_back_the_pixels(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)[::-1]
     Image.open(io.BytesIO(png_bytes(pixels))).verify()  # The chunks' checksums.
     np.testing.assert_array_equal(Image.open(io.BytesIO(png_bytes(pixels))), pixels)
+
+
+def test_16_bits_are_written_in_strips():
+    levels = np.random.default_rng(0).integers(0, 2**16, (300, 257), np.uint16)
+    writer = PngWriter(file := io.BytesIO(), len(levels))
+    for strip in np.split(levels, [1, 2, 290]):
+        writer.write(strip)
+    np.testing.assert_array_equal(Image.open(file), levels)

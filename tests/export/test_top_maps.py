@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hexterra as ht
-from hexterra.export.texture.top_maps import top_maps
+from hexterra.export.texture.top_maps import bare_ground, top_maps
 
 COLORS = [(200, 40, 40), (40, 200, 40), (40, 40, 200), (200, 200, 40), (40, 200, 200), (128, 128, 128)]
 
@@ -31,6 +31,13 @@ def test_a_wall_shades_the_ground_west_of_it():
     assert 700 - 5 * dark.min() == pytest.approx(173, abs=12)
     assert maps.sun_visibility[100, 170:].min() == 255
     assert maps.ambient_occlusion[100, 136] < maps.ambient_occlusion[100, 10] - 20
+
+
+def test_the_ground_keeps_the_layers_that_its_water_gave_it():
+    terrain = ht.Terrain(np.tile(np.linspace(0, 3000, 9), (9, 1)), 1000)
+    flooded = ht.Scene(terrain, water=2000)
+    assert bare_ground(flooded).layers == flooded.layers != ht.Scene(terrain).layers
+    assert bare_ground(flooded).cover is flooded.cover and flooded.layers.water == 2000
 
 
 def test_holes_take_the_colour_around_them():

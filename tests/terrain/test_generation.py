@@ -81,8 +81,6 @@ def test_command_writes_the_same_terrain(tmp_path):
     reopened, made = ht.Terrain.open(path), ht.generate(3, 78)
     assert reopened.size == pytest.approx(made.size, rel=1e-12)
     np.testing.assert_allclose(sampled(reopened, 78), sampled(made, 78), atol=1e-3)
-    with pytest.raises(ht.HexterraError, match=r"\.tif"):
-        landscape.save_landscape(tmp_path / "land.png", 3, 78)
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ COMMANDS = {
     "fetch": "Download the heights of any place on land from Copernicus GLO-30.",
     "generate": "Make an eroded alpine landscape, 15 km square, and save its heights.",
     "mesh": "Export a terrain as a simplified mesh with baked textures.",
+    "export": "Export a terrain's heightmap, layer weights and textures for Unity, Unreal or Godot.",
+    "shader": "Write the hex-tiling as GLSL, or as a shader for Unity, Unreal or Godot.",
     "smooth": "Round off a low-poly model with curved PN-triangles.",
     "bake": "Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly.",
     "compare": "Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles.",

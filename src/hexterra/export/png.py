@@ -1,31 +1,54 @@
-"""A fast PNG encoder, for the many frames of a flight or a dataset.
+"""A fast PNG encoder, for the many frames of a flight, and for heightmaps too large to hold in memory.
 
 Pillow tries several filters on every row, and deflates with zlib. One fixed filter and Intel's ISA-L
 compress a rendered frame as well, in a seventh of the time.
 """
 
+import io
 import struct
+from typing import BinaryIO
 
 import numpy as np
 from isal import isal_zlib
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_COLOR_TYPES = {1: 0, 3: 2}  # By the number of channels.
+_COLOR_TYPES = {1: 0, 3: 2, 4: 6}  # By the number of channels.
 _SUB_FILTER = 1  # Each byte is stored less that of the pixel to its left.
 
 
+class PngWriter:
+    """Writes a picture of `height` rows a strip at a time, from the top. The last row ends the file."""
+
+    def __init__(self, file: BinaryIO, height: int) -> None:
+        self._file, self._height, self._rows_written = file, height, 0
+        self._compressor = isal_zlib.compressobj(2)
+
+    def write(self, pixels: np.ndarray) -> None:
+        """Add rows of uint8 or uint16: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4)."""
+        height, width, channels = np.atleast_3d(pixels).shape
+        if self._rows_written == 0:
+            self._file.write(_SIGNATURE)
+            depth_and_type = 8 * pixels.itemsize, _COLOR_TYPES[channels]
+            self._chunk(b"IHDR", struct.pack(">IIBBBBB", width, self._height, *depth_and_type, 0, 0, 0))
+        rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).view(np.uint8).reshape(height, -1)
+        pixel_bytes = channels * pixels.itemsize
+        filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+        filtered[:, 0] = _SUB_FILTER
+        filtered[:, 1:] = rows
+        filtered[:, 1 + pixel_bytes :] -= rows[:, :-pixel_bytes]
+        self._rows_written += height
+        data = self._compressor.compress(filtered.data)
+        if self._rows_written == self._height:
+            self._chunk(b"IDAT", data + self._compressor.flush())
+            self._chunk(b"IEND", b"")
+        elif data:
+            self._chunk(b"IDAT", data)
+
+    def _chunk(self, kind: bytes, data: bytes) -> None:
+        self._file.write(len(data).to_bytes(4) + kind + data + isal_zlib.crc32(kind + data).to_bytes(4))
+
+
 def png_bytes(pixels: np.ndarray) -> bytes:
-    """The content of a PNG file, for uint8 grey (H, W) or RGB (H, W, 3)."""
-    height, width, channels = np.atleast_3d(pixels).shape
-    rows = pixels.reshape(height, width * channels)
-    filtered = np.empty((height, 1 + width * channels), np.uint8)
-    filtered[:, 0] = _SUB_FILTER
-    filtered[:, 1:] = rows
-    filtered[:, 1 + channels :] -= rows[:, :-channels]
-    header = struct.pack(">IIBBBBB", width, height, 8, _COLOR_TYPES[channels], 0, 0, 0)
-    data = isal_zlib.compress(filtered.data, 2)
-    return b"".join([_SIGNATURE, _chunk(b"IHDR", header), _chunk(b"IDAT", data), _chunk(b"IEND", b"")])
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return len(data).to_bytes(4) + kind + data + isal_zlib.crc32(kind + data).to_bytes(4)
+    """The content of a PNG file."""
+    PngWriter(file := io.BytesIO(), len(pixels)).write(pixels)
+    return file.getvalue()

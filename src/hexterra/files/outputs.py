@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
+from typing import NoReturn
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath, sidecars, write_files
@@ -29,10 +30,20 @@ def check_outputs(
         _check_writable(output)
     for path in derived:
         if os.path.lexists(path) and not is_signed(path):
-            raise OutputError(
-                f"{path} is not from hexterra, or has been edited, and the output would replace it. "
-                "Move it away, or choose another name or folder."
-            )
+            refuse_to_replace(path)
+
+
+def refuse_to_replace(path: Path) -> NoReturn:
+    """Raise the error for a file that is in an output's way."""
+    raise OutputError(
+        f"{path} is not from hexterra, or has been edited, and the output would replace it. "
+        "Move it away, or choose another name or folder."
+    )
+
+
+def is_among(path: Path, files: Iterable[StrPath]) -> bool:
+    """Whether `path` is one of `files`, under any of its names."""
+    return _identity(path) in map(_identity, files)
 
 
 def write_outputs(
@@ -47,10 +58,9 @@ def write_outputs(
     """
     derived, inputs = derived or {}, list(inputs)
     check_outputs(named, inputs, derived)
-    read = set(map(_identity, inputs))
     write_files(
         [*named.items(), *((path, signed(content, path.suffix)) for path, content in derived.items())],
-        remove=[path for path in outdated if is_signed(path) and _identity(path) not in read],
+        remove=[path for path in outdated if is_signed(path) and not is_among(path, inputs)],
     )
 
 

@@ -24,22 +24,8 @@ class ModelKeywords(TypedDict, total=False):
     texture: str | PathLike[str] | None
     subdivisions: int | None
 
-class _Shared(TerrainKeywords, ModelKeywords, total=False):
+class ExportKeywords(TerrainKeywords, total=False):
     layers: Sequence[Layer] | None
-    drape: str | PathLike[str] | Any | None
-    colormap: str | None
-    water: float | None
-    models: Sequence[Model]
-    shadows: bool
-    occlusion: bool
-    haze: float
-    atmosphere: Literal["earth", "mars", "none"] | None
-    exposure: float
-    auto_exposure: bool
-    curvature: bool | None
-    cameras: Mapping[str, Camera]
-    track: Track | str | PathLike[str] | None
-    keyframes: Sequence[Keyframe]
     style: (
         Literal[
             "ice",
@@ -57,6 +43,22 @@ class _Shared(TerrainKeywords, ModelKeywords, total=False):
         ]
         | None
     )
+
+class _Shared(ExportKeywords, ModelKeywords, total=False):
+    drape: str | PathLike[str] | Any | None
+    colormap: str | None
+    water: float | None
+    models: Sequence[Model]
+    shadows: bool
+    occlusion: bool
+    haze: float
+    atmosphere: Literal["earth", "mars", "none"] | None
+    exposure: float
+    auto_exposure: bool
+    curvature: bool | None
+    cameras: Mapping[str, Camera]
+    track: Track | str | PathLike[str] | None
+    keyframes: Sequence[Keyframe]
     time: datetime | str | None
     drape_bands: Sequence[int | str] | None
 

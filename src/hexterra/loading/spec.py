@@ -26,6 +26,7 @@ SHORTCUTS = {
     "drape_bands": DRAPE_BANDS,
 }
 SCENE_OPTIONS = options_of(Scene) | SHORTCUTS
+EXPORTED_OPTIONS = {name: SCENE_OPTIONS[name] for name in ("layers", "style")}  # Those that reach an engine.
 MODEL_OPTIONS = options_of(Model, "mesh") | {
     "subdivisions": Option(
         "Of the built-in model, icosahedron: 0 to 8.", 0, 8, takes=int | None, flag="--subdivisions N"

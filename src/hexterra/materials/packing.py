@@ -86,7 +86,7 @@ def resampled_maps(
         enlarged = resized(resized(texels, shape), (enlarge * shape[0], enlarge * shape[1]))
         maps[kind] = np.pad(enlarged, [(1, 1), (1, 1), (0, 0)][: texels.ndim], "wrap")
     bordered = maps["color"].shape[:2]
-    greys = {kind: maps.get(kind, np.full(bordered, value, np.uint8)) for kind, value in _MISSING.items()}
+    greys = {kind: map_or_default(maps, kind) for kind in _MISSING}
     slopes, mean_slope = np.zeros((2, 1, 1)), np.zeros(2)
     if "normal" in maps:
         slopes, mean_slope = _slopes(maps["normal"], _STEEPEST_IN_FLOATS)
@@ -94,6 +94,11 @@ def resampled_maps(
     details[..., 0], details[..., 1] = slopes + 128 / 255
     details[..., 2], details[..., 3] = fractions[greys["roughness"]], fractions[greys["occlusion"]]
     return np.dstack([maps["color"], greys["height"]]), details, mean_slope
+
+
+def map_or_default(maps: dict[str, np.ndarray], kind: str) -> np.ndarray:
+    """The height, roughness or occlusion map, or else what a material without one is drawn with."""
+    return maps[kind] if kind in maps else np.full(maps["color"].shape[:2], _MISSING[kind], np.uint8)
 
 
 def _resized_in_linear_light(color: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

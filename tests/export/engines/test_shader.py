@@ -52,7 +52,9 @@ _HLSL = """{before}
 Texture2D color_map, normal_map;
 SamplerState filtered;
 {code}
-void main(float2 uv : TEXCOORD0, out float4 color : SV_Target0, out float3 normal : SV_Target1) {{ {main} }}"""
+void main(float2 uv : TEXCOORD0, out float4 color : SV_Target0, out float3 normal : SV_Target1) {{
+{main}
+}}"""
 # Unity keeps a normal's x in alpha on desktops.
 _UNITY = """#define UNITY_VERSION 600000
 #define UNITY_TEXTURE_INCLUDED

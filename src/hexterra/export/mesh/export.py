@@ -14,6 +14,7 @@ import numpy as np
 from hexterra.errors import InputError, check_number
 from hexterra.export.mesh import parts
 from hexterra.export.mesh.splat import splat_files
+from hexterra.export.origin import map_origin
 from hexterra.export.texture.top_maps import TopMaps, check_map_side, top_maps
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs
@@ -24,8 +25,6 @@ from hexterra.meshes.io.writing import check_model_name, side_stem, write_model
 from hexterra.meshes.parts import Part
 from hexterra.options import Option, with_options
 from hexterra.scene.scene import Scene
-from hexterra.terrain.crs import ellipsoid
-from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, check_post_count, triangulate
 
 _GLTF = (".glb", ".gltf")
@@ -120,7 +119,7 @@ def export_mesh(
     base_z = scene.floor_z if block else terrain.height_range[0]
     scale = 1.0 if fit is None else fit / max(terrain.size)
     axes = _Y_UP_FROM_WORLD if suffix in (*_GLTF, ".obj") else np.eye(3)
-    origin = _origin(terrain, base_z, scale)
+    origin = map_origin(terrain, base_z, scale)
     weights = None if maps is None else maps.weights
     paths = write_model(
         path,
@@ -169,21 +168,3 @@ def _transformed(part: Part, base_z: float, scale: float, axes: np.ndarray) -> P
     normals, tangents = (None if each is None else each @ axes.T for each in (part.normals, part.tangents))
     vertices = (part.vertices - (0, 0, base_z)) * scale @ axes.T
     return replace(part, vertices=vertices, normals=normals, tangents=tangents)
-
-
-def _origin(terrain: Terrain, base_z: float, scale: float) -> dict[str, Any]:
-    origin: dict[str, Any] = {
-        "elevation_m": base_z / terrain.exaggeration,
-        "exaggeration": terrain.exaggeration,
-        "units_per_m": scale,
-    }
-    if (place := terrain.georeference) is not None:
-        from rasterio.crs import CRS
-
-        crs = CRS.from_wkt(place.crs)
-        code = crs.to_epsg(confidence_threshold=90)
-        origin["crs"] = f"EPSG:{code}" if code else crs.to_proj4()
-        origin |= {"crs_xy": place.centre, "crs_units_per_m": place.units_per_m, "crs_wkt": place.crs}
-        if ellipsoid(place.crs) and np.isfinite(lon_lat := place.lon_lat(0, 0)).all():
-            origin["lon_lat"] = lon_lat
-    return origin

@@ -1,5 +1,6 @@
 """A scene's ground as maps, drawn from straight above by the renderer's own shaders."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,9 @@ from hexterra.cameras.views import top_camera
 from hexterra.errors import check_integer
 from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.settings import Show
+from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.styles import StyleLayers
 from hexterra.terrain.terrain import Terrain
 
 MAX_MAP_SIDE = 16384  # The largest texture that engines commonly take.
@@ -39,11 +42,9 @@ class TopMaps:
 
 def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps:
     """The ground's maps, with `size` pixels along the longer side. Models and water are left out."""
-    ground = replace(scene, models=(), water=None, block=False)
+    ground = bare_ground(scene)
     pixels = map_size(scene.terrain, size)
-    groups = [Show.FIRST_WEIGHTS] if weights else []  # Each holds four layers.
-    if weights and len(scene.layers) > 4:
-        groups.append(Show.LAST_WEIGHTS)
+    groups = _weight_shows(scene) if weights else ()
     (width_m, depth_m), (width, height) = scene.terrain.size, pixels
     # A terrain far narrower than one pixel would exceed the camera's limit of 50 on the pixel aspect.
     across_m = width_m / width
@@ -60,11 +61,27 @@ def top_maps(scene: Scene, size: int = 2048, *, weights: bool = True) -> TopMaps
     return TopMaps(
         albedo=drawn[Show.ALBEDO][..., :3],
         normal=drawn[Show.NORMALS][..., :3],
-        weights=_summing_to_255(np.dstack(layers)[..., : len(scene.layers)]) if layers else None,
+        weights=_summing_to_255(np.dstack(layers)[..., : len(scene.layers)]) if weights else None,
         sun_visibility=drawn[Show.LIGHT][..., 0],
         ambient_occlusion=drawn[Show.LIGHT][..., 1],
         roughness=drawn[Show.LIGHT][..., 2],
     )
+
+
+def bare_ground(scene: Scene) -> Scene:
+    """The scene without anything that would hide its ground from above."""
+    layers = copy(scene.layers)
+    if isinstance(layers, StyleLayers):
+        layers.water = None  # Or the dry scene would have its style make other layers.
+    return replace(scene, layers=layers, models=(), water=None, block=False)
+
+
+def layer_weights(renderer: Renderer, ground: Scene, camera: Camera) -> np.ndarray:
+    """The weights of `TopMaps` alone, through any camera."""
+    drawn = renderer.render_maps(ground, camera, _weight_shows(ground))
+    weights = np.dstack(list(drawn.values()))[..., : len(ground.layers)]
+    nearest = _nearby_known(weights.max(axis=2) > 0)
+    return _summing_to_255(weights.reshape(-1, weights.shape[2]).take(nearest, axis=0))
 
 
 def check_map_side(size: int) -> int:
@@ -77,6 +94,11 @@ def map_size(terrain: Terrain, size: int) -> tuple[int, int]:
     pixels_per_m = check_map_side(size) / max(terrain.size)
     width, height = (max(round(side_m * pixels_per_m), 1) for side_m in terrain.size)
     return width, height
+
+
+def _weight_shows(scene: Scene) -> tuple[Show, ...]:
+    """Each holds four layers."""
+    return (Show.FIRST_WEIGHTS, Show.LAST_WEIGHTS) if len(scene.layers) > 4 else (Show.FIRST_WEIGHTS,)
 
 
 def _nearby_known(known: np.ndarray) -> np.ndarray:

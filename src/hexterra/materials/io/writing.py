@@ -15,7 +15,7 @@ from hexterra.files.outputs import output_folder, write_outputs
 from hexterra.materials.io.names import is_image, parse_name
 from hexterra.materials.maps import flip_green
 
-_ENDINGS = {
+ENDINGS = {
     "color": "BaseColor",
     "opengl": "NormalGL",
     "directx": "NormalDX",
@@ -30,8 +30,8 @@ def write_maps(
 ) -> list[Path]:
     """Write `NAME_BaseColor.png` and so on, together, replacing none of the `inputs`."""
     folder = output_folder(folder)
-    stem = re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "material"
-    paths = {role: folder / f"{stem}_{ending}.png" for role, ending in _ENDINGS.items()}
+    stem = file_stem(name)
+    paths = {role: folder / f"{stem}_{ending}.png" for role, ending in ENDINGS.items()}
     present = sorted(folder.glob("*"))
     images = {paths[kind]: texels for kind, texels in maps.items() if kind != "normal"}
     for role in ("opengl", "directx"):
@@ -53,6 +53,11 @@ def write_maps(
     with ThreadPoolExecutor() as pool:
         write_outputs({}, inputs, derived=dict(zip(images, pool.map(_png, images.values()), strict=True)))
     return list(images)
+
+
+def file_stem(name: str) -> str:
+    """A material's name as the start of a file's."""
+    return re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "material"
 
 
 def _png(texels: np.ndarray) -> bytes:

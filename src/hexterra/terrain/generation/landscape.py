@@ -5,7 +5,7 @@ import numpy as np
 from hexterra.errors import check_integer
 from hexterra.files.atomic import StrPath, write_files
 from hexterra.files.cache import cached_arrays
-from hexterra.files.geotiff import MapGrid, check_geotiff_name, geotiff_bytes
+from hexterra.files.geotiff import MapGrid, geotiff_bytes
 from hexterra.files.outputs import check_outputs
 from hexterra.terrain.generation.grids import resample
 from hexterra.terrain.generation.ranges import CELL_M, MARGIN, WIDTH_M, mountain_ranges
@@ -26,21 +26,20 @@ def generate(seed: int = _DEFAULT_SEED, posts: int = _DEFAULT_POSTS) -> Terrain:
         seed: Chooses the landscape.
         posts: Heights along each side. More posts show the same land in finer detail.
     """
-    heights_m, cell_m = _landscape(seed, posts)
+    heights_m, cell_m = landscape_heights(seed, posts)
     return Terrain(heights_m, cell_size=cell_m)
 
 
 def save_landscape(path: StrPath, seed: int, posts: int) -> None:
     """Write the heights of `generate(seed, posts)` as a GeoTIFF."""
-    check_geotiff_name(path)
     check_outputs([path])
-    heights_m, cell_m = _landscape(seed, posts)
+    heights_m, cell_m = landscape_heights(seed, posts)
     half_m = cell_m * posts / 2
     grid = MapGrid(_LOCAL_METRES, (cell_m, 0, -half_m, 0, -cell_m, half_m))
     write_files([(path, geotiff_bytes(heights_m, grid, "metre"))])
 
 
-def _landscape(seed: int, posts: int) -> tuple[np.ndarray, float]:
+def landscape_heights(seed: int, posts: int) -> tuple[np.ndarray, float]:
     """Heights and cell size in metres. Only the default is cached, so the cache stays small."""
     seed = check_integer("seed", seed, 0, 2**64 - 1)
     posts = check_integer("posts", posts, 2, MAX_POSTS)
