@@ -43,12 +43,10 @@ def test_the_overview_fills_the_picture_and_cuts_nothing_off(shape, size):
     assert abs(top - bottom) < 0.05
 
 
-def test_the_overview_frames_the_data_and_walls_only_straight_sides():
+def test_the_overview_frames_the_data():
     heights = hills()
-    heights[60:64, 60:64] = np.nan
-    assert compose(scene_of(heights))[0].block
     heights[30:], heights[:, 30:] = np.nan, np.nan
-    assert not compose(scene_of(heights))[0].block
+    assert compose(scene_of(heights))[0].block
     left, right, top, bottom = margins(seen(scene_of(heights), size=(160, 90)))
     assert 0.02 < min(left + right, top + bottom) < 0.15
 

@@ -25,7 +25,7 @@ _PATCH, _PN = (
 _SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade models/shade"
 _FULLSCREEN = """common/classify water/surface terrain/gather_slopes materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes"""
-_PAIRS = "terrain/tile_slopes models/shadow models/tangent_map post/track"
+_PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/track"
 PROGRAMS = [
     *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),

@@ -8,7 +8,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.terrain.analysis.lookups import CoarseGrid, summit
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.grids import pool
 
 _FILL = 0.93  # The share of the picture's width or height that the terrain spans.
 # North stays up the picture, two walls show, and the default sun comes from the left.
@@ -50,14 +50,6 @@ def overview_camera(
     return Camera(eye, eye + axes[2] * np.mean((points - eye) @ axes[2]), fov)
 
 
-def has_straight_sides(terrain: Terrain) -> bool:
-    """Whether data reaches the grid's border nearly all the way round, so that walls make a clean block."""
-    if not terrain.pyramid.missing:
-        return True
-    missing = terrain.pyramid.missing[0]
-    return all(side.mean() < 0.15 for side in (missing[0], missing[-1], missing[:, 0], missing[:, -1]))
-
-
 def outline(scene: Scene) -> np.ndarray:
     """(N, 3) world points that the picture must hold."""
     terrain = scene.terrain
@@ -75,7 +67,7 @@ def outline(scene: Scene) -> np.ndarray:
         points.append(np.array(list(product(*np.outer(terrain.size, (-0.5, 0.5)), heights))))
     points += [model.centre + model.scale * model.shape.radius * _SPHERE for model in scene.models]
     if scene.block:
-        known[1:-1, 1:-1] = False
+        known &= ~pool(np.pad(known, 1), 3, 1, np.minimum)
         points.append(np.column_stack([x[known], y[known], np.full(known.sum(), scene.floor_z)]))
     return np.concatenate(points)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 import numpy as np
 
 from hexterra.cameras.framing import model_camera
-from hexterra.cameras.overview import has_straight_sides, overview_camera
+from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.errors import InputError, check_choice, check_integer, check_numbers
 from hexterra.options import Option, with_options
@@ -99,7 +99,7 @@ def compose(
         return scene, camera, size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
-    scene = replace(scene, block=scene.block or scene.water is not None or has_straight_sides(scene.terrain))
+    scene = replace(scene, block=True)
     return scene.flat_by_default(), overview_camera(scene, size[0] / size[1], fov), size
 
 

@@ -12,6 +12,7 @@ from hexterra.gpu.timing import timed
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import GBuffer, OutputBlock
 from hexterra.rendering.ground import Ground
+from hexterra.rendering.hole_walls import HoleWalls
 from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models
@@ -25,7 +26,7 @@ from hexterra.rendering.water.water import Water
 from hexterra.scene.lod import tolerance_px
 from hexterra.scene.scene import Scene
 
-FEATURES: tuple[type[Feature], ...] = (Sky, Ground, Water, Models, TerrainShadows, TrackOverlay)
+FEATURES: tuple[type[Feature], ...] = (Sky, Ground, HoleWalls, Water, Models, TerrainShadows, TrackOverlay)
 """Within each stage, they run in this order."""
 
 Arrays = dict[str, Any]

@@ -17,6 +17,7 @@ from hexterra.gpu.sources import SHADERS, load_source
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.maps import resize, shrunk
 from hexterra.rendering.gbuffer import OutputBlock
+from hexterra.rendering.hole_walls import HoleWalls, hole_walls
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
 from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
@@ -56,6 +57,8 @@ def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]
     ground = material_blocks(scene, resources, atlas=True)
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
+    if HoleWalls.is_in(scene):
+        blocks.append(hole_walls(terrain)[1])
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
     if scene.shadows and scene.sun.elevation > 0:
         blocks.append(whole_shadow_block(terrain, scene.sun, level))

@@ -83,7 +83,7 @@ def write_terrain_page(
             stacklevel=2,
         )
     terrain = scene.terrain
-    scene = compose(replace(scene, models=()), view="overview")[0]  # It decides whether there are walls.
+    scene = compose(replace(scene, models=()), view="overview")[0]
 
     scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)

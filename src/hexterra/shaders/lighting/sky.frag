@@ -1,5 +1,6 @@
 // Shades the pixels that nothing covers.
 
+#include <BaseBlock>
 #include <GridBlock>
 #include "common/read_gbuffer.glsl"
 #include "lighting/write_pixel.glsl"
@@ -7,6 +8,11 @@
 // The signed distance from the block's outline.
 float outside_block_m(vec2 place) {
     vec2 past = abs(place) - half_size_m;
+#if RAGGED_BASE
+    vec2 texels = vec2(textureSize(base_distance_map, 0));
+    vec2 uv = 0.5 + place / half_size_m * vec2(0.5, -0.5) * (1.0 - 1.0 / texels);
+    return length(vec3(max(past, 0.0), half_size_m.x * textureLod(base_distance_map, uv, 0.0).r));
+#endif
     return length(max(past, 0.0)) + min(max(past.x, past.y), 0.0);
 }
 

@@ -1,0 +1,50 @@
+import numpy as np
+from drawn import bare, points_at
+from grounds import rough
+
+import hexterra as ht
+from hexterra.terrain.analysis.outline import Outline
+
+SIZE, WALL, SKY = (200, 140), 252, 255
+X, Y = np.meshgrid(np.linspace(-640, 640, 129), np.linspace(640, -640, 129))
+HEIGHTS = 100 + rough((129, 129), np.random.default_rng(3), 120, falloff=3)
+
+
+def ring():
+    return ht.Terrain(np.where(abs(np.hypot(X, Y) - 400) < 200, HEIGHTS, np.nan), 10)
+
+
+def overview(terrain, **options):
+    return ht.render(bare(terrain), size=SIZE, supersample=1, outputs=("layer", "normal"), **options)
+
+
+def test_walls_follow_a_ragged_edge_and_a_void_and_face_away_from_the_ground(profile):
+    frame = overview(ring())
+    is_wall = (frame.layer == WALL) & (frame.normal[..., 2] == 0)
+    points = points_at(frame.camera, SIZE, np.where(is_wall, frame.depth, 0))[is_wall]
+    radii_m = np.hypot(*points[:, :2].T)
+    outward = (frame.normal[is_wall][:, :2] * points[:, :2]).sum(axis=1) / radii_m
+    for radius_m, facing in ((595, 1), (205, -1)):
+        is_on_it = abs(radii_m - radius_m) < 15
+        assert is_on_it.sum() > 300
+        assert np.median(outward[is_on_it]) * facing > 0.95
+    assert (abs(abs(radii_m - 400) - 195) < 15).all()
+
+
+def test_no_sky_shows_through_voids_large_or_small():
+    heights = np.where(np.random.default_rng(1).random(X.shape) < 0.03, np.nan, HEIGHTS)
+    heights[30:100, 30:100] = np.nan
+    heights[:4], heights[-4:], heights[:, :4], heights[:, -4:] = 150, 150, 150, 150
+    holed, whole = (overview(ht.Terrain(each, 10)) for each in (heights, np.nan_to_num(heights, nan=150)))
+    assert ((holed.layer == SKY) != (whole.layer == SKY)).mean() < 0.002
+    assert (holed.layer == WALL).mean() > (whole.layer == WALL).mean() + 0.08
+
+
+def test_a_map_of_a_block_keeps_its_holes():
+    assert np.isinf(overview(ring(), view="top", block=True).depth[65:75, 95:105]).all()
+
+
+def test_the_distance_from_the_base_is_that_from_its_outer_circle():
+    distances_m = Outline.of(ring()).distances_m()
+    x, y = np.meshgrid(*(np.linspace(-640, 640, side) for side in distances_m.shape))
+    np.testing.assert_allclose(distances_m, np.maximum(np.hypot(x, y) - 595, 0), atol=15)
