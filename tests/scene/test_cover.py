@@ -131,6 +131,13 @@ def test_dry_land_below_the_sea_is_like_its_surroundings_or_a_salt_pan(placed):
     assert set(roles[elevation_m > -50]) == {"gravel"}
 
 
+def test_a_surveyed_lake_bed_is_bare_but_an_island_or_a_catchment_is_not(placed):
+    radii = np.hypot(RAMP - 0.5, RAMP.T - 0.5)
+    for heights, role in ((radii, "sand"), (-radii, "vegetated"), (radii + 0.6 * RAMP, "vegetated")):
+        terrain = placed(-122.1, 42.9, np.where(radii < 0.5, 1500 + 500 * heights, np.nan))
+        assert ht.Scene(terrain).cover.roles[0] == role
+
+
 def test_the_moon_is_grey_and_mars_is_rusty(placed):
     moon, mars = (ht.Scene(placed(10, 5, planet=f"+R={radius_m}")) for radius_m in (1_737_400, 3_396_190))
     assert moon.cover.style == mars.cover.style == "regolith"

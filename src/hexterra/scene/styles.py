@@ -12,10 +12,12 @@ from hexterra.scene.cover import Cover, Role, Style
 from hexterra.scene.layer import MAX_LAYERS, Layer
 from hexterra.scene.palettes import MARS, PALETTES, SAND_DESERT, Color, Palette, local_palette, mixed
 from hexterra.scene.planet import natural_atmosphere
+from hexterra.terrain.analysis.lookups import CoarseGrid
 from hexterra.terrain.climate.climate import Climate, climate_of
 from hexterra.terrain.climate.lines import LINES
 from hexterra.terrain.climate.snow import could_carry_snow, sample_step
 from hexterra.terrain.climate.zones import ZONES, Zone
+from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
 
 _ALPINE_LINES = np.array([0.28, 0.36, 0.47])  # With no climate, as shares of the relief.
@@ -23,6 +25,7 @@ _LEVEL_LINE_M = 200  # A line that varies by less across the terrain is taken as
 _DRY_ZONES = ("mediterranean", "savanna", "steppe", "desert")
 _TREELESS_ZONES = ("tundra", "steppe", "desert")  # These are much the same above the tree line as below it.
 _DEEPEST_POLDER_M, _DEEPEST_DRY_BASIN_M = -40, -450  # Lower ground is a sea floor.
+_SEDIMENT = (0.26, 0.22, 0.16)
 _TALLEST_DUNES_M = 450
 _COARSEST_CLIFF_CELL_M = 1000  # Wider cells are never steep enough for rock.
 
@@ -104,6 +107,10 @@ def _by_climate(terrain: Terrain, climate: Climate, land_m: tuple[float, float])
     if climate.zones == ["ice"]:
         return [_gentle(main, palette), *_steep(terrain, main, palette, rubble=False)]
 
+    if _is_lake_bed(terrain):
+        bed = replace(palette, material="sand", role="sand", color=_SEDIMENT, rock_slope=30)
+        return [_gentle(main, bed), *_steep(terrain, main, bed, rubble=False)]
+
     def above(line: int) -> dict[str, Any] | None:
         """The limits of a layer that starts at one of the `LINES`, if any ground shows it."""
         line_m = climate.lines_m[..., line]
@@ -150,11 +157,23 @@ def _grouped(kept: list[Zone]) -> dict[Zone, list[Zone]]:
     return groups
 
 
+def _is_lake_bed(terrain: Terrain) -> bool:
+    """Whether the data is a hollow with no outlet, and ends at its rim, as a survey by boat does."""
+    if not terrain.pyramid.missing:
+        return False
+    z = CoarseGrid.of(terrain, 256**2).z
+    has_data = ~np.isnan(z)
+    is_inland = pool(np.pad(has_data, 1), 3, 1, np.minimum)
+    if has_data.mean() > 0.9 or is_inland.sum() < 100:
+        return False
+    return bool(z[has_data & ~is_inland].min() > np.median(z[is_inland]))
+
+
 def _lowest_ground(terrain: Terrain, zone: Zone, land_m: tuple[float, float]) -> list[_Ground]:
     """A sea floor that no water hides, or the salt pan on the level floor of a dry basin, or nothing."""
     low, high = land_m
     if low < (_DEEPEST_DRY_BASIN_M if zone in _DRY_ZONES else _DEEPEST_POLDER_M):
-        return [_Ground(_layer("sand", (0.26, 0.22, 0.16), height=(None, 0), noise=0.1), zone, "sand")]
+        return [_Ground(_layer("sand", _SEDIMENT, height=(None, 0), noise=0.1), zone, "sand")]
     floor_m, _, an_eighth_up_m = terrain.statistics.elevations_m[:3].tolist()
     if zone == "desert" and low < _DEEPEST_POLDER_M and high > 0:
         top_m = low + 12

@@ -52,8 +52,9 @@ class Outline:
         solid = np.pad(self.solid, 1)
         down = np.argwhere(np.diff(solid[1:-1], axis=1))
         across = np.argwhere(np.diff(solid[:, 1:-1], axis=0))
-        ends = np.concatenate([down[:, None] + [(0, 0), (1, 0)], across[:, None] + [(0, 0), (0, 1)]])
-        rows, columns = ends[..., 0], ends[..., 1]
+        starts = np.concatenate([down, across])
+        ends = starts + np.repeat([(1, 0), (0, 1)], (len(down), len(across)), axis=0)
+        rows, columns = np.stack([starts, ends], dtype=int).T
 
         # The normal points away from the solid cells nearby, so that a staircase is lit as one wall.
         steps = np.arange(6)
@@ -70,13 +71,8 @@ class Outline:
 
     def distances_m(self) -> np.ndarray:
         """How far each point of a coarse grid lies from the base. Its first and last are on the edges."""
-        x, y = (
-            np.linspace(each[0], each[-1], _DISTANCE_POINTS, dtype=np.float32) for each in (self.x, self.y)
-        )
-        rows, columns = (
-            np.minimum(np.abs(points[:, None] - posts).argmin(axis=1), len(posts) - 2)
-            for points, posts in ((y, self.y), (x, self.x))
-        )
+        x, y = (np.linspace(each[0], each[-1], _DISTANCE_POINTS, dtype="f4") for each in (self.x, self.y))
+        rows, columns = np.searchsorted(-self.y[1:-1], -y), np.searchsorted(self.x[1:-1], x)
         squared = np.where(self.base[np.ix_(rows, columns)], np.float32(0), np.float32(1e20))
         for points in (x, y):  # The squared distance separates into one pass along each axis.
             squared = (squared[:, None] + np.square(points[:, None] - points)).min(axis=2).T
