@@ -50,7 +50,12 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
-            self.commands[args[0]] = load_command(args[0])
+            gc.disable()  # Imports make many objects and little garbage.
+            try:
+                self.commands[args[0]] = load_command(args[0])
+            finally:
+                gc.freeze()
+                gc.enable()
         return super().resolve_command(ctx, args)
 
 

@@ -4,7 +4,7 @@ A block is declared once, as a subclass of `Block`. In GLSL, `#include <ItsName>
 under the same names. A draw call takes from a `Blocks` those that its shaders include.
 """
 
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError, dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
@@ -58,13 +58,17 @@ _serial_numbers = count()
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Block:
-    """Subclasses become frozen dataclasses whose fields have the types above."""
+    """Subclasses become frozen dataclasses whose fields have the types above.
+
+    They share their methods, since generating those for each block would slow down every start.
+    """
 
     uniforms: ClassVar[dict[str, Uniform]]
     default_defines: ClassVar[dict[str, int]]
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, kw_only=True, eq=False)(cls)
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Otherwise `dataclass` takes long to make one up.
+        dataclass(init=False, repr=False, eq=False, kw_only=True)(cls)
         hints = get_type_hints(cls, include_extras=True)
         kinds = {name: hint.__metadata__ for name, hint in hints.items() if hasattr(hint, "__metadata__")}
         cls.default_defines = {name: getattr(cls, name, 0) for name in kinds if kinds[name][0] == "#define"}
@@ -72,6 +76,15 @@ class Block:
             name: Uniform(kind, name, *array) for name, (kind, *array) in kinds.items() if kind != "#define"
         }
         BLOCK_TYPES[cls.__name__] = cls
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+        fields = self.uniforms.keys() | self.default_defines.keys()
+        if wrong := [name for name in fields ^ values.keys() if name in values or not hasattr(self, name)]:
+            raise TypeError(f"{type(self).__name__} has missing or unknown fields: {sorted(wrong)}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     @cached_property
     def defines(self) -> tuple[tuple[str, int], ...]:

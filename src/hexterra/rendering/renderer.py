@@ -20,14 +20,13 @@ from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
-from hexterra.scene.lod import ErrorLod, Lod
+from hexterra.scene.lod import TWO_PIXELS, Lod
 from hexterra.scene.scene import Scene
 from hexterra.terrain.grids import spans
 
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
 _STEP_SAMPLES = 640
 _MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
-TWO_PIXELS = ErrorLod()
 
 _Draw = Callable[[Scene, View, Settings, Resources], tuple[Arrays, int]]
 

@@ -8,10 +8,8 @@ from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.post.legend import with_legend
-from hexterra.rendering.renderer import TWO_PIXELS, Renderer
 from hexterra.rendering.settings import SHOW_MODES
-from hexterra.scene.lod import Lod
+from hexterra.scene.lod import TWO_PIXELS, Lod
 
 # The arguments of a `Renderer` that every function that draws shares.
 Supersample = Annotated[
@@ -48,9 +46,13 @@ def render(
             With none, the built-in landscape.
         outputs: Which of `normal`, `layer` and `linear` the frame should hold.
     """
+    from hexterra.rendering.renderer import Renderer  # `hexterra render --help` reads the options without it.
+
     scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
     with Renderer(size, lod, supersample, cache=False) as renderer:
         frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)
     if legend and scene.colormap and show in ("shaded", "albedo"):
+        from hexterra.rendering.post.legend import with_legend
+
         return with_legend(frame, scene.colormap, scene.land_range)
     return frame

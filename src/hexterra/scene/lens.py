@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 
 from hexterra.errors import InputError
 
@@ -91,10 +90,10 @@ class Lens:
     def _radius(self, angle: np.ndarray) -> np.ndarray:
         """How far from the centre a ray at this angle to the axis lands."""
         if self.name == "fisheye":
-            return angle * polyval(angle**2, (1, *self.distortion))
+            return angle * np.polyval((*self.distortion[::-1], 1), angle**2)
         k1, k2, _, _, k3, *divisor = (*self.distortion, 0, 0, 0, 0, 0, 0, 0, 0)[:8]
         tangent = np.tan(angle)
-        return tangent * polyval(tangent**2, (1, k1, k2, k3)) / polyval(tangent**2, (1, *divisor))
+        return tangent * np.polyval((k3, k2, k1, 1), tangent**2) / np.polyval((*divisor[::-1], 1), tangent**2)
 
     def _tangential(self, place: np.ndarray) -> np.ndarray:
         """The shift of an undistorted place, both as x + iy."""

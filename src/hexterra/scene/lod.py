@@ -38,6 +38,7 @@ class DistanceLod:
 
 
 Lod = ErrorLod | DistanceLod
+TWO_PIXELS = ErrorLod()
 
 
 def tolerance_px(lod: Lod) -> float:

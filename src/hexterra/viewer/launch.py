@@ -9,8 +9,8 @@ from hexterra.errors import import_extra
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene, named_files
 from hexterra.options import Option, with_options
-from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.rendering.still import LodRule, ShowMode, Supersample
+from hexterra.scene.lod import TWO_PIXELS
 from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
 

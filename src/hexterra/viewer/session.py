@@ -11,11 +11,11 @@ from hexterra.errors import HexterraError, OutputError, check_choice, check_flag
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import free_path
 from hexterra.files.paths import as_path
-from hexterra.rendering.renderer import TWO_PIXELS, Renderer
+from hexterra.rendering.renderer import Renderer
 from hexterra.rendering.settings import SHOW_MODES
 from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
-from hexterra.scene.lod import Lod
+from hexterra.scene.lod import TWO_PIXELS, Lod
 from hexterra.scene.scene import Scene
 from hexterra.viewer.controller import Controller
 from hexterra.viewer.edits import carry_over

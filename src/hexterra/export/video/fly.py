@@ -17,8 +17,8 @@ from hexterra.files.progress import counted
 from hexterra.loading.keywords import FlightKeywords
 from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
-from hexterra.rendering.renderer import TWO_PIXELS
 from hexterra.rendering.still import LodRule, ShowMode, Supersample
+from hexterra.scene.lod import TWO_PIXELS
 from hexterra.scene.sun import Sun
 
 

@@ -12,7 +12,7 @@ def _frequencies(size: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fractal_noise(
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
     size: int,
     longest: float,
     shortest: float = 2.0,

@@ -34,7 +34,7 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     return maps["level"], maps["face"]
 
 
-def _facets(rng: np.random.Generator, across: int, up: int) -> np.ndarray:
+def _facets(rng: "np.random.Generator", across: int, up: int) -> np.ndarray:
     """Overlapping pyramids on a jittered grid, each with its own faces: planes that meet in sharp creases."""
     steps = np.arange(RELIEF_SIDE, dtype=np.float32)
     rows, y = np.divmod(steps * up / RELIEF_SIDE, 1)
@@ -71,7 +71,9 @@ def _pyramid(values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return 0.35 * peak - reduce(np.maximum, drops) - 0.35 * (dx * dx + dy * dy)
 
 
-def _crags(rng: np.random.Generator, counts: tuple[int, ...], stretch: float, roughness: float) -> np.ndarray:
+def _crags(
+    rng: "np.random.Generator", counts: tuple[int, ...], stretch: float, roughness: float
+) -> np.ndarray:
     """Facets of several sizes, `stretch` times taller than wide. With a `roughness` of 1 all are as steep."""
     height = sum(
         _facets(rng, count, round(count / stretch ** (1 - octave / len(counts)))) / count ** (2 - roughness)
@@ -84,7 +86,7 @@ def _standard(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / values.std()
 
 
-def _level(rng: np.random.Generator) -> np.ndarray:
+def _level(rng: "np.random.Generator") -> np.ndarray:
     """Hummocks, with outcrops and boulders between smoother flats."""
     stony = smoothstep(-0.6, 1.2, fractal_noise(rng, RELIEF_SIDE, 260, 12))
     hummocks = fractal_noise(rng, RELIEF_SIDE, 260, 5, hurst=1.0)
@@ -93,7 +95,7 @@ def _level(rng: np.random.Generator) -> np.ndarray:
     return _packed(hummocks + 0.42 * outcrops, patches, 0.22)
 
 
-def _face(rng: np.random.Generator) -> np.ndarray:
+def _face(rng: "np.random.Generator") -> np.ndarray:
     """Buttresses and couloirs down the fall line, crossed by the ledges of gently folded strata."""
     drift = [2.5 * fractal_noise(rng, RELIEF_SIDE, 120, 6, hurst=0.9) for _ in range(2)]
     ribs = warp(_crags(rng, (11, 25, 57, 130, 290), 2.6, 1.0), *drift)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from affine import Affine
 
 from hexterra.errors import InputError
 from hexterra.terrain.crs import (
@@ -27,6 +26,9 @@ from hexterra.terrain.reading.job import Job
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.terrain import Terrain
+
+if TYPE_CHECKING:
+    from affine import Affine
 
 _STEPS = np.linspace(0, 1, 33)
 
@@ -78,6 +80,8 @@ def place(
             return _stretched(decoded(*(slice(0, count) for count in dataset.shape)), dataset, terrain)
         crs, rows, columns = _overlap(dataset, terrain)
         bands = decoded(rows, columns)
+    from affine import Affine
+
     reduction = Affine.scale(length(columns) / bands.shape[2], length(rows) / bands.shape[1])
     transform = dataset.transform @ Affine.translation(columns.start, rows.start) @ reduction
     overlay = _warped(bands, crs, transform, terrain, max_side)
@@ -100,8 +104,10 @@ def _stretched(bands: np.ndarray, dataset: Dataset, terrain: Terrain) -> Overlay
     )
 
 
-def _map_from_world(terrain: Terrain) -> tuple[str | None, Affine]:
+def _map_from_world(terrain: Terrain) -> tuple[str | None, "Affine"]:
     """The terrain's CRS, if it has one, and the transform into its map's coordinates."""
+    from affine import Affine
+
     frame = terrain.map_frame
     assert frame is not None
     crs = terrain.georeference.crs if terrain.georeference else None
@@ -156,7 +162,7 @@ def _no_overlap(dataset: Dataset, terrain: Terrain) -> InputError:
 
 
 def _warped(
-    bands: np.ndarray, crs: str | None, transform: Affine, terrain: Terrain, max_side: int
+    bands: np.ndarray, crs: str | None, transform: "Affine", terrain: Terrain, max_side: int
 ) -> Overlay | None:
     """The bands on a north-up grid of their own resolution. None if they miss the terrain."""
     own, map_from_world = _map_from_world(terrain)
@@ -173,6 +179,7 @@ def _warped(
         texels = np.dstack(list(bands[:, :: 1 if transform.e < 0 else -1]))
         return Overlay(texels, (low[0], low[1], high[0], high[1]))
 
+    from affine import Affine
     from rasterio.warp import Resampling, reproject
 
     from hexterra.terrain.reading.gdal_access import gdal_guard
