@@ -33,7 +33,7 @@ from hexterra.terrain.reading.crop import MARGIN_POSTS, Bounds, cropped, window_
 from hexterra.terrain.reading.gdal_access import gdal_guard, open_with_gdal
 from hexterra.terrain.reading.grid import Grid, length
 from hexterra.terrain.reading.heights import height_grid
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.mosaic import shifted_by_turns
 from hexterra.terrain.reading.opening import open_dataset
 from hexterra.terrain.reading.options import ReadOptions
@@ -112,7 +112,7 @@ def fetch(bounds: Bounds, path: StrPath, *, base_url: str | None = None) -> Fetc
         raise InputError(f"The base URL is {base_url!r}; give one that starts with https:// or http://.")
     check_geotiff_name(path)
     corners = _corners(bounds)
-    job = Job("the download", ReadOptions(bounds=bounds))
+    job = ReadJob("the download", ReadOptions(bounds=bounds))
     with atomic_write(path) as partial, tempfile.TemporaryDirectory() as folder, closing(job):
         partial.touch()  # Learn of a folder that cannot be written before the download, not after.
         with _connections() as pool:
@@ -179,7 +179,7 @@ def _corners(bounds: Bounds) -> list[Corner]:
 
 
 def _download(
-    headers: dict[Corner, _Header], bounds: Bounds, folder: Path, job: Job, pool: ThreadPoolExecutor
+    headers: dict[Corner, _Header], bounds: Bounds, folder: Path, job: ReadJob, pool: ThreadPoolExecutor
 ) -> tuple[dict[Corner, Grid], int]:
     """The wanted part of each tile, and how many bytes that took."""
     tiles, blocks = {}, []

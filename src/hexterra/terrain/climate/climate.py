@@ -8,10 +8,10 @@ import numpy as np
 from hexterra.terrain.climate.lines import directions, lines_at
 from hexterra.terrain.climate.zones import ZONES, Zone, zones_at
 from hexterra.terrain.georeference import Georeference
-from hexterra.terrain.pyramid.storage import Part, Storage
+from hexterra.terrain.pyramid.storage import Storage, StoredPart
 from hexterra.terrain.terrain import Terrain
 
-_CLIMATE = Part("climate-1", 0, 0)
+_CLIMATE = StoredPart("climate-1", 0, 0)
 _SPACING_M = 4000
 _MOST_POINTS = 128  # Along a side.
 _MOST_PROJECTED = 32  # Along a side. The points between these are interpolated.

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.names import words
 
 _COLORS = ("red", "green", "blue")
@@ -13,7 +13,7 @@ _INFRARED = re.compile(r"\b(nir|ir|swir|infra ?red|edge|n$)")
 _SATELLITE_BAND = re.compile(r"(?i)(?:.*_)?B(\d\d?)A?(?:_\w+)?")
 
 
-def color_bands(dataset: Dataset) -> list[int]:
+def color_bands(dataset: SourceDataset) -> list[int]:
     """The indices of red, green and blue, or of grey. Names beat the format's marks, often mere defaults."""
     names = [words(band.name) for band in dataset.bands]
     named = [
@@ -43,7 +43,7 @@ def color_bands(dataset: Dataset) -> list[int]:
     return others[: 3 if len(others) >= 3 else 1]
 
 
-def alpha_band(dataset: Dataset, colors: list[int]) -> int | None:
+def alpha_band(dataset: SourceDataset, colors: list[int]) -> int | None:
     """The band that is marked or named as alpha, unless its name says that it is a measurement."""
     for index, band in enumerate(dataset.bands):
         is_measurement = _INFRARED.search(words(band.name)) or _SATELLITE_BAND.fullmatch(band.name)
@@ -83,7 +83,7 @@ def is_infrared(alpha: np.ndarray, colors: np.ndarray) -> bool:
     )
 
 
-def _satellite_bands(dataset: Dataset) -> list[int] | None:
+def _satellite_bands(dataset: SourceDataset) -> list[int] | None:
     """Red, green and blue among names such as B04 or SR_B4.
 
     They are bands 4, 3 and 2 of Sentinel-2 and of Landsat 8 and 9, and 3, 2 and 1 of earlier Landsats.

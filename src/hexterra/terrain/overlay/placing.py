@@ -18,11 +18,11 @@ from hexterra.terrain.crs import (
     same_crs,
 )
 from hexterra.terrain.overlay.window import Window
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.dependencies import Dependencies
 from hexterra.terrain.reading.formats.arrays import backing_files, is_rasterio_dataset
 from hexterra.terrain.reading.grid import length
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.terrain import Terrain
@@ -66,7 +66,7 @@ def place(
         name, source = str(source), RasterFile(source)
         files = [source]
     Dependencies(allow_network=terrain.allow_network).follow(files)
-    with closing(Job(name, ReadOptions(band=band, allow_network=terrain.allow_network))) as job:
+    with closing(ReadJob(name, ReadOptions(band=band, allow_network=terrain.allow_network))) as job:
         dataset = open_dataset(source, job)
         if 0 in dataset.shape:
             raise InputError(f"{name} has no pixels. Give a raster of the terrain's place.")
@@ -90,7 +90,7 @@ def place(
     return overlay
 
 
-def _stretched(bands: np.ndarray, dataset: Dataset, terrain: Terrain) -> Overlay:
+def _stretched(bands: np.ndarray, dataset: SourceDataset, terrain: Terrain) -> Overlay:
     """From the first post to the last; or, if there is a pixel for each post, centred on those."""
     shape = dataset.shape
     # Turn a photograph or a scan as a viewer shows it.
@@ -114,7 +114,7 @@ def _map_from_world(terrain: Terrain) -> tuple[str | None, "Affine"]:
     return crs, Affine.translation(*frame.centre) @ Affine.scale(*frame.units_per_m)
 
 
-def _overlap(dataset: Dataset, terrain: Terrain) -> tuple[str | None, slice, slice]:
+def _overlap(dataset: SourceDataset, terrain: Terrain) -> tuple[str | None, slice, slice]:
     """The dataset's CRS, and the rows and columns that may lie on the terrain."""
     planet, place = ellipsoid(dataset.crs), terrain.georeference
     if terrain.map_frame is None or (planet and place is None):
@@ -143,12 +143,12 @@ def _overlap(dataset: Dataset, terrain: Terrain) -> tuple[str | None, slice, sli
     raise _no_overlap(dataset, terrain)
 
 
-def _extent(dataset: Dataset) -> tuple[float, ...]:
+def _extent(dataset: SourceDataset) -> tuple[float, ...]:
     x, y = dataset.affine @ np.meshgrid([0, dataset.shape[1]], [0, dataset.shape[0]])
     return x.min(), y.min(), x.max(), y.max()
 
 
-def _no_overlap(dataset: Dataset, terrain: Terrain) -> InputError:
+def _no_overlap(dataset: SourceDataset, terrain: Terrain) -> InputError:
     if terrain.georeference:
         centre = "longitude {:.4f}, latitude {:.4f}".format(*terrain.georeference.lon_lat(0, 0))
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.grid import length, shifted, slices
 
 _STRIP_PIXELS = 2**22
@@ -16,7 +16,7 @@ _STRIP_PIXELS = 2**22
 class Window:
     """Some rows and columns of a dataset, and the `shape` that they are reduced to."""
 
-    dataset: Dataset
+    dataset: SourceDataset
     rows: slice
     columns: slice
     shape: tuple[int, int]

@@ -16,7 +16,7 @@ _SPARE_DISK_BYTES = 2**27
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class StoredPart:
     """Something built from a terrain's posts.
 
     Attributes:
@@ -30,9 +30,9 @@ class Part:
     working_bytes: float
 
 
-PYRAMID = Part("heights-2", 6.7, 16.0)
-ERROR_PYRAMID = Part("errors-3", 3.1, 9.3)
-CURVATURE = Part("curvature-1", 0, 0)
+PYRAMID = StoredPart("heights-2", 6.7, 16.0)
+ERROR_PYRAMID = StoredPart("errors-3", 3.1, 9.3)
+CURVATURE = StoredPart("curvature-1", 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class Storage:
         """Whether it belongs in the cache."""
         return self.key is not None and self.kept_bytes <= cache_limit()
 
-    def find(self, kind: type[Value], part: Part, *settings: object) -> Value | None:
+    def find(self, kind: type[Value], part: StoredPart, *settings: object) -> Value | None:
         """The part, if the cache has it."""
         if self.key is None:
             return None
@@ -70,7 +70,7 @@ class Storage:
         return load(kind, path)
 
     def get(
-        self, kind: type[Value], part: Part, build: Callable[[GridStore], Value], *settings: object
+        self, kind: type[Value], part: StoredPart, build: Callable[[GridStore], Value], *settings: object
     ) -> Value:
         """The part, from the cache or from `build`. `settings` are what else the result depends on."""
         if (found := self.find(kind, part, *settings)) is not None:
@@ -94,12 +94,12 @@ class Storage:
             )
         return build(GridStore())
 
-    def _path(self, part: Part, settings: tuple[object, ...]) -> Path:
+    def _path(self, part: StoredPart, settings: tuple[object, ...]) -> Path:
         digest = hashlib.sha256(ascii((self.key, settings, PYRAMID.name, part.name)).encode())
         return cache_folder() / "terrains" / f"{digest.hexdigest()[:32]}.grids"
 
     def _keep(
-        self, kind: type[Value], part: Part, build: Callable[[GridStore], Value], path: Path
+        self, kind: type[Value], part: StoredPart, build: Callable[[GridStore], Value], path: Path
     ) -> Value | None:
         """Build into the cache, or wait for another process to. None if the disk is too full."""
         path.parent.mkdir(parents=True, exist_ok=True)

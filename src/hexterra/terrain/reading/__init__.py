@@ -1,8 +1,8 @@
 """Elevation files and arrays, turned into a `HeightRaster`: metres on a north-up grid.
 
 `sources` finds the tiles, `dependencies` lists and checks what they read, and `opening` makes each a
-`Dataset`. `pipeline` lists the stages from there on. Each wraps a `Grid` that reads nothing until a window is
-asked of it, so a raster of any size streams through them a strip at a time.
+`SourceDataset`. `pipeline` lists the stages from there on. Each wraps a `Grid` that reads nothing until a
+window is asked of it, so a raster of any size streams through them a strip at a time.
 """
 
 import os
@@ -17,7 +17,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.dependencies import Dependencies
 from hexterra.terrain.reading.formats.arrays import backing_files, is_rasterio_dataset
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.metadata_cache import cached_raster
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.sources import gather_tiles, source_paths
@@ -27,7 +27,7 @@ def open_raster(source: StrPath | Iterable[StrPath], **options: Any) -> HeightRa
     """An elevation file, a folder or zip of tiles, or a list of those. `options` are `ReadOptions`."""
     paths = source_paths(source)
     name = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1} more"
-    job = Job(name, ReadOptions(**options))
+    job = ReadJob(name, ReadOptions(**options))
     tiles = gather_tiles(paths)
     dependencies = Dependencies(allow_network=job.options.allow_network).follow(tiles.files)
 
@@ -51,7 +51,7 @@ def array_raster(heights: Any, cell_size: Any = None, **options: Any) -> HeightR
     from hexterra.terrain.reading.pipeline import read_object
 
     name = heights.name if is_rasterio_dataset(heights) else "the height array"
-    job = Job(name, ReadOptions(cell_size=cell_size, **options))
+    job = ReadJob(name, ReadOptions(cell_size=cell_size, **options))
     files = Dependencies(allow_network=job.options.allow_network).follow(backing_files(heights)).files
     return replace(read_object(heights, job), files=files)
 

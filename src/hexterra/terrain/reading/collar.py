@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from hexterra.terrain.reading.grid import Grid, slices
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 
 _SMALL_POSTS = 2**20
 _STRIP_POSTS = 2**22
@@ -20,7 +20,7 @@ _LEAST_WALL_SHARE = 0.3
 _ZONES = 64
 
 
-def without_zero_collar(grid: Grid, job: Job) -> Grid:
+def without_zero_collar(grid: Grid, job: ReadJob) -> Grid:
     """The grid with holes in place of a collar. Zeros that are nearer to a coast than to a wall stay."""
     if min(grid.shape) < 5:
         return grid

@@ -9,9 +9,9 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.terrain.crs import EARTH_RADIUS_M, is_geographic
 from hexterra.terrain.reading.grid import Grid
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.options import COLOR_ENCODINGS
-from hexterra.terrain.reading.scale import Statistics
+from hexterra.terrain.reading.scale import SampleStatistics
 
 # Metres = base + step × (65536 red + 256 green + blue), as (base, step).
 _PACKINGS = {"terrain-rgb": (-10_000.0, 0.1), "terrarium": (-32_768.0, 1 / 256)}
@@ -28,7 +28,7 @@ class NotHeightsError(InputError):
     """The file is a picture of something else."""
 
 
-def decode_color(grid: Grid, job: Job, name: str) -> Grid:
+def decode_color(grid: Grid, job: ReadJob, name: str) -> Grid:
     """One value for each post of a grid of red, green and blue."""
     options, encoding = job.options, job.options.encoding
     if encoding == "grey":
@@ -62,7 +62,7 @@ def decode_color(grid: Grid, job: Job, name: str) -> Grid:
 
 
 def _check_possible(heights: Grid, name: str, encoding: str | None, is_guessed: bool) -> None:
-    statistics = Statistics.of(heights.samples(across=2), 1)
+    statistics = SampleStatistics.of(heights.samples(across=2), 1)
     is_doubtful = is_guessed and encoding == "terrain-rgb"
     lowest, highest = _LAND_M if is_doubtful else _POSSIBLE_M
     is_on_flat_map = (
@@ -112,7 +112,7 @@ def _unpack(rgb: np.ndarray, base: float, step: float) -> np.ndarray:
     return (number + np.float32(base / step)) * np.float32(step)
 
 
-def _on_web_map(grid: Grid, job: Job, name: str) -> Grid:
+def _on_web_map(grid: Grid, job: ReadJob, name: str) -> Grid:
     """The tile in its place, if its path ends in zoom, column and row."""
     from affine import Affine
     from rasterio.crs import CRS

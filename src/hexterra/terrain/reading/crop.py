@@ -7,7 +7,7 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, reproject_points
 from hexterra.terrain.reading.grid import Grid, length, overlap
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.mosaic import mosaic, posts_within, shifted_by_turns
 
 Bounds = tuple[float, float, float, float]
@@ -16,7 +16,7 @@ MARGIN_POSTS = 3  # What resampling reads beyond the bounds.
 
 
 def cropped(
-    tiles: list[Grid], bounds: Bounds, job: Job, join: Callable[[list[Grid], Job], Grid] = mosaic
+    tiles: list[Grid], bounds: Bounds, job: ReadJob, join: Callable[[list[Grid], ReadJob], Grid] = mosaic
 ) -> Grid:
     """The posts within west, south, east and north, joined. Tiles outside them are never read."""
     near = [part for tile in tiles for copy in _copies(tile) if (part := _part(copy, bounds, MARGIN_POSTS))]

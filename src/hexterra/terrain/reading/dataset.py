@@ -34,7 +34,7 @@ class Band:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Dataset:
+class SourceDataset:
     """A raster whose columns count along the map's x and whose rows count along its y, unless it is rotated.
 
     Attributes:

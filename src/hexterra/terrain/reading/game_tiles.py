@@ -8,11 +8,11 @@ from affine import Affine
 
 from hexterra.errors import InputError
 from hexterra.terrain.reading.grid import Grid
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.mosaic import mosaic
 
 
-def joined_by_name(tiles: list[Grid], names: list[str], job: Job) -> Grid:
+def joined_by_name(tiles: list[Grid], names: list[str], job: ReadJob) -> Grid:
     """One grid from tiles that are on no map."""
     places: dict[tuple[int, int], Grid] = {}
     for tile, name in zip(tiles, names, strict=True):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hexterra.terrain.grids import spans
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 
 if TYPE_CHECKING:
     from affine import Affine
@@ -69,12 +69,12 @@ class Grid:
             transform=self.transform and self.affine @ self.affine.translation(columns.start, rows.start),
         )
 
-    def with_random_access(self, job: Job) -> "Grid":
+    def with_random_access(self, job: ReadJob) -> "Grid":
         """This grid, copied in one pass when it is first read, so that windows are cheap in any order."""
         copy = cache(lambda: job.store(self.shape, self.strips()))
         return replace(self, read=lambda rows, columns: copy()(rows, columns), sequential=False)
 
-    def flipped(self, job: Job, *, rows: bool = False, columns: bool = False) -> "Grid":
+    def flipped(self, job: ReadJob, *, rows: bool = False, columns: bool = False) -> "Grid":
         """This grid with its rows or its columns in reverse order, in the same place on the map."""
         if not (rows or columns):
             return self

@@ -18,16 +18,16 @@ from hexterra.terrain.crs import (
 )
 from hexterra.terrain.georeference import Georeference, MapFrame
 from hexterra.terrain.reading.grid import Grid, length
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.mosaic import footprint
 from hexterra.terrain.reading.resample import resampled
-from hexterra.terrain.reading.scale import Statistics
+from hexterra.terrain.reading.scale import SampleStatistics
 
 _MOST_DISTORTION = 0.02
 _WIDEST_LOCAL_DEG = 75  # Further from its centre, a local projection is no truer than the file's.
 
 
-def with_likely_crs(tiles: list[Grid], job: Job) -> list[Grid]:
+def with_likely_crs(tiles: list[Grid], job: ReadJob) -> list[Grid]:
     """Tiles that name no coordinate system, put in degrees if they cannot be in metres."""
     if any(tile.crs for tile in tiles):
         return tiles
@@ -36,7 +36,7 @@ def with_likely_crs(tiles: list[Grid], job: Job) -> list[Grid]:
     x, y = grid.affine @ tuple(np.meshgrid([0.5, grid.shape[1] - 0.5], [0.5, grid.shape[0] - 0.5]))
     fits = cell <= 0.5 and np.abs(x).max() < 360.001 and np.abs(y).max() < 90.001
     # No survey has cells under 2 mm, nor a mean slope over 84°.
-    if fits and (cell < 0.002 or Statistics.of(grid.samples(across=1), 1).rise > 10 * cell):
+    if fits and (cell < 0.002 or SampleStatistics.of(grid.samples(across=1), 1).rise > 10 * cell):
         job.note("It names no coordinate system; longitude and latitude on WGS 84 were assumed (--crs).")
         return [replace(tile, crs=wgs84()) for tile in tiles]
     if not job.options.cell_size:
@@ -44,7 +44,7 @@ def with_likely_crs(tiles: list[Grid], job: Job) -> list[Grid]:
     return tiles
 
 
-def north_up_in_metres(grid: Grid, job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
+def north_up_in_metres(grid: Grid, job: ReadJob) -> tuple[Grid, tuple[float, float], MapFrame]:
     """The north-up grid, its cell size in metres, and its place on the map."""
     is_rotated = _is_rotated(grid)
     if grid.crs and ellipsoid(grid.crs):
@@ -93,7 +93,7 @@ def _lattice(grid: Grid) -> tuple[np.ndarray, ...]:
     return tuple(np.meshgrid(*(np.linspace(0.5, count - 0.5, 9) for count in grid.shape[::-1])))
 
 
-def _measure(grid: Grid, crs: str, job: Job) -> tuple[tuple[float, ...], float]:
+def _measure(grid: Grid, crs: str, job: ReadJob) -> tuple[tuple[float, ...], float]:
     """The middle cell's size in metres, and how far the size or squareness of any other differs from it."""
     columns, rows = _lattice(grid)
     nudges = 0.05 * np.array([[1, -1, 0, 0], [0, 0, 1, -1]])[..., None, None]
@@ -111,7 +111,7 @@ def _measure(grid: Grid, crs: str, job: Job) -> tuple[tuple[float, ...], float]:
 
 
 def _in_local_projection(
-    grid: Grid, crs: str, cell_m: tuple[float, ...], job: Job
+    grid: Grid, crs: str, cell_m: tuple[float, ...], job: ReadJob
 ) -> tuple[Grid, tuple[float, ...]]:
     """The grid on an azimuthal equidistant map about its own middle, if it is small enough for one."""
     points = _geocentric(grid, crs, *_lattice(grid)).reshape(3, -1)
@@ -130,7 +130,7 @@ def _in_local_projection(
     return _warped(grid, job, local, cell_m), cell_m
 
 
-def _warped(grid: Grid, job: Job, crs: str | None, cell: tuple[float, ...]) -> Grid:
+def _warped(grid: Grid, job: ReadJob, crs: str | None, cell: tuple[float, ...]) -> Grid:
     # A new post lies on the middle old one, so a grid that is turned by a quarter loses nothing.
     x, y = grid.affine @ (grid.shape[1] // 2 + 0.5, grid.shape[0] // 2 + 0.5)
     x, y = reproject_points(grid.crs, crs, x, y)

@@ -7,9 +7,9 @@ import numpy as np
 from hexterra.errors import InputError
 from hexterra.terrain.crs import map_unit_m, split_crs
 from hexterra.terrain.reading.color import decode_color
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.grid import Grid, as_float32, extremes
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import METRES_PER_UNIT, height_names, metres_per, names_depth, unit_in
 from hexterra.terrain.reading.options import PACKED_ENCODINGS
 
@@ -19,7 +19,7 @@ _SENTINELS = np.array(
 _NEVER_A_HEIGHT = 1e9  # Catches the ends of int32, uint32 and float32, and netCDF's fill value.
 
 
-def height_grid(dataset: Dataset, job: Job) -> Grid:
+def height_grid(dataset: SourceDataset, job: ReadJob) -> Grid:
     """The heights in a dataset. A picture's levels are left for `scale_heightmap`."""
     options, indices = job.options, _height_bands(dataset, job)
     band = dataset.bands[indices[0]]
@@ -40,7 +40,7 @@ def height_grid(dataset: Dataset, job: Job) -> Grid:
     return grid.flipped(job, rows=True)
 
 
-def _height_bands(dataset: Dataset, job: Job) -> list[int]:
+def _height_bands(dataset: SourceDataset, job: ReadJob) -> list[int]:
     """The band that holds the heights, or the three that hold a picture."""
     wanted, bands = job.options.band, dataset.bands
     if wanted is not None and not dataset.is_chosen:
@@ -64,7 +64,7 @@ def _height_bands(dataset: Dataset, job: Job) -> list[int]:
     return [0]
 
 
-def _stored_grid(dataset: Dataset, indices: list[int], nodata: tuple[float, ...]) -> Grid:
+def _stored_grid(dataset: SourceDataset, indices: list[int], nodata: tuple[float, ...]) -> Grid:
     """Floats, with NaN where the file says that it has no data. Colours have a leading axis of three."""
     alpha = [] if dataset.alpha is None or dataset.alpha in indices else [dataset.alpha]
     marks = as_float32(np.array(nodata))
@@ -93,7 +93,7 @@ def _stored_grid(dataset: Dataset, indices: list[int], nodata: tuple[float, ...]
     )
 
 
-def _without_voids(grid: Grid, job: Job) -> Grid:
+def _without_voids(grid: Grid, job: ReadJob) -> Grid:
     """The grid with NaN for the user's no-data value, and for any sentinel that nobody declared."""
     given = job.options.nodata
     # In a picture every level is ground.
@@ -113,7 +113,7 @@ def _without_voids(grid: Grid, job: Job) -> Grid:
     return grid.map(open_voids)
 
 
-def _open_sentinels(values: np.ndarray, candidates: np.ndarray, job: Job) -> None:
+def _open_sentinels(values: np.ndarray, candidates: np.ndarray, job: ReadJob) -> None:
     marked = {float(mark): where for mark in candidates if (where := values == mark).any()}
     for where in marked.values():
         values[where] = np.nan
@@ -125,7 +125,7 @@ def _open_sentinels(values: np.ndarray, candidates: np.ndarray, job: Job) -> Non
             job.note(f"The value {mark:.7g} was taken as no data, though nothing declares it so.")
 
 
-def _in_metres(grid: Grid, band: Band, dataset: Dataset, job: Job) -> Grid:
+def _in_metres(grid: Grid, band: Band, dataset: SourceDataset, job: ReadJob) -> Grid:
     """Apply the band's scale and offset, then its unit and its direction."""
     unit_m = _unit_m(band, dataset, job)
     upward_m = math.copysign(unit_m or 1.0, -1 if _counts_down(grid, band, dataset, job) else 1)
@@ -134,7 +134,7 @@ def _in_metres(grid: Grid, band: Band, dataset: Dataset, job: Job) -> Grid:
     return grid.rescaled(band.scale * upward_m, band.offset * upward_m)
 
 
-def _unit_m(band: Band, dataset: Dataset, job: Job) -> float | None:
+def _unit_m(band: Band, dataset: SourceDataset, job: ReadJob) -> float | None:
     """Metres in one unit of height: the user's, the band's, the vertical CRS's, or else the map's feet."""
     if job.options.z_unit:
         return job.options.z_unit
@@ -161,7 +161,7 @@ def _unit_m(band: Band, dataset: Dataset, job: Job) -> float | None:
     return None
 
 
-def _counts_down(grid: Grid, band: Band, dataset: Dataset, job: Job) -> bool:
+def _counts_down(grid: Grid, band: Band, dataset: SourceDataset, job: ReadJob) -> bool:
     """Whether the values are depths."""
     if (job.options.z_unit or 1) < 0:
         return True

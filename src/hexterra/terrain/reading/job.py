@@ -19,7 +19,7 @@ _MAX_OPEN_FILES = 64  # macOS gives a process 256.
 _SCRATCH_MEMORY_BYTES = 2**26
 
 
-class Job:
+class ReadJob:
     """One source being read.
 
     Attributes:

@@ -10,14 +10,14 @@ from affine import Affine
 from hexterra.errors import InputError
 from hexterra.terrain.crs import ellipsoid, is_geographic, reproject_points, same_crs
 from hexterra.terrain.reading.grid import Grid, length, overlap, shifted
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.resample import resampled
 
 _TOLERANCE_CELLS = 0.02
 _LEAST_COVER = 0.01
 
 
-def mosaic(tiles: list[Grid], job: Job) -> Grid:
+def mosaic(tiles: list[Grid], job: ReadJob) -> Grid:
     """One grid on the finest tiles' lattice. Where tiles overlap, the finer wins, then the earlier."""
     radii_m = [(ellipsoid(tile.crs) or (0.0, 0.0))[0] for tile in tiles]
     if min(radii_m) < 0.99 * max(radii_m):
@@ -126,7 +126,7 @@ def _starts(tiles: list[Grid]) -> np.ndarray:
     return np.rint(np.column_stack([rows, columns])).astype(int)
 
 
-def _onto_lattice(grid: Grid, reference: Grid, job: Job) -> Grid:
+def _onto_lattice(grid: Grid, reference: Grid, job: ReadJob) -> Grid:
     rows, columns = footprint(grid, reference.affine, reference.crs)
     transform = reference.affine @ Affine.translation(columns.start, rows.start)
     return resampled(grid, job, (length(rows), length(columns)), transform, reference.crs)

@@ -10,7 +10,7 @@ from typing import Any
 
 from hexterra.errors import InputError
 from hexterra.terrain.crs import is_geographic, map_unit_m, split_crs
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.dependencies import sidecars
 from hexterra.terrain.reading.formats import arrays
 from hexterra.terrain.reading.formats.ascii_grid import is_ascii_grid, open_ascii_grid
@@ -18,7 +18,7 @@ from hexterra.terrain.reading.formats.data_array import from_data_array
 from hexterra.terrain.reading.formats.exr import open_exr
 from hexterra.terrain.reading.formats.raw import is_raw, open_raw
 from hexterra.terrain.reading.formats.table import GRIDDING_ADVICE, open_table
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.sources import TABLE_SUFFIXES, looks_like_table
@@ -29,7 +29,7 @@ from hexterra.terrain.reading.vrt import references
 _ONE_CELL_GRID = b"ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n0\n"
 
 
-def open_dataset(source: Any, job: Job) -> Dataset:
+def open_dataset(source: Any, job: ReadJob) -> SourceDataset:
     """A `RasterFile`, an open rasterio dataset, a DataArray, or an array of (rows, columns[, bands]).
 
     The user's CRS beats the source's, and is split into a horizontal part and the unit of the vertical axis.
@@ -59,7 +59,7 @@ def open_dataset(source: Any, job: Job) -> Dataset:
     )
 
 
-def _open_file(file: RasterFile, job: Job) -> Dataset:
+def _open_file(file: RasterFile, job: ReadJob) -> SourceDataset:
     head = file.head()
     if head.startswith(b"LASF"):
         raise InputError(f"{file} is a LAS point cloud: scattered points, and not a grid. {GRIDDING_ADVICE}")
@@ -87,7 +87,7 @@ def _open_file(file: RasterFile, job: Job) -> Dataset:
     return open_table(file, job)
 
 
-def _from_rasterio(source: Any, job: Job) -> Dataset:
+def _from_rasterio(source: Any, job: ReadJob) -> SourceDataset:
     from hexterra.terrain.reading.formats.damage import check_whole
     from hexterra.terrain.reading.formats.gdal import from_rasterio
 
@@ -110,7 +110,7 @@ def _from_rasterio(source: Any, job: Job) -> Dataset:
     return _with_sidecars(_checked_if_vrt(dataset, file, job), file, job)
 
 
-def _checked_if_vrt(dataset: Dataset, file: RasterFile, job: Job) -> Dataset:
+def _checked_if_vrt(dataset: SourceDataset, file: RasterFile, job: ReadJob) -> SourceDataset:
     if file.suffix != ".vrt":
         return dataset
     from hexterra.terrain.reading.formats.vrt_sources import with_checked_sources
@@ -120,7 +120,7 @@ def _checked_if_vrt(dataset: Dataset, file: RasterFile, job: Job) -> Dataset:
     return with_checked_sources(dataset, file, partial(_check_source, file, job))
 
 
-def _check_coordinates_kept(dataset: Dataset, sources: list[RasterFile], job: Job) -> None:
+def _check_coordinates_kept(dataset: SourceDataset, sources: list[RasterFile], job: ReadJob) -> None:
     """Refuse GDAL's view of a netCDF file whose axes it did not recognise: it may be mirrored."""
     for file in sources if dataset.transform is None else ():
         if file.exists() and file.is_netcdf and _open_file(file, job).transform is not None:
@@ -130,7 +130,7 @@ def _check_coordinates_kept(dataset: Dataset, sources: list[RasterFile], job: Jo
             )
 
 
-def _check_source(vrt: RasterFile, job: Job, file: RasterFile) -> None:
+def _check_source(vrt: RasterFile, job: ReadJob, file: RasterFile) -> None:
     """Refuse a VRT's source that is missing or damaged, or that GDAL would misread."""
     from hexterra.terrain.reading.formats.damage import check_whole
     from hexterra.terrain.reading.formats.vrt_sources import check_text_source
@@ -141,7 +141,7 @@ def _check_source(vrt: RasterFile, job: Job, file: RasterFile) -> None:
             f"{vrt} needs {file}, which does not exist. Put it back, or choose --bounds without it."
         )
     if is_ascii_grid(file.head()) or file.suffix in (*TABLE_SUFFIXES, ".xyz"):
-        check_text_source(file, _open_file(file, Job(str(file), ReadOptions())))
+        check_text_source(file, _open_file(file, ReadJob(str(file), ReadOptions())))
     elif file.is_netcdf:
         from hexterra.terrain.reading.formats.netcdf import netcdf_variables
 
@@ -152,7 +152,7 @@ def _check_source(vrt: RasterFile, job: Job, file: RasterFile) -> None:
             check_whole(source, file)
 
 
-def _with_sidecars(dataset: Dataset, file: RasterFile, job: Job) -> Dataset:
+def _with_sidecars(dataset: SourceDataset, file: RasterFile, job: ReadJob) -> SourceDataset:
     """Add the CRS from a .prj or .aux.xml file, for the formats whose readers do not look there."""
     if dataset.crs and dataset.transform:
         return dataset

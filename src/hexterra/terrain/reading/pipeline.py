@@ -16,7 +16,7 @@ from hexterra.terrain.reading.color import NotHeightsError
 from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.heights import height_grid
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.opening import open_dataset
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.scale import scale_heightmap, stretch_to_range
@@ -27,7 +27,7 @@ from hexterra.terrain.reading.sources import Tiles
 _SMALL_POSTS = 2**21
 
 
-def read_tiles(tiles: Tiles, job: Job) -> HeightRaster:
+def read_tiles(tiles: Tiles, job: ReadJob) -> HeightRaster:
     """The raster that some files make together."""
     with closing(job):
         opened: dict[RasterFile, Grid] = {}
@@ -48,7 +48,7 @@ def read_tiles(tiles: Tiles, job: Job) -> HeightRaster:
         return _finish(grids, job, from_file=True)
 
 
-def read_object(heights: Any, job: Job) -> HeightRaster:
+def read_object(heights: Any, job: ReadJob) -> HeightRaster:
     """The raster of an array, an open dataset or a DataArray."""
     if not (is_rasterio_dataset(heights) or is_data_array(heights)):
         heights = as_array(heights, "The height array")
@@ -62,7 +62,7 @@ def read_object(heights: Any, job: Job) -> HeightRaster:
         return _finish([height_grid(dataset, job)], job, from_file=is_rasterio_dataset(heights))
 
 
-def _finish(grids: list[Grid], job: Job, *, from_file: bool) -> HeightRaster:
+def _finish(grids: list[Grid], job: ReadJob, *, from_file: bool) -> HeightRaster:
     """The raster of one grid without coordinates, or of any number with them."""
     place = None
     if grids[0].transform is None:
@@ -100,7 +100,7 @@ def _check_distinct(tiles: dict[RasterFile, Grid]) -> None:
         raise InputError(f"{first} and {second} cover the same ground. Give the one that holds the heights.")
 
 
-def _without_coordinates(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, tuple[float, float]]:
+def _without_coordinates(grid: Grid, job: ReadJob, from_file: bool) -> tuple[Grid, tuple[float, float]]:
     if job.options.crs:
         raise InputError(f"{job.name} has no coordinates for --crs to describe. Give --cell-size instead.")
     job.check_size(grid.shape)
@@ -115,14 +115,14 @@ def _without_coordinates(grid: Grid, job: Job, from_file: bool) -> tuple[Grid, t
     return grid, (dx, dy)
 
 
-def _with_coordinates(grids: list[Grid], job: Job) -> tuple[Grid, tuple[float, float], MapFrame]:
+def _with_coordinates(grids: list[Grid], job: ReadJob) -> tuple[Grid, tuple[float, float], MapFrame]:
     from hexterra.terrain.reading.crop import cropped
     from hexterra.terrain.reading.ground import north_up_in_metres, with_likely_crs
     from hexterra.terrain.reading.mosaic import across_antimeridian, mosaic
 
     options = job.options
 
-    def join(tiles: list[Grid], job: Job) -> Grid:
+    def join(tiles: list[Grid], job: ReadJob) -> Grid:
         keeps_zeros = options.height_range or (options.nodata is not None and math.isnan(options.nodata))
         return mosaic(tiles if keeps_zeros else [without_zero_collar(tile, job) for tile in tiles], job)
 

@@ -10,14 +10,14 @@ from affine import Affine
 from hexterra.interpolation import catmull_rom_weights
 from hexterra.terrain.crs import is_geographic, near_longitude, reproject_points
 from hexterra.terrain.reading.grid import Grid, extremes, length, shifted, slices
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 
 _BLOCK_ROWS, _BLOCK_COLUMNS = 256, 1024
 _CHUNK_POSTS = 2**14  # Sixteen taps of this many stay in the processor's cache.
 _TOLERANCE_CELLS = 0.01
 
 
-def resampled(source: Grid, job: Job, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
+def resampled(source: Grid, job: ReadJob, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
     """The source's surface at new posts. A new post has data where the nearest old one has."""
     source = source.with_random_access(job)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexterra.terrain.reading.grid import Grid, extremes
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.terraces import without_terraces
 
 _WIDTH_M = 10_000.0
@@ -16,7 +16,7 @@ _MOST_RELIEF_PER_WIDTH = 0.18
 
 
 @dataclass(frozen=True, slots=True)
-class Statistics:
+class SampleStatistics:
     """What samples of a grid show: the extremes, and the mean rise across one cell."""
 
     low: float
@@ -24,7 +24,7 @@ class Statistics:
     rise: float
 
     @classmethod
-    def of(cls, samples: list[np.ndarray], side: int) -> "Statistics":
+    def of(cls, samples: list[np.ndarray], side: int) -> "SampleStatistics":
         """Measure windows of a grid that has `side` posts along its longer side."""
         stride = min(max(side // 256, 1), 32)  # So that noise and terraces do not count as slope.
         coarse = [sample[::stride, ::stride] for sample in samples]
@@ -40,11 +40,11 @@ class Statistics:
         return max(self.rise / _MEAN_SLOPE, (self.high - self.low) / (_MOST_RELIEF_PER_WIDTH * (side - 1)))
 
 
-def scale_heightmap(grid: Grid, job: Job, *, from_file: bool) -> tuple[Grid, tuple[float, float]]:
+def scale_heightmap(grid: Grid, job: ReadJob, *, from_file: bool) -> tuple[Grid, tuple[float, float]]:
     """Metres and a cell size for a grid that is not on a map."""
     options, side = job.options, max(grid.shape)
     samples = grid.samples()
-    statistics = Statistics.of(samples, side)
+    statistics = SampleStatistics.of(samples, side)
     is_levels = from_file and not options.z_unit and _white(grid, statistics) is not None
     natural = statistics.natural_cell(side)
     cell_m = (
@@ -75,16 +75,16 @@ def scale_heightmap(grid: Grid, job: Job, *, from_file: bool) -> tuple[Grid, tup
 def stretch_to_range(grid: Grid, height_range: tuple[float, float]) -> Grid:
     """A grid on a map, stretched to the heights that the user gives."""
     samples = grid.samples()
-    return _stretched(grid, samples, Statistics.of(samples, max(grid.shape)), height_range)[0]
+    return _stretched(grid, samples, SampleStatistics.of(samples, max(grid.shape)), height_range)[0]
 
 
-def _white(grid: Grid, statistics: Statistics) -> float | None:
+def _white(grid: Grid, statistics: SampleStatistics) -> float | None:
     """White's value if the grid is a picture. Terrain generators save floats from 0 to 1."""
     return grid.white or (1.0 if statistics.low >= -0.01 and statistics.high <= 1.01 else None)
 
 
 def _stretched(
-    grid: Grid, samples: list[np.ndarray], statistics: Statistics, height_range: tuple[float, float]
+    grid: Grid, samples: list[np.ndarray], statistics: SampleStatistics, height_range: tuple[float, float]
 ) -> tuple[Grid, float]:
     """Black to white, or else lowest to highest, as `height_range`; and the metres in one level."""
     black, white = 0.0, _white(grid, statistics)

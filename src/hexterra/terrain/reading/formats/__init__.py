@@ -1,1 +1,1 @@
-"""A reader for each format, which gives a `Dataset`. `opening` chooses among them."""
+"""A reader for each format, which gives a `SourceDataset`. `opening` chooses among them."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.raster_file import RasterFile
 from hexterra.terrain.reading.vrt import locate
 
@@ -50,11 +50,11 @@ def as_array(source: Any, name: str) -> np.ndarray:
     return array if np.ma.isMaskedArray(array) else np.asarray(array)
 
 
-def from_array(array: np.ndarray, name: str) -> Dataset:
+def from_array(array: np.ndarray, name: str) -> SourceDataset:
     """(rows, columns), or (rows, columns, bands) of grey or RGB, with or without alpha."""
     planes = array[None] if array.ndim == 2 else np.moveaxis(array, 2, 0)
     colors = ["grey", "alpha"] if len(planes) < 3 else ["red", "green", "blue", "alpha", *[""] * len(planes)]
-    return Dataset(
+    return SourceDataset(
         name=name,
         shape=planes.shape[1:],
         read=lambda bands, rows, columns: planes[bands, rows, columns],

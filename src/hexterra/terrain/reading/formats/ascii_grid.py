@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.formats.text import CHUNK_CHARACTERS, open_text, parse_number
-from hexterra.terrain.reading.job import MAX_POSTS, Job
+from hexterra.terrain.reading.job import MAX_POSTS, ReadJob
 from hexterra.terrain.reading.raster_file import RasterFile
 
 _KEYS = (
@@ -23,7 +23,7 @@ def is_ascii_grid(head: bytes) -> bool:
     return re.match(rb"\W*(ncols|nrows|[xy]llc\w+|cellsize|north:|cols:|rows:)\s*[-+\d.]", text) is not None
 
 
-def open_ascii_grid(file: RasterFile, job: Job) -> Dataset:
+def open_ascii_grid(file: RasterFile, job: ReadJob) -> SourceDataset:
     """The grid, parsed once into a working copy."""
     from affine import Affine
 
@@ -47,7 +47,7 @@ def open_ascii_grid(file: RasterFile, job: Job) -> Dataset:
             job.check_size(shape)
         read = job.store(shape, _heights(start[position:], text, shape, missing, file))
     nodata = parse_number(missing.replace(",", "."))
-    return Dataset(
+    return SourceDataset(
         name=str(file),
         shape=shape,
         read=lambda _, rows, columns: read(rows, columns)[None],

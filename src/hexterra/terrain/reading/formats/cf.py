@@ -10,9 +10,9 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.terrain.crs import is_geographic, near_longitude, parse_crs, wgs84
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.formats.lattice import fit_axes, fit_transform
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import axis_pairs, metres_per, names_depth
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Variable:
         return values.transpose([kept.index(dim) for dim in order])
 
 
-def cf_dataset(name: str, data: list[Variable], others: list[Variable], job: Job) -> Dataset:
+def cf_dataset(name: str, data: list[Variable], others: list[Variable], job: ReadJob) -> SourceDataset:
     """The raster of variables that share their dimensions. `others` hold the coordinates and the CRS."""
     first = data[0]
     named = [other for other in others if other.name in str(first.attrs.get("grid_mapping")).split()]
@@ -90,7 +90,7 @@ def cf_dataset(name: str, data: list[Variable], others: list[Variable], job: Job
         values = [planes[band][0].select(planes[band][1] | window, north, east) for band in bands]
         return values[0][None] if len(values) == 1 else np.ma.stack(values)
 
-    return Dataset(
+    return SourceDataset(
         name=name,
         shape=(first.sizes[north], first.sizes[east]),
         read=read,
@@ -120,7 +120,7 @@ def _crs(attrs: Mapping[str, Any]) -> str | None:
 
 
 def _placement(
-    name: str, data: Variable, others: list[Variable], crs: str | None, job: Job
+    name: str, data: Variable, others: list[Variable], crs: str | None, job: ReadJob
 ) -> tuple[str, str, "Affine | None", str | None, float | None]:
     """The northward and eastward dimensions, the transform, the CRS, and the metres in a coordinate."""
     dims = [dim for dim, size in data.sizes.items() if size > 1]

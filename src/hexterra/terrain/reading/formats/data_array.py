@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.formats.arrays import as_array, backing_files
 from hexterra.terrain.reading.formats.cf import Variable, cf_dataset
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 
 
-def from_data_array(array: Any, job: Job) -> Dataset:
+def from_data_array(array: Any, job: ReadJob) -> SourceDataset:
     """A DataArray, read as the netCDF variable that it would be saved as."""
     as_array(np.empty((0,) * array.ndim, array.dtype), job.name.capitalize())
     others = [_variable(coordinate) for coordinate in array.coords.values()]

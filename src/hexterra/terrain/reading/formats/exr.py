@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from hexterra.errors import InputError, import_extra
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 
 _MAX_SAMPLES = 16385**2  # The library decodes a whole file at once.
 _COLORS = {"R": "red", "G": "green", "B": "blue"}
 
 
-def open_exr(path: Path) -> Dataset:
+def open_exr(path: Path) -> SourceDataset:
     """The file's channels, with red, green and blue first. Alpha is left out beside others."""
     channels = _channels(path)
     names = [name for name in dict.fromkeys([*_COLORS, *channels]) if name in channels and name != "A"] or [
         "A"
     ]
     planes = [channels[name] for name in names]
-    return Dataset(
+    return SourceDataset(
         name=str(path),
         shape=planes[0].shape,
         read=lambda bands, rows, columns: np.stack([planes[band][rows, columns] for band in bands]),

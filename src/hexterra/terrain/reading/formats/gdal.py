@@ -10,12 +10,12 @@ from affine import Affine
 from rasterio.enums import ColorInterp, MaskFlags, Resampling
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.formats.cf import direction
 from hexterra.terrain.reading.formats.damage import check_whole
 from hexterra.terrain.reading.gdal_access import LEAST_CACHE_BYTES, gdal_guard, open_with_gdal
 from hexterra.terrain.reading.grid import length
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import height_names
 from hexterra.terrain.reading.raster_file import RasterFile
 
@@ -23,7 +23,7 @@ _MOST_CACHE_BYTES = 2**27
 _DISPLAY_DRIVERS = ("PNG", "JPEG", "WEBP", "BMP", "GIF")
 
 
-def open_gdal(file: RasterFile, job: Job, subdataset: str | None = None) -> Dataset:
+def open_gdal(file: RasterFile, job: ReadJob, subdataset: str | None = None) -> SourceDataset:
     """The raster in a file or, in a container, the one that holds the heights."""
     name, gdal_name = str(file), subdataset or file.gdal_name
 
@@ -37,7 +37,9 @@ def open_gdal(file: RasterFile, job: Job, subdataset: str | None = None) -> Data
     return from_rasterio(handle, name, job, allow_network=job.options.allow_network)
 
 
-def from_rasterio(handle: Callable[[], Any], name: str, job: Job, *, allow_network: bool) -> Dataset:
+def from_rasterio(
+    handle: Callable[[], Any], name: str, job: ReadJob, *, allow_network: bool
+) -> SourceDataset:
     """The rasterio dataset that `handle` gives, open, whenever it is called."""
 
     def read(
@@ -66,7 +68,7 @@ def from_rasterio(handle: Callable[[], Any], name: str, job: Job, *, allow_netwo
         block_rows, row_bytes = file.block_shapes[0][0], file.width * file.count * dtype.itemsize
         bits = int(file.tags(1, "IMAGE_STRUCTURE").get("NBITS", 8 * dtype.itemsize))
         transform = _transform(file, name, job)
-        return Dataset(
+        return SourceDataset(
             name=name,
             shape=file.shape,
             read=read,
@@ -85,7 +87,7 @@ def from_rasterio(handle: Callable[[], Any], name: str, job: Job, *, allow_netwo
         )
 
 
-def _subdataset(subdatasets: list[str], name: str, job: Job) -> str:
+def _subdataset(subdatasets: list[str], name: str, job: ReadJob) -> str:
     paths = {path.rpartition(":")[2].rpartition("/")[2]: path for path in subdatasets}
     names, likely = list(paths), height_names(list(paths))
     if job.options.band in paths:
@@ -120,7 +122,7 @@ def _bands(file: Any) -> tuple[Band, ...]:
     return tuple(bands)
 
 
-def _transform(file: Any, name: str, job: Job) -> Affine | None:
+def _transform(file: Any, name: str, job: ReadJob) -> Affine | None:
     transform = file.transform
     if transform.is_identity:
         if (file.gcps[0] or file.rpcs) and not job.options.cell_size:

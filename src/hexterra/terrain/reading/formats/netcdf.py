@@ -11,9 +11,9 @@ import netCDF4
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.formats.cf import Variable, cf_dataset
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import axis_pairs, height_names
 from hexterra.terrain.reading.raster_file import RasterFile
 
@@ -21,7 +21,7 @@ _SMALL_BYTES = 2**20
 _PADDING = b"\xa5" * _SMALL_BYTES
 
 
-def open_netcdf(file: RasterFile, job: Job) -> Dataset:
+def open_netcdf(file: RasterFile, job: ReadJob) -> SourceDataset:
     """The grids in the file that have the dimensions of the heights, as bands."""
     variables = netcdf_variables(file, job)
     # Two-dimensional coordinates and cell bounds are not data.
@@ -52,7 +52,7 @@ def open_netcdf(file: RasterFile, job: Job) -> Dataset:
     return dataset
 
 
-def netcdf_variables(file: RasterFile, job: Job) -> list[Variable]:
+def netcdf_variables(file: RasterFile, job: ReadJob) -> list[Variable]:
     """Every variable, and last, one with no values that has the file's own attributes."""
 
     def handle() -> Any:

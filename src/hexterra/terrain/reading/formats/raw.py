@@ -6,23 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.grid import as_float32, length
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.options import RAW_ENCODINGS
 
 RAW_SUFFIXES = {".raw": None, ".r8": "uint8", ".r16": "uint16", ".r32": "float32", ".f32": "float32"}
 _SAMPLE_BYTES = 2**20
 
 
-def is_raw(path: Path, job: Job) -> bool:
+def is_raw(path: Path, job: ReadJob) -> bool:
     """Whether the user says that the file has no header, or its name does and none lies beside it."""
     if job.options.shape or job.options.byte_order or job.options.encoding in RAW_ENCODINGS:
         return True
     return path.suffix.lower() in RAW_SUFFIXES and not path.with_suffix(".hdr").exists()
 
 
-def open_raw(path: Path, job: Job) -> Dataset:
+def open_raw(path: Path, job: ReadJob) -> SourceDataset:
     """A square grid, unless the options give its shape."""
     size = path.stat().st_size
     count = min(size, _SAMPLE_BYTES) // 4 * 4
@@ -55,10 +55,10 @@ def open_raw(path: Path, job: Job) -> Dataset:
             "(--shape, --byte-order, --encoding, --flip)."
         )
     white = np.iinfo(dtype).max if dtype.kind == "u" else None
-    return Dataset(name=str(path), shape=shape, read=read, dtype=dtype, white=white)
+    return SourceDataset(name=str(path), shape=shape, read=read, dtype=dtype, white=white)
 
 
-def _stored_type(path: Path, size: int, sample: np.ndarray, job: Job) -> np.dtype:
+def _stored_type(path: Path, size: int, sample: np.ndarray, job: ReadJob) -> np.dtype:
     if job.options.encoding in RAW_ENCODINGS:
         return np.dtype(job.options.encoding)
     if named := RAW_SUFFIXES.get(path.suffix.lower()):
@@ -89,7 +89,7 @@ def _are_floats(values: np.ndarray) -> bool:
     return bool(sizes.size and np.mean((sizes > 1e-7) & (sizes < 1e6)) > 0.9)
 
 
-def _with_order_and_sign(sample: np.ndarray, dtype: np.dtype, job: Job) -> np.dtype:
+def _with_order_and_sign(sample: np.ndarray, dtype: np.dtype, job: ReadJob) -> np.dtype:
     """In the wrong byte order, ground turns to noise. With the wrong sign, it leaps at zero."""
     little, big = sample.view(dtype.newbyteorder("<")), sample.view(dtype.newbyteorder(">"))
     is_big = _roughness(big) < 0.5 * _roughness(little)

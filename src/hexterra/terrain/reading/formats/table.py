@@ -6,10 +6,10 @@ import numpy as np
 
 from hexterra.errors import InputError
 from hexterra.terrain.crs import wgs84
-from hexterra.terrain.reading.dataset import Band, Dataset
+from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.formats.lattice import Fit, rotated_lattice, upright_lattice
 from hexterra.terrain.reading.formats.table_layout import Table
-from hexterra.terrain.reading.job import Job
+from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import axis_pairs, height_names, metres_per, unit_in, words
 from hexterra.terrain.reading.raster_file import RasterFile
 
@@ -21,7 +21,7 @@ Choice = tuple[int, int, int, bool]
 """The columns of x, y and height, and whether x and y are named as degrees."""
 
 
-def open_table(file: RasterFile, job: Job) -> Dataset:
+def open_table(file: RasterFile, job: ReadJob) -> SourceDataset:
     """The grid of the table's points. A post that has no point, or no height, is a hole."""
     table = Table(file)
     choices = _choices(table, file, job)
@@ -44,7 +44,7 @@ def open_table(file: RasterFile, job: Job) -> Dataset:
     heights = _gridded(fit, points[choice], file)
     read = job.store(heights.shape, [heights])
     unit_m = metres_per(unit_in(table.headings[x]) or "")
-    return Dataset(
+    return SourceDataset(
         name=str(file),
         shape=heights.shape,
         read=lambda _, rows, columns: read(rows, columns)[None],
@@ -57,7 +57,7 @@ def open_table(file: RasterFile, job: Job) -> Dataset:
     )
 
 
-def _choices(table: Table, file: RasterFile, job: Job) -> list[Choice]:
+def _choices(table: Table, file: RasterFile, job: ReadJob) -> list[Choice]:
     """The columns that may hold the points, the likeliest first."""
     headings, options = table.headings, job.options
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.reading.dataset import Dataset
+from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.gdal_access import gdal_guard, open_with_gdal
 from hexterra.terrain.reading.grid import length, overlap, shifted
 from hexterra.terrain.reading.raster_file import RasterFile
@@ -19,7 +19,9 @@ Coverage = Callable[[slice, slice], np.ndarray]
 _EVERYWHERE = (0, 0, 2**31, 2**31)
 
 
-def with_checked_sources(vrt: Dataset, file: RasterFile, check: Callable[[RasterFile], object]) -> Dataset:
+def with_checked_sources(
+    vrt: SourceDataset, file: RasterFile, check: Callable[[RasterFile], object]
+) -> SourceDataset:
     """The VRT, masked where it has no source. `check` sees each source before it is first read."""
     coverage = _coverage(file, cache(check), ())
 
@@ -42,7 +44,7 @@ def _masked(covered: np.ndarray, values: np.ndarray) -> np.ndarray:
     return values if covered.all() else np.ma.masked_array(values, np.broadcast_to(~covered, values.shape))
 
 
-def check_text_source(file: RasterFile, text: Dataset) -> None:
+def check_text_source(file: RasterFile, text: SourceDataset) -> None:
     """Refuse an ASCII grid or a table in which GDAL would read missing heights as 0."""
     with (
         gdal_guard(str(file)),
