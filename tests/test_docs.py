@@ -59,6 +59,7 @@ def stand_ins(tmp_path_factory):
         write(folder / name, heights, *place)
     grey = noise((16, 16))
     write(folder / "landsat.tif", np.stack([noise(heights.shape)] * 3), *place)
+    write(folder / "flood.tif", np.float32(np.where(heights < 1500, 1500, np.nan)), *place)
     write(folder / "landcover.tif", np.uint8(70 * (heights > 5000)), *place)
     for name in ("alps", "paths", "scan", "cow", "hide"):
         Image.fromarray(grey).save(folder / f"{name}.png")

@@ -92,6 +92,8 @@ def _cases():
 def _may_be_right(name, value, default):
     if (name, str(value)) in (("nodata", "nan"), ("source", "false")):  # The second is a track's path.
         return True
+    if name == "water" and (value is True or isinstance(value, tuple)):
+        return True
     if value is None:
         return default is None or name in ("source", "tiling", "height", "slope", "layers", "notebook")
     if value is True or isinstance(value, str):

@@ -29,6 +29,7 @@ from .scene.overlays import Drape as Drape
 from .scene.overlays import Mask as Mask
 from .scene.sun import Sun as Sun
 from .scene.track import Track as Track
+from .scene.water import Water as Water
 from .terrain.generation.landscape import generate as generate
 from .terrain.terrain import Terrain as Terrain
 from .terrain.triangulation import triangulate as triangulate

@@ -22,14 +22,16 @@ _PATCH, _PN = (
     "terrain/patch.vert terrain/patch.tesc",
     "models/pn_triangle.vert models/pn_triangle.tesc models/pn_triangle.tese",
 )
-_SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade models/shade"
-_FULLSCREEN = """common/classify water/surface terrain/gather_slopes materials/bake post/tonemap post/resolve
-    page_cache/feedback post/find_silhouettes post/smooth_silhouettes"""
+_SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade"
+_FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
+    page_cache/feedback post/find_silhouettes post/smooth_silhouettes
+    water/candidates water/shoreline water/hide_bed water/mirror"""
 _PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/track"
 PROGRAMS = [
     *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),
     *(f"page_cache/page.vert page_cache/{name}.frag" for name in ("fill", "light")),
+    "water/quad.vert water/candidates.frag",
     "terrain/node_fan.vert terrain/patch.frag",
     "terrain/node_fan.vert terrain/wireframe.geom terrain/patch.frag",
     *(f"{name}.vert {name}.frag" for name in _PAIRS.split()),
@@ -59,6 +61,8 @@ def _switches(stages):
         switches["WIREFRAME"] = [any(name.endswith(".geom") for name in stages)]
     if "terrain/node_fan.vert" in stages:
         switches["WALLS"] = [0]
+    if "QUADS" in switches:
+        switches["QUADS"] = ["water/quad.vert" in stages]
     if "materials/bake.frag" in stages:
         switches["MIP_ATLAS"] = [1]
     return switches

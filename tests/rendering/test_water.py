@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from drawn import map_camera, points_at
 from rasters import flat_color, from_above
 
 import hexterra as ht
+from hexterra.rendering import renderer
 
 GREY = [ht.Layer(flat_color(128))]
 RADIUS_M = np.hypot(*np.mgrid[-400:401:10, -400:401:10])
@@ -39,7 +41,7 @@ def test_from_any_camera_water_lies_on_its_plane_over_lower_ground():
         assert len(z) > 500 and np.abs(z).max() < 0.01 and np.hypot(x, y).max() < 301
 
 
-def test_there_is_none_unless_asked_or_below_all_ground():
+def test_there_is_none_under_own_layers_or_below_all_ground():
     for scene in (lake(water=None), lake(water=-95)):
         assert 254 not in look(scene, None, show="albedo").layer
 
@@ -127,7 +129,95 @@ def test_every_view_stays_above_a_flood(view):
     assert frame.camera.eye[2] > 400 and (frame.layer == 254).any()
 
 
-@pytest.mark.parametrize("level", [np.nan, "sea", True])
+@pytest.mark.parametrize("level", [np.nan, {}, [[0]]])
 def test_a_level_must_be_a_number(level):
     with pytest.raises(ht.HexterraError, match="water"):
         lake(water=level)
+
+
+def mirror_lake(**settings):
+    """A red peak, 300 m high and 2 km north, beyond a deep lake."""
+    x, y = np.meshgrid(np.linspace(-3000, 3000, 61), np.linspace(3000, -3000, 61))
+    heights = np.maximum(300 - 0.8 * np.hypot(x, y - 2000), -50)
+    heights[[0, -1]] = heights[:, [0, -1]] = 1
+    layers = [ht.Layer(flat_color((255, 0, 0)))]
+    return ht.Scene(ht.Terrain(heights, 100), layers, ht.Sun(180, 40), water=0, haze=0, **settings)
+
+
+def lowest_red(frame):
+    """The row and the column at which the red reflection ends."""
+    red, _, blue = np.moveaxis(frame.color.astype(int), -1, 0)
+    rows, columns = np.nonzero((red > blue) & (frame.layer == 254))
+    return rows.max() + 1, columns[rows == rows.max()].mean() + 0.5
+
+
+def pixel_of(camera, point, size=(160, 120)):
+    right, down, depth_m = camera.axes @ np.subtract(point, camera.eye)
+    focal = size[1] / 2 / np.tan(np.radians(camera.fov) / 2)
+    return size[1] / 2 + focal * down / depth_m, size[0] / 2 + focal * right / depth_m
+
+
+@pytest.mark.parametrize(("eye_z", "target_z", "limit_px"), [(30, 30, 3), (200, -50, 3), (30, -420, 7)])
+def test_a_peak_is_mirrored_where_geometry_says(profile, eye_z, target_z, limit_px):
+    camera = ht.Camera((200, -500, eye_z), (100, 2000, target_z), 24)
+    assert (pixel_of(camera, (0, 2000, 300))[0] < 0) == (target_z < -400)  # The last is out of the picture.
+    found = lowest_red(look(mirror_lake(), camera))
+    np.testing.assert_allclose(found, pixel_of(camera, (0, 2000, -300)), atol=limit_px)
+
+
+def test_a_model_is_mirrored_in_its_own_colour():
+    ball = ht.Model("icosahedron", (0, 0, 12), 14, material=flat_color((255, 255, 0)))
+    camera = ht.Camera((0, -250, 10), (0, 0, 0), 20)
+    frame = look(mirror_lake(models=[ball]), camera)
+    row, column = map(int, pixel_of(camera, ball.centre * (1, 1, -1)))
+    _, green, blue = frame.color[row, column].astype(int)
+    assert frame.layer[row, column] == 254 and green > blue + 40
+
+
+def test_a_picture_in_parts_mirrors_what_lies_in_other_parts(monkeypatch):
+    ball = ht.Model("icosahedron", (0, 0, 12), 14, material=flat_color((255, 255, 0)))
+    scene, camera = mirror_lake(models=[ball]), ht.Camera((0, -250, 10), (0, 0, 0), 20)
+    whole = ht.render(scene, camera, size=(96, 64)).color.astype(int)
+    monkeypatch.setattr(renderer, "_PART_SAMPLES", 128)
+    difference = np.abs(ht.render(scene, camera, size=(96, 64)).color - whole)
+    assert difference.mean() < 1 and np.percentile(difference, 99) < 16
+
+
+def test_the_bed_shows_through_shallows_but_not_through_deep_water(profile):
+    def reds(color):
+        scene = ht.Scene(ht.Terrain(BOWL / 5, 10), [ht.Layer(flat_color(color))], water=0)
+        return look(scene, ht.Camera((260, 0, 50), (260, 0, 0), ortho_height=30), (120, 40)).color[20, :, 0]
+
+    contrast = reds(230).astype(int) - reds(20)
+    assert contrast[110] > 20 and contrast[110] > contrast[100] > 0 and contrast[:10].max() <= 0
+
+
+@pytest.mark.parametrize("curvature", [False, True])
+def test_an_open_sea_reaches_the_horizon(curvature):
+    island = lake(20 - RADIUS_M / 5, curvature=curvature)
+    camera = ht.Camera((0, 300, 500), (0, 10_000, 500), 10)
+    frame = look(island, camera, (8, 120), show="albedo")
+    dip = np.sqrt(2 * 0.87 * 500 / 6_371_000) if curvature else 0
+    assert np.argmax(frame.layer[:, 4] == 254) == pytest.approx(60 + dip * 60 / np.tan(np.radians(5)), abs=1)
+    assert (frame.layer[72:] == 254).all()
+    for scene, options in ((replace(island, block=True), {}), (island, {"transparent": True}), (lake(), {})):
+        assert 254 not in look(scene, camera, (8, 120), show="albedo", **options).layer
+
+
+def test_each_body_is_drawn_at_its_own_level_and_a_flood_fills_its_cells():
+    rows, columns = np.indices((41, 41))
+    heights = 4000 + 25.0 * rows - 300 * (np.hypot(rows - 33, columns - 10) < 4)
+    heights[:, 25:] = 4000 + 0.5 * rows[:, 25:]
+    flood = np.where((np.abs(columns - 33 - 3 * np.sin(rows / 5)) < 3) & (rows < 30), heights + 2, np.nan)
+    scene = ht.Scene(ht.Terrain(heights, 10), GREY, water=[ht.Water(4650, at=(-100, -130)), ht.Water(flood)])
+    camera, size = map_camera(scene.terrain)
+    frame = look(scene, camera, size, show="albedo")
+    expected = np.where(np.hypot(rows - 33, columns - 10) < 4, 4650, flood)
+    inner = np.s_[1:-1, 1:-1]
+    assert np.array_equal((frame.layer == 254)[inner], np.isfinite(expected)[inner])
+    wet = frame.layer == 254
+    np.testing.assert_allclose(camera.eye[2] - frame.depth[wet], expected[wet], atol=0.02)
+
+    oblique = look(scene, ht.Camera((350, 350, 4300), (100, 0, 4000), 40), show="albedo")
+    x, y, z = points_at(oblique.camera, (160, 120), np.minimum(oblique.depth, 1e6))[oblique.layer == 254].T
+    assert len(z) > 300 and np.percentile(np.abs(scene.water_at(x, y) - z), 90) < 0.05

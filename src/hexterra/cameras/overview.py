@@ -60,8 +60,8 @@ def outline(scene: Scene) -> np.ndarray:
         known[:] = True
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
     points = [ground, summit(terrain)[None]]
-    if scene.water is not None:  # It fills the grid, holes and all.
-        heights = [max(scene.water_z, scene.floor_z)]
+    if scene.sea_z > -np.inf:  # It fills the grid, holes and all.
+        heights = [max(scene.sea_z, scene.floor_z)]
         if scene.block:
             heights.append(scene.floor_z)
         points.append(np.array(list(product(*np.outer(terrain.size, (-0.5, 0.5)), heights))))

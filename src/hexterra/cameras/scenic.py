@@ -42,7 +42,8 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     for peak, bonus in _peaks(terrain):
         for distance_m in np.geomspace(nearest_m, farthest_m, 5):
             eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
-            eyes[..., 2] = np.maximum(eyes[..., 2], scene.water_z + 0.025 * distance_m)
+            water_z = np.maximum(scene.water_at(eyes[:, :1, 0], eyes[:, :1, 1]), scene.sea_z)
+            eyes[..., 2] = np.maximum(eyes[..., 2], water_z + 0.025 * distance_m)
             scores = _scores(scene, lens, peak, eyes, detail=1)
             if terrain.pyramid.missing:  # Coarse rays miss small holes, so score the best again with more.
                 eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
@@ -88,7 +89,7 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     x = eyes[:, :1, 0, None, None] + (sin + aside * cos) * ahead_m
     y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
     z, known = nearest_posts(terrain, x, y, distance_m / 150 / detail)
-    z, known = np.maximum(z, scene.water_z), known | (z <= scene.water_z)
+    z, known = np.maximum(z, scene.sea_z), known | (z <= scene.sea_z)
     inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.

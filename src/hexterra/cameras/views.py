@@ -123,8 +123,8 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     if isinstance(camera, str):
         camera = _named(scene, camera)
     elif isinstance(camera, Placement):
-        camera = Camera(*camera.pose(scene.terrain, scene.water, scene.bend))
-    check_eye(scene.terrain, scene.water, camera.eye)
+        camera = Camera(*camera.pose(scene.terrain, scene.water_surface, scene.bend))
+    check_eye(scene.terrain, scene.water_surface, camera.eye)
     return camera
 
 
@@ -154,8 +154,9 @@ def top_camera(scene: Scene, size: Size) -> Camera:
         return Camera(tuple(eye), tuple(centre), ortho_height=2.2 * radius_m * max(size[1] / size[0], 1))
     terrain = scene.terrain
     (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
+    water_z = scene.water_surface.highest_z if scene.water_surface else high
     high = max(
-        [high, scene.water_z, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)]
+        [high, water_z, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)]
     )
     across_m, down_m = width_m / size[0], depth_m / size[1]
     pixel_m = max(across_m, down_m)

@@ -132,9 +132,9 @@ def parse_flag(option: Option, typed: Any) -> Any:
 
 
 def _parse_word(option: Option, text: str) -> Any:
-    """A number or False if the option takes one and the text is one; otherwise a path, or the text."""
-    if text == "false" and option.form_of(False):
-        return False
+    """A number, True or False if the option takes one and the text is one; otherwise a path, or the text."""
+    if text in ("true", "false") and option.form_of(False):
+        return text == "true"
     for parse in (int, float):
         with suppress(ValueError):
             if option.form_of(value := parse(text)):

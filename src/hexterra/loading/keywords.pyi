@@ -12,6 +12,7 @@ from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
+from hexterra.scene.water import Water
 from hexterra.terrain.keywords import TerrainKeywords
 
 class ModelKeywords(TypedDict, total=False):
@@ -47,7 +48,15 @@ class ExportKeywords(TerrainKeywords, total=False):
 class _Shared(ExportKeywords, ModelKeywords, total=False):
     drape: str | PathLike[str] | Any | None
     colormap: str | None
-    water: float | None
+    water: (
+        float
+        | bool
+        | str
+        | PathLike[str]
+        | Water
+        | Sequence[float | bool | str | PathLike[str] | Water]
+        | None
+    )
     models: Sequence[Model]
     shadows: bool
     occlusion: bool

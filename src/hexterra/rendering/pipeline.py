@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.gpu.blocks import Blocks
+from hexterra.gpu.blocks import Block, Blocks
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Texture, read, target
 from hexterra.gpu.timing import timed
@@ -22,12 +22,22 @@ from hexterra.rendering.post.track import TrackOverlay
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings, Show
 from hexterra.rendering.view import View
-from hexterra.rendering.water.water import Water
+from hexterra.rendering.water.culling import water_in_view
+from hexterra.rendering.water.reflections import MirrorBlock, reduced_view
+from hexterra.rendering.water.water import WaterBodies
 from hexterra.scene.lod import tolerance_px
 from hexterra.scene.scene import Scene
 
-FEATURES: tuple[type[Feature], ...] = (Sky, Ground, HoleWalls, Water, Models, TerrainShadows, TrackOverlay)
-"""Within each stage, they run in this order."""
+FEATURES: tuple[type[Feature], ...] = (
+    Sky,
+    Ground,
+    HoleWalls,
+    Models,
+    WaterBodies,
+    TerrainShadows,
+    TrackOverlay,
+)
+"""Within each stage, they run in this order. Water follows all that is solid, which it mirrors."""
 
 Arrays = dict[str, Any]
 
@@ -36,6 +46,9 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
     """The arrays of a `Frame` by name, and its triangles."""
     resources.next_frame()
     (show,) = settings.shows
+    if view.whole and show == Show.SHADED and water_in_view(scene, view, settings, resources):
+        mirror = resources.get(_whole_mirror, scene, view.whole, settings, resources)
+        settings = replace(settings, mirror=mirror)
     # Depth, normals and labels are taken at the pixels' centres, and never averaged.
     at_centres = settings if settings.supersample == 1 else replace(settings, shows=(Show.NOTHING,))
     frame, features = _draw_geometry(scene, view, at_centres, resources)
@@ -76,6 +89,15 @@ def draw_maps(scene: Scene, view: View, settings: Settings, resources: Resources
         _shade(frame, features, show)
         maps[show.name] = read(target(frame.gbuffer.picture), 4, "uint8")
     return maps, frame.triangles.total()
+
+
+def _whole_mirror(scene: Scene, whole: View, settings: Settings, resources: Resources) -> Block | None:
+    """What water mirrors in each part of a picture. None if it has no water in view."""
+    view = reduced_view(whole, settings.supersample)
+    frame, features = _draw_geometry(scene, view, Settings(settings.lod), resources)
+    _prepare_lighting(frame, features)
+    _shade(frame, features, Show.SHADED)
+    return frame.blocks.by_type.get(MirrorBlock)
 
 
 def _draw_geometry(

@@ -26,7 +26,7 @@ from hexterra.terrain.grids import spans
 
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
 _STEP_SAMPLES = 640
-_MARGIN = 4  # Pixels by which parts overlap, for filters that look at neighbours.
+_MARGIN = 8  # Pixels by which parts overlap, for filters that look at neighbours.
 
 _Draw = Callable[[Scene, View, Settings, Resources], tuple[Arrays, int]]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from hexterra.gpu.blocks import glsl_enum
+from hexterra.gpu.blocks import Block, glsl_enum
 from hexterra.rendering.view import View
 from hexterra.scene.lod import Lod
 
@@ -48,6 +48,7 @@ class Settings:
         lod_view: Chooses the ground's patches, in place of the view that is drawn.
         cache: Whether the ground may be shaded from the page cache.
         linear: Whether to keep the light as it is before tone mapping.
+        mirror: What water mirrors, if that is not the view's own picture.
     """
 
     lod: Lod
@@ -58,6 +59,7 @@ class Settings:
     lod_view: View | None = None
     cache: bool = False
     linear: bool = False
+    mirror: Block | None = None
 
     @property
     def wireframe(self) -> bool:

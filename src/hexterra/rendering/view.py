@@ -54,6 +54,7 @@ class View:
         lens: Takes the place of that division. Such a view is not drawn itself: see post/lens.py.
         by_distance: Whether its level of detail ignores the way that it looks.
         unmagnified: The view that this one samples more finely, if it does.
+        whole: If this is a part of a perspective picture, a view of all that its water may mirror.
     """
 
     size: tuple[int, int]
@@ -71,6 +72,7 @@ class View:
     lens: Lens | None = None
     by_distance: bool = False
     unmagnified: "View | None" = None
+    whole: "View | None" = None
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], scene: Scene | None = None) -> "View":
@@ -99,7 +101,13 @@ class View:
 
     def crop(self, corner: tuple[int, int], size: tuple[int, int]) -> "View":
         """A part of the picture, with the same level of detail as the whole."""
-        return replace(self, size=size, centre=self.centre - corner, corner=corner)
+        return replace(
+            self,
+            size=size,
+            centre=self.centre - corner,
+            corner=corner,
+            whole=None if self.orthographic else self,
+        )
 
     def magnified(self, factor: int) -> "View":
         """The same view and the same triangles, with `factor` × `factor` samples for each pixel."""

@@ -14,6 +14,7 @@ from hexterra.scene.lens import Lens, LensName
 from hexterra.scene.placement import TARGET_M, Placement, Position
 from hexterra.scene.planet import planet_bend
 from hexterra.terrain.terrain import Terrain, check_terrain
+from hexterra.terrain.water.surface import WaterSurface
 
 _FARTHEST_M = 1e9
 _WIDEST_FOV = {"pinhole": 170, "fisheye": 360, "panorama": 180}
@@ -29,7 +30,7 @@ class TerrainAndWater(Protocol):
     @property
     def terrain(self) -> Terrain: ...
     @property
-    def water(self) -> float | None: ...
+    def water_surface(self) -> WaterSurface | None: ...
     @property
     def bend(self) -> float: ...
 
@@ -127,7 +128,7 @@ class Camera:
             pitch: Likewise, degrees above level.
         """
         if isinstance(terrain, TerrainAndWater):
-            water, bend, terrain = terrain.water, terrain.bend, terrain.terrain
+            water, bend, terrain = terrain.water_surface, terrain.bend, terrain.terrain
         else:
             water, bend = None, planet_bend(check_terrain(terrain))
         placement = Placement(stand=place, look_at=look_at, heading=heading, pitch=pitch)

@@ -16,6 +16,7 @@ from hexterra.scene.planet import bent
 from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.surface import WaterSurface
 
 EYE_LEVEL_M = 2.0
 TARGET_M = 1000.0
@@ -88,7 +89,7 @@ class Placement:
         pitch = np.clip(usual_pitch if self.pitch is None else self.pitch, -_STEEPEST, _STEEPEST)
         return eye + TARGET_M * direction(heading, np.radians(pitch))
 
-    def pose(self, terrain: Terrain, water: float | None, bend: float = 0.0) -> tuple[Any, Any]:
+    def pose(self, terrain: Terrain, water: WaterSurface | None, bend: float = 0.0) -> tuple[Any, Any]:
         """The eye and the target in world metres, on this terrain and its water.
 
         A place on the map is aimed at where the planet's `bend` draws it.
@@ -108,9 +109,9 @@ class Placement:
 
 
 def _above_ground(
-    terrain: Terrain, water: float | None, east: float, north: float, height_m: float
+    terrain: Terrain, water: WaterSurface | None, east: float, north: float, height_m: float
 ) -> tuple[float, float, float]:
-    x, y = _world_place(terrain, east, north)
+    x, y = world_place(terrain, east, north)
     if not math.isnan(z := float(top_z(terrain, water, x, y))):
         return x, y, z + height_m
     place, half_m = terrain.georeference, np.divide(terrain.size, 2)
@@ -120,12 +121,12 @@ def _above_ground(
         raise InputError(
             f"{terrain.name} has no ground at {where}, which is in a hole. Move, or fill the voids."
         )
-    is_swapped = place is not None and (np.abs(_world_place(terrain, north, east)) <= half_m).all()
+    is_swapped = place is not None and (np.abs(world_place(terrain, north, east)) <= half_m).all()
     advice = "Give the longitude first." if is_swapped else "Give a place within that."
     raise InputError(f"{terrain.name} has no ground at {where}: it spans {extent_text(terrain)}. {advice}")
 
 
-def _world_place(terrain: Terrain, east: float, north: float) -> tuple[float, float]:
+def world_place(terrain: Terrain, east: float, north: float) -> tuple[float, float]:
     """World x and y. They are NaN for a latitude past the pole."""
     if terrain.georeference is None:
         return east, north
@@ -133,18 +134,16 @@ def _world_place(terrain: Terrain, east: float, north: float) -> tuple[float, fl
     return float(x), float(y)
 
 
-def top_z(terrain: Terrain, water: float | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+def top_z(terrain: Terrain, water: WaterSurface | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
     """World z of the ground, or of the water that covers it or a hole. NaN where there is neither."""
     ground_z = terrain.height_at(x, y)
     if water is None:
         return ground_z
-    is_inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
-    return np.fmax(
-        ground_z, np.where(is_inside | np.isfinite(ground_z), water * terrain.exaggeration, np.nan)
-    )
+    water_z = water.height_at(x, y, ground_z)
+    return np.fmax(ground_z, np.where(water_z > -np.inf, water_z, np.nan))
 
 
-def check_eye(terrain: Terrain, water: float | None, eye: Sequence[float]) -> None:
+def check_eye(terrain: Terrain, water: WaterSurface | None, eye: Sequence[float]) -> None:
     """Refuse an eye that is not above the ground and the water: neither is drawn from below."""
     x, y, z = eye
     if z <= (top := top_z(terrain, water, x, y)):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
-from hexterra.options import ELEVATIONS, Option, Slider, check_fields, option_files, with_options
+from hexterra.options import Option, Slider, check_fields, option_files, with_options
 from hexterra.scene.camera import Camera
 from hexterra.scene.colormaps import check_colormap
 from hexterra.scene.cover import Cover
@@ -22,6 +22,7 @@ from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
+from hexterra.scene.water import WATER, WaterOption, sea_level_m, water_bodies, water_surface, with_bodies
 from hexterra.terrain.keywords import TerrainKeywords
 from hexterra.terrain.terrain import Terrain, check_terrain
 from hexterra.terrain.water.surface import WaterSurface
@@ -60,9 +61,7 @@ class Scene:
     colormap: Annotated[str | None, Option(
         "Colour by height: viridis, terrain, batlow...", check=check_colormap, flag="--colormap NAME"
     )] = None
-    water: Annotated[float | None, Option(
-        "Fill with water up to this true elevation.", -1e7, 1e7, flag="--water METRES", control=ELEVATIONS
-    )] = None
+    water: Annotated[WaterOption, WATER] = None
     models: Annotated[Sequence[Model], Option("Meshes that stand in the scene.")] = ()
     shadows: Annotated[bool, Option("Cast shadows.", flag="--shadows/--no-shadows", control=True)] = True
     occlusion: Annotated[bool, Option("Give hollows less of the sky's light.")] = True
@@ -98,10 +97,12 @@ class Scene:
     def __post_init__(self) -> None:
         check_fields(self)
         check_order(self.keyframes)
+        object.__setattr__(self, "water", with_bodies(self.water))
+        sea_m = sea_level_m(self.terrain, self._drawn_water)
         if not self.layers:
-            object.__setattr__(self, "layers", style_layers(self.terrain, None, self.water))
-        elif isinstance(self.layers, StyleLayers) and self.layers.water != self.water:
-            object.__setattr__(self, "layers", style_layers(self.terrain, self.layers.style, self.water))
+            object.__setattr__(self, "layers", style_layers(self.terrain, None, sea_m))
+        elif isinstance(self.layers, StyleLayers) and self.layers.water != sea_m:
+            object.__setattr__(self, "layers", style_layers(self.terrain, self.layers.style, sea_m))
         if len(self.layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(self.layers)} layers; give at most {MAX_LAYERS}.")
         if (count := len(self.model_materials)) > MAX_MODEL_MATERIALS:
@@ -111,6 +112,7 @@ class Scene:
             object.__setattr__(self, "track", Track.open(self.track, self.terrain))
         for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
             raster.on(self.terrain)
+        _ = self.water_surface
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
@@ -139,29 +141,41 @@ class Scene:
 
     @property
     def ground_files(self) -> tuple[Path, ...]:
-        """The files of the terrain, the drape, and the layers' materials and masks."""
+        """The files of the terrain, the drape, the water, and the layers' materials and masks."""
         layered = [part for layer in self.layers for part in (layer.material, layer.mask)]
         parts = [part for part in (self.terrain, self.drape, *layered) if part is not None]
+        parts += water_bodies(self.water)
         return tuple(dict.fromkeys(file for part in parts for file in part.files))
 
     @property
     def land_range(self) -> tuple[float, float]:
         """The lowest and highest true elevation of the ground that stands out of the water."""
-        return land_range(self.terrain, self.water)
+        return land_range(self.terrain, sea_level_m(self.terrain, self._drawn_water))
 
     @property
     def water_surface(self) -> WaterSurface | None:
         """All the scene's water, if it has any."""
-        return None if self.water is None else WaterSurface(self.terrain, self.water, ())
+        return water_surface(self.terrain, self._drawn_water)
+
+    @property
+    def _drawn_water(self) -> WaterOption:
+        """`water`, or if that is left out, whether to find any."""
+        if self.water is not None:
+            return self.water
+        style = (
+            self.layers.style if isinstance(self.layers, StyleLayers) else "plain" if self.layers else None
+        )
+        return style not in ("plain", "regolith") and not (self.colormap or self.drape)
 
     def water_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """World z of the water, for scalars or arrays. It is -inf where the ground is dry, and outside."""
         return (self.water_surface or WaterSurface(self.terrain, float("-inf"), ())).height_at(x, y)[()]
 
     @property
-    def water_z(self) -> float:
-        """World z of the water, or -inf if there is none."""
-        return float("-inf") if self.water is None else self.water * self.terrain.exaggeration
+    def sea_z(self) -> float:
+        """World z of the water that floods everything, or else of a sea that was found, or else -inf."""
+        sea_m = sea_level_m(self.terrain, self._drawn_water)
+        return float("-inf") if sea_m is None else sea_m * self.terrain.exaggeration
 
     @property
     def air(self) -> Atmosphere:

@@ -20,7 +20,7 @@ Path = Callable[[np.ndarray], np.ndarray]
 
 def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
     """World z of the ground or the water under (..., 2 or more) places. NaN where there is neither."""
-    return top_z(scene.terrain, scene.water, places[..., 0], places[..., 1])
+    return top_z(scene.terrain, scene.water_surface, places[..., 0], places[..., 1])
 
 
 def lifts_m(scene: Scene, eyes_at: Path, fixed_times: np.ndarray, times: np.ndarray) -> np.ndarray:

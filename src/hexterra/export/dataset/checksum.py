@@ -13,6 +13,7 @@ from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import Track
+from hexterra.scene.water import Water
 from hexterra.terrain.grids import spans
 from hexterra.terrain.terrain import Terrain
 
@@ -34,9 +35,9 @@ def _chunks(value: Any, terrain: Terrain) -> Iterator[Any]:
     if isinstance(value, np.ndarray):
         yield f"{value.dtype.str}{value.shape}".encode()
         yield np.ascontiguousarray(value)
-    elif isinstance(value, int | float):
+    elif isinstance(value, int | float) and not isinstance(value, bool):
         yield repr(float(value) + 0.0).encode()  # Adding zero turns −0 into 0.
-    elif isinstance(value, str | np.generic | None):
+    elif isinstance(value, str | bool | np.generic | None):
         yield ascii(value).encode()
     else:
         yield b"("
@@ -50,8 +51,8 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
         yield value.cell_size, value.exaggeration, value.georeference
         for rows in spans(value.shape[0], max(_STRIP_POSTS // value.shape[1], 1)):
             yield value.pyramid.known(0, rows, (0, value.shape[1]))
-    elif isinstance(value, Drape | Mask):
-        yield value.on(terrain)
+    elif isinstance(value, Drape | Mask | Water):
+        yield value.on(terrain), isinstance(value, Water) and value.is_everywhere and value.level
     elif isinstance(value, Material):  # Its attributes would generate a built-in one's maps.
         yield {name: part for name, part in vars(value).items() if name not in ("name", "files")}
     elif isinstance(value, Image.Image):

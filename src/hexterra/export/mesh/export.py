@@ -1,7 +1,6 @@
 """Write a scene's terrain as a glTF, OBJ, PLY or STL file."""
 
 import json
-import math
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -144,7 +143,7 @@ def _warn_of_omissions(scene: Scene, suffix: str) -> None:
         warnings.warn("The scene's models are left out of the mesh.", stacklevel=4)
     if scene.track is not None:
         warnings.warn("The scene's track is left out of the mesh.", stacklevel=4)
-    if scene.water is not None and suffix not in _GLTF:
+    if scene.water is not None and scene.water_surface and suffix not in _GLTF:
         warnings.warn("The water is left out; only glTF files hold it.", stacklevel=4)
 
 
@@ -160,7 +159,7 @@ def _parts(
     sides = [parts.sides_part(solid, len(faces))] if solid else []
     if suffix == ".obj":
         return [parts.textured_ground(ground, maps), *sides]
-    water = [parts.water_part(scene)] if math.isfinite(scene.water_z) else []
+    water = [parts.water_part(scene.water_surface)] if scene.water_surface else []
     return [parts.gltf_ground(ground, maps), *sides, *water]
 
 

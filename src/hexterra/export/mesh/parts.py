@@ -16,6 +16,8 @@ from hexterra.meshes.parts import Part, Sampler
 from hexterra.meshes.trimesh_workarounds import EncodedImage
 from hexterra.meshes.vectors import unit
 from hexterra.scene.scene import Scene
+from hexterra.terrain.water.meshes import water_mesh
+from hexterra.terrain.water.surface import WaterSurface
 
 _WALL_LINEAR, _WALL_SRGB = (24, 20, 16, 255), (86, 79, 71, 255)
 _WATER_LINEAR = (6, 26, 42, 225)
@@ -85,14 +87,14 @@ def sides_part(block: Part, ground_faces: int) -> Part:
     )
 
 
-def water_part(scene: Scene) -> Part:
-    """The scene's water, as one glossy quad."""
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * scene.terrain.size / 2
+def water_part(surface: WaterSurface) -> Part:
+    """The water as a glossy sheet."""
+    vertices, faces = water_mesh(surface)
     return Part(
         name="water",
-        vertices=np.column_stack([corners, np.full(4, scene.water_z)]),
-        faces=np.array([[0, 1, 2], [0, 2, 3]]),
-        normals=np.tile([0.0, 0, 1], (4, 1)),
+        vertices=vertices,
+        faces=faces,
+        normals=np.tile([0.0, 0, 1], (len(vertices), 1)),
         material=PBRMaterial(
             name="water",
             baseColorFactor=_WATER_LINEAR,

@@ -46,11 +46,14 @@ def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float,
 def packed_texture(
     texels: np.ndarray, *, srgb: bool = False, mipmaps: bool = False, exact: bool = False
 ) -> dict[str, Any]:
-    """(rows, columns, 1 to 4) texels. Large ones are stored lossily, unless they are uint8 and `exact`."""
+    """(rows, columns, 1 to 4) texels. Large ones are stored lossily, unless `exact`: bytes, or two floats."""
     rows, columns = texels.shape[:2]
     planes = texels.transpose(2, 0, 1)
     is_small = rows * columns <= _MOST_EXACT_TEXELS
     packed: dict[str, Any] = {"width": columns, "height": rows, "srgb": srgb, "mipmaps": mipmaps}
+    if texels.dtype != np.uint8 and exact:
+        pairs = np.pad(texels.astype(np.float32), ((0, 0), (0, 0), (0, 2 - len(planes))))
+        return packed | {"floats": _packed_integers(pairs.view(np.uint32))}
     if texels.dtype != np.uint8:
         planes = np.clip(planes, -6e4, 6e4)
         if is_small:

@@ -28,13 +28,14 @@ from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Show
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import slope_map
-from hexterra.rendering.water.bathymetry import water_block
+from hexterra.rendering.water.bathymetry import measure_bathymetry, water_depths
+from hexterra.rendering.water.far_shore import far_shore_block
+from hexterra.rendering.water.level import WaterLevelBlock
 from hexterra.scene.scene import Scene
 
 TEMPLATES = Path(__file__).parent / "templates"
 MAX_TEXTURE_SIDE = 4096  # What nearly every phone takes.
 _MATERIAL_SIDE = 512
-_SHALLOWEST_HOLE_M = 0.3
 _PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n#define precise\n"
 
 
@@ -50,8 +51,8 @@ def sky_blocks(scene: Scene) -> list[Block]:
     return [output, grid_block(scene.terrain, scene.block, scene.floor_z), *light_blocks(scene, Resources())]
 
 
-def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]:
-    """For the ground, sky, walls and water. `heights` are the posts of that level of the pyramid."""
+def terrain_blocks(scene: Scene, level: int) -> list[Block]:
+    """For the ground, sky, walls and water. Their maps are of that level of the pyramid."""
     terrain, blocks = scene.terrain, sky_blocks(scene)
     smaller, resources = _with_smaller_maps(scene), Resources()
     ground = material_blocks(scene, resources, atlas=True)
@@ -62,11 +63,10 @@ def terrain_blocks(scene: Scene, level: int, heights: np.ndarray) -> list[Block]
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
     if scene.shadows and scene.sun.elevation > 0:
         blocks.append(whole_shadow_block(terrain, scene.sun, level))
-    if scene.water is not None:
-        bed_m = scene.water - np.asarray(terrain.pyramid.heights[level])
-        bed_m = np.where(np.isnan(heights), np.maximum(bed_m, _SHALLOWEST_HOLE_M), bed_m)
-        bed = TextureSource(lambda: bed_m[..., None])
-        blocks.append(water_block(terrain, scene.water))
+    if water := scene.water_surface:
+        bathymetry = measure_bathymetry(water)
+        bed = TextureSource(lambda: water_depths(water, level)[..., None])
+        blocks += [bathymetry.block, bathymetry.sea, far_shore_block(scene, resources)]
     return [*blocks, PageMapsBlock(slope_map=slopes, bed_map=bed, map_step=2**level)]
 
 
@@ -82,7 +82,7 @@ def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str,
             if value is None or _is_unread(name, defines):
                 continue
             if isinstance(value, TextureSource):
-                exact = isinstance(block, MaskBlock)
+                exact = isinstance(block, MaskBlock | WaterLevelBlock)
                 textures[name] = packed_texture(
                     value.texels(), srgb=value.srgb, mipmaps=value.mipmaps, exact=exact
                 )

@@ -25,6 +25,7 @@ from hexterra.scene.scene import Scene
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
+from hexterra.terrain.water.meshes import water_mesh
 
 DEFAULT_POSTS = 1500
 _ASPECTS = (16 / 9, 9 / 16)  # Each ready-made view is framed for a desktop and for a phone.
@@ -88,15 +89,16 @@ def write_terrain_page(
     scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)
     vertices, faces = _mesh(terrain, level, heights, max_triangles)
-    is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": scene.water is not None}
+    water = scene.water_surface
+    is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": water is not None}
     shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
-    data = shader_inputs(shaders, terrain_blocks(scene, level, heights)) | {
+    data = shader_inputs(shaders, terrain_blocks(scene, level)) | {
         "mesh": packed_mesh(vertices, faces, terrain.cell_size),
         "views": _views(scene, camera),
         "size": terrain.size,
         "heights": terrain.height_range,
         "floor": scene.floor_z,
-        "water": None if scene.water is None else scene.water_z,
+        "water": water and packed_mesh(*water_mesh(water), terrain.cell_size),
     }
     write_page(target, "terrain", _title(terrain) if title is None else title, data, library)
     return scene.ground_files

@@ -145,12 +145,23 @@ def lens_parts(view: View, density: float, longest_px: int) -> Iterator[tuple[Le
     pixels_per_radian = max(part.pinhole[0] for part in parts) / density
     shared = replace(view, lens=None, by_distance=True, least_cosine=_LEAST_COSINE)
     shared = replace(shared, pixels_per_m=pixels_per_radian * _LEAST_COSINE)
+    is_wide = min(part.axes[2, 2] for part in parts) < _LEAST_COSINE
     for part in parts:
         focal, centre, size = part.pinhole
         axes = part.axes @ view.view_from_world
         pinhole = replace(shared, size=size, view_from_world=axes, focal=np.full(2, focal), centre=centre)
+        pinhole = replace(pinhole, whole=_level_view(pinhole) if is_wide else shared)
         # Parts keep their samples for the next frame. Those of a large picture would take too much memory.
         yield part if np.prod(view.size) <= _MOST_KEPT_PIXELS else replace(part), pinhole
+
+
+def _level_view(pinhole: View) -> View:
+    """Along the same heading, and wide enough to hold the reflections of all but steep rays."""
+    heading = np.arctan2(*pinhole.view_from_world[2, :2])
+    east, north = np.sin(heading), np.cos(heading)
+    axes = np.array([[north, -east, 0], [0, 0, -1], [east, north, 0]])
+    side = round(2 * pinhole.focal[0])
+    return replace(pinhole, size=(side, side), view_from_world=axes, centre=np.full(2, side / 2))
 
 
 @lru_cache(maxsize=1)

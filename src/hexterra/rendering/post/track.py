@@ -43,7 +43,7 @@ class TrackOverlay(Feature):
 
     def draw_overlay(self, picture: Texture) -> Texture:
         frame, scene, track = self.frame, self.frame.scene, self.frame.scene.track
-        route = _Route((scene.terrain, scene.water, *map(id, track.lines)), scene)
+        route = _Route((scene.terrain, scene.water_surface, *map(id, track.lines)), scene)
         pairs = _pairs(frame.resources.get(_ground_points, route), frame.view)
         radii = np.full(len(pairs), track.width / 2)
         if track.marker is not None:

@@ -1,54 +1,139 @@
-"""The depths of a scene's water, as shaders/water/water.glsl reads them."""
+"""The depths of a scene's water and its open sea, as shaders/water/bed.glsl reads them."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageFilter
 
-from hexterra.gpu.blocks import Block, Float, Sampler, Vec2
+from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
-from hexterra.terrain.terrain import Terrain
+from hexterra.rendering.water.level import NO_WATER_M
+from hexterra.terrain.water.regions import border
+from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, merged
+from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M, WaterSurface
 
-_MOST_POSTS = 1100 * 1100
-_LEVEL_M = 0.5  # Flat ground this near the level is the water's own surface, as a survey recorded it.
-_LEAST_DEEP_M = 40.0
+_MOST_POSTS = 520**2
+_LEAST_DEEP_M, _FLAT_LAKE_M, _SHALLOWEST_HOLE_M = 40.0, 4.0, 0.3
+_SHELF_M = 120  # How far from the shore an estimated bed goes on falling.
+_BEARINGS = 128
+_BEARING_BLUR = 2.5  # In bearings. A narrower gap in the terrain's edge does not open into a sea.
+_SEA_REACH_M = 1e6
 
 
-class WaterBlock(Block):
-    water_level_m: Float
+class BathymetryBlock(Block):
+    ESTIMATED_DEPTHS: Define  # Whether any water is stored as flat ground, or as a hole.
     water_deepest_m: Float
-    bathymetry: Sampler  # The land's world height above the water, and depths that the heights do not give.
-    bathymetry_uv_scale: Vec2  # From a post.
-    bathymetry_uv_offset: Vec2
+    estimated_depths: Sampler
+    estimate_uv_scale: Vec2  # From a post.
+    estimate_uv_offset: Vec2
 
 
-def water_block(terrain: Terrain, level_m: float) -> WaterBlock:
-    """For water at this elevation.
+class SeaBlock(Block):
+    """The one body that is drawn as a plane: the water that floods everything, or else the sea."""
 
-    Most elevation models hold a sea or a lake as a hole, or as flat ground at its surface. There the bed
-    is taken to fall away from the shore.
-    """
-    pyramid = terrain.pyramid
+    SEA_BEARINGS: Define = _BEARINGS + 1
+    OPEN_SEA: Define = False  # Whether it goes on past the terrain's edge.
+    CUT_SIDES: Define = False  # Whether the terrain's edge cuts through water in view.
+    sea_level_m: Float
+    sea_openness: Float  # 1 if it meets much of the terrain's edge, and 0 if it is enclosed.
+    sea_depth_m: Float
+    sea_reach_m: Float = _SEA_REACH_M
+    sea_shares: (
+        Sampler  # How much of the terrain's edge is under it, by bearing, as if the terrain were square.
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Bathymetry:
+    """The two blocks, and whether the sea meets enough of the terrain's edge to go on past it."""
+
+    block: BathymetryBlock
+    sea: SeaBlock
+    is_open: bool
+
+
+def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
+    """From a coarse level, so that a change of the water's level is quick."""
+    terrain, pyramid = surface.terrain, surface.terrain.pyramid
     level = pyramid.level_within(_MOST_POSTS)
-    rows, columns = pyramid.heights[level].shape
-    above_m = pyramid.known(level, (0, rows), (0, columns)) - np.float32(level_m)
-    is_flat = (np.abs(above_m) <= _LEVEL_M) & (above_m <= 0)
-    for axis in (0, 1):
-        is_flat &= np.gradient(above_m, axis=axis) == 0
-    deepest_m = max(level_m - pyramid.height_range[0], _LEAST_DEEP_M)
-    is_hole, bed_m = np.isnan(above_m), np.maximum(level_m - np.asarray(pyramid.heights[level]), 0)
+    ground = np.asarray(pyramid.heights[level])
+    (rows, columns), (elevations, is_wet, is_surface, is_hole) = ground.shape, _on_level(surface, level)
+    depths_m = elevations - ground
+    most_m = float(depths_m.max(initial=_LEAST_DEEP_M, where=is_wet))
+
+    is_flat = is_wet & (depths_m <= FLAT_DEPTH_M)
+    if is_flat.any():
+        is_flat &= (np.gradient(ground, axis=0) == 0) & (np.gradient(ground, axis=1) == 0)
+    is_unmeasured = is_flat | (is_wet & is_surface)
     # Holes in a sea floor need no estimate: the heights that stand in for them carry the floor on.
-    if is_hole.any() and np.median(bed_m[is_hole]) > 0.05 * deepest_m:
-        is_hole[:] = False
-    unmeasured = Image.fromarray((is_flat | is_hole) * np.uint8(255))
-    offshore = sum(
-        np.asarray(unmeasured.filter(ImageFilter.GaussianBlur(radius)), np.float32) / (2 * 255)
-        for radius in (1.5, 1.5 + max(rows, columns) / 80)
+    if (holes := is_wet & is_hole).any() and np.median(depths_m[holes]) < 0.05 * most_m:
+        is_unmeasured |= holes
+    spacing_m = max(terrain.cell_size) * 2**level
+    block = BathymetryBlock(
+        ESTIMATED_DEPTHS=is_unmeasured.any() or any(sheet.deepest_m for sheet in surface.sheets),
+        water_deepest_m=most_m,
+        estimated_depths=TextureSource(lambda: 0.7 * most_m * _offshore(is_unmeasured, spacing_m)[..., None]),
+        estimate_uv_scale=(0.5**level / columns, 0.5**level / rows),
+        estimate_uv_offset=(0.5 / columns, 0.5 / rows),
     )
-    estimate_m = np.maximum(0.6 * deepest_m * np.clip(1.5 * offshore - 0.5, 0, 1) ** 3 - bed_m, 0)
-    texels = np.dstack([np.fmax(above_m, 0) * terrain.exaggeration, estimate_m]).astype(np.float32)
-    return WaterBlock(
-        water_level_m=level_m,
-        water_deepest_m=deepest_m,
-        bathymetry=TextureSource(lambda: texels),
-        bathymetry_uv_scale=(0.5**level / columns, 0.5**level / rows),
-        bathymetry_uv_offset=(0.5 / columns, 0.5 / rows),
+
+    edge_m = np.where(border(is_wet), border(elevations), np.nan)
+    seas_m, counts = np.unique(edge_m[np.abs(edge_m) < HIGHEST_SEA_M], return_counts=True)
+    sea_m = surface.level_m
+    if sea_m == -np.inf and counts.max(initial=0) > 0.02 * len(edge_m):
+        sea_m = float(seas_m[counts.argmax()])
+    shares = _shares_by_bearing(edge_m == np.float32(sea_m), ground.shape)
+    sea = SeaBlock(
+        sea_level_m=max(sea_m, NO_WATER_M),
+        sea_openness=np.clip(8 * (shares > 0.5).mean() - (0 if abs(sea_m) < HIGHEST_SEA_M else 3), 0, 1),
+        sea_depth_m=0.7 * most_m,
+        sea_shares=TextureSource(lambda: shares[None, :, None]),
     )
+    return Bathymetry(block, sea, bool(shares.max() > 0.5))
+
+
+def water_depths(surface: WaterSurface, level: int) -> np.ndarray:
+    """The true depth at each post of a level of the pyramid, which is negative on land."""
+    elevations, is_wet, is_surface, is_hole = _on_level(surface, level)
+    depths_m = elevations - np.asarray(surface.terrain.pyramid.heights[level])
+    least_m = np.select([is_surface, is_hole], [_FLAT_LAKE_M, _SHALLOWEST_HOLE_M])
+    return np.where(
+        is_wet, np.maximum(depths_m, least_m), np.where(np.isfinite(depths_m), -np.abs(depths_m), -1)
+    )
+
+
+def _on_level(surface: WaterSurface, level: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each post: the water's elevation; and whether it is wet, is flat water, or is a hole."""
+    rows, columns = surface.terrain.pyramid.heights[level].shape
+    window, elevations, deepest_m = merged(
+        surface.terrain, surface.sheets, PostWindow(level, (0, rows), (0, columns))
+    )
+    is_surface = (deepest_m > 0) & (elevations > surface.level_m)
+    elevations = np.fmax(elevations, np.float32(surface.level_m))
+    ground = window.ground(surface.terrain)
+    is_dry = (ground > elevations + FILM_M) | (is_surface & (ground < elevations - deepest_m))
+    return elevations, np.isfinite(elevations) & ~is_dry, is_surface, np.isnan(ground)
+
+
+def _offshore(is_unmeasured: np.ndarray, spacing_m: float) -> np.ndarray:
+    """From 0 at the shore to 1 far from it."""
+    image = Image.fromarray(is_unmeasured * np.uint8(255))
+    radii = 1.0, 1.5 + min(_SHELF_M / spacing_m, 100)
+    shares = (
+        sum(np.asarray(image.filter(ImageFilter.GaussianBlur(radius)), np.float32) for radius in radii) / 510
+    )
+    return np.clip(1.6 * shares - 0.6, 0, 1) ** 3
+
+
+def _shares_by_bearing(is_sea: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The posts of a grid's border as `sea_shares`, from north round to north again."""
+    north, east = np.meshgrid(
+        np.linspace(1, -1, shape[0]), np.linspace(-1, 1, shape[1]), indexing="ij", sparse=True
+    )
+    turns = np.arctan2(*(border(np.broadcast_to(each, shape)) for each in (east, north))) / (2 * np.pi)
+    bearings = np.arange(_BEARINGS + 1) / _BEARINGS
+    samples = np.arange(4 * _BEARINGS) / (4 * _BEARINGS)
+    weights = np.exp(
+        -0.5 * np.square(((bearings[:, None] - samples + 0.5) % 1 - 0.5) * _BEARINGS / _BEARING_BLUR)
+    )
+    return (weights @ np.interp(samples, turns, is_sea, period=1) / weights.sum(axis=1)).astype(np.float32)

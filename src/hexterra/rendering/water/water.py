@@ -1,27 +1,155 @@
-"""Still water at one level."""
+"""Water as a feature. It is drawn after all that is solid, whose depths and colours it reads.
 
-from hexterra.gpu.drawing import draw_fullscreen
+| Pass       | What it does                                                                         |
+|------------|--------------------------------------------------------------------------------------|
+| candidates | Meets each ray with the sea's plane and the other bodies' quads                      |
+| shoreline  | Keeps those that are over lower ground, and puts their depth in the G-buffer         |
+| hide_bed   | Spares the ground under opaque water from being shaded                               |
+| shade      | Adds the water to the picture, with the bed that shows through and the reflections   |
+
+Under clear water the G-buffer keeps its kind, so the ground below the surface is shaded as usual.
+"""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Blocks, Define, Sampler, glsl_enum
+from hexterra.gpu.drawing import draw_fullscreen, draw_strips
+from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature, FrameState
-from hexterra.rendering.gbuffer import Kind
-from hexterra.rendering.water.bathymetry import water_block
+from hexterra.rendering.gbuffer import Kind, OutputBlock
+from hexterra.rendering.settings import Show
+from hexterra.rendering.water.culling import scissored, water_in_view
+from hexterra.rendering.water.far_shore import far_shore_block
+from hexterra.rendering.water.reflections import trace_reflections
 from hexterra.scene.scene import Scene
 
+_LARGE_SHARE = 0.15  # Of the picture. Less water is not worth a kind of its own in the G-buffer.
+_CANDIDATE_DEPTH = 0.75  # Above any that candidates.frag writes.
 
-class Water(Feature):
-    """Its surface is found for each pixel, so it has no triangles."""
+
+@glsl_enum
+class WaterPixel(IntEnum):
+    """What the shoreline pass found at a pixel."""
+
+    NONE = 0
+    CLEAR = 1
+    OPAQUE = 2
+    SIDE = 3
+    WALL = 4  # Of the block, under a hole.
+
+
+class CandidateBlock(Block):
+    QUADS: Define
+
+
+class CandidateImageBlock(Block):
+    water_candidates: (
+        Sampler  # The depth, which is negative on a cut side; and the G-buffer's depth behind it.
+    )
+
+
+class WaterImageBlock(Block):
+    water_pixels: Sampler  # The `WaterPixel`; and the bed's true depth, or on a side the point's own.
+
+
+class ShadedPictureBlock(Block):
+    shaded_picture: Sampler
+
+
+_QUADS = CandidateBlock(QUADS=True)
+
+
+class WaterImages:
+    """The water's own images for one (width, height). Their depth buffer marks the candidates."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size, self.depth_test = size, depth_buffer(size)
+        self.candidates, self.pixels = blank_texture(size, 2, "float32"), blank_texture(size, 2, "float16")
+        self.blocks = (
+            CandidateImageBlock(water_candidates=self.candidates),
+            WaterImageBlock(water_pixels=self.pixels),
+        )
+        self.candidate_target = target(self.candidates, depth=self.depth_test)
+        self.cleared = target(self.pixels, depth=self.depth_test)
+
+    def on_candidates(self, *images: Texture) -> Target:
+        """Draws into these, and leaves the depth buffer as it is."""
+        masked = target(*images, depth=self.depth_test)
+        masked.depth_mask = False
+        return masked
+
+    @cached_property
+    def shaded(self) -> Texture:
+        """For a copy of the picture."""
+        return blank_texture(self.size, 4, "uint8")
+
+    @cached_property
+    def shaded_hdr(self) -> Texture:
+        """For a copy of the image in linear light."""
+        return blank_texture(self.size, 4, "float16")
+
+
+class WaterBodies(Feature):
+    """Water that is out of view costs nothing."""
 
     @staticmethod
     def is_in(scene: Scene) -> bool:
-        return scene.water is not None
+        return scene.water_surface is not None
 
     def __init__(self, frame: FrameState) -> None:
         super().__init__(frame)
-        frame.gbuffer.kinds.add(Kind.WATER)
+        self._seen = water_in_view(frame.scene, frame.view, frame.settings, frame.resources)
+        if self._seen is None:
+            return
+        self._images = frame.resources.get(WaterImages, frame.view.size)
+        self._blocks = *self._seen.blocks, *self._images.blocks
+        is_large = np.prod(self._seen.bounds[2:]) > _LARGE_SHARE * np.prod(frame.view.size)
+        self._hides_bed = frame.scene.block or is_large
+        if self._hides_bed:
+            frame.gbuffer.kinds.add(Kind.WATER)
 
     def draw_geometry(self) -> None:
-        frame = self.frame
-        frame.blocks.add(frame.resources.get(water_block, frame.scene.terrain, frame.scene.water))
-        draw_fullscreen(frame.gbuffer.geometry, "water/surface.frag", frame.blocks, depth_test="<")
+        if self._seen is None:
+            return
+        images, blocks, gbuffer = (
+            self._images,
+            self.frame.blocks.plus(*self._blocks),
+            self.frame.gbuffer.block,
+        )
+        images.cleared.clear()
+        if self._seen.has_plane:
+            with scissored(images.candidate_target, self._seen.bounds) as canvas:
+                draw_fullscreen(canvas, "water/candidates.frag", blocks, depth_test="<")
+        if len(self._seen.quads):
+            stages = "water/quad.vert", "water/candidates.frag"
+            draw_strips(
+                images.candidate_target, stages, blocks.plus(_QUADS), self._seen.quads, depth_test="<"
+            )
+        self._draw("water/shoreline.frag", blocks, gbuffer.gbuffer_depth, images.pixels)
+        if self._hides_bed:
+            self._draw("water/hide_bed.frag", blocks, gbuffer.gbuffer_surface)
 
     def shade(self) -> None:
-        self.frame.gbuffer.shade(Kind.WATER, "water/shade.frag", self.frame.blocks)
+        if self._seen is None:
+            return
+        frame, gbuffer, output = self.frame, self.frame.gbuffer, self.frame.blocks[OutputBlock]
+        picture, blocks = gbuffer.hdr if output.HDR else gbuffer.picture, frame.blocks.plus(*self._blocks)
+        if output.SHOW == Show.SHADED:
+            copy(picture, shaded := self._images.shaded_hdr if output.HDR else self._images.shaded)
+            blocks.add(
+                ShadedPictureBlock(shaded_picture=shaded), far_shore_block(frame.scene, frame.resources)
+            )
+            blocks.add(*trace_reflections(frame, blocks, self._seen.bounds))
+        data = [gbuffer.data] if output.WITH_DATA else []
+        self._draw("water/shade.frag", blocks, picture, *data, vertex="lighting/shade.vert")
+
+    def _draw(
+        self, fragment: str, blocks: Blocks, *images: Texture, vertex: str = "common/fullscreen.vert"
+    ) -> None:
+        """Run a pass on the candidates."""
+        assert self._seen is not None
+        with scissored(self._images.on_candidates(*images), self._seen.bounds) as masked:
+            draw_fullscreen(masked, fragment, blocks, vertex=vertex, depth_test=">", depth=_CANDIDATE_DEPTH)

@@ -10,3 +10,12 @@ vec3 tonemap(vec3 radiance) {
     vec3 root = sqrt(1.0 - 1.0 / (1.0 + x * (1.15 + x * (0.8 + 1.1 * x))));
     return root * (1.13 - 0.13 * root) + (pixel_noise(gl_FragCoord.xy) - 0.5) / 255.0;
 }
+
+// Its inverse, by Cardano's formula for the cubic.
+vec3 radiance_from_tonemapped(vec3 color) {
+    const float SHIFT = 0.8 / 3.3, P = 1.15 / 3.3 - SHIFT * SHIFT;
+    vec3 root = (1.13 - sqrt(1.2769 - 0.52 * min(color, 0.998))) / 0.26;
+    vec3 q = (root * root / (1.0 - root * root) + 1.15 * SHIFT) / 2.2 - SHIFT * SHIFT * SHIFT;
+    vec3 u = pow(q + sqrt(q * q + P * P * P), vec3(1.0 / 3.0));
+    return max(u - P / u - SHIFT, 0.0) / exposure_gain;
+}

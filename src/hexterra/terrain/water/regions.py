@@ -32,10 +32,12 @@ def label(mask: np.ndarray, *, diagonals: bool = False) -> tuple[np.ndarray, int
     return labels, int(numbers.max(initial=0))
 
 
-def region_at(mask: np.ndarray, post: tuple[int, int]) -> np.ndarray:
-    """The region that holds a row and column, which must be in the mask."""
-    labels, _ = label(mask)
-    return labels == labels[post]
+def regions_touching(mask: np.ndarray, seeds: np.ndarray | tuple[int, int]) -> np.ndarray:
+    """The regions that hold some seeds: a mask, or one row and column."""
+    labels, count = label(mask)
+    is_kept = np.zeros(count + 1, bool)
+    is_kept[labels[seeds]] = True
+    return is_kept[labels] & mask
 
 
 def dilated(values: np.ndarray, reach: int = 1, combine: np.ufunc = np.maximum) -> np.ndarray:

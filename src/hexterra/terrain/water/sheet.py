@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hexterra.terrain.grids import Span
 from hexterra.terrain.terrain import Terrain
@@ -15,7 +16,7 @@ _STEEPEST = 0.2  # Neighbours that differ by more than this slope belong to two 
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Window:
+class PostWindow:
     """Some rows and columns of one level of a terrain's pyramid."""
 
     level: int
@@ -23,12 +24,11 @@ class Window:
     columns: Span
 
     @classmethod
-    def around(cls, terrain: Terrain, rows: Sequence[float], columns: Sequence[float]) -> "Window":
-        """The finest that holds these two full-resolution rows and two columns within `MAX_SIDE` posts."""
-        level = 0
+    def around(cls, terrain: Terrain, rows: ArrayLike, columns: ArrayLike, level: int = 0) -> "PostWindow":
+        """The finest from `level` that holds these full-resolution rows and columns in `MAX_SIDE` posts."""
         while True:
             down, across = (
-                (max(int(min(ends)) // 2**level - 1, 0), min(int(max(ends)) // 2**level + 3, count))
+                (max(int(np.min(ends)) // 2**level - 1, 0), min(int(np.max(ends)) // 2**level + 3, count))
                 for ends, count in zip((rows, columns), terrain.pyramid.heights[level].shape, strict=True)
             )
             if max((window := cls(level, down, across)).shape) <= MAX_SIDE:
@@ -61,7 +61,7 @@ class Sheet:
         slopes: Whether its bodies are not level.
     """
 
-    window: Window
+    window: PostWindow
     elevations: np.ndarray = field(repr=False)
     deepest_m: float = 0.0
     slopes: bool = False
@@ -85,7 +85,7 @@ class Sheet:
         total = shares.sum(axis=0)
         return np.nansum(shares * corners, axis=0) / np.where(total > 0.5, total, np.nan)
 
-    def sampled(self, window: Window) -> np.ndarray:
+    def sampled(self, window: PostWindow) -> np.ndarray:
         """The elevations nearest to the posts of another window."""
         own = self.window
         rows, columns = (
@@ -95,13 +95,18 @@ class Sheet:
         return self.elevations[rows][:, columns]
 
 
-def body_step_m(window: Window, cell_m: float) -> float:
+def body_step_m(window: PostWindow, cell_m: float) -> float:
     """The least difference between neighbouring posts that makes them two bodies."""
     return _STEEPEST * cell_m * 2**window.level
 
 
 def make_sheet(
-    terrain: Terrain, window: Window, elevations: np.ndarray, *, deepest_m: float = 0.0, slopes: bool = False
+    terrain: Terrain,
+    window: PostWindow,
+    elevations: np.ndarray,
+    *,
+    deepest_m: float = 0.0,
+    slopes: bool = False,
 ) -> Sheet | None:
     """A sheet from the elevations of the wet posts, or None if there are none.
 
@@ -117,24 +122,23 @@ def make_sheet(
     )
     elevations = elevations[slice(*down), slice(*across)].astype(np.float32)
     top, left = window.rows[0], window.columns[0]
-    window = Window(window.level, (top + down[0], top + down[1]), (left + across[0], left + across[1]))
+    window = PostWindow(window.level, (top + down[0], top + down[1]), (left + across[0], left + across[1]))
     beside = dilated(elevations, reach, np.fmin)
     ground = window.ground(terrain)
     is_bank = ~np.isnan(ground) if deepest_m else ground >= beside
     return Sheet(window, np.where(np.isnan(elevations) & is_bank, beside, elevations), deepest_m, slopes)
 
 
-def merged(terrain: Terrain, sheets: Sequence[Sheet]) -> tuple[Window, np.ndarray, np.ndarray]:
-    """One window for all, and at each of its posts the highest sheet's elevation and `deepest_m`."""
-    window = sheets[0].window
-    if len(sheets) == 1:
-        return window, sheets[0].elevations, np.broadcast_to(np.float32(sheets[0].deepest_m), window.shape)
-    rows, columns = (np.concatenate(posts) for posts in zip(*(s.window.posts for s in sheets), strict=True))
-    window = Window.around(terrain, (rows.min(), rows.max()), (columns.min(), columns.max()))
-    if (finest := min(sheet.window.level for sheet in sheets)) > window.level:
-        window = Window(
-            finest, *((int(at.min()) >> finest, (int(at.max()) >> finest) + 1) for at in (rows, columns))
-        )
+def merged(
+    terrain: Terrain, sheets: Sequence[Sheet], window: PostWindow | None = None
+) -> tuple[PostWindow, np.ndarray, np.ndarray]:
+    """A window, by default one that holds them all; and the highest sheet's elevations and `deepest_m`."""
+    if window is None and len(sheets) == 1:
+        (only,) = sheets
+        return only.window, only.elevations, np.broadcast_to(np.float32(only.deepest_m), only.window.shape)
+    if window is None:
+        rows, columns = map(np.concatenate, zip(*(sheet.window.posts for sheet in sheets), strict=True))
+        window = PostWindow.around(terrain, rows, columns, min(sheet.window.level for sheet in sheets))
     elevations, deepest_m = np.full(window.shape, np.nan, np.float32), np.zeros(window.shape, np.float32)
     for sheet in sheets:
         own = sheet.sampled(window)

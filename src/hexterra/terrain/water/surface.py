@@ -9,6 +9,7 @@ from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.sheet import Sheet
 
 FILM_M = 0.01  # Ground this far above a surface still counts as under it, since flat water is stored so.
+HIGHEST_SEA_M = 110  # Heights above the ellipsoid put the sea this far from 0 at most.
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from slimgui import imgui
 
 from hexterra.options import ELEVATIONS, Limits, Option, Slider, options_of
+from hexterra.scene.water import Water
 
 _CHOICE_NAMES: dict[Any, str] = {None: "default", True: "on", False: "off"}
 
@@ -38,8 +39,10 @@ def _numbers(label: str, held: Any, option: Option, span: Slider) -> Any:
     if form and form.type is tuple:
         changed, numbers = imgui.slider_float3(label, held, span.low, span.high, _format(span), _flags(span))
         return tuple(round(number, 2) for number in numbers) if changed else held
-    if form and form.item:  # A list has no control.
-        return held
+    if isinstance(held, Water):
+        return _level(label, held, span)
+    if form and form.item:
+        return tuple(_level(f"{label} {number}", each, span) for number, each in enumerate(held, 1))
     if not option.is_optional:
         return slider(label, held, span)
     # A checkbox says whether the number is given at all.
@@ -51,6 +54,14 @@ def _numbers(label: str, held: Any, option: Option, span: Slider) -> Any:
     if toggled:
         return None if is_given else shown
     return held if new == shown else new
+
+
+def _level(label: str, body: Any, span: Slider) -> Any:
+    """A slider for a body of water that has one level. Anything else has no control."""
+    level = body.level if isinstance(body, Water) else body
+    if not isinstance(level, float) or (new := slider(label, level, span)) == level:
+        return body
+    return replace(body, level=new) if isinstance(body, Water) else new
 
 
 def _limits(label: str, limits: Limits, span: Slider) -> Limits:

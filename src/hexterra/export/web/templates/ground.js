@@ -7,10 +7,10 @@ const BINS = 192;
 export class Ground {
   #bins = Array.from({ length: BINS * BINS }, () => []);
 
-  constructor(geometry, { size, heights, water }) {
+  constructor(geometry, { size, heights }, water) {
     Object.assign(this, { size, points: geometry.attributes.position.array, faces: geometry.index.array });
-    this.lowest = water ?? heights[0];
-    this.water = water ?? -Infinity;
+    this.lowest = heights[0];
+    this.water = water && new Ground(water, { size, heights: [-Infinity] });
     for (let face = 0; face < this.faces.length; face += 3) {
       const [columns, rows] = [0, 1].map((axis) => this.#corners(face, axis).map((m) => this.#bin(m, axis)));
       for (let row = Math.min(...rows); row <= Math.max(...rows); row++) {
@@ -32,15 +32,16 @@ export class Ground {
   // Of the ground or the water. Past the border, it falls away as a ramp that lifts an eye over the wall.
   heightAt({ x: eastM, y: northM }) {
     const [x, y] = [eastM, northM].map((m, axis) => MathUtils.clamp(m, -this.size[axis] / 2, this.size[axis] / 2));
+    const waterZ = this.water?.heightAt({ x, y }) ?? -Infinity;
     for (const face of this.#bins[this.#bin(y, 1) * BINS + this.#bin(x, 0)]) {
       const [xs, ys] = [this.#corners(face, 0), this.#corners(face, 1)];
       const areas = [[1, 2], [2, 0], [0, 1]].map(([i, j]) => (xs[i] - x) * (ys[j] - y) - (xs[j] - x) * (ys[i] - y));
       const whole = areas[0] + areas[1] + areas[2];
       if (Math.min(...areas) < -1e-4 * whole) continue;
       const z = this.#corners(face, 2).reduce((sum, corner, i) => sum + (corner * areas[i]) / whole, 0);
-      return Math.max(z - Math.hypot(eastM - x, northM - y), Math.min(z, this.lowest), this.water);
+      return Math.max(z - Math.hypot(eastM - x, northM - y), Math.min(z, this.lowest), waterZ);
     }
-    return this.lowest;
+    return Math.max(this.lowest, waterZ);
   }
 
   // The first point of the terrain along a ray, if there is one within reach.

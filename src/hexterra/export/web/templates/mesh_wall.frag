@@ -2,11 +2,10 @@
 
 #include "terrain/sampling.glsl"
 #include "terrain/wall.frag"
-#include "water/water.glsl"
 
 vec2 mesh_detail() {
 #ifdef SIDES
-    if (bed_depth_m(post_under(mesh_point_eye)) * exaggeration > water_top_eye() - mesh_point_eye.z) discard;
+    if (max(bed_depth_m(post_under(mesh_point_eye)), 0.0) > depth_under_water_m(mesh_point_eye)) discard;
 #endif
     return vec2(0.0);
 }

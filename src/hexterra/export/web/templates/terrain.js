@@ -1,6 +1,6 @@
 // The terrain page. Its shaders are the renderer's; this gives them meshes, and all that depends on the eye.
 
-import { BoxGeometry, PlaneGeometry } from 'three';
+import { BoxGeometry } from 'three';
 import { Ground } from 'ground';
 import { Orbit } from 'orbit';
 import { Stage } from 'stage';
@@ -15,14 +15,15 @@ export async function start(data) {
     },
   });
   const geometry = await unpackMesh(data.mesh);
-  const ground = new Ground(geometry, data);
+  const water = data.water && (await unpackMesh(data.water));
+  const ground = new Ground(geometry, data, water);
   const orbit = new Orbit(stage, ground, data);
 
   // Depth goes first, so that each pixel is shaded once.
   stage.add(geometry, 'ground', { fragmentShader: 'void main() {}', colorWrite: false }).renderOrder = -1;
   stage.add(geometry, 'ground');
   if (data.shaders.wall) stage.add(ground.walls(data.floor), 'wall');
-  if (data.shaders.water) addWater(stage, data);
+  if (water) addWater(stage, water, data);
 
   const poseOf = (view) => view.poses[innerWidth < innerHeight ? 1 : 0];
   for (const view of data.views) {
@@ -36,9 +37,11 @@ export async function start(data) {
 }
 
 // The top wins over ground that strays just above it, and the sides give way to the walls.
-function addWater(stage, { size, floor, water, shaders }) {
+function addWater(stage, top, { size, floor, shaders }) {
   const offset = (pixels) => ({ polygonOffset: true, polygonOffsetFactor: pixels, polygonOffsetUnits: 4 * pixels });
-  stage.add(new PlaneGeometry(...size, 64, 64).translate(0, 0, water), 'water', offset(-1));
+  stage.add(top, 'water', offset(-1));
+  top.computeBoundingBox();
+  const water = top.boundingBox.max.z;
   const sides = new BoxGeometry(...size, Math.max(water - floor, 0)).translate(0, 0, (water + floor) / 2);
   sides.setDrawRange(0, 24);
   stage.add(sides, 'water', { defines: { SIDES: 1 }, ...offset(2) });

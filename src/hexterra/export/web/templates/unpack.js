@@ -3,6 +3,8 @@
 
 import * as THREE from 'three';
 
+const NEAREST = THREE.NearestFilter;
+
 async function integers(packed, Type) {
   const values = new Type(await inflate(packed));
   for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
@@ -23,8 +25,9 @@ export async function unpackMesh({ low, step, vertices, faces }) {
     .setIndex(new THREE.BufferAttribute(interleaved(await integers(faces, Int32Array), Uint32Array), 1));
 }
 
-// Every texture gets four channels, and a grey one is repeated.
-async function texels({ width, height, srgb, images, bytes, halves, tables }) {
+// Exact floats come in pairs. Every other texture gets four channels, and a grey one is repeated.
+async function texels({ width, height, srgb, images, bytes, halves, floats, tables }) {
+  if (floats) return new Float32Array((await integers(floats, Uint32Array)).buffer);
   const count = width * height;
   const result = halves || tables ? new Uint16Array(4 * count) : new Uint8Array(4 * count).fill(255);
   const fill = (channel, read) => {
@@ -61,6 +64,7 @@ export async function unpackTextures(packed) {
       minFilter: each.mipmaps ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter,
       generateMipmaps: each.mipmaps,
       needsUpdate: true,
+      ...(each.floats && { type: THREE.FloatType, format: THREE.RGFormat, magFilter: NEAREST, minFilter: NEAREST }),
     });
   }
   return textures;

@@ -3,6 +3,7 @@
 #include <PageMapsBlock>
 #include "common/read_gbuffer.glsl"
 #include "terrain/grid.glsl"
+#include "water/level.glsl"
 
 vec2 map_uv(vec2 post) {
     return (post / map_step + 0.5) / vec2(textureSize(slope_map, 0));
@@ -15,6 +16,10 @@ vec4 read_slopes(vec2 post, float size_m) {
 // A page's mesh is fitted to the heights, whatever the view.
 vec2 read_elevation(vec2 post, float size_m, bool cubic) {
     return vec2((eye_z + mesh_point_eye.z) / exaggeration, 1.0);
+}
+
+float depth_under_water_m(vec3 point_eye) {
+    return max(flood_level_m, read_sheet(post_under(point_eye)).x) - (eye_z + point_eye.z) / exaggeration;
 }
 
 float bed_depth_m(vec2 post) {

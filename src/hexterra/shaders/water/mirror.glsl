@@ -1,0 +1,21 @@
+// Where a point lies in the picture that the water mirrors.
+
+#include <MirrorBlock>
+#include "common/view.glsl"
+
+// Takes a point that is already bent round the planet.
+vec2 mirror_uv(vec3 drawn_eye) {
+    vec4 clip = mirror_clip_from_eye * vec4(drawn_eye, 1.0);
+    return 0.5 + 0.5 * clip.xy / max(clip.w, 1e-6);
+}
+
+// A point's depth in that picture, or how much a direction adds to it.
+float mirror_depth_m(vec3 drawn_eye) {
+    return (mirror_clip_from_eye * vec4(drawn_eye, 0.0)).w;
+}
+
+// The depth that the picture has there. It is negative for water and the sky.
+float read_mirror_depth_m(vec2 uv) {
+    vec2 texels = vec2(textureSize(mirror_depths, 0));
+    return texelFetch(mirror_depths, ivec2(clamp(uv * texels, vec2(0.0), texels - 1.0)), 0).r;
+}

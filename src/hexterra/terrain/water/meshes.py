@@ -1,0 +1,107 @@
+"""Polygons for a water surface: loose quads for a shader to trim, and a mesh that follows the shore."""
+
+import numpy as np
+
+from hexterra.terrain.grids import pool
+from hexterra.terrain.water.regions import dilated
+from hexterra.terrain.water.sheet import PostWindow, Sheet
+from hexterra.terrain.water.surface import FILM_M, WaterSurface
+
+QUAD = np.dtype([("quad_posts", "f4", 4), ("quad_elevations_m", "f4", 4), ("quad_slopes", "f4")])
+"""See shaders/water/quad.vert."""
+
+_LEVEL_QUADS, _SLOPING_QUADS = 48, 160  # Along a sheet's longer side, at most.
+_LEVEL_POSTS, _SLOPING_POSTS = 1500**2, 500**2  # Of a mesh, at most.
+
+
+def covering_quads(sheet: Sheet) -> np.ndarray:
+    """`QUAD` records that cover a sheet. Level bodies that lie close together each have their own."""
+    window = sheet.window
+    side = -(-max(window.shape) // (_SLOPING_QUADS if sheet.slopes else _LEVEL_QUADS))
+    counts = [-(-(posts - 1) // side) for posts in window.shape]
+    margins = [(0, count * side + 1 - posts) for count, posts in zip(counts, window.shape, strict=True)]
+    elevations = np.pad(sheet.elevations, margins, constant_values=np.nan)
+    highest = pool(elevations, side + 1, side, np.fmax)
+    rows, columns = np.nonzero(~np.isnan(highest))
+    if sheet.slopes:
+        around = np.pad(elevations, (side + 1) // 2, constant_values=np.nan)
+        size = 2 * ((side + 1) // 2) + 1
+        totals, weights = (
+            pool(values, size, side, np.add)
+            for values in (np.nan_to_num(around), np.isfinite(around).astype(np.float32))
+        )
+        means = totals / np.where(weights > 0, weights, np.nan)
+        means = np.where(np.isnan(means), dilated(means, 1, np.fmin), means)
+        corners = np.column_stack([means[rows + down, columns + right] for down, right in np.ndindex(2, 2)])
+        return _quads(window, side, rows, columns, corners, slopes=True)
+
+    parts = [np.zeros(0, QUAD)]
+    blocks = np.lib.stride_tricks.sliding_window_view(elevations, (side + 1, side + 1))[::side, ::side]
+    level_m = highest[rows, columns]
+    is_mixed = pool(elevations, side + 1, side, np.fmin)[rows, columns] < level_m
+    while len(rows):
+        parts.append(_quads(window, side, rows, columns, level_m[:, None], slopes=False))
+        rows, columns, level_m = rows[is_mixed], columns[is_mixed], level_m[is_mixed]
+        posts = blocks[rows, columns]
+        level_m = posts.max(axis=(1, 2), initial=-np.inf, where=posts < level_m[:, None, None])
+        rows, columns, level_m = (each[np.isfinite(level_m)] for each in (rows, columns, level_m))
+        is_mixed = np.ones(len(rows), bool)
+    return np.concatenate(parts)
+
+
+def _quads(
+    window: PostWindow,
+    side: int,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    elevations: np.ndarray,
+    *,
+    slopes: bool,
+) -> np.ndarray:
+    first = np.column_stack([columns, rows]) * side + (window.columns[0], window.rows[0])
+    quads = np.zeros(len(rows), QUAD)
+    quads["quad_posts"] = np.hstack([first, first + side]) * 2**window.level
+    quads["quad_elevations_m"], quads["quad_slopes"] = elevations, slopes
+    return quads
+
+
+def water_mesh(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
+    """World vertices, and triangles that face up. They end under the banks."""
+    terrain, parts = surface.terrain, [np.zeros((0, 4, 3))]
+    if surface.level_m > -np.inf:
+        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * terrain.size / 2
+        parts.append(np.column_stack([corners, np.full(4, surface.level_m * terrain.exaggeration)])[None])
+    for sheet in surface.sheets:
+        window = sheet.window
+        step = int(
+            np.ceil(np.sqrt(sheet.elevations.size / (_SLOPING_POSTS if sheet.slopes else _LEVEL_POSTS)))
+        )
+        down, across = (np.unique(np.append(np.arange(0, count, step), count - 1)) for count in window.shape)
+        elevations, ground = (grid[down][:, across] for grid in (sheet.elevations, window.ground(terrain)))
+        depths_m = elevations - ground
+        is_dry = (
+            (depths_m < -FILM_M) | (depths_m > (sheet.deepest_m or np.inf)) | ~(elevations > surface.level_m)
+        )
+        elevations = np.where(is_dry, np.nan, elevations)
+        highest = pool(elevations, 2, 1, np.fmax)
+
+        # A run of level cells along a row becomes one quad.
+        is_joined = np.pad((highest[:, 1:] == highest[:, :-1]) & (not sheet.slopes), ((0, 0), (1, 1)))
+        row, first = np.nonzero(~np.isnan(highest) & ~is_joined[:, :-1])
+        _, last = np.nonzero(~np.isnan(highest) & ~is_joined[:, 1:])
+        rows, columns = (
+            np.column_stack([row + 1, row + 1, row, row]),
+            np.column_stack([first, last + 1, last + 1, first]),
+        )
+        z = np.broadcast_to(highest[row, first, None], rows.shape)
+        if sheet.slopes:
+            z = np.where(np.isnan(elevations), dilated(elevations, 1, np.fmin), elevations)[rows, columns]
+        posts = (
+            np.minimum(posts[kept][at], count - 1)
+            for posts, kept, at, count in zip(
+                window.posts, (down, across), (rows, columns), terrain.shape, strict=True
+            )
+        )
+        parts.append(np.dstack([*terrain.place_of(*list(posts)[::-1]), z * terrain.exaggeration]))
+    quads = np.concatenate(parts)
+    return quads.reshape(-1, 3), (4 * np.arange(len(quads))[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
