@@ -12,8 +12,7 @@ void main() {
 #if HOLES
     // Inside the terrain's rectangle, the normal is that which hole_wall.frag wrote.
     vec2 level = (255.0 * pixel.detail - 128.0) / 127.0, inset_m = half_size_m - abs(eye_xy + pixel.point_eye.xy);
-    bool is_inside = min(inset_m.x, inset_m.y) > pixel.size_m && pixel.detail != vec2(0.0);
-    normal = is_inside ? normalize(vec3(level, step(length(level), 0.5))) : normal;
+    normal = min(inset_m.x, inset_m.y) > pixel.size_m ? normalize(vec3(level, step(length(level), 0.5))) : normal;
 #endif
     float height = (eye_z + pixel.point_eye.z - block_floor_z) / block_height_m;
     Material soil = Material(vec3(0.075, 0.064, 0.052) * (0.6 + 1.1 * sqrt(max(height, 0.0))), normal, 1.0, 1.0);

@@ -65,9 +65,11 @@ class Outline:
 
     def base_strips(self) -> np.ndarray:
         """(N, 4) west, north, east and south of rectangles that together cover the base."""
-        rows, columns = np.nonzero(np.diff(np.pad(self.base, ((0, 0), (1, 1))), axis=1))
-        rows = rows[::2]
-        return np.column_stack([self.x[columns[::2]], self.y[rows], self.x[columns[1::2]], self.y[rows + 1]])
+        tops = np.flatnonzero(np.append(True, np.diff(self.base, axis=0).any(axis=1)))  # Of equal rows.
+        y = self.y[np.append(tops, len(self.base))]
+        bands, columns = np.nonzero(np.diff(np.pad(self.base[tops], ((0, 0), (1, 1))), axis=1))
+        bands = bands[::2]
+        return np.column_stack([self.x[columns[::2]], y[bands], self.x[columns[1::2]], y[bands + 1]])
 
     def distances_m(self) -> np.ndarray:
         """How far each point of a coarse grid lies from the base. Its first and last are on the edges."""

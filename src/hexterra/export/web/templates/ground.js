@@ -60,15 +60,16 @@ export class Ground {
     return null;
   }
 
-  // A quad down to the floor, under each edge that lies along a side.
+  // A quad down to the floor, under each edge that only one face has.
   walls(floorZ) {
-    const { points, faces, size } = this;
-    const sideOf = (at, axis) => Math.trunc((2.000002 * points[at + axis]) / size[axis]);
+    const { points, faces } = this;
+    const next = (i) => faces[i % 3 === 2 ? i - 2 : i + 1];
+    const key = (from, to) => from * points.length + to;
+    const unpaired = new Map();
+    faces.forEach((from, i) => unpaired.delete(key(next(i), from)) || unpaired.set(key(from, next(i)), i));
     const corners = [];
-    for (let i = 0; i < faces.length; i++) {
-      const [from, to] = [3 * faces[i], 3 * faces[i % 3 === 2 ? i - 2 : i + 1]];
-      if (![0, 1].some((axis) => sideOf(from, axis) && sideOf(from, axis) === sideOf(to, axis))) continue;
-      const [a, b] = [from, to].map((at) => [...points.subarray(at, at + 3)]);
+    for (const i of unpaired.values()) {
+      const [a, b] = [3 * faces[i], 3 * next(i)].map((at) => [...points.subarray(at, at + 3)]);
       const [underA, underB] = [a, b].map(([x, y]) => [x, y, floorZ]);
       corners.push(...a, ...underA, ...b, ...b, ...underA, ...underB);
     }

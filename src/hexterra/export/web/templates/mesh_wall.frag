@@ -7,5 +7,6 @@ vec2 mesh_detail() {
 #ifdef SIDES
     if (max(bed_depth_m(post_under(mesh_point_eye)), 0.0) > depth_under_water_m(mesh_point_eye)) discard;
 #endif
-    return vec2(0.0);
+    vec3 normal = normalize(cross(dFdx(mesh_point_eye), dFdy(mesh_point_eye)));
+    return (128.0 + 127.0 * normal.xy) / 255.0;  // As terrain/hole_wall.frag writes it.
 }
