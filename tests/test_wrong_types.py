@@ -30,8 +30,9 @@ WRONG = [
 ]
 # Of those, the ones that an argument rightly takes, besides its default.
 FLAGS = "shadows occlusion block smooth keep_variance transparent legend vary_sun overwrite splat notebook"
-FLAGS += " fill_voids flip allow_network cache curvature auto_exposure fisheye"
-TEXTS = "name title folder path mask band"
+FLAGS += " fill_voids flip allow_network cache curvature auto_exposure fisheye north_arrow scale_bar grow"
+FLAGS += " classes data_classes"
+TEXTS = "name title folder path mask band caption credit font label layer column"
 
 
 def _cases():
@@ -62,6 +63,9 @@ def _cases():
         (ht.Keyframe, {"camera": camera}),
         (ht.Track, {"lines": [(0, 0), (9, 9)]}),
         (ht.Track.open, {"path": "walk.gpx", "terrain": terrain, "width": 1}),
+        (ht.Raster, {"source": "dem.tif"}),
+        (ht.Vector, {"source": "walk.gpx", "column": "name"}),
+        (ht.Contours, {}),
         (ht.Model, {"mesh": "icosahedron"}),
         (ht.model_scene, {"source": "icosahedron", "scale": 1}),
         (ht.ErrorLod, {}),
@@ -95,11 +99,30 @@ def _may_be_right(name, value, default):
     if name == "water" and (value is True or isinstance(value, tuple)):
         return True
     if value is None:
-        return default is None or name in ("source", "tiling", "height", "slope", "layers", "notebook")
+        return default is None or name in (
+            "source",
+            "tiling",
+            "height",
+            "slope",
+            "layers",
+            "notebook",
+            "color_range",
+        )
     if value is True or isinstance(value, str):
         return name in (FLAGS if value is True else TEXTS).split()
     if isinstance(value, tuple):
-        return name in ("layers", "models", "keyframes", "origin", "files", "outputs", "keep", "distortion")
+        return name in (
+            "layers",
+            "models",
+            "keyframes",
+            "origin",
+            "files",
+            "outputs",
+            "keep",
+            "distortion",
+            "vector",
+            "overlays",
+        )
     return type(value) in (int, float) and value in (0, 2.5) and name not in FLAGS.split() + TEXTS.split()
 
 

@@ -27,8 +27,11 @@ from .scene.lod import ErrorLod as ErrorLod
 from .scene.model import Model as Model
 from .scene.overlays import Drape as Drape
 from .scene.overlays import Mask as Mask
+from .scene.overlays import Raster as Raster
 from .scene.sun import Sun as Sun
 from .scene.track import Track as Track
+from .scene.vector import Contours as Contours
+from .scene.vector import Vector as Vector
 from .scene.water import Water as Water
 from .terrain.generation.landscape import generate as generate
 from .terrain.terrain import Terrain as Terrain

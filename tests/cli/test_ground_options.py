@@ -2,11 +2,14 @@ import sys
 
 import numpy as np
 import pytest
+from flags import parsed
 from PIL import Image
 from rasters import POSTS, hill, write_raster
+from routes import LON_LAT, gpx, write_dem
 
 import hexterra as ht
 from hexterra.cli.main import main
+from hexterra.cli.source import SceneFlags, open_source
 
 SCENE = """format = 1
 drape = "half.tif"
@@ -55,3 +58,17 @@ def test_a_scene_file_finds_its_rasters_beside_it(terrain, tmp_path):
     (tmp_path / "scene.toml").write_text(SCENE.replace("classes", "class"))
     with pytest.raises(ht.HexterraError, match=r"layers\[1\].mask.class. Did you mean classes"):
         ht.Scene.open(tmp_path / "scene.toml")
+
+
+def test_flags_make_the_overlays_of_a_figure(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif")
+    for name in ("a.gpx", "b.gpx"):
+        (tmp_path / name).write_text(gpx(LON_LAT), "utf-8")
+    line = f"--data {dem} --colormap RdBu --color-range -5,9 --data-label m --contours 50"
+    options = parsed(f"{line} --vector {tmp_path / 'a.gpx'} --vector {tmp_path / 'b.gpx'}", SceneFlags)
+    scene = open_source([dem], options)
+    raster, contours, *vectors = scene.overlays
+    assert (raster.colormap, raster.vmin, raster.vmax, raster.label) == ("RdBu", -5, 9, "m")
+    assert (scene.colormap, contours.interval) == (None, 50)
+    assert [each.source.name for each in vectors] == ["a.gpx", "b.gpx"]
+    assert tmp_path / "b.gpx" in set(scene.files) & set(scene.ground_files)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 
 import hexterra as ht
@@ -48,6 +49,13 @@ def _masked():
     return ht.Scene(_land(), layers)
 
 
+def _figure():
+    lake = shapely.Point(-1500, -1500).buffer(1200) - shapely.Point(-1300, -1500).buffer(400)
+    change = np.where(_land().heights > np.median(_land().heights), np.gradient(_land().heights)[0], np.nan)
+    overlays = [ht.Raster(change, colormap="RdBu"), ht.Vector(lake, fill="gold"), ht.Contours(500)]
+    return ht.Scene(_land(), overlays=overlays)
+
+
 PICTURES = {
     "air": lambda: ht.render(_land(), _air(), size=SIZE, supersample=1),
     "block": lambda: ht.render(_land(), size=SIZE, water=_lake_m(), track=_walk()),
@@ -58,6 +66,7 @@ PICTURES = {
     "drape": lambda: ht.render(_land(), _air(), size=SIZE, drape=_drape()),
     "mask": lambda: ht.render(_masked(), _air(), size=SIZE, supersample=1),
     "model": lambda: ht.render(ht.icosahedron(), size=SIZE),
+    "figure": lambda: ht.render(_figure(), size=SIZE, legend=False),
     "map": lambda: ht.render(_land(), view="top", size=(160, 160), colormap="batlow"),
 }
 

@@ -26,7 +26,7 @@ _SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade
 _FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes
     water/candidates water/shoreline water/hide_bed water/mirror"""
-_PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/track"
+_PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/line"
 PROGRAMS = [
     *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),

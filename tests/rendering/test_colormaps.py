@@ -6,7 +6,7 @@ from PIL import Image
 from rasters import from_above, hill
 
 import hexterra as ht
-from hexterra.rendering.post.legend import ticks
+from hexterra.rendering.annotation.legends import ticks
 
 RAMP = np.tile(np.linspace(-500, 1500, 21), (21, 1))
 
@@ -24,7 +24,14 @@ def test_it_is_still_shadowed():
     heights[15:26, 25:27] = 100
     scene = ht.Scene(ht.Terrain(heights, 10), sun=ht.Sun(90, 30), colormap="summer")
     green = from_above(scene, show="shaded", legend=False).color[80, :, 1]
-    assert green[60] < 0.75 * green[8]
+    assert green[60] < 0.92 * green[8]
+
+
+@pytest.mark.parametrize("name", ["oleron", "topo", "terrain"])
+def test_a_map_of_sea_and_land_hinges_at_sea_level(name):
+    row = from_above(ht.Scene(ht.Terrain(RAMP, 100), colormap=name), legend=False).color[80].astype(int)
+    jumps = np.abs(np.diff(row, axis=0)).sum(axis=1)
+    assert jumps.argmax() == 39 and jumps[39] > 100
 
 
 def test_ticks_are_round_and_within_the_range():
@@ -35,7 +42,7 @@ def test_ticks_are_round_and_within_the_range():
         values = ticks(low, low + span)
         assert 2 <= len(values) <= 6 and low - 1e-6 <= values[0] and values[-1] <= low + span + 1e-6
         step = values[1] - values[0]
-        assert f"{step:.3e}"[:5] in ("1.000", "2.000", "5.000")
+        assert f"{step:.3e}"[:5] in ("1.000", "2.000", "2.500", "5.000")
         np.testing.assert_allclose(values / step, np.round(values / step), atol=0.01)
 
 

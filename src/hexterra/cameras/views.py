@@ -85,6 +85,11 @@ def compose(
         if fov is not None:
             raise InputError("The top view is orthographic, and has no field of view; leave fov out.")
         size = size or _map_size(scene.terrain)
+        scene = (
+            scene.with_map_sun()
+            if scene.has_neutral_light or (scene.shows_data and not scene.drape)
+            else scene
+        )
         return scene, top_camera(scene, size), size
 
     is_sized, size = size is not None, size or DEFAULT_SIZE

@@ -8,12 +8,16 @@ import typer
 from hexterra.cli.options import Flags, Given
 from hexterra.cli.source import check_scene_flags, open_source, print_sources
 from hexterra.files.outputs import check_outputs
+from hexterra.loading.overlays import OVERLAY_SHORTCUTS
 from hexterra.loading.sources import refuse_models
 from hexterra.loading.spec import SCENE_OPTIONS
 from hexterra.options import take
 from hexterra.terrain.reading.options import TERRAIN_OPTIONS
 
-_GROUND = take(dict(SCENE_OPTIONS), ["style", "drape", "drape_bands", "colormap", "water"])
+_GROUND = take(
+    dict(SCENE_OPTIONS),
+    ["style", "drape", "drape_bands", "colormap", "color_range", "water", *OVERLAY_SHORTCUTS],
+)
 
 
 def mesh(

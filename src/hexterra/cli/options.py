@@ -32,7 +32,12 @@ class StrictCommand(TyperCommand):
         *_, given = self.make_parser(ctx).parse_args(args=list(args))
         for option, count in Counter(given).items():
             is_switch = getattr(option, "is_flag", False) and not option.secondary_opts
-            if count > 1 and not is_switch and option.name not in _AMOUNTS:
+            if (
+                count > 1
+                and not is_switch
+                and not getattr(option, "multiple", False)
+                and option.name not in _AMOUNTS
+            ):
                 raise InputError(
                     f"{option.opts[0]} is given {count} times, and takes one value; keep only one."
                 )
@@ -95,11 +100,13 @@ def _parameter(option: Option, panel: str) -> inspect.Parameter:
     first, text = option.forms[0], option.help
     if first.type is Literal:
         text += f" One of {', '.join(first.choices)}."
-    if metavar and option.default is not None:
+    if metavar and option.default not in (None, (None, None)):
         default: Any = option.default
         parts = dataclasses.astuple(default) if dataclasses.is_dataclass(type(default)) else [default]
         text += f" By default {','.join(str(part).removesuffix('.0') for part in parts)}."
-    kind = first.type if len(option.forms) == 1 and first.type in (bool, int, float) else str
+    kind: Any = first.type if len(option.forms) == 1 and first.type in (bool, int, float) else str
+    if metavar.endswith("..."):  # It may be repeated.
+        kind = list[str]
     typer_option = typer.Option(flag, help=text, metavar=metavar or None, rich_help_panel=panel)
     name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
     annotation: Any = Annotated[kind | None, typer_option]
@@ -113,10 +120,12 @@ def parse_flag(option: Option, typed: Any) -> Any:
     value: Any
     if not metavar:
         value = typed if "/" in flag else not option.default
+    elif metavar.endswith("..."):
+        return [_parse_word(option, each) for each in typed]
     elif not isinstance(typed, str):
         value = typed
-    elif metavar == "WxH":
-        value = parse_size(typed)
+    elif metavar.startswith("WxH"):
+        value = typed if option.form_of(typed) else parse_size(typed)
     elif dataclasses.is_dataclass(first.type) and option.form_of(typed) is None:  # Such as a Sun.
         value = option.forms[0].type(*parse_numbers(flag, typed, metavar))
     elif "," not in metavar:

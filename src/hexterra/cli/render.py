@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from hexterra.cameras.views import compose
 from hexterra.cli.options import Given
 from hexterra.cli.source import CameraFlags, SceneFlags, Source, open_source, own_flags
 from hexterra.files.images import check_depth_path, check_picture_path
@@ -31,24 +30,25 @@ def render(
 ) -> None:
 
     started = time.perf_counter()
-    check_picture_path(output, picture.get("size", (1, 1)), transparent="transparent" in picture, linear=True)
+    size = picture["size"] if isinstance(picture.get("size"), tuple) else (1, 1)
+    check_picture_path(output, size, transparent="transparent" in picture, linear=True)
     if depth is not None:
         check_depth_path(depth)
     check_outputs(outputs := [output] if depth is None else [output, depth], source or ())
     driver = device()
 
-    scene, camera, size = compose(open_source(source, options), **framing, size=picture.pop("size", None))
+    scene = open_source(source, options)
     check_outputs(outputs, scene.files)
     opened = time.perf_counter()
     with ExitStack() as recording:
         passes = recording.enter_context(recorded_passes()) if stats else {}
         linear = ["linear"] if output.suffix.lower() == ".exr" else []
-        frame = still.render(scene, camera, size=size, outputs=linear, **picture)
+        frame = still.render(scene, outputs=linear, **framing, **picture)
     drawn = time.perf_counter()
-    typer.echo(f"Wrote {frame.save(output, depth)}: {size[0]} × {size[1]}")
+    typer.echo(f"Wrote {frame.save(output, depth)}: {frame.depth.shape[1]} × {frame.depth.shape[0]}")
     if depth is not None:
         typer.echo(f"Wrote {depth}")
-    if stats:
+    if stats and (camera := frame.camera):
         eye, target = (",".join(f"{metres:.2f}" for metres in point) for point in (camera.eye, camera.target))
         lens = "" if camera.ortho_height else f" --fov {camera.fov:.2f}"
         typer.echo(f"Device     {driver.name}")

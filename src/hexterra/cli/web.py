@@ -37,7 +37,6 @@ def web(
     three: Annotated[
         Path | None, typer.Option(help="Embed this three.js, so the page needs no network.", metavar="DIR")
     ] = None,
-    title: Annotated[str | None, typer.Option(help="By default the source's name.", metavar="TEXT")] = None,
     posts: Annotated[
         int | None,
         typer.Option(help="Halve a terrain's heights until they fit in N × N (1500).", metavar="N"),
@@ -49,7 +48,8 @@ def web(
     options: SceneFlags,
     for_material: MaterialFlags,
 ) -> None:
-    for_terrain = framing or options or posts is not None or max_triangles is not None
+    title = options.get("title")
+    for_terrain = framing or options.keys() - {"title"} or posts is not None or max_triangles is not None
     sources: tuple[Path, ...]
     if module:
         if source or compare or three or title is not None or for_terrain or for_material:
@@ -72,6 +72,6 @@ def web(
         refuse_models(source)
         scene = open_source(source, options)
         camera = compose(scene, **framing)[1] if framing else None
-        sources = write_terrain_page(scene, path, camera, title, library, posts, max_triangles)
+        sources = write_terrain_page(scene, path, camera, library, posts, max_triangles)
     typer.echo(f"Wrote {path}: {path.stat().st_size / 1e6:.2f} MB")
     print_sources(sources, source)

@@ -14,7 +14,7 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 class MapGrid(NamedTuple):
     """A CRS as WKT, and two rows of the matrix that takes (column, row, 1) of a pixel's corner into it."""
 
-    crs: str
+    crs: str | None
     transform: tuple[float, ...]
 
 

@@ -19,6 +19,7 @@ _PNG: dict[str, Any] = {"compress_level": 1, "compress_type": zlib.Z_RLE}
 _OPTIONS = {".png": _PNG, ".jpg": _JPEG, ".jpeg": _JPEG, ".webp": {"quality": 90}}
 _OPTIONS |= {".tif": {}, ".tiff": {}}
 _LONGEST_WEBP_SIDE = 16383
+_GDAL_NODATA_TAG = 42113
 _DEPTH_SUFFIXES = (*TIFF_SUFFIXES, ".npy", ".png")
 
 
@@ -56,6 +57,15 @@ def exr_bytes(light: np.ndarray) -> bytes:
     header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
     exr.File(header, {"RGBA"[: light.shape[2]]: halves}).write(file := io.BytesIO())
     return file.getvalue()
+
+
+def band_bytes(band: np.ndarray, suffix: str, grid: MapGrid | None) -> bytes:
+    """The content of a TIFF or a PNG of (H, W) bytes, in which 0 is marked as no data."""
+    if suffix.lower() not in TIFF_SUFFIXES:
+        return picture_bytes(band, suffix, transparency=0)
+    if grid is None:
+        return picture_bytes(band, suffix, tiffinfo={_GDAL_NODATA_TAG: "0"})
+    return geotiff_bytes(band, grid, nodata=0, num_threads="all_cpus")
 
 
 def array_bytes(values: np.ndarray) -> bytes:

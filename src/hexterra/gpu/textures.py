@@ -24,7 +24,7 @@ class TextureSource:
 
     Attributes:
         texels: Makes a (rows, columns, channels) array, or (layers, rows, columns, channels) for an array
-            texture. Reads are bilinear.
+            texture. Reads are bilinear, except of uint32.
     """
 
     texels: Callable[[], np.ndarray]
@@ -48,7 +48,7 @@ class TextureSource:
                 dtype=_FORMATS[texels.dtype.name],
             )
         else:
-            texture = texture_from(texels, srgb=self.srgb)
+            texture = texture_from(texels, bilinear=texels.dtype != np.uint32, srgb=self.srgb)
         texture.repeat_x = texture.repeat_y = self.repeat
         if self.mipmaps:
             texture.build_mipmaps()

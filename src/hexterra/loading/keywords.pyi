@@ -10,8 +10,10 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
+from hexterra.scene.overlays import Raster
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
+from hexterra.scene.vector import Contours, Vector
 from hexterra.scene.water import Water
 from hexterra.terrain.keywords import TerrainKeywords
 
@@ -47,7 +49,16 @@ class ExportKeywords(TerrainKeywords, total=False):
 
 class _Shared(ExportKeywords, ModelKeywords, total=False):
     drape: str | PathLike[str] | Any | None
-    colormap: str | None
+    colormap: str | Sequence[str] | Any | None
+    color_range: tuple[float | None, float | None]
+    overlays: Sequence[Raster | Vector | Contours]
+    light: Literal["natural", "neutral"] | None
+    title: str | None
+    caption: str | None
+    credit: str | None
+    font: str | PathLike[str] | None
+    north_arrow: bool | None
+    scale_bar: bool | None
     water: (
         float
         | bool
@@ -70,6 +81,13 @@ class _Shared(ExportKeywords, ModelKeywords, total=False):
     keyframes: Sequence[Keyframe]
     time: datetime | str | None
     drape_bands: Sequence[int | str] | None
+    data: str | PathLike[str] | Any | None
+    data_label: str | None
+    data_center: float | None
+    data_classes: bool
+    data_band: int | str | None
+    vector: str | PathLike[str] | Any | None
+    contours: float | None
 
 class FlightKeywords(_Shared, total=False):
     block: bool

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.loading.overlays import with_overlay_shortcuts
 from hexterra.loading.presets.studio import model_scene
 from hexterra.loading.scene_file import is_scene_file, open_scene
 from hexterra.loading.spec import (
@@ -38,6 +39,7 @@ def as_scene(source: SceneSource = None, check: RasterCheck | None = None, /, **
     changes = take(options, SCENE_OPTIONS)
     check_shortcuts(changes)
     scene = _opened(source, options, check)
+    changes = with_overlay_shortcuts(changes, scene.overlays)
     attributes = scene_attributes(scene.terrain, changes)
     if scene.track and isinstance(track := changes.get("track"), str | os.PathLike):
         attributes["track"] = Track.open(

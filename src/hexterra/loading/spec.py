@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
+from hexterra.loading.overlays import OVERLAY_SHORTCUTS, check_overlay_shortcuts
 from hexterra.options import Option, options_of
 from hexterra.scene.cover import Style
 from hexterra.scene.model import Model
@@ -25,7 +26,7 @@ SHORTCUTS = {
     ),
     "drape_bands": DRAPE_BANDS,
 }
-SCENE_OPTIONS = options_of(Scene) | SHORTCUTS
+SCENE_OPTIONS = options_of(Scene) | SHORTCUTS | OVERLAY_SHORTCUTS
 EXPORTED_OPTIONS = {name: SCENE_OPTIONS[name] for name in ("layers", "style")}  # Those that reach an engine.
 MODEL_OPTIONS = options_of(Model, "mesh") | {
     "subdivisions": Option(
@@ -45,6 +46,7 @@ def check_shortcuts(options: dict[str, Any]) -> None:
         raise InputError("sun and time both place the sun; give only one.")
     if "drape_bands" in given and options.get("drape") is None:
         raise InputError("drape_bands chooses the bands of a drape; give both.")
+    check_overlay_shortcuts(options)
 
 
 def scene_attributes(terrain: Terrain, options: dict[str, Any]) -> dict[str, Any]:

@@ -3,17 +3,30 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hexterra.errors import OutputError
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.errors import InputError, OutputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid
-from hexterra.files.images import check_depth_path, check_picture_path, depth_bytes, exr_bytes, picture_bytes
+from hexterra.files.images import (
+    band_bytes,
+    check_depth_path,
+    check_picture_path,
+    depth_bytes,
+    exr_bytes,
+    picture_bytes,
+)
 from hexterra.files.outputs import check_outputs, write_outputs
 from hexterra.files.paths import as_path
+from hexterra.rendering.sight import IN_SIGHT, points_seen, share_in_sight
+from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
-from hexterra.terrain.georeference import Georeference
+from hexterra.scene.scene import Scene
+from hexterra.terrain.georeference import Georeference, MapFrame, check_coordinates
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -31,8 +44,10 @@ class Frame:
         draw_linear: Draws that, for a frame that was not asked to hold it.
         camera: The one that took the picture.
         georeference: The terrain's.
-        without_legend: The same frame, if this one has a legend drawn on it.
+        without_legend: The same frame, if this one has a legend or a title drawn on it.
         inputs: The scene's files, which saving will not replace.
+        scene: The one that it shows.
+        is_band: Whether it is a grey map, which is saved as one band with 0 for no data.
     """
 
     color: np.ndarray
@@ -47,6 +62,12 @@ class Frame:
     inputs: tuple[Path, ...] = ()
     linear: np.ndarray | None = None
     draw_linear: Callable[[], np.ndarray] | None = None
+    scene: Scene | None = None
+    is_band: bool = False
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """The colour, so that matplotlib and others take a frame as a picture."""
+        return np.array(self.color, dtype, copy=copy)
 
     def __repr__(self) -> str:
         return f"<Frame: {self.color.shape[1]} × {self.color.shape[0]}, {self.triangles:,} triangles>"
@@ -59,6 +80,45 @@ class Frame:
     def _pixels(self) -> np.ndarray:
         return self.color if self.alpha is None else np.dstack([self.color, self.alpha])
 
+    def project(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0) -> tuple[Any, Any, Any]:
+        """The column and row at which places are drawn, and whether each is in sight; scalars or arrays.
+
+        Whole numbers are pixels' centres, as in matplotlib's `imshow`. They are NaN for a place with no
+        ground, or behind the camera.
+
+        Args:
+            lon: In degrees, like `lat`. On a terrain with no coordinates, they are world x and y.
+            height: True metres above the ground or the water.
+        """
+        scene, view = self.staging()
+        x, y = check_coordinates("lon and lat", lon, lat)
+        if self.georeference:
+            x, y = map(np.asarray, self.georeference.locate(x, y))
+        above = check_coordinates("lon and height", x + y, height)[1] * scene.terrain.exaggeration
+        points = np.stack(np.broadcast_arrays(x, y, above), axis=-1)
+        points[..., 2] += surface_z(scene, points)
+        pixels, shares = share_in_sight(view, self.depth, points.reshape(-1, 3))
+        return _shaped(points.shape[:-1], *(pixels - 0.5).T, shares > IN_SIGHT)
+
+    def pick(self, u: ArrayLike, v: ArrayLike) -> tuple[Any, Any, Any]:
+        """The longitude, latitude and true elevation at a column and row: the inverse of `project`.
+
+        They are NaN for the sky. On a terrain with no coordinates, the first two are world x and y.
+        """
+        scene, view = self.staging()
+        pixels = np.stack(np.broadcast_arrays(*check_coordinates("u and v", u, v)), axis=-1) + 0.5
+        x, y, z = points_seen(view, self.depth, scene, pixels.reshape(-1, 2)).T
+        place = self.georeference.lon_lat(x, y) if self.georeference else (x, y)
+        return _shaped(pixels.shape[:-1], *place, z / scene.terrain.exaggeration)
+
+    def staging(self) -> tuple[Scene, View]:
+        """The scene, and the view that it was drawn in."""
+        if self.scene is None or self.camera is None:
+            raise InputError(
+                "This frame has no scene, so its pixels have no places. Use one that was rendered."
+            )
+        return self.scene, View.of(self.camera, (self.depth.shape[1], self.depth.shape[0]), self.scene)
+
     def save(self, path: StrPath, depth: StrPath | None = None) -> Path:
         """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend.
 
@@ -69,8 +129,13 @@ class Frame:
         check_picture_path(path, (width, height), transparent=self.alpha is not None, linear=True)
         grid = self._map_grid() if path.suffix.lower() in TIFF_SUFFIXES else None
         shown = self.without_legend if grid and self.without_legend else self
-        is_linear = path.suffix.lower() == ".exr"
-        files = {path: self._exr_file() if is_linear else picture_bytes(shown._pixels, path.suffix, grid)}
+        if path.suffix.lower() == ".exr":
+            files = {path: self._exr_file()}
+        elif self.is_band and path.suffix.lower() in (*TIFF_SUFFIXES, ".png"):
+            band = np.maximum(self.color[..., 0], 1) * np.isfinite(self.depth)
+            files = {path: band_bytes(band, path.suffix, grid)}
+        else:
+            files = {path: picture_bytes(shown._pixels, path.suffix, grid)}
         if depth is not None:
             check_outputs([path, depth])
             files[as_path(depth)] = self._depth_file(depth)
@@ -98,7 +163,9 @@ class Frame:
 
     def _map_grid(self) -> MapGrid | None:
         """Where the pixels lie, if the picture is an orthographic one from straight above a known place."""
-        camera, place = self.camera, self.georeference
+        camera, place = self.camera, cast(MapFrame | None, self.georeference)
+        if self.scene and self.scene.terrain.shape == self.depth.shape:  # Its own grid needs no CRS.
+            place = self.scene.terrain.map_frame
         if camera is None or place is None or camera.ortho_height is None or camera.axes[2, 2] > 1e-14 - 1:
             return None
         size = np.array(self.depth.shape[::-1])
@@ -107,4 +174,11 @@ class Frame:
         corner_m = camera.eye[:2] - steps_m @ ((0.5 + np.array(camera.shift)) * size)
         crs_from_pixel = np.column_stack([steps_m, corner_m]) * np.array(place.units_per_m)[:, None]
         crs_from_pixel[:, 2] += place.centre
-        return MapGrid(place.crs, tuple(crs_from_pixel.ravel().tolist()))
+        return MapGrid(
+            self.georeference.crs if self.georeference else None, tuple(crs_from_pixel.ravel().tolist())
+        )
+
+
+def _shaped(shape: tuple[int, ...], *arrays: Any) -> Any:
+    """Flat arrays in a shape, or as plain numbers if that is a scalar's."""
+    return tuple(np.reshape(values, shape) if shape else values.item() for values in arrays)

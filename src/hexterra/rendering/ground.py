@@ -74,7 +74,8 @@ class Ground(Feature):
 
     def prepare_lighting(self) -> None:
         frame, atlas = self.frame, bool(profile().MIP_ATLAS)
-        self._material = material_blocks(frame.scene, frame.resources, atlas=atlas)
+        line_scale = frame.settings.line_scale * frame.settings.supersample
+        self._material = material_blocks(frame.scene, frame.resources, atlas=atlas, line_scale=line_scale)
         frame.blocks.add(*self._material)
         if self._is_near:
             materials = tuple(layer.material for layer in frame.scene.layers)

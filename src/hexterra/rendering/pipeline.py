@@ -17,8 +17,8 @@ from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models
 from hexterra.rendering.post.antialiasing import find_silhouettes, resolve_samples, smooth_silhouettes
+from hexterra.rendering.post.lines import GroundLines
 from hexterra.rendering.post.tone_mapping import read_linear, tonemap
-from hexterra.rendering.post.track import TrackOverlay
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings, Show
 from hexterra.rendering.view import View
@@ -35,7 +35,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Models,
     WaterBodies,
     TerrainShadows,
-    TrackOverlay,
+    GroundLines,
 )
 """Within each stage, they run in this order. Water follows all that is solid, which it mirrors."""
 
@@ -87,7 +87,10 @@ def draw_maps(scene: Scene, view: View, settings: Settings, resources: Resources
     maps = {}
     for show in settings.shows:
         _shade(frame, features, show)
-        maps[show.name] = read(target(frame.gbuffer.picture), 4, "uint8")
+        picture = frame.gbuffer.picture
+        for feature in features if show == Show.ALBEDO else ():
+            picture = feature.draw_overlay(picture)
+        maps[show.name] = read(target(picture), 4, "uint8")
     return maps, frame.triangles.total()
 
 

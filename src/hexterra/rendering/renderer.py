@@ -13,11 +13,12 @@ from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.views import DEFAULT_SIZE, check_size
 from hexterra.errors import InputError, check_choice, check_flags, check_integer
 from hexterra.gpu.device import device, run
+from hexterra.rendering.annotation import is_annotated
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
 from hexterra.rendering.post.lens import lens_parts
 from hexterra.rendering.resources import Resources
-from hexterra.rendering.settings import SHOW_MODES, Settings, Show
+from hexterra.rendering.settings import BAND_MODES, SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import TWO_PIXELS, Lod
@@ -88,15 +89,18 @@ class Renderer:
         outputs: Iterable[str] = (),
         transparent: bool = False,
         lod_camera: Camera | None = None,
+        legend: bool = False,
     ) -> Frame:
         """Draw one frame.
 
         Args:
             camera: With none, the whole terrain is framed.
-            show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod or shadow.
+            show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod, shadow,
+                hillshade or occlusion.
             outputs: Which of `normal`, `layer` and `linear` the frame should hold.
             transparent: Leave the sky out, and give the frame an `alpha`.
             lod_camera: Draw the ground's patches that this camera would choose, to inspect them.
+            legend: Explain a figure, with colour bars, notes, a north arrow and a scale bar.
         """
         if not isinstance(scene, Scene):
             raise InputError(f"The scene is a {type(scene).__name__}; give a Scene, such as Scene(terrain).")
@@ -108,12 +112,14 @@ class Renderer:
         wanted = tuple(check_choice("An output", name, ("normal", "layer", "linear")) for name in names)
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
-        check_flags(transparent=transparent)
+        check_flags(transparent=transparent, legend=legend)
         settings = self._settings(scene, show, lod_camera, outputs=wanted, transparent=transparent)
         arrays, triangles = self._draw(draw_picture, scene, camera, settings)
         place = scene.terrain.georeference
         arrays["draw_linear"] = partial(_linear_light, scene, camera, self.size, settings)
-        return Frame(triangles=triangles, camera=camera, georeference=place, inputs=scene.files, **arrays)
+        arrays |= {"camera": camera, "georeference": place, "inputs": scene.files, "scene": scene}
+        arrays["is_band"] = show in BAND_MODES and View.of(camera, self.size).is_map
+        return self._annotated(Frame(triangles=triangles, **arrays), show, legend)
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
@@ -125,9 +131,19 @@ class Renderer:
     ) -> Iterator[None]:
         """Fill `color` with a frame's colours, a small part at each step, so that it can be given up."""
         settings = self._settings(scene, show, lod_camera)
+        depth = np.empty(color.shape[:2], np.float32)
         for place, arrays, _ in self._parts(draw_picture, scene, camera, settings, _STEP_SAMPLES):
-            color[place] = arrays["color"]
+            color[place], depth[place] = arrays["color"], arrays["depth"]
             yield
+        color[:] = self._annotated(Frame(color, depth, 0, camera=camera, scene=scene), show, False).color
+
+    def _annotated(self, frame: Frame, show: str, legend: bool) -> Frame:
+        assert frame.scene and self._resources
+        if not is_annotated(frame.scene, show, legend):
+            return frame
+        from hexterra.rendering.annotation.annotate import annotate
+
+        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=self.cache))
 
     def _settings(
         self,
@@ -140,7 +156,10 @@ class Renderer:
         shows = (Show[check_choice("show", show, SHOW_MODES).upper()],)
         lod_view = None if lod_camera is None else View.of(lod_camera, self.size, scene)
         data, linear = tuple(name for name in outputs if name != "linear"), "linear" in outputs
-        return Settings(self.lod, self.supersample, data, transparent, shows, lod_view, self.cache, linear)
+        line_scale = max(max(self.size) / DEFAULT_SIZE[0], 1)
+        return Settings(
+            self.lod, self.supersample, data, transparent, shows, lod_view, self.cache, linear, line_scale
+        )
 
     def _draw_view(self, draw: _Draw, scene: Scene, view: View, settings: Settings) -> tuple[Arrays, int]:
         if self._resources is None:
@@ -170,6 +189,7 @@ class Renderer:
             density, inner = (
                 (1.5, 1) if settings.supersample == 1 else (2, math.ceil(settings.supersample / 2))
             )
+            settings = replace(settings, line_scale=settings.line_scale * density)
             for lens_part, pinhole in lens_parts(view, density, side_samples // inner):
                 arrays, drawn = self._draw_view(draw, scene, pinhole, replace(settings, supersample=inner))
                 yield lens_part.place, lens_part.resample(arrays), drawn

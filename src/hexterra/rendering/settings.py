@@ -10,7 +10,7 @@ from hexterra.scene.lod import Lod
 
 @glsl_enum
 class Show(IntEnum):
-    """What a picture shows. Users choose among the first eight, by their names in lower case."""
+    """What a picture shows. Users choose among the first ten, by their names in lower case."""
 
     SHADED = 0
     ALBEDO = 1
@@ -20,13 +20,17 @@ class Show(IntEnum):
     WIREFRAME = 5
     LOD = 6
     SHADOW = 7
-    LIGHT = 8  # The sun's visibility, ambient occlusion and roughness.
-    FIRST_WEIGHTS = 9  # Of layers 0 to 3.
-    LAST_WEIGHTS = 10  # Of layers 4 to 7.
-    NOTHING = 11  # Only the normals and labels are wanted.
+    HILLSHADE = 8
+    OCCLUSION = 9
+    LIGHT = 10  # The sun's visibility, ambient occlusion and roughness.
+    FIRST_WEIGHTS = 11  # Of layers 0 to 3.
+    LAST_WEIGHTS = 12  # Of layers 4 to 7.
+    NOTHING = 13  # Only the normals and labels are wanted.
 
 
 SHOW_MODES = tuple(show.name.lower() for show in Show if show < Show.LIGHT)
+BAND_MODES = ("hillshade", "shadow", "occlusion")
+"""Those that a map holds as a single band."""
 
 
 @glsl_enum
@@ -49,6 +53,7 @@ class Settings:
         cache: Whether the ground may be shaded from the page cache.
         linear: Whether to keep the light as it is before tone mapping.
         mirror: What water mirrors, if that is not the view's own picture.
+        line_scale: How many pixels wide a line of width 1 is.
     """
 
     lod: Lod
@@ -59,6 +64,7 @@ class Settings:
     lod_view: View | None = None
     cache: bool = False
     linear: bool = False
+    line_scale: float = 1.0
     mirror: Block | None = None
 
     @property

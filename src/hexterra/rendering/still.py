@@ -1,15 +1,20 @@
 """One picture from one call."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Unpack
+from dataclasses import replace
+from typing import Annotated, Literal, Unpack, get_args
 
-from hexterra.cameras.views import Fov, PictureSize, ReadyView, Viewpoint, compose
+from hexterra.cameras.views import Fov, ReadyView, Size, Viewpoint, check_size, compose
+from hexterra.errors import InputError
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
+from hexterra.rendering.annotation import is_annotated
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.settings import SHOW_MODES
+from hexterra.rendering.maps import computed_band, measured_only, native_view
+from hexterra.rendering.settings import BAND_MODES, SHOW_MODES
 from hexterra.scene.lod import TWO_PIXELS, Lod
+from hexterra.scene.placement import Placement
 
 # The arguments of a `Renderer` that every function that draws shares.
 Supersample = Annotated[
@@ -21,6 +26,18 @@ LodRule = Annotated[
 ShowMode = Annotated[
     str, Option("The shaded picture, or one of its inputs.", takes=Literal[SHOW_MODES], flag="--show MODE")
 ]
+StillSize = Annotated[
+    Size | Literal["native"] | None,
+    Option(
+        "Pixels: by default 1280x720, 2880x720 for a panorama, or for a map the terrain's shape. "
+        "A native map has one for each post.",
+        check=lambda size: size if isinstance(size, str) and size == "native" else check_size(size),
+        flag="--size WxH|native",
+    ),
+]
+Legend = Annotated[
+    bool, Option("Explain a figure, with colour bars, notes and a north arrow.", flag="--legend/--no-legend")
+]
 
 
 @with_options
@@ -29,14 +46,20 @@ def render(
     camera: Viewpoint = None,
     *,
     view: ReadyView = None,
-    size: PictureSize = None,
+    size: StillSize = None,
     fov: Fov = None,
-    supersample: Supersample = 2,
+    supersample: Annotated[
+        int | None,
+        replace(
+            get_args(Supersample)[1],
+            help="Samples along each side of a pixel, 1 to 4. By default 2, or 1 in a map for a GIS.",
+        ),
+    ] = None,
     lod: LodRule = TWO_PIXELS,
     show: ShowMode = "shaded",
     outputs: Iterable[str] = (),
     transparent: Annotated[bool, Option("Leave out the sky.", flag="--transparent")] = False,
-    legend: Annotated[bool, Option("Draw the key to a colour map.", flag="--legend/--no-legend")] = True,
+    legend: Legend = True,
     **options: Unpack[SourceKeywords],
 ) -> Frame:
     """Draw one picture. For many, keep a `Renderer`.
@@ -48,11 +71,29 @@ def render(
     """
     from hexterra.rendering.renderer import Renderer  # `hexterra render --help` reads the options without it.
 
-    scene, camera, size = compose(as_scene(source, **options), camera, view=view, size=size, fov=fov)
-    with Renderer(size, lod, supersample, cache=False) as renderer:
-        frame = renderer.render(scene, camera, show=show, outputs=outputs, transparent=transparent)
-    if legend and scene.colormap and show in ("shaded", "albedo"):
-        from hexterra.rendering.post.legend import with_legend
+    is_native = size == "native"
+    if is_native and (camera is not None or view not in (None, "top")):
+        raise InputError("The native size is that of a map; give the top view, or a size in pixels.")
+    scene, view = as_scene(source, **options), "top" if is_native else view
+    is_overview = view == "overview" or (view is None and not scene.cameras and _has_no_place(camera))
+    is_band = view == "top" and show in BAND_MODES
+    scene = measured_only(scene) if is_band and scene.subject is None else scene
+    scene, camera, size = compose(scene, camera, view=view, size=None if size == "native" else size, fov=fov)
+    if is_native:
+        camera, size = native_view(scene)
+        if show in ("hillshade", "shadow") and not (scene.models or scene.water_surface or outputs):
+            return computed_band(scene, camera, show, transparent=transparent)
+    elif is_overview and fov is None and scene.subject is None and is_annotated(scene, show, legend):
+        from hexterra.rendering.annotation.annotate import clear_of_annotation
 
-        return with_legend(frame, scene.colormap, scene.land_range)
-    return frame
+        camera = clear_of_annotation(scene, camera, size, legend)
+
+    with Renderer(size, lod, supersample or (1 if is_native or is_band else 2), cache=False) as renderer:
+        return renderer.render(
+            scene, camera, show=show, outputs=outputs, transparent=transparent, legend=legend
+        )
+
+
+def _has_no_place(camera: object) -> bool:
+    """The commands turn a view with a `Placement` that has only angles."""
+    return camera is None or (isinstance(camera, Placement) and not camera.has_place)

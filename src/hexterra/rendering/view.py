@@ -20,6 +20,7 @@ from hexterra.scene.planet import bent
 from hexterra.scene.scene import Scene
 
 _NEAR_M = 0.02
+_OVERSCAN_PX = 0.02  # Without it, a pixel whose centre is on the very edge of a map might not be drawn.
 _FARTHEST_ANCHOR_M = 2**24  # float32 holds every whole number up to here.
 
 
@@ -53,6 +54,7 @@ class View:
         bend: The planet's curvature, as in scene/planet.py. 0 is flat.
         lens: Takes the place of that division. Such a view is not drawn itself: see post/lens.py.
         by_distance: Whether its level of detail ignores the way that it looks.
+        overscan: How much wider and deeper a map draws its triangles, as a share of the terrain.
         unmagnified: The view that this one samples more finely, if it does.
         whole: If this is a part of a perspective picture, a view of all that its water may mirror.
     """
@@ -71,6 +73,7 @@ class View:
     bend: float = 0.0
     lens: Lens | None = None
     by_distance: bool = False
+    overscan: tuple[float, float] = (0.0, 0.0)
     unmagnified: "View | None" = None
     whole: "View | None" = None
 
@@ -92,7 +95,8 @@ class View:
             clearance_m = z - terrain.height_at(x, y)
         near_m = float(np.clip(np.fmin(abs(clearance_m), max(terrain.size)) / 20, 1e-9, _NEAR_M))
         bend = 0.0 if orthographic and not scene.curvature else scene.bend
-        return replace(view, near_m=near_m, clearance_m=clearance_m, bend=bend)
+        overscan = tuple(view.is_map * 2 * _OVERSCAN_PX / focal / terrain.size)
+        return replace(view, near_m=near_m, clearance_m=clearance_m, bend=bend, overscan=overscan)
 
     @property
     def is_map(self) -> bool:
@@ -187,6 +191,8 @@ class View:
         clip_from_view[[0, 1], [0, 1]] = 2 * self.focal / self.size
         clip_from_view[2] = [0, 0, 1e-10, -0.5] if self.orthographic else [0, 0, 0.5, -1.5 * self.near_m]
         clip_from_view[:, :3] = clip_from_view[:, :3] @ self.view_from_world
+        clip_from_view[:, 3] += clip_from_view[:, :2] @ (self.overscan * self.eye[:2])
+        clip_from_view[:, :2] *= np.add(1, self.overscan)
         return clip_from_view
 
     @cached_property

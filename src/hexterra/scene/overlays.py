@@ -1,4 +1,4 @@
-"""Rasters that lie on the ground: a drape, and the masks of layers."""
+"""Rasters that lie on the ground: a drape, data, and the masks of layers."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,15 +13,19 @@ from PIL import Image
 from hexterra.errors import InputError, check_integer
 from hexterra.files.paths import utf8_path
 from hexterra.options import Option, check_fields, with_options
+from hexterra.scene.color_scale import ColorOptions, KnownValues
 from hexterra.terrain.overlay.decoding import picture, weights
+from hexterra.terrain.overlay.measurements import Measurements, place_measurements
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.reading import files_read
 from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
-from hexterra.terrain.reading.options import check_bands
+from hexterra.terrain.reading.options import CRS, NODATA, check_bands
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 MAX_DRAPE_SIDE = 8192
 MAX_MASK_SIDE = 4096
+MAX_DATA_SIDE = 5000
+_MOST_COPIED_BYTES = 2**28  # A larger array is read where it is, when the scene is made.
 
 
 DRAPE_BANDS = Option(
@@ -128,6 +132,48 @@ class Mask(GroundRaster):
         return place(self.source, terrain, decode, MAX_MASK_SIDE, band=self.band)
 
 
+@with_options
+@dataclass(frozen=True, eq=False)
+class Raster(GroundRaster, ColorOptions):
+    """Data that colours the ground, with a colour bar. Where it has none, the ground shows."""
+
+    _: KW_ONLY
+    label: Annotated[str | None, Option("The colour bar's title. By default the file's unit or name.")] = None
+    band: Annotated[int | str | None, Option("Its number from 1, or its name.", 1, 65535)] = None
+    nodata: Annotated[float | None, NODATA] = None
+    crs: Annotated[str | None, CRS] = None
+
+    def __post_init__(self) -> None:
+        self._unpack_classes()
+        super().__post_init__()
+        self._check_colors()
+
+    def known_values(self, terrain: Terrain) -> KnownValues:
+        placed = self.on(terrain)
+        assert isinstance(placed, Measurements)
+        values = placed.texels[np.isfinite(placed.texels)]
+        # One of a series may well be empty. Then it is an array, or its colours are stated.
+        if not len(values) and self.files and not self.classes and None in (self.vmin, self.vmax):
+            raise InputError(
+                f"{self.files[0]} has no data where it overlaps {terrain.name}. Give data of that place."
+            )
+        return KnownValues(
+            values, placed.label if self.label is None else self.label, placed.is_classes, placed.palette
+        )
+
+    def _place(self, terrain: Terrain) -> Overlay:
+        is_classes = bool(self.classes) if self.classes is not None or self._has_range else None
+        return place_measurements(
+            self.source,
+            terrain,
+            MAX_DATA_SIDE,
+            band=self.band,
+            nodata=self.nodata,
+            crs=self.crs,
+            is_classes=is_classes,
+        )
+
+
 def _checked_source(source: Any, role: str) -> Any:
     """A path; a dataset or DataArray as it is; or a read-only (rows, columns, bands) copy."""
     if isinstance(source, str | os.PathLike):
@@ -141,7 +187,8 @@ def _checked_source(source: Any, role: str) -> Any:
     values = as_array(source, f"The {role}")
     if values.ndim == 3 and values.shape[0] <= 4 < values.shape[2]:  # Bands first, as rasterio reads them.
         values = values.transpose(1, 2, 0)
-    values = np.atleast_3d(values.astype(np.float32 if values.dtype == bool else values.dtype))
+    dtype = np.float32 if values.dtype == bool else values.dtype
+    values = np.atleast_3d(values.astype(dtype, copy=values.nbytes <= _MOST_COPIED_BYTES)).view()
     if values.ndim > 3 or values.shape[2] > 4 or not values.size:
         raise InputError(f"The {role} has the shape {values.shape}; give (rows, columns) or up to 4 bands.")
     values.flags.writeable = False

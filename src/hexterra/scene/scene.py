@@ -3,32 +3,37 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
-from hexterra.options import Option, Slider, check_fields, option_files, with_options
+from hexterra.options import Limits, Option, Slider, check_fields, option_files, with_options
 from hexterra.scene.camera import Camera
-from hexterra.scene.colormaps import check_colormap
-from hexterra.scene.cover import Cover
+from hexterra.scene.color_scale import ColorScale
+from hexterra.scene.colormaps import Colormap, colormap_option
+from hexterra.scene.cover import Cover, Style
 from hexterra.scene.keyframe import Keyframe, check_order
 from hexterra.scene.layer import MAX_LAYERS, Layer
 from hexterra.scene.model import Model
-from hexterra.scene.overlays import Drape
+from hexterra.scene.overlays import Drape, Raster
 from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
+from hexterra.scene.vector import Contours, Vector
 from hexterra.scene.water import WATER, WaterOption, sea_level_m, water_bodies, water_surface, with_bodies
 from hexterra.terrain.keywords import TerrainKeywords
 from hexterra.terrain.terrain import Terrain, check_terrain
 from hexterra.terrain.water.surface import WaterSurface
 
 MAX_MODEL_MATERIALS = 240
-_AFTERNOON = Sun()
+MAX_OVERLAYS = 8
+# The suns that stand in when none is given. They are told from a given one by their identity.
+_AFTERNOON, _OVER_FIGURE, _OVER_MAP = Sun(), Sun(275, 40), Sun(315, 45)
 
 
 class StudioFloor(Terrain):
@@ -58,8 +63,28 @@ class Scene:
         "A satellite picture or map to lay on the ground.",
         takes=Path | Any | None, check=Drape.of, flag="--drape FILE",
     )] = None
-    colormap: Annotated[str | None, Option(
-        "Colour by height: viridis, terrain, batlow...", check=check_colormap, flag="--colormap NAME"
+    colormap: Annotated[Any, colormap_option(
+        "Colour the heights, or the --data: viridis, terrain, batlow...", flag="--colormap NAME"
+    )] = None
+    color_range: Annotated[Limits, Option(
+        "The values of the colour map's two ends.", -1e37, 1e37, flag="--color-range LOW,HIGH"
+    )] = (None, None)
+    overlays: Annotated[Sequence[Raster | Vector | Contours], Option("Data to draw on the ground.")] = ()
+    light: Annotated[Literal["natural", "neutral"] | None, Option(
+        "Neutral light is soft and white, on a white ground. It is the default where colours have a legend.",
+        flag="--light KIND", control=True,
+    )] = None
+    title: Annotated[str | None, Option("Written at the top.", flag="--title TEXT")] = None
+    caption: Annotated[str | None, Option("Written under the title.", flag="--caption TEXT")] = None
+    credit: Annotated[str | None, Option("The data's sources, at the bottom.", flag="--credit TEXT")] = None
+    font: Annotated[Path | None, Option(
+        "A font file, for scripts that Roboto lacks.", flag="--font FILE"
+    )] = None
+    north_arrow: Annotated[bool | None, Option(
+        "By default, a figure with overlays or a title has one.", flag="--north-arrow/--no-north-arrow"
+    )] = None
+    scale_bar: Annotated[bool | None, Option(
+        "The same, but only on a map whose scale is even.", flag="--scale-bar/--no-scale-bar"
     )] = None
     water: Annotated[WaterOption, WATER] = None
     models: Annotated[Sequence[Model], Option("Meshes that stand in the scene.")] = ()
@@ -99,10 +124,12 @@ class Scene:
         check_order(self.keyframes)
         object.__setattr__(self, "water", with_bodies(self.water))
         sea_m = sea_level_m(self.terrain, self._drawn_water)
-        if not self.layers:
-            object.__setattr__(self, "layers", style_layers(self.terrain, None, sea_m))
-        elif isinstance(self.layers, StyleLayers) and self.layers.water != sea_m:
-            object.__setattr__(self, "layers", style_layers(self.terrain, self.layers.style, sea_m))
+        layers = self.layers
+        default: Style | None = "plain" if self._has_colored_overlay else None
+        if not layers:
+            object.__setattr__(self, "layers", style_layers(self.terrain, None, sea_m, default))
+        elif isinstance(layers, StyleLayers) and (layers.water, layers.default) != (sea_m, default):
+            object.__setattr__(self, "layers", style_layers(self.terrain, layers.style, sea_m, default))
         if len(self.layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(self.layers)} layers; give at most {MAX_LAYERS}.")
         if (count := len(self.model_materials)) > MAX_MODEL_MATERIALS:
@@ -113,6 +140,13 @@ class Scene:
         for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
             raster.on(self.terrain)
         _ = self.water_surface
+        if len(self.overlays) > MAX_OVERLAYS:
+            raise InputError(f"The scene has {len(self.overlays)} overlays; give at most {MAX_OVERLAYS}.")
+        for overlay in self.overlays:
+            if not isinstance(overlay, Contours):
+                overlay.color_scale(self.terrain)
+        if self.sun is _AFTERNOON or self.sun is _OVER_FIGURE:
+            object.__setattr__(self, "sun", _OVER_FIGURE if self.has_neutral_light else _AFTERNOON)
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
@@ -130,6 +164,48 @@ class Scene:
         return self.layers.cover if isinstance(self.layers, StyleLayers) else None
 
     @property
+    def shows_data(self) -> bool:
+        """Whether the ground shows measurements, so that nothing on it may be invented."""
+        is_plain = self.cover is not None and not self.cover.is_natural
+        return is_plain or bool(self.colormap or self.drape) or self._has_colored_overlay
+
+    @property
+    def _has_colored_overlay(self) -> bool:
+        return any(
+            isinstance(each, Raster) or (isinstance(each, Vector) and each.column) for each in self.overlays
+        )
+
+    @property
+    def height_scale(self) -> ColorScale | None:
+        """That of the colour map."""
+        if self.colormap is None:
+            return None
+        (least, most), (low, high) = self.land_range, self.color_range
+        low = min(least, np.inf if high is None else high) if low is None else low
+        scale = ColorScale.of_range(
+            Colormap.of(self.colormap), "Elevation (m)", low, most if high is None else high
+        )
+        return replace(scale, exceeded=(least < scale.low, most > scale.high))
+
+    @property
+    def color_scales(self) -> list[ColorScale]:
+        """All that need a legend, from the lowest overlay up."""
+        scales = [each.color_scale(self.terrain) for each in self.overlays if not isinstance(each, Contours)]
+        return list(dict.fromkeys(filter(None, [self.height_scale, *scales])))
+
+    @property
+    def has_neutral_light(self) -> bool:
+        """Whether it is lit so that its colours can be read against a legend."""
+        if self.light is not None:
+            return self.light == "neutral"
+        return bool(self.colormap) or self._has_colored_overlay
+
+    def with_map_sun(self) -> "Scene":
+        """With the sun in the north-west, where relief on a map reads rightly, unless one was given."""
+        is_default = self.sun is _AFTERNOON or self.sun is _OVER_FIGURE
+        return replace(self, sun=_OVER_MAP) if is_default else self
+
+    @property
     def model_materials(self) -> list[Material | None]:
         """The models' distinct materials. None stands for their own colours."""
         return list({model.look: model.material for model in self.models}.values())
@@ -141,9 +217,10 @@ class Scene:
 
     @property
     def ground_files(self) -> tuple[Path, ...]:
-        """The files of the terrain, the drape, the water, and the layers' materials and masks."""
+        """The files of the terrain, and of all that lies on it: drape, overlays, water and layers."""
         layered = [part for layer in self.layers for part in (layer.material, layer.mask)]
-        parts = [part for part in (self.terrain, self.drape, *layered) if part is not None]
+        overlays = [overlay for overlay in self.overlays if not isinstance(overlay, Contours)]
+        parts = [part for part in (self.terrain, self.drape, *layered, *overlays) if part is not None]
         parts += water_bodies(self.water)
         return tuple(dict.fromkeys(file for part in parts for file in part.files))
 
@@ -165,7 +242,9 @@ class Scene:
         style = (
             self.layers.style if isinstance(self.layers, StyleLayers) else "plain" if self.layers else None
         )
-        return style not in ("plain", "regolith") and not (self.colormap or self.drape)
+        return style not in ("plain", "regolith") and not (
+            self.colormap or self.drape or self._has_colored_overlay
+        )
 
     def water_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """World z of the water, for scalars or arrays. It is -inf where the ground is dry, and outside."""

@@ -35,6 +35,7 @@ class StyleLayers(tuple[Layer, ...]):
 
     style: Style | None
     water: float | None
+    default: Style | None
     cover: Cover
 
 
@@ -46,17 +47,21 @@ class _Ground(NamedTuple):
     role: Role
 
 
-def style_layers(terrain: Terrain, style: Style | None = None, water: float | None = None) -> StyleLayers:
-    """The layers of a style. With none, they follow the terrain's place."""
+def style_layers(
+    terrain: Terrain, style: Style | None = None, water: float | None = None, default: Style | None = None
+) -> StyleLayers:
+    """The layers of a style, or else of a `default` one. With neither, they follow the terrain's place."""
     land_m = land_range(terrain, water)
-    if style is None and (climate := climate_of(terrain)):
+    if style is None and default is None and (climate := climate_of(terrain)):
         chosen: Style = climate.zones[0]
         grounds, tree_line_m = _by_climate(terrain, climate, land_m), float(climate.lines_m[..., 0].max())
     else:
-        chosen = style or _without_climate(terrain, land_m)
+        chosen = style or default or _without_climate(terrain, land_m)
         grounds, tree_line_m = _of_style(terrain, chosen, land_m)
+    if chosen == default and style is None:  # The ground around data is paler, so that the data stands out.
+        grounds = [each._replace(layer=replace(each.layer, tint=(1.45, 1.48, 1.5))) for each in grounds]
     layers = StyleLayers(ground.layer for ground in grounds)
-    layers.style, layers.water = style, water
+    layers.style, layers.water, layers.default = style, water, default
     layers.cover = Cover(
         chosen, tuple(each.zone for each in grounds), tuple(each.role for each in grounds), tree_line_m
     )

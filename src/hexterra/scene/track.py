@@ -11,6 +11,7 @@ from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.options import Option, check_fields, with_options
+from hexterra.scene.vector import Width
 from hexterra.terrain.overlay.lines import clipped_lines, distances_along
 from hexterra.terrain.overlay.vectors import LINES, POLYGONS, read_features, vector_files
 from hexterra.terrain.terrain import Terrain, check_terrain
@@ -31,8 +32,9 @@ class Track:
     lines: Sequence[np.ndarray]
     _: KW_ONLY
     color: Annotated[tuple[float, float, float], Option("sRGB, from 0 to 255.", 0, 255)] = _ORANGE
-    width: Annotated[float, Option("In pixels.", 0, 100)] = _WIDTH_PX
+    width: Width = _WIDTH_PX
     marker: Annotated[tuple[float, float] | None, Option()] = None
+    walked: Annotated[float, Option("The share of its length that is drawn.", 0, 1)] = 1.0
     source: Annotated[Path | None, Option("The vector file that it was read from.")] = None
 
     def __post_init__(self) -> None:
@@ -51,6 +53,7 @@ class Track:
         color: tuple[float, float, float] = _ORANGE,
         width: float = _WIDTH_PX,
         marker: tuple[float, float] | None = None,
+        walked: float = 1.0,
     ) -> "Track":
         """Read the lines and outlines of a GPX, KML, GeoJSON or other vector file, ignoring its heights."""
         import shapely
@@ -59,7 +62,9 @@ class Track:
         parts = [*features.parts(LINES)[0], *shapely.get_rings(features.parts(POLYGONS)[0])]
         if not (lines := clipped_lines([shapely.get_coordinates(part) for part in parts], terrain)):
             raise InputError(f"{path} holds no line on the terrain; give a track, a route or a LineString.")
-        return Track(lines, color=color, width=width, marker=marker, source=as_path(path).absolute())
+        return Track(
+            lines, color=color, width=width, marker=marker, walked=walked, source=as_path(path).absolute()
+        )
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -1,6 +1,7 @@
 """Where a terrain lies on its map and on its planet."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,15 @@ class Georeference(MapFrame):
         east, north = self.centre[0] + x * self.units_per_m[0], self.centre[1] + y * self.units_per_m[1]
         lon, lat = reproject_points(self.crs, lon_lat_crs(self.crs), east, north)
         return _plain(near_longitude(lon), lat)
+
+
+@lru_cache(4)
+def true_north(place: Georeference) -> tuple[float, float]:
+    """World x and y of a short step toward the pole, from the terrain's centre."""
+    lon, lat = map(float, place.lon_lat(0, 0))
+    lat = min(max(lat, -89.8), 89.8)  # North is undefined at a pole.
+    east_m, north_m = np.subtract(place.locate(lon, lat + 0.001), place.locate(lon, lat))
+    return float(east_m), float(north_m)
 
 
 def check_coordinates(names: str, first: Any, second: Any, *, paired: bool = True) -> list[np.ndarray]:

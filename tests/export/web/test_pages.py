@@ -3,8 +3,10 @@
 import shutil
 from dataclasses import replace
 
+import geopandas
 import numpy as np
 import pytest
+import shapely
 from browser import Tab, installed, psnr
 from textures import correlation, noise
 
@@ -114,6 +116,35 @@ def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_pat
     assert match > 32
     for lacking in ({"water": None}, {"drape": None}, {"layers": scene.layers[:2]}):
         assert psnr(picture, _rendered(replace(scene, **lacking))) < match - 1
+
+
+def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_path):
+    places = [(0, -300), (180, 150), (300, 480)]  # The last is behind the peak.
+    names = geopandas.GeoDataFrame({"name": [AWKWARD, "Peak", "Hidden"]}, geometry=shapely.points(places))
+    overlays = [
+        ht.Raster(_heights()[::4, ::4], label=AWKWARD),
+        ht.Vector(shapely.Point(-300, -200).buffer(150), fill="red", color="white", width=3),
+        ht.Contours(50, width=1.5),
+        ht.Vector(names, width=0),
+    ]
+    track = ht.Track([(-500, -450), (500, -300)])
+    scene = replace(scene, overlays=overlays, track=track, credit=AWKWARD, cameras={})
+    page = ht.terrain_page(scene, tmp_path, camera=CAMERA, three=installed("three"))
+    tab = visit(page)
+    picture, overlays[3] = tab.picture(), ht.Vector(names, width=0, label=False)
+
+    def match(**changes):
+        changed = replace(scene, **{"overlays": overlays, "credit": None} | changes)
+        return psnr(picture, ht.render(changed, CAMERA, size=SIZE, legend=False).color)
+
+    assert (whole := match()) > 25
+    for lacking in ({"track": None}, {"overlays": overlays[::2]}, {"overlays": overlays[:2]}):
+        assert match(**lacking) < whole - 1
+    tab.page.set_viewport_size({"width": 900, "height": 500})
+    tab.page.get_by_text("Peak", exact=True).and_(tab.page.locator(".shown")).wait_for()
+    assert sorted(tab.page.locator("#labels .shown").all_text_contents()) == [AWKWARD, "Peak"]
+    assert tab.page.text_content("figcaption") == AWKWARD and AWKWARD in tab.page.text_content("aside p")
+    assert tab.page.evaluate("window.ran") is None
 
 
 def test_the_ground_at_eye_level_is_hex_tiled_as_in_the_render(visit, tmp_path):

@@ -19,16 +19,24 @@ SunEnd = Sun | datetime | str
 
 @dataclass(frozen=True, slots=True)
 class Shot:
-    """One picture of a scene: its camera, its sun, and the place reached on its track."""
+    """One picture of a scene: its camera, its sun, and the place reached on its track.
+
+    Attributes:
+        walked: The share of the track's length that lies before the marker.
+        grows: Whether only that share is drawn.
+    """
 
     camera: Camera
     sun: Sun
     marker: tuple[float, float] | None = None
+    walked: float = 1.0
+    grows: bool = False
 
     def staged(self, scene: Scene) -> Scene:
         """The scene as it is in this shot."""
         if scene.track is not None and self.marker is not None:
-            return replace(scene, sun=self.sun, track=replace(scene.track, marker=self.marker))
+            walked = self.walked if self.grows else scene.track.walked
+            return replace(scene, sun=self.sun, track=replace(scene.track, marker=self.marker, walked=walked))
         return scene if scene.sun == self.sun else replace(scene, sun=self.sun)
 
 

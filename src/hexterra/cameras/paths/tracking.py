@@ -1,5 +1,8 @@
 """A flight that follows a marker along the scene's track."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
@@ -44,11 +47,30 @@ def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
 
     at = np.linspace(0, 1, count)
     poses = points_along(np.column_stack([eyes, eye_z, targets]), shares, at)
-    markers = points_along(points, fractions, _progress(at))
+    markers = points_along(np.column_stack([points, _walked_shares(lines)]), fractions, _progress(at))
     return [
-        Shot(Camera(pose[:3], pose[3:], fov), scene.sun, (x, y))
-        for pose, (x, y) in zip(poses, markers.tolist(), strict=True)
+        Shot(Camera(pose[:3], pose[3:], fov), scene.sun, (x, y), min(walked, 1))
+        for pose, (x, y, walked) in zip(poses, markers.tolist(), strict=True)
     ]
+
+
+def with_growing_track(scene: Scene, shots: Sequence[Shot]) -> list[Shot]:
+    """In which the track ends at the marker. If the shots have none, it moves at an even pace."""
+    lines = clipped_lines(scene.track.lines, scene.terrain)
+    if lines and shots[0].marker is None:
+        shares = np.linspace(0, 1, len(shots))
+        markers = points_along(np.concatenate(lines), _walked_shares(lines), shares).tolist()
+        shots = [
+            replace(shot, marker=(x, y), walked=share)
+            for shot, (x, y), share in zip(shots, markers, shares.tolist(), strict=True)
+        ]
+    return [replace(shot, grows=True) for shot in shots]
+
+
+def _walked_shares(lines: Sequence[np.ndarray]) -> np.ndarray:
+    """For each point of the lines, the share of their length that lies before it. Gaps do not count."""
+    along_m = np.cumsum(np.concatenate([np.diff(distances_along(line), prepend=0) for line in lines]))
+    return along_m / along_m[-1]
 
 
 def _route_fractions(points: np.ndarray, stride_m: float) -> np.ndarray:

@@ -17,7 +17,7 @@ from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
 
 # Raise this with any change that makes the same job draw other pictures, as one that renews the goldens does.
-_PICTURE_FORMAT = 5
+_PICTURE_FORMAT = 6
 
 
 def renderer_version() -> str:
@@ -44,6 +44,7 @@ class Job:
     encode: Callable[[Frame], Any]
     outputs: tuple[str, ...] = ()
     is_flight: bool = False
+    legend: bool = False
 
     def __post_init__(self) -> None:
         check_quality(self.lod, self.supersample)
@@ -59,7 +60,9 @@ class Job:
 
     def result(self, renderer: Renderer, shot: Shot) -> Any:
         """Draw and encode one shot."""
-        frame = renderer.render(shot.staged(self.scene), shot.camera, show=self.show, outputs=self.outputs)
+        frame = renderer.render(
+            shot.staged(self.scene), shot.camera, show=self.show, outputs=self.outputs, legend=self.legend
+        )
         return self.encode(frame)
 
 

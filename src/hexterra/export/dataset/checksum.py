@@ -10,9 +10,10 @@ from PIL import Image
 
 from hexterra.materials.material import Material
 from hexterra.scene.model import Model
-from hexterra.scene.overlays import Drape, Mask
+from hexterra.scene.overlays import Drape, Mask, Raster
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import Track
+from hexterra.scene.vector import Vector
 from hexterra.scene.water import Water
 from hexterra.terrain.grids import spans
 from hexterra.terrain.terrain import Terrain
@@ -37,7 +38,7 @@ def _chunks(value: Any, terrain: Terrain) -> Iterator[Any]:
         yield np.ascontiguousarray(value)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         yield repr(float(value) + 0.0).encode()  # Adding zero turns −0 into 0.
-    elif isinstance(value, str | bool | np.generic | None):
+    elif isinstance(value, str | bytes | bool | np.generic | None):
         yield ascii(value).encode()
     else:
         yield b"("
@@ -53,6 +54,13 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
             yield value.pyramid.known(0, rows, (0, value.shape[1]))
     elif isinstance(value, Drape | Mask | Water):
         yield value.on(terrain), isinstance(value, Water) and value.is_everywhere and value.level
+    elif isinstance(value, Scene) and value.font:
+        yield value.font.read_bytes(), dataclasses.replace(value, font=None)
+    elif isinstance(value, Raster):
+        yield value.on(terrain), value.color_scale(terrain), value.opacity
+    elif isinstance(value, Vector):
+        yield [shape.wkb for shape in value.on(terrain).geometries], value.label_texts(terrain)
+        yield value.feature_colors(terrain, value.color), value.color, value.fill, value.width, value.opacity
     elif isinstance(value, Material):  # Its attributes would generate a built-in one's maps.
         yield {name: part for name, part in vars(value).items() if name not in ("name", "files")}
     elif isinstance(value, Image.Image):

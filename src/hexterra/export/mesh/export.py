@@ -61,8 +61,10 @@ def check_export(
     """Refuse what can be refused before the terrain is read. Returns the suffix of `path`."""
     suffix = check_model_name(path)
     unused = {"sun", "time", "haze", "shadows", "cameras", "keyframes"}
+    unused |= {"light", "title", "caption", "credit", "font", "north_arrow", "scale_bar"}
     if suffix == ".stl":
-        unused |= {"drape", "colormap"} if splat else {"drape", "colormap", "style", "layers"}
+        unused |= {"drape", "colormap", "overlays", "data", "vector", "contours"}
+        unused |= set() if splat else {"style", "layers"}
     if given := sorted(unused.intersection(options)):
         raise InputError(f"Leave out {' and '.join(given)}: a {suffix} mesh would not show that.")
     check_limits(max_error, max_triangles)

@@ -73,7 +73,7 @@ def bare_ground(scene: Scene) -> Scene:
     layers = copy(scene.layers)
     if isinstance(layers, StyleLayers):
         layers.water = None  # Or the dry scene would have its style make other layers.
-    return replace(scene, layers=layers, models=(), water=False, block=False)
+    return replace(scene, layers=layers, models=(), water=False, block=False, track=None)
 
 
 def layer_weights(renderer: Renderer, ground: Scene, camera: Camera) -> np.ndarray:

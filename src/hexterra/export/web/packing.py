@@ -51,6 +51,8 @@ def packed_texture(
     planes = texels.transpose(2, 0, 1)
     is_small = rows * columns <= _MOST_EXACT_TEXELS
     packed: dict[str, Any] = {"width": columns, "height": rows, "srgb": srgb, "mipmaps": mipmaps}
+    if texels.dtype == np.uint32:
+        return packed | {"words": packed_bytes(texels.astype("<u4").tobytes())}
     if texels.dtype != np.uint8 and exact:
         pairs = np.pad(texels.astype(np.float32), ((0, 0), (0, 0), (0, 2 - len(planes))))
         return packed | {"floats": _packed_integers(pairs.view(np.uint32))}

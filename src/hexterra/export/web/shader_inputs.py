@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.export.web.packing import packed_texture
-from hexterra.gpu.blocks import Block, Float, Sampler
+from hexterra.gpu.blocks import Block, Blocks, Float, Sampler
 from hexterra.gpu.device import run
 from hexterra.gpu.llvmpipe import PROFILES
 from hexterra.gpu.sources import SHADERS, load_source
@@ -20,6 +20,7 @@ from hexterra.rendering.gbuffer import OutputBlock
 from hexterra.rendering.hole_walls import HoleWalls, hole_walls
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
+from hexterra.rendering.materials.data import data_blocks
 from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
 from hexterra.rendering.materials.masks import MaskBlock
 from hexterra.rendering.materials.material import material_blocks
@@ -36,7 +37,9 @@ from hexterra.scene.scene import Scene
 TEMPLATES = Path(__file__).parent / "templates"
 MAX_TEXTURE_SIDE = 4096  # What nearly every phone takes.
 _MATERIAL_SIDE = 512
-_PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n#define precise\n"
+_RASTER_SIDE = 1600
+_PRECISION = "".join(f"precision highp {kind};\n" for kind in ("float", "int", "sampler2D", "usampler2D"))
+_PRECISION += "#define precise\n"
 
 
 class PageMapsBlock(Block):
@@ -55,7 +58,8 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
     """For the ground, sky, walls and water. Their maps are of that level of the pyramid."""
     terrain, blocks = scene.terrain, sky_blocks(scene)
     smaller, resources = _with_smaller_maps(scene), Resources()
-    ground = material_blocks(scene, resources, atlas=True)
+    full = material_blocks(scene, resources, atlas=True)
+    ground = list(Blocks(*full, *data_blocks(scene, resources, 1, _RASTER_SIDE)).by_type.values())
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
     if HoleWalls.is_in(scene):

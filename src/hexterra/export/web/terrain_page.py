@@ -11,6 +11,7 @@ from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.cameras.views import compose
 from hexterra.errors import check_integer
+from hexterra.export.web.figure import figure_data
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
 from hexterra.export.web.shader_inputs import MAX_TEXTURE_SIDE, shader_inputs, terrain_blocks
@@ -40,7 +41,6 @@ def terrain_page(
     path: StrPath,
     *,
     camera: Annotated[Camera | None, Option()] = None,
-    title: Annotated[str | None, Option()] = None,
     three: StrPath | None = None,
     posts: int = DEFAULT_POSTS,
     max_triangles: int | None = None,
@@ -59,7 +59,7 @@ def terrain_page(
     refuse_models(source)
     target, library = page_path(path), three_sources(three)
     check_page_limits(posts, max_triangles)
-    write_terrain_page(as_scene(source, **options), target, camera, title, library, posts, max_triangles)
+    write_terrain_page(as_scene(source, **options), target, camera, library, posts, max_triangles)
     return target
 
 
@@ -67,15 +67,12 @@ def write_terrain_page(
     scene: Scene,
     target: Path,
     camera: Camera | None,
-    title: str | None,
     library: dict[str, str],
     posts: int,
     max_triangles: int | None,
 ) -> tuple[Path, ...]:
     """`terrain_page` for checked arguments. Returns the files whose data the page holds."""
     check_outputs([target], scene.files)
-    if scene.track is not None:
-        warnings.warn("The track is left out of the page.", stacklevel=2)
     if scene.models:
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
     if scene.curvature or any(each.lens_model for each in [*scene.cameras.values(), *filter(None, [camera])]):
@@ -92,16 +89,20 @@ def write_terrain_page(
     water = scene.water_surface
     is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": water is not None}
     shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
+    figure = figure_data(scene)
+    if figure["strokes"]:
+        shaders |= {"line_vertex": "mesh_line.vert", "line": "mesh_line.frag"}
     data = shader_inputs(shaders, terrain_blocks(scene, level)) | {
         "mesh": packed_mesh(vertices, faces, terrain.cell_size),
+        "figure": figure,
         "views": _views(scene, camera),
         "size": terrain.size,
         "heights": terrain.height_range,
         "floor": scene.floor_z,
         "water": water and packed_mesh(*water_mesh(water), terrain.cell_size),
     }
-    write_page(target, "terrain", _title(terrain) if title is None else title, data, library)
-    return scene.ground_files
+    write_page(target, "terrain", _title(terrain) if scene.title is None else scene.title, data, library)
+    return (*scene.ground_files, *(scene.track.files if scene.track else ()))
 
 
 def check_page_limits(posts: int, max_triangles: int | None) -> None:

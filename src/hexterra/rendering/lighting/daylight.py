@@ -54,7 +54,9 @@ def light_blocks(scene: Scene, resources: Resources) -> list[Block]:
     ground_albedo = resources.get(_ground_albedo, scene.terrain, scene.layers, means)
     return [
         resources.get(_daylight_block, scene.air, scene.sun, ground_albedo),
-        resources.get(_atmosphere_block, scene.air, scene.terrain, scene.haze),
+        resources.get(
+            _atmosphere_block, scene.air, scene.terrain, 0 if scene.has_neutral_light else scene.haze
+        ),
         ExposureBlock(exposure_gain=exposure_gain(scene)),
     ]
 
@@ -62,7 +64,7 @@ def light_blocks(scene: Scene, resources: Resources) -> list[Block]:
 def exposure_gain(scene: Scene) -> float:
     """The factor from the light in the shaders to that in the picture."""
     gain = 2**scene.exposure
-    if scene.auto_exposure:
+    if scene.auto_exposure or scene.has_neutral_light:
         return gain
     fixed, automatic = (
         daylight(scene.air, sun).exposure for sun in (_FIXED_EXPOSURE_SUN, scene.sun.elevation)

@@ -2,15 +2,17 @@
 
 from hexterra.gpu.blocks import Block, Define
 from hexterra.rendering.materials.climate import climate_block
+from hexterra.rendering.materials.data import data_blocks
 from hexterra.rendering.materials.hex_tiling import material_means
 from hexterra.rendering.materials.layers import layer_block
 from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
-from hexterra.rendering.materials.overlays import colormap_block, drape_block
+from hexterra.rendering.materials.overlays import drape_block
 from hexterra.rendering.materials.relief import relief_block, ruggedness_block
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.water.level import water_level_block
 from hexterra.scene.scene import Scene
+from hexterra.scene.vector import Contours
 
 _LEAST_TILE_PX = 2.5  # shaders/materials/hex_maps.glsl has faded a texture out by this size.
 
@@ -22,11 +24,12 @@ class ElevationBlock(Block):
 CUBIC, BILINEAR = ElevationBlock(CUBIC_ELEVATION=True), ElevationBlock(CUBIC_ELEVATION=False)
 
 
-def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[Block]:
+def material_blocks(scene: Scene, resources: Resources, *, atlas: bool, line_scale: float = 1) -> list[Block]:
     """The blocks, made on the CPU alone. `atlas` puts mip levels in one. See also `material_maps`."""
     terrain, layers = scene.terrain, scene.layers
     materials = tuple(layer.material for layer in layers)
     has_sharp_heights = any(layer.noise < 1 and layer.height != (None, None) for layer in layers)
+    has_sharp_heights |= any(isinstance(overlay, Contours) for overlay in scene.overlays)
     blocks = [
         resources.get(layer_block, terrain, layers, scene.land_range, scene.occlusion),
         resources.get(relief_block, terrain, atlas),
@@ -42,8 +45,7 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool) -> list[
         blocks.append(resources.get(ruggedness_block, terrain))
     if scene.drape:
         blocks.append(resources.get(drape_block, scene.drape.on(terrain), terrain))
-    if scene.colormap:
-        blocks.append(resources.get(colormap_block, scene.colormap, scene.land_range))
+    blocks += data_blocks(scene, resources, line_scale)
     if water := scene.water_surface:
         blocks.append(water_level_block(water, resources))
     return blocks

@@ -1,4 +1,4 @@
-"""A scene's drape and colour map, as shaders/materials/overlays.glsl reads them."""
+"""A scene's drape, as shaders/materials/overlays.glsl reads it."""
 
 from functools import partial
 
@@ -7,18 +7,10 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.color import linear_from_srgb, srgb_from_linear
-from hexterra.scene.colormaps import colormap_colors
 from hexterra.terrain.overlay.placing import Overlay
 from hexterra.terrain.terrain import Terrain
 
 _AFAR_PX = 1800  # While the whole terrain spans fewer pixels, a drape keeps its own colours.
-
-
-class ColormapBlock(Block):
-    COLORMAP: Define
-    colormap: Sampler
-    colormap_middle_m: Float
-    colormap_share_per_m: Float
 
 
 class DrapeBlock(Block):
@@ -29,17 +21,6 @@ class DrapeBlock(Block):
     drape_texel: Vec2  # In uv.
     drape_texel_m: Float
     drape_close_m: Float  # The footprint below which the layers' texture shows through.
-
-
-def colormap_block(name: str, land_range: tuple[float, float]) -> ColormapBlock:
-    """It spans the elevations of `land_range`."""
-    low, high = land_range
-    return ColormapBlock(
-        COLORMAP=True,
-        colormap=TextureSource(lambda: colormap_colors(name)[None], srgb=True),
-        colormap_middle_m=(low + high) / 2,
-        colormap_share_per_m=1 / (high - low) if high > low else 0,
-    )
 
 
 def drape_block(drape: Overlay, terrain: Terrain) -> DrapeBlock:

@@ -38,6 +38,10 @@ vec3 debug_color(Pixel pixel, Surface surface) {
     return hue * sqrt(clay) * (1.0 - 0.3 * wire);
 #elif SHOW == SHOW_SHADOW
     return vec3(facing_sun > 0.0 ? sun_visibility : 0.0);
+#elif SHOW == SHOW_HILLSHADE
+    return vec3(max(facing_sun, 0.0));
+#elif SHOW == SHOW_OCCLUSION
+    return vec3(surface.material.occlusion);
 #elif SHOW == SHOW_LIGHT
     return vec3(sun_visibility, surface.material.occlusion, surface.material.roughness);
 #else

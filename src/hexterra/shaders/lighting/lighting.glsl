@@ -2,6 +2,7 @@
 
 #include <DaylightBlock>
 #include "common/material.glsl"
+#include "lighting/neutral.glsl"
 
 // The light that a rough dielectric reflects from the sun, for each unit that it would scatter.
 // Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces", with the masking of
@@ -32,6 +33,9 @@ float sheen_toward(vec3 direction) {
 // The radiance that leaves a surface toward the eye. `visibility` holds the shares of the sun and of the
 // sky that other things leave in sight.
 vec3 evaluate_lighting(Material material, float specular, vec2 visibility) {
+#if NEUTRAL_LIGHT
+    return neutral_lighting(material, sun_direction, visibility.x);
+#endif
     vec3 direct = sun_light * (visibility.x * max(dot(material.normal, sun_direction), 0.0));
     vec3 sky = max(sky_light_mean + sky_light_slope * material.normal, 0.0);
     vec3 ambient = mix(bounce_light, sky, material.occlusion) * visibility.y;

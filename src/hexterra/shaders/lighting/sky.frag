@@ -35,7 +35,9 @@ vec3 with_far_land(vec3 sky, vec3 direction) {
 
 void main() {
     vec3 direction = read_pixel().direction;
-#if SHOW == SHOW_SHADED
+#if SHOW == SHOW_SHADED && NEUTRAL_LIGHT
+    write_radiance(vec3(1.0));
+#elif SHOW == SHOW_SHADED
     // The disc has the sun's true radius of 0.27 degrees, and a glow that the sky's table is too coarse to hold.
     vec3 off_sun = direction - sun_direction;
     float angle2 = dot(off_sun, off_sun);

@@ -55,6 +55,7 @@ Ground material(GroundPoint point) {
 #if WATER
     add_wet_shore(cover, point);
 #endif
+    add_data(cover, point);
     ground.material = cover.material;
     ground.material.occlusion *= AMBIENT_OCCLUSION == 1 ? point.occlusion * cover.cavity : 1.0;
     ground.reflectance = cover.reflectance;

@@ -1,9 +1,15 @@
-// What lies over the layers: a colour map and a drape.
+// What lies over the layers: a colour map, a drape, rasters, filled polygons and contours.
 
 #include <ColormapBlock>
+#include <ContoursBlock>
 #include <DrapeBlock>
+#include <FillsBlock>
+#include <RastersBlock>
 #include "common/material.glsl"
+#include "materials/contours.glsl"
+#include "materials/fills.glsl"
 #include "materials/ground_point.glsl"
+#include "materials/rasters.glsl"
 #include "materials/relief.glsl"
 
 // The ground as overlays find it and change it.
@@ -22,8 +28,7 @@ float luma(vec3 color) {
 
 // It shows the measured surface alone, so nothing of the layers is left.
 Cover colormap_cover(GroundPoint point) {
-    float share = clamp(0.5 + (point.elevation_m - colormap_middle_m) * colormap_share_per_m, 0.0, 1.0);
-    vec3 albedo = textureLod(colormap, vec2((255.0 * share + 0.5) / 256.0, 0.5), 0.0).rgb;
+    vec3 albedo = scale_color(0, scale_index(colormap_scale, point.elevation_m));
     return Cover(Material(albedo, point.normal, 1.0, 1.0), 1.0, 1.0, vec3(1.0), Relief(vec3(0.0), 0.0, 0.0), 0.0);
 }
 
@@ -47,4 +52,50 @@ void add_drape(inout Cover cover, GroundPoint point) {
     vec3 bumped = cover.material.normal - picture.a * max(0.9 - 0.6 * brightness - cover.relief_shown, 0.0) * cover.relief.gradient;
     cover.material.normal = normalize(mix(point.normal, bumped, bumpiness));
     cover.cavity = mix(1.0, cover.cavity, bumpiness);
+}
+
+// Paints with a linear colour. Where `covered`, the ground loses its bumps and its gloss, whatever the opacity.
+void paint(inout Cover cover, GroundPoint point, vec3 color, float covered, float opacity) {
+    cover.material.albedo = mix(cover.material.albedo, color, covered * opacity);
+    cover.material.normal = normalize(mix(cover.material.normal, point.normal, covered));
+    cover.material.roughness = mix(cover.material.roughness, 1.0, covered);
+    cover.material.occlusion = mix(cover.material.occlusion, 1.0, covered);
+    cover.cavity = mix(cover.cavity, 1.0, covered);
+    cover.reflectance = mix(cover.reflectance, 1.0, covered * opacity);
+}
+
+#ifndef DIFFERENTIABLE_ELEVATION
+#define DIFFERENTIABLE_ELEVATION(point) point.elevation_m
+#endif
+
+void add_data(inout Cover cover, GroundPoint point) {
+    Footprint footprint = point.footprint;
+#if RASTERS
+    for (int i = 0; i < RASTERS; i++) {
+        vec2 place = point.post * raster_from_post[i].xy + raster_from_post[i].zw;
+        vec4 color = raster_color(raster_words[i], raster_size[i], raster_scale[i], place, footprint.width_m / raster_texel_and_opacity[i].x);
+        paint(cover, point, color.rgb, color.a, raster_texel_and_opacity[i].y);
+    }
+#endif
+#if FILLS
+    for (int i = 0; i < FILLS; i++) {
+        vec2 place = point.post * fill_from_post[i].xy + fill_from_post[i].zw;
+        float cell_size_m = fill_cell_and_opacity[i].x;
+        vec4 color = fill_color(fill_grid[i], place, footprint.minor_axis.xy / cell_size_m, footprint.major_axis.xy / cell_size_m);
+        paint(cover, point, color.rgb, color.a * fill_cell_and_opacity[i].y, 1.0);
+    }
+#endif
+#if CONTOURS
+    // Right by the eye, neighbouring pixels round to the same elevation. The smooth slope then stands in.
+    float smooth_rise_m = length(vec2(footprint.minor_axis.z, footprint.major_axis.z)) / exaggeration;
+    float elevation_m = DIFFERENTIABLE_ELEVATION(point);
+    float rise_m = max(length(vec2(dFdx(elevation_m), dFdy(elevation_m))), 0.3 * smooth_rise_m + 1e-9);
+    for (int i = 0; i < CONTOURS; i++) {
+        vec2 style = contour_interval_and_width[i];
+        float covered = contour_color[i].a * contour_coverage(point.elevation_m, rise_m, style.x, style.y);
+        // Mixing square roots is close to mixing in sRGB, in which a thin line keeps its weight.
+        vec3 root = mix(sqrt(cover.material.albedo), sqrt(contour_color[i].rgb), covered);
+        cover.material.albedo = root * root;
+    }
+#endif
 }

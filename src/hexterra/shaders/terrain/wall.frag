@@ -16,6 +16,9 @@ void main() {
 #endif
     float height = (eye_z + pixel.point_eye.z - block_floor_z) / block_height_m;
     Material soil = Material(vec3(0.075, 0.064, 0.052) * (0.6 + 1.1 * sqrt(max(height, 0.0))), normal, 1.0, 1.0);
+#if NEUTRAL_LIGHT
+    soil.albedo = vec3(0.62, 0.6, 0.57) * (0.6 + 0.4 * abs(normal.y));
+#endif
     pixel.distance_m *= CUT_HAZE;
     pixel.detail = vec2(0.0);
     vec2 visibility = object_visibility();

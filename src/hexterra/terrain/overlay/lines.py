@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hexterra.terrain.crs import is_geographic
 from hexterra.terrain.terrain import Terrain
 
 
@@ -46,3 +47,22 @@ def extent_text(terrain: Terrain) -> str:
     lon, lat = map(np.ravel, place.lon_lat(*np.meshgrid([-half_x, 0, half_x], [-half_y, 0, half_y])))
     lon = np.unwrap(lon, period=360)  # It may cross the antimeridian.
     return f"longitude {lon.min():.4f} to {lon.max():.4f} and latitude {lat.min():.4f} to {lat.max():.4f}"
+
+
+def extents_text(bounds: Sequence[float], crs: str | None, terrain: Terrain) -> str:
+    """For a message: an overlay's west, south, east and north, and the terrain's."""
+    form = "x {:.7g} to {:.7g} and y {:.7g} to {:.7g}"
+    own = form.format(*bounds[::2], *bounds[1::2])
+    text = f"it spans {own} {'in its own coordinates' if crs else 'with no coordinate system'}"
+    text += f", and the terrain spans {extent_text(terrain)}"
+    place = terrain.georeference
+    if (frame := terrain.map_frame) and not (place and is_geographic(place.crs)):
+        half = np.multiply(terrain.size, frame.units_per_m) / 2
+        text += f" ({form.format(*np.ravel([frame.centre - half, frame.centre + half], 'F'))} on its map)"
+    return text
+
+
+def numbered_repeats(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each index as many times as its count, and which of those times it is: 2, 3 gives 00111 and 01012."""
+    indices = np.repeat(np.arange(len(counts)), counts)
+    return indices, np.arange(len(indices)) - (np.cumsum(counts) - counts)[indices]

@@ -17,6 +17,7 @@ from hexterra.terrain.crs import (
     reproject_points,
     same_crs,
 )
+from hexterra.terrain.overlay.lines import extents_text
 from hexterra.terrain.overlay.window import Window
 from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.dependencies import Dependencies
@@ -51,11 +52,19 @@ Decode = Callable[[Window], np.ndarray]
 
 
 def place(
-    source: Any, terrain: Terrain, decode: Decode, max_side: int, *, band: int | str | None = None
+    source: Any,
+    terrain: Terrain,
+    decode: Decode,
+    max_side: int,
+    *,
+    band: int | str | None = None,
+    crs: str | None = None,
+    resampling: Callable[[SourceDataset], str] = lambda dataset: "cubic",
 ) -> Overlay:
     """Lay a path, an open dataset, a DataArray or a (rows, columns, bands) array on a terrain.
 
-    It is reduced to `max_side` pixels a side at most. `band` chooses among the rasters of a container.
+    It is reduced to `max_side` pixels a side at most. `band` chooses among the rasters of a container, and
+    `crs` beats the source's own. `resampling` names GDAL's filter for a change of CRS.
     """
     from hexterra.terrain.reading.opening import open_dataset  # A scene with no overlay needs no reader.
 
@@ -66,7 +75,7 @@ def place(
         name, source = str(source), RasterFile(source)
         files = [source]
     Dependencies(allow_network=terrain.allow_network).follow(files)
-    with closing(ReadJob(name, ReadOptions(band=band, allow_network=terrain.allow_network))) as job:
+    with closing(ReadJob(name, ReadOptions(band=band, crs=crs, allow_network=terrain.allow_network))) as job:
         dataset = open_dataset(source, job)
         if 0 in dataset.shape:
             raise InputError(f"{name} has no pixels. Give a raster of the terrain's place.")
@@ -84,7 +93,7 @@ def place(
 
     reduction = Affine.scale(length(columns) / bands.shape[2], length(rows) / bands.shape[1])
     transform = dataset.transform @ Affine.translation(columns.start, rows.start) @ reduction
-    overlay = _warped(bands, crs, transform, terrain, max_side)
+    overlay = _warped(bands, crs, transform, terrain, max_side, resampling(dataset))
     if overlay is None:
         raise _no_overlap(dataset, terrain)
     return overlay
@@ -119,8 +128,9 @@ def _overlap(dataset: SourceDataset, terrain: Terrain) -> tuple[str | None, slic
     planet, place = ellipsoid(dataset.crs), terrain.georeference
     if terrain.map_frame is None or (planet and place is None):
         raise InputError(
-            f"{dataset.name} has coordinates, but {terrain.name} has no coordinate system to place it by. "
-            "Give the terrain's crs; or, to stretch the picture over it, give a plain PNG or array."
+            f"{dataset.name} has coordinates, but {terrain.name} has no coordinate system to place it by: "
+            f"{extents_text(_extent(dataset), dataset.crs, terrain)}. "
+            "Give the terrain's crs; or, to stretch the raster over it, give a plain PNG or array."
         )
     if planet and place and abs(planet[0] / place.radius_m - 1) > 0.01:
         raise InputError(f"{dataset.name} is not on the planet of {terrain.name}. Correct its CRS.")
@@ -149,20 +159,15 @@ def _extent(dataset: SourceDataset) -> tuple[float, ...]:
 
 
 def _no_overlap(dataset: SourceDataset, terrain: Terrain) -> InputError:
-    if terrain.georeference:
-        centre = "longitude {:.4f}, latitude {:.4f}".format(*terrain.georeference.lon_lat(0, 0))
-    else:
-        centre = "x {:.7g}, y {:.7g}".format(*_map_from_world(terrain)[1] @ (0, 0))
-    extent = ", ".join(f"{edge:.7g}" for edge in _extent(dataset))
-    units = "in its own coordinates" if dataset.crs else "with no coordinate system of its own"
+    extents = extents_text(_extent(dataset), dataset.crs, terrain)
     return InputError(
-        f"{dataset.name} does not overlap {terrain.name}: it spans {extent} {units}, and the terrain lies "
-        f"around {centre}. Give a raster of that place, or correct its CRS."
+        f"{dataset.name} does not overlap {terrain.name}: {extents}. "
+        "Give a raster of that place, or correct its CRS."
     )
 
 
 def _warped(
-    bands: np.ndarray, crs: str | None, transform: "Affine", terrain: Terrain, max_side: int
+    bands: np.ndarray, crs: str | None, transform: "Affine", terrain: Terrain, max_side: int, resampling: str
 ) -> Overlay | None:
     """The bands on a north-up grid of their own resolution. None if they miss the terrain."""
     own, map_from_world = _map_from_world(terrain)
@@ -202,6 +207,6 @@ def _warped(
             src_nodata=nodata,
             dst_crs=own or "EPSG:3857",
             dst_transform=map_from_world @ Affine(step_m[0], 0, low[0], 0, -step_m[1], high[1]),
-            resampling=Resampling.cubic,
+            resampling=Resampling[resampling],
         )
     return Overlay(np.dstack(list(warped)), (low[0], low[1], high[0], high[1]))

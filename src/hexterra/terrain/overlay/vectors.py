@@ -15,7 +15,7 @@ import numpy as np
 from hexterra.errors import InputError, check_choice
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
-from hexterra.terrain.overlay.lines import extent_text
+from hexterra.terrain.overlay.lines import extents_text
 from hexterra.terrain.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -67,6 +67,15 @@ class Features:
         return self.columns[found or check_choice(f"The column of {self.name}", name, self.columns)]
 
 
+def is_vector_object(source: Any) -> bool:
+    """Whether it has a `__geo_interface__`, is a GeoJSON dict, or is a list of those."""
+    if isinstance(source, list | tuple):
+        return bool(source) and all(map(is_vector_object, source))
+    # A GeoDataFrame would convert itself just to show that it has the attribute.
+    has_interface = hasattr(type(source), "__geo_interface__") or hasattr(source, "__geo_interface__")
+    return has_interface or (isinstance(source, Mapping) and "type" in source)
+
+
 def vector_files(source: Any) -> tuple[Path, ...]:
     """Every file that `read_features` reads, as absolute paths. An object has none."""
     if not isinstance(source, str | os.PathLike):
@@ -105,8 +114,11 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
         tables = [table for each in layers if (table := _placed(each, terrain, name, is_gps))]
     if not tables:
-        advice = "Give data of that place, or its crs. Longitude comes first."
-        raise InputError(f"{name} does not overlap {terrain.name}: {_extents(layers[0], terrain)}. {advice}")
+        extents = extents_text(layers[0].bounds, layers[0].crs, terrain)
+        raise InputError(
+            f"{name} does not overlap {terrain.name}: {extents}. "
+            "Give data of that place, or its crs. Longitude comes first."
+        )
 
     names = dict.fromkeys(name for _, columns in tables for name in columns)
     columns = {
@@ -138,13 +150,6 @@ def rasterize_polygons(
     return rasterize(shapes, shape, fill=-1, transform=transform, dtype="int32")
 
 
-def _extents(layer: "VectorLayer", terrain: Terrain) -> str:
-    west, south, east, north = layer.bounds
-    units = "in its own coordinates" if layer.crs else "with no coordinate system"
-    own = f"x {west:.7g} to {east:.7g} and y {south:.7g} to {north:.7g} {units}"
-    return f"it spans {own}, and the terrain spans {extent_text(terrain)}"
-
-
 def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> "Table | None":
     """The layer's features on the terrain, in world x and y. None if there are none."""
     import shapely
@@ -153,7 +158,7 @@ def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> 
     if planet and place is None:
         raise InputError(
             f"{name} has coordinates, but {terrain.name} has no coordinate system to place it by: "
-            f"{_extents(layer, terrain)}. Give the terrain's crs."
+            f"{extents_text(layer.bounds, layer.crs, terrain)}. Give the terrain's crs."
         )
     own = place.crs if place else None
     # GeoJSON and KML can only say that their degrees are the Earth's, whatever planet they describe.

@@ -67,6 +67,14 @@ def _crs(value: Any) -> str:
     raise InputError(f"crs is {value!r:.200}; give a code such as EPSG:32633, a PROJ string or WKT.")
 
 
+CRS = Option(
+    "The file's coordinate system, such as EPSG:32633.", takes=str | Any | None, check=_crs, flag="--crs CODE"
+)
+NODATA = Option(
+    "A stored value that marks a hole. NaN sets the file's own aside.", check=_nodata, flag="--nodata VALUE"
+)
+
+
 @with_options
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
@@ -88,18 +96,12 @@ class ReadOptions:
         "The heights' unit: m, ft, us-ft, km, dm, cm, mm, or the metres in one.",
         takes=float | str | None, check=_z_unit, flag="--z-unit UNIT",
     )] = None
-    nodata: Annotated[float | None, Option(
-        "A stored value that marks a hole. NaN sets the file's own aside.",
-        check=_nodata, flag="--nodata VALUE",
-    )] = None
+    nodata: Annotated[float | None, NODATA] = None
     encoding: Annotated[str | None, Option(
         "How a picture or a RAW file holds heights.",
         takes=Literal[COLOR_ENCODINGS + RAW_ENCODINGS] | None, flag="--encoding NAME",
     )] = None
-    crs: Annotated[str | None, Option(
-        "The file's coordinate system, such as EPSG:32633.",
-        takes=str | Any | None, check=_crs, flag="--crs CODE",
-    )] = None
+    crs: Annotated[str | None, CRS] = None
     band: Annotated[int | str | None, Option(
         "The band, variable or channel of heights.", 1, 65535, flag="--band N|NAME"
     )] = None

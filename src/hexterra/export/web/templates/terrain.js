@@ -1,16 +1,19 @@
 // The terrain page. Its shaders are the renderer's; this gives them meshes, and all that depends on the eye.
 
 import { BoxGeometry } from 'three';
+import { addFigure } from 'figure';
 import { Ground } from 'ground';
 import { Orbit } from 'orbit';
 import { Stage } from 'stage';
 import { unpackMesh } from 'unpack';
 
 export async function start(data) {
+  let updateFigure;
   const stage = await Stage.create(data, {
     advance: (tookMs) => orbit.advance(tookMs),
     draw(eye) {
       stage.set(eyeUniforms(data, eye));
+      updateFigure?.();
       stage.renderer.render(stage.scene, stage.camera);
     },
   });
@@ -24,6 +27,7 @@ export async function start(data) {
   stage.add(geometry, 'ground');
   if (data.shaders.wall) stage.add(ground.walls(data.floor), 'wall');
   if (water) addWater(stage, water, data);
+  updateFigure = await addFigure(stage, ground, data);
 
   const poseOf = (view) => view.poses[innerWidth < innerHeight ? 1 : 0];
   for (const view of data.views) {

@@ -56,6 +56,12 @@ async function texels({ width, height, srgb, images, bytes, halves, floats, tabl
 export async function unpackTextures(packed) {
   const textures = {};
   for (const [name, each] of Object.entries(packed)) {
+    if (each.words) {
+      const words = new Uint32Array(await inflate(each.words));
+      textures[name] = new THREE.DataTexture(words, each.width, each.height, THREE.RedIntegerFormat, THREE.UnsignedIntType);
+      textures[name].needsUpdate = true;
+      continue;
+    }
     const data = await texels(each);
     textures[name] = Object.assign(new THREE.DataTexture(data, each.width, each.height), {
       type: data instanceof Uint16Array ? THREE.HalfFloatType : THREE.UnsignedByteType,

@@ -5,6 +5,10 @@
 
 centroid in vec3 mesh_point_eye;
 
+// Derivatives of a centroid varying are noisy along the triangles' edges.
+in float mesh_z;
+#define DIFFERENTIABLE_ELEVATION(point) (mesh_z / exaggeration)
+
 // What the geometry pass would have written for this kind of surface. It may discard.
 vec2 mesh_detail();
 

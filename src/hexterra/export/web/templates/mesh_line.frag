@@ -1,0 +1,15 @@
+// A round-ended segment of a line. A `line_color` that is not transparent takes the place of its own.
+
+uniform float line_scale, line_radius;
+uniform vec4 line_color;
+
+flat in vec4 ends_px, color;
+
+out vec4 result;
+
+void main() {
+    vec2 offset = gl_FragCoord.xy - ends_px.xy, span = ends_px.zw - ends_px.xy;
+    float from_middle = length(offset - span * clamp(dot(offset, span) / max(dot(span, span), 1e-8), 0.0, 1.0));
+    result = line_color.a > 0.0 ? line_color : color;
+    result.a *= clamp(line_radius * line_scale + 0.5 - from_middle, 0.0, 1.0);
+}

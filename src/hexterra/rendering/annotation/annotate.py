@@ -1,0 +1,151 @@
+"""Lay out all that is written on a picture."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+from PIL import Image
+
+from hexterra.cameras.overview import outline
+from hexterra.rendering.annotation.labels import draw_label, label_anchors, place_labels
+from hexterra.rendering.annotation.legends import legend, number_text
+from hexterra.rendering.annotation.orientation import north_arrow, scale_bar
+from hexterra.rendering.annotation.sheet import INK, PALE_INK, Lettering, Sheet, paste
+from hexterra.rendering.frame import Frame
+from hexterra.rendering.post.lines import SurfaceKey
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.view import View
+from hexterra.scene.camera import Camera
+from hexterra.scene.scene import Scene
+from hexterra.scene.vector import Contours, Vector
+
+# In units of the text's size.
+_MARGIN, _GAP, _INSET = 0.7, 0.3, 0.7
+_TITLE_SIZE, _NOTE_SIZE = 1.4, 0.82
+
+_Paragraph = tuple[str | None, float]  # Its text and its size.
+_Piece = tuple[Image.Image, int, int]  # A picture, and the pixel of its top left corner.
+
+
+def annotate(frame: Frame, resources: Resources, *, with_legend: bool, fade: bool) -> Frame:
+    """The frame with the scene's labels and texts. `with_legend` adds all that explains a figure."""
+    scene, view = frame.staging()
+    lettering = Lettering.for_picture(view.size, scene.font)
+    pieces = _laid_out(_corners(scene, view, lettering, with_legend), view.size, lettering.unit_px)
+    if vectors := tuple(each for each in scene.overlays if isinstance(each, Vector)):
+        anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
+        for label in place_labels(anchors, view, frame.depth, lettering, _boxes(pieces), fade=fade):
+            draw_label(frame.color, frame.alpha, label, lettering)
+    if not pieces:
+        return frame
+    color, alpha = frame.color.copy(), None if frame.alpha is None else frame.alpha.copy()
+    for piece in pieces:
+        paste(color, alpha, *piece)
+    return replace(frame, color=color, alpha=alpha, without_legend=frame)
+
+
+def clear_of_annotation(scene: Scene, camera: Camera, size: tuple[int, int], with_legend: bool) -> Camera:
+    """An overview's camera, zoomed out and shifted just enough to keep the terrain out of the legends."""
+    view, lettering = View.of(camera, size, scene), Lettering.for_picture(size, scene.font)
+    pieces = _laid_out(_corners(scene, view, lettering, with_legend), size, lettering.unit_px)
+    low, high = _boxes(pieces).reshape(-1, 2, 2, 1).transpose(1, 0, 2, 3)
+    offsets = (view.project(outline(scene))[0] - view.centre).T
+    shifts = sorted(product(np.linspace(-0.08, 0.08, 9), repeat=2), key=lambda shift: np.hypot(*shift))
+    for zoom, shift in product(np.linspace(1, 0.76, 9), shifts):
+        centre = (0.5 + np.array(shift)) * size
+        if (centre + zoom * offsets.min(axis=1) < lettering.unit_px).any():
+            continue
+        if (centre + zoom * offsets.max(axis=1) > np.subtract(size, lettering.unit_px)).any():
+            continue
+        pixels = centre[:, None] + zoom * offsets
+        if not ((pixels > low) & (pixels < high)).all(axis=1).any():
+            fov = 2 * np.degrees(np.arctan(np.tan(np.radians(camera.fov) / 2) / zoom))
+            return replace(camera, fov=fov, shift=shift) if pieces else camera
+    return camera
+
+
+def _boxes(pieces: Sequence[_Piece]) -> np.ndarray:
+    """(N, 4): left, top, right and bottom."""
+    return np.reshape([(x, y, x + each.width, y + each.height) for each, x, y in pieces], (-1, 4))
+
+
+def notes(scene: Scene) -> list[str]:
+    """What a reader must be told to read a figure rightly."""
+    intervals = [each.interval_on(scene.terrain) for each in scene.overlays if isinstance(each, Contours)]
+    texts = [f"Contour interval {number_text(interval)} m" for interval in intervals]
+    if (factor := scene.terrain.exaggeration) != 1:
+        texts.append(f"Vertical exaggeration {factor:.4g}×")
+    return texts
+
+
+def _corners(scene: Scene, view: View, lettering: Lettering, with_legend: bool) -> list[list[Image.Image]]:
+    """For the top left, top right, bottom left and bottom right: what stands there, from the corner in."""
+    is_figure = with_legend and bool(scene.overlays or scene.title or scene.colormap)
+    width = view.size[0] / lettering.unit_px
+    heading = _text_plate(((scene.title, _TITLE_SIZE), (scene.caption, 1)), lettering, width - 8, "ls")
+    keys = [legend(scale, lettering) for scale in scene.color_scales] if with_legend else []
+    remarks = " · ".join(notes(scene)) if is_figure else ""
+    room = min(width - max((key.width / lettering.unit_px for key in keys), default=0) - 4, 30)
+    footer = _text_plate(((remarks, _NOTE_SIZE), (scene.credit, _NOTE_SIZE)), lettering, room, "rs")
+
+    is_oriented = with_legend and bool(scene.overlays or scene.title)
+    arrow = bar = None
+    if is_oriented if scene.north_arrow is None else scene.north_arrow:
+        arrow = north_arrow(view, scene.terrain, lettering)
+    if is_oriented if scene.scale_bar is None else scene.scale_bar:
+        bar = scale_bar(view, scene.terrain, lettering)
+    if scene.scale_bar and bar is None:
+        warnings.warn("The scale varies across this picture, so it has no scale bar.", stacklevel=1)
+    return [list(filter(None, corner)) for corner in ([heading], [arrow], keys, [footer, bar])]
+
+
+def _laid_out(corners: Sequence[Sequence[Image.Image]], size: tuple[int, int], unit: float) -> list[_Piece]:
+    """Stack each corner's pictures. One that would not fit, or would cover another, is left out."""
+    pieces: list[_Piece] = []
+    margin = round(_MARGIN * unit)
+    for number, pictures in enumerate(corners):
+        is_low, is_right = divmod(number, 2)
+        across, down, widest = margin, margin, 0
+        for picture in pictures:
+            if down > margin and down + picture.height > 0.7 * size[1]:  # Start another column.
+                across, down = across + widest + round(_GAP * unit), margin
+            x = size[0] - across - picture.width if is_right else across
+            y = size[1] - down - picture.height if is_low else down
+            is_free = all(
+                max(
+                    left - x - picture.width,
+                    x - left - other.width,
+                    top - y - picture.height,
+                    y - top - other.height,
+                )
+                >= 0
+                for other, left, top in pieces
+            )
+            if is_free and across + picture.width <= size[0] and down + picture.height <= 0.8 * size[1]:
+                pieces.append((picture, x, y))
+                down, widest = down + picture.height + round(_GAP * unit), max(widest, picture.width)
+    return pieces
+
+
+@lru_cache(4)
+def _text_plate(
+    paragraphs: tuple[_Paragraph, ...], lettering: Lettering, room: float, anchor: str
+) -> Image.Image | None:
+    """Text that is wrapped to a width. Large text is bold, and small text is pale."""
+    lines = [
+        (line, size)
+        for text, size in paragraphs
+        for line in lettering.wrapped((text or "")[:2000], max(room, 8), size, bold=size > 1)
+    ]
+    if not lines:
+        return None
+    width = max(lettering.width(line, size, bold=size > 1) for line, size in lines)
+    sheet, y = Sheet(lettering, width + 2 * _INSET, 0.7 + sum(1.3 * size for _, size in lines)), 0.35
+    for line, size in lines:
+        at = _INSET + width * (anchor == "rs"), y + size
+        sheet.text(at, line, anchor, size, bold=size > 1, color=PALE_INK if size < 1 else INK)
+        y += 1.3 * size
+    return sheet.finished()

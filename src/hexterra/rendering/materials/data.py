@@ -1,0 +1,182 @@
+"""A scene's colour map, rasters, fills and contours, as shaders/materials/overlays.glsl reads them."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from hexterra.gpu.blocks import Array, Block, Define, Int, IVec2, IVec3, UintSampler, Vec2, Vec3, Vec4
+from hexterra.gpu.textures import TextureSource
+from hexterra.materials.color import linear_from_srgb
+from hexterra.rendering.materials.fills import FillGrid, fill_grid
+from hexterra.rendering.materials.overlays import uv_from_post
+from hexterra.rendering.materials.rasters import raster_words, reduced, top_level
+from hexterra.rendering.resources import Resources
+from hexterra.scene.color_scale import ColorScale
+from hexterra.scene.colormaps import Color, rgba
+from hexterra.scene.overlays import Raster
+from hexterra.scene.scene import MAX_OVERLAYS, Scene
+from hexterra.scene.vector import Contours, Vector
+from hexterra.terrain.overlay.placing import Overlay
+from hexterra.terrain.overlay.vectors import POLYGONS
+from hexterra.terrain.terrain import Terrain
+
+IVec4 = Annotated[object, "ivec4"]
+_EACH = Array(MAX_OVERLAYS)
+_NARROW_BITS, _WIDE_BITS = (
+    12,
+    14,
+)  # Nearly every phone takes a texture of 4096², and OpenGL 4.1 one of 16384².
+
+
+class OverlayWordsBlock(Block):
+    overlay_words: UintSampler
+    overlay_row_bits: Int
+
+
+class ColormapBlock(Block):
+    COLORMAP: Define
+    colormap_scale: Vec3  # As `raster_scale`. Its colours are the first words.
+
+
+class RastersBlock(Block):
+    RASTERS: Define
+    raster_words: Annotated[IVec4, _EACH]  # See `raster_color`.
+    raster_size: Annotated[IVec2, _EACH]
+    raster_scale: Annotated[Vec3, _EACH]  # See `scale_index`.
+    raster_from_post: Annotated[Vec4, _EACH]  # The scale and the offset that give texels.
+    raster_texel_and_opacity: Annotated[Vec2, _EACH]  # A texel's size is in metres.
+
+
+class FillsBlock(Block):
+    FILLS: Define
+    fill_grid: Annotated[IVec3, _EACH]  # See `polygon_at`.
+    fill_from_post: Annotated[Vec4, _EACH]  # The scale and the offset that give cells.
+    fill_cell_and_opacity: Annotated[Vec2, _EACH]
+
+
+class ContoursBlock(Block):
+    CONTOURS: Define
+    contour_color: Annotated[Vec4, _EACH]  # Linear, with the opacity.
+    contour_interval_and_width: Annotated[Vec2, _EACH]  # The width is in samples.
+
+
+class NeutralLightBlock(Block):
+    """It is among the material's blocks so that pages are lit anew when it comes or goes."""
+
+    NEUTRAL_LIGHT: Define
+
+
+_NEUTRAL_LIGHT = NeutralLightBlock(NEUTRAL_LIGHT=True)
+
+
+class _Raster(NamedTuple):
+    placed: Overlay
+    scale: ColorScale
+    opacity: float
+
+
+class _Fill(NamedTuple):
+    grid: FillGrid
+    opacity: float
+
+
+def data_blocks(
+    scene: Scene, resources: Resources, line_scale: float, side: int | None = None
+) -> list[Block]:
+    """`line_scale` is how many samples wide a line of width 1 is. A `side` reduces rasters for the web."""
+    terrain, blocks = scene.terrain, list[Block]([_NEUTRAL_LIGHT] if scene.has_neutral_light else [])
+    if contours := tuple(each for each in scene.overlays if isinstance(each, Contours)):
+        blocks.append(resources.get(_contours_block, contours, terrain, line_scale))
+    rasters = tuple(
+        _Raster(each.on(terrain), scale, each.opacity)
+        for each in scene.overlays
+        if isinstance(each, Raster) and (scale := each.color_scale(terrain))
+    )
+    if side:
+        rasters = tuple(each._replace(placed=reduced(each.placed, each.scale, side)) for each in rasters)
+    fills = tuple(
+        _Fill(grid, each.opacity * rgba(each.fill or "black")[3] / 255)
+        for each in scene.overlays
+        if isinstance(each, Vector) and (each.fill or each.column)
+        if (grid := resources.get(_fill_grid, each, terrain, each.fill or "black"))
+    )
+    if scene.colormap or rasters or fills:
+        blocks += resources.get(_word_blocks, terrain, scene.height_scale, rasters, fills)
+    return blocks
+
+
+def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: float) -> Block:
+    rows = []
+    for each in contours:
+        color = np.divide(rgba(each.color), 255)
+        linear = *linear_from_srgb(color[:3]), color[3] * each.opacity
+        rows.append((linear, (each.interval_on(terrain), each.width * line_scale)))
+    return _block_of_rows(ContoursBlock, rows)
+
+
+def _fill_grid(vector: Vector, terrain: Terrain, fill: Color) -> FillGrid | None:
+    polygons, owners = vector.on(terrain).parts(POLYGONS)
+    colors = vector.feature_colors(terrain, fill)[owners]
+    is_shown = colors[:, 3] > 0
+    return fill_grid(polygons[is_shown], colors[is_shown, :3]) if is_shown.any() else None
+
+
+def _word_blocks(
+    terrain: Terrain, heights: ColorScale | None, rasters: Sequence[_Raster], fills: Sequence[_Fill]
+) -> list[Block]:
+    parts: list[np.ndarray] = []
+    blocks: list[Block] = []
+
+    def stored(words: Sequence[np.ndarray]) -> int:
+        parts.extend(words)
+        return sum(map(len, parts)) - sum(map(len, words))
+
+    def stored_colors(scale: ColorScale) -> int:
+        return stored([(scale.colors @ np.array([1, 1 << 8, 1 << 16])).astype(np.uint32)])
+
+    if heights:
+        stored_colors(heights)
+        blocks.append(ColormapBlock(COLORMAP=True, colormap_scale=(heights.center, *heights.steps_per_unit)))
+    if rasters:
+        rows = []
+        for placed, scale, opacity in rasters:
+            values, size = placed.texels[..., 0], placed.texels.shape[1::-1]
+            words = (
+                stored(raster_words(values, scale)),
+                stored_colors(scale),
+                top_level(size),
+                bool(scale.classes),
+            )
+            from_post = np.ravel(np.multiply(uv_from_post(placed, terrain), size))
+            texel_m = np.sqrt(placed.texel_m.prod())
+            rows.append((words, size, (scale.center, *scale.steps_per_unit), from_post, (texel_m, opacity)))
+        blocks.append(_block_of_rows(RastersBlock, rows))
+    if fills:
+        first_post_m, post_step_m = np.array(terrain.place_of(0, 0)), np.multiply(terrain.cell_size, (1, -1))
+        fill_rows = [
+            (
+                (stored(grid.words), *grid.counts),
+                np.append(post_step_m, first_post_m - grid.corner_m) / grid.cell_m,
+                (grid.cell_m, opacity),
+            )
+            for grid, opacity in fills
+        ]
+        blocks.append(_block_of_rows(FillsBlock, fill_rows))
+
+    count = sum(map(len, parts))
+    row_bits = _NARROW_BITS if count <= 4**_NARROW_BITS else _WIDE_BITS
+    texels = np.zeros((-(-count >> row_bits), 1 << row_bits, 1), np.uint32)
+    np.concatenate(parts, out=texels.ravel()[:count])
+    return [
+        *blocks,
+        OverlayWordsBlock(overlay_words=TextureSource(lambda: texels), overlay_row_bits=row_bits),
+    ]
+
+
+def _block_of_rows(kind: type[Block], rows: Sequence[Sequence[object]]) -> Block:
+    """A block whose one define counts the overlays, from a row of its uniforms' values for each."""
+    columns = zip(kind.uniforms, zip(*rows, strict=True), strict=True)
+    unused = [(0, MAX_OVERLAYS - len(rows)), (0, 0)]
+    arrays = {name: np.pad(np.array(column, float), unused) for name, column in columns}
+    return kind(**dict.fromkeys(kind.default_defines, len(rows)), **arrays)

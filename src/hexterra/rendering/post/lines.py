@@ -1,0 +1,192 @@
+"""Paint the lines and points of vectors, and the track, over the finished picture.
+
+They are drawn as geometry, so they are as wide on screen at every distance and on every slope.
+"""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import partial
+
+import numpy as np
+
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.gpu.blocks import Block, Float, glsl_enum
+from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
+from hexterra.rendering.feature import Feature
+from hexterra.rendering.post.tone_mapping import PictureBlock
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.view import View
+from hexterra.scene.colormaps import rgba
+from hexterra.scene.scene import Scene
+from hexterra.scene.vector import Vector
+from hexterra.terrain.overlay.draping import DrapedLines, drape_lines
+from hexterra.terrain.overlay.lines import clipped_lines
+from hexterra.terrain.overlay.vectors import LINES, POINTS, POLYGONS
+
+_SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
+_ERROR_PX = 0.5  # How far a line may move as its points are thinned out.
+_STEP_CELLS = 0.25
+_SEGMENTS_AT_ONCE = 100_000
+
+
+@glsl_enum
+class Rim(IntEnum):
+    """What sets a stroke off from the ground."""
+
+    NONE = 0
+    DARK = 1
+    WHITE = 2  # With a dark one outside it.
+
+
+class LineBlock(Block):
+    line_bias_m: Float  # The most that the ground may stand above a straight segment.
+
+
+@dataclass(frozen=True, slots=True)
+class Strokes:
+    """Lines in one style. A point is a line of no length.
+
+    Attributes:
+        colors: (lines, 4) sRGB and opacity, from 0 to 1.
+        radius: Half the width, in pixels of a small picture.
+        end_m: How far along them to draw.
+    """
+
+    draped: DrapedLines
+    colors: np.ndarray
+    radius: float
+    rim: Rim = Rim.NONE
+    end_m: float = np.inf
+
+
+class GroundLines(Feature):
+    @staticmethod
+    def is_in(scene: Scene) -> bool:
+        return scene.track is not None or any(isinstance(each, Vector) for each in scene.overlays)
+
+    def draw_overlay(self, picture: Texture) -> Texture:
+        frame, scene = self.frame, self.frame.scene
+        strokes = scene_strokes(scene, frame.resources)
+        parts = [_segments(each, frame.view, frame.settings.line_scale) for each in strokes]
+        if not sum(map(len, parts)):
+            return picture
+        painted, canvas = frame.resources.get(_canvas, frame.view.size)
+        canvas.clear()
+        copy(picture, painted)
+        bias = LineBlock(line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size))
+        blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
+        for part in parts:
+            for start in range(0, len(part), _SEGMENTS_AT_ONCE):
+                segments = part[start : start + _SEGMENTS_AT_ONCE]
+                draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
+        return painted
+
+
+@dataclass(frozen=True)
+class SurfaceKey:
+    """Equal for scenes whose ground and water are the same, so that what was draped on one serves both."""
+
+    key: tuple[object, ...]
+    scene: Scene = field(compare=False)
+
+    @staticmethod
+    def of(scene: Scene, *more: object) -> "SurfaceKey":
+        """`more` must be equal too."""
+        return SurfaceKey((scene.terrain, scene.water_surface, *more), scene)
+
+    def drape(self, places: np.ndarray, lines: np.ndarray) -> DrapedLines:
+        """See `drape_lines`."""
+        step_m = _STEP_CELLS * min(self.scene.terrain.cell_size)
+        return drape_lines(places, lines, step_m, partial(surface_z, self.scene))
+
+
+def scene_strokes(scene: Scene, resources: Resources) -> list[Strokes]:
+    """From the lowest up."""
+    surface, strokes = SurfaceKey.of(scene), []
+    for vector in scene.overlays:
+        if isinstance(vector, Vector) and vector.width > 0:
+            strokes += resources.get(_vector_strokes, vector, surface)
+    if (track := scene.track) is None or track.width == 0:
+        return strokes
+    color = np.array([[*track.color, 255]]) / 255
+    if draped := resources.get(_draped_track, SurfaceKey.of(scene, *map(id, track.lines))):
+        colors = np.broadcast_to(color, (draped.lines.max(initial=0) + 1, 4))
+        end_m = np.inf if track.walked == 1 else track.walked * draped.along_m.max(initial=0)
+        strokes.append(Strokes(draped, colors, track.width / 2, Rim.DARK, end_m))
+    if track.marker is not None:
+        marker = surface.drape(np.array([track.marker] * 2), np.zeros(2, int))
+        strokes.append(Strokes(marker, color, 1.5 * track.width + 2, Rim.WHITE))
+    return strokes
+
+
+def _draped_track(surface: SurfaceKey) -> DrapedLines | None:
+    lines = clipped_lines(surface.scene.track.lines, surface.scene.terrain)
+    numbers = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+    return surface.drape(np.concatenate(lines), numbers) if lines else None
+
+
+def _vector_strokes(vector: Vector, surface: SurfaceKey) -> list[Strokes]:
+    """A column colours lines and points. Outlines keep the one colour, since it colours their fill."""
+    import shapely
+
+    terrain = surface.scene.terrain
+    features, half_m = vector.on(terrain), np.divide(terrain.size, 2)
+    by_feature = vector.feature_colors(terrain, vector.color)
+    strokes = []
+    for dimension in (POLYGONS, LINES, POINTS):
+        parts, owners = features.parts(dimension)
+        colors = np.tile(rgba(vector.color), (len(parts), 1)) if dimension == POLYGONS else by_feature[owners]
+        parts, colors = parts[colors[:, 3] > 0], colors[colors[:, 3] > 0] / 255
+        if dimension == POINTS:
+            places, lines = shapely.get_coordinates(parts).repeat(2, axis=0), np.arange(2 * len(parts)) // 2
+        else:
+            places, lines, owners = _line_places(parts, half_m)
+            colors = colors[owners]
+        if len(places):
+            style = (
+                (1.3 * vector.width + 2, Rim.WHITE) if dimension == POINTS else (vector.width / 2, Rim.NONE)
+            )
+            opacity = 1 if dimension == POLYGONS and (vector.fill or vector.column) else vector.opacity
+            strokes.append(Strokes(surface.drape(places, lines), colors * (1, 1, 1, opacity), *style))
+    return strokes
+
+
+def _line_places(parts: np.ndarray, half_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The places of lines or outlines within the terrain, the line of each, and each line's part."""
+    import shapely
+
+    is_polygon = shapely.get_dimensions(parts) == POLYGONS
+    lines = np.where(is_polygon, shapely.boundary(parts), parts)
+    is_cut = (np.abs(shapely.bounds(lines)) > np.tile(half_m, 2)).any(axis=1)
+    lines[is_cut] = shapely.clip_by_rect(lines[is_cut], *-half_m, *half_m)
+    lines, owners = shapely.get_parts(lines, return_index=True)
+    return *shapely.get_coordinates(lines, return_index=True), owners
+
+
+def _segments(strokes: Strokes, view: View, scale: float) -> np.ndarray:
+    """`_SEGMENT` records, with as few points as keep the lines in place. Their ends are from the eye."""
+    draped = strokes.draped
+    points = draped.points - view.eye[:, None]
+    distances_m = np.sqrt(np.einsum("ij,ij->j", points, points)) - draped.reaches_m
+    is_kept = draped.errors_m > _ERROR_PX * view.pixel_m(distances_m * view.least_cosine)
+    if (last := np.searchsorted(draped.along_m, strokes.end_m)) < len(is_kept):
+        # The last point moves back along its segment, to the very place reached.
+        is_kept[max(last - 1, 0) : last + 1], is_kept[last + 1 :] = True, False
+        step = slice(max(last - 1, 0), last + 1)
+        points[:, last] = [np.interp(strokes.end_m, draped.along_m[step], axis) for axis in points[:, step]]
+    starts, ends = draped.segments(is_kept)
+
+    first, second, radius = points[:, starts], points[:, ends], strokes.radius * scale
+    margins_m = (radius + 2) * view.pixel_m(distances_m[starts] + draped.reaches_m[starts])
+    is_seen = view.sees(np.vstack([(first + second) / 2, np.abs(second - first) / 2 + margins_m]))
+    records = np.empty((is_seen.sum(), 12), np.float32)
+    records[:, 0:3], records[:, 3] = first.T[is_seen], radius
+    records[:, 4:7], records[:, 7] = second.T[is_seen], strokes.rim
+    records[:, 8:] = strokes.colors[draped.lines[starts[is_seen]]]
+    return records.view(_SEGMENT)[:, 0]
+
+
+def _canvas(size: tuple[int, int]) -> tuple[Texture, Target]:
+    texture = blank_texture(size, 4, "uint8")
+    return texture, target(texture, depth=depth_buffer(size))

@@ -1,0 +1,58 @@
+"""Between the ground and the pixels of a finished picture: what is in sight, and what a pixel shows."""
+
+import numpy as np
+
+from hexterra.cameras.paths.clearance import surface_z
+from hexterra.rendering.view import View
+from hexterra.scene.scene import Scene
+from hexterra.terrain.grids import spans
+
+IN_SIGHT = 0.7
+"""The share at which a point counts as seen."""
+
+_ERROR_PX = 6  # Allows for the drawn ground's deviation from the true one, across a pixel.
+_ABOVE = np.stack(np.meshgrid([-1, 0, 1], -np.arange(8)), axis=-1).reshape(-1, 2)
+_SECANT_STEPS = 5
+_POINTS_AT_ONCE = 65536
+
+
+def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of (N, 3) world points, and how much of a short post on each is seen, from 0 to 1.
+
+    The post makes the share fall smoothly as a point sinks behind a ridge. It is 0 outside the picture.
+    """
+    pixels, depth_m = view.project(points)
+    shares = np.zeros(len(points))
+    inside = np.flatnonzero(((pixels >= 0) & (pixels <= view.size)).all(axis=1))
+    nearer_m = depth_m[inside] - _ERROR_PX * view.pixel_m(depth_m[inside])
+    for part in (slice(*span) for span in spans(len(inside), _POINTS_AT_ONCE)):
+        at = np.clip(pixels[inside[part], None].astype(int) + _ABOVE, 0, np.subtract(view.size, 1))
+        is_seen = depth[at[..., 1], at[..., 0]] >= nearer_m[part, None]
+        shares[inside[part]] = 1 if view.is_map else is_seen.mean(axis=1)  # From above, no ground is hidden.
+    return pixels, shares
+
+
+def points_seen(view: View, depth: np.ndarray, scene: Scene, pixels: np.ndarray) -> np.ndarray:
+    """The (N, 3) world points at (N, 2) pixels. NaN for the sky, and outside the picture.
+
+    A point of the ground is moved along its ray, from the triangles that were drawn onto the true surface.
+    """
+    is_inside = np.asarray(((pixels >= 0) & (pixels <= view.size)).all(axis=1))
+    at = np.minimum(np.where(is_inside[:, None], pixels, 0).astype(int), np.subtract(view.size, 1))
+    drawn_m = depth[at[:, 1], at[:, 0]].astype(float)
+    drawn_m[~is_inside | np.isinf(drawn_m)] = np.nan
+    pixel_m = view.pixel_m(drawn_m)
+
+    def gaps_m(depth_m: np.ndarray) -> np.ndarray:
+        points = view.unproject(pixels, depth_m)
+        return points[:, 2] - surface_z(scene, points)
+
+    before_m, depth_m = drawn_m, drawn_m + 0.1 * pixel_m
+    first_gap_m = before_gap_m = gaps_m(before_m)
+    for _ in range(_SECANT_STEPS):
+        gap_m = gaps_m(depth_m)
+        change_m = np.where(gap_m == before_gap_m, np.inf, gap_m - before_gap_m)
+        before_m, before_gap_m, depth_m = depth_m, gap_m, depth_m - gap_m * (depth_m - before_m) / change_m
+    is_ground = (np.abs(first_gap_m) < _ERROR_PX * pixel_m) & (np.abs(depth_m - drawn_m) < 100 * pixel_m)
+    is_ground &= np.abs(gaps_m(depth_m)) <= np.abs(first_gap_m)
+    return view.unproject(pixels, np.where(is_ground, depth_m, drawn_m))

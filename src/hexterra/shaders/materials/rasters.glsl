@@ -1,0 +1,45 @@
+// Colours a raster's values. rendering/materials/rasters.py describes its words.
+
+#include "materials/ground_point.glsl"
+#include "materials/overlay_words.glsl"
+
+const uint NO_DATA = 0xFFFFFFFFu;
+
+// `scale` holds the centre's value, and the colours for each unit below it and above it. Its twin is
+// ColorScale.indices.
+int scale_index(vec3 scale, float value) {
+    float offset = value - scale.x;
+    return int(clamp(ceil(128.0 + offset * (offset > 0.0 ? scale.z : scale.y)) - 1.0, 0.0, 255.0));
+}
+
+vec3 scale_color(int colors_offset, int index) {
+    return linear_from_srgb(word_srgb(overlay_word(colors_offset + index)));
+}
+
+// The linear colour, and how much of the footprint has data. Values are interpolated before they are
+// coloured, so every colour is one of the scale's. Of classes, the one with the most weight wins.
+//
+// `words` holds the offsets of the values and of the colours, the top level, and 1 for classes. `place` is in
+// texels of level 0.
+vec4 raster_color(ivec4 words, ivec2 size, vec3 scale, vec2 place, float footprint_texels) {
+    int level = clamp(int(log2(max(footprint_texels, 1.0))), 0, words.z);
+    ivec2 last = size - 1 >> level;
+    vec2 at = place / float(1 << level) - 0.5, across = fract(at);
+    ivec2 low = clamp(ivec2(floor(at)), ivec2(0), last), high = clamp(ivec2(floor(at)) + 1, ivec2(0), last);
+    ivec4 offsets = words.x + int(overlay_word(words.x + level)) + ivec4(low.y, low.y, high.y, high.y) * (last.x + 1) + ivec4(low.x, high.x, low.x, high.x);
+    uvec4 bits = uvec4(overlay_word(offsets.x), overlay_word(offsets.y), overlay_word(offsets.z), overlay_word(offsets.w));
+
+    uvec4 is_known = uvec4(notEqual(bits, uvec4(NO_DATA)));
+    vec4 values = uintBitsToFloat(bits * is_known);
+    vec4 weights = vec4(1.0 - across.x, across.x, 1.0 - across.x, across.x) * vec4(vec2(1.0 - across.y), vec2(across.y)) * vec4(is_known);
+    float known = dot(weights, vec4(1.0)), most = 0.0, strongest = 0.0;
+    for (int i = 0; i < 4; i++) {
+        float weight = dot(weights, vec4(equal(values, vec4(values[i]))));
+        strongest = weight > most ? values[i] : strongest;
+        most = max(most, weight);
+    }
+    bool has_classes = words.w == 1;
+    int index = has_classes ? int(strongest) : scale_index(scale, dot(weights, values) / max(known, 1e-6));
+    float blur = has_classes ? 1e-6 : min(footprint_texels, 1.0);
+    return vec4(scale_color(words.y, index), clamp(0.5 + (known - 0.5) / blur, 0.0, 1.0) * on_raster(place / vec2(size)));
+}
