@@ -25,7 +25,8 @@ class HoleWalls(Feature):
     def __init__(self, frame: FrameState) -> None:
         super().__init__(frame)
         self._quads, base = frame.resources.get(hole_walls, frame.scene.terrain)
-        frame.blocks.add(base)
+        if frame.scene.sea_z == -np.inf:  # A sea fills the rest of the rectangle.
+            frame.blocks.add(base)
 
     @staticmethod
     def is_in(scene: Scene) -> bool:

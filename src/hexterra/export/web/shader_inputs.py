@@ -62,7 +62,7 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
     ground = list(Blocks(*full, *data_blocks(scene, resources, 1, _RASTER_SIDE)).by_type.values())
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
-    if HoleWalls.is_in(scene):
+    if HoleWalls.is_in(scene) and scene.sea_z == -np.inf:
         blocks.append(hole_walls(terrain)[1])
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
     if scene.shadows and scene.sun.elevation > 0:
