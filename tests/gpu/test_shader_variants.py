@@ -22,7 +22,8 @@ _PATCH, _PN = (
     "terrain/patch.vert terrain/patch.tesc",
     "models/pn_triangle.vert models/pn_triangle.tesc models/pn_triangle.tese",
 )
-_SHADED = "terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade"
+_SHADED = """terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade
+    terrain/far_land"""
 _FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes
     water/candidates water/shoreline water/hide_bed water/mirror"""
@@ -32,6 +33,7 @@ PROGRAMS = [
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),
     *(f"page_cache/page.vert page_cache/{name}.frag" for name in ("fill", "light")),
     "water/quad.vert water/candidates.frag",
+    "water/quad.vert water/bank.frag",
     "terrain/node_fan.vert terrain/patch.frag",
     "terrain/node_fan.vert terrain/wireframe.geom terrain/patch.frag",
     *(f"{name}.vert {name}.frag" for name in _PAIRS.split()),

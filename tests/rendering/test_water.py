@@ -65,12 +65,12 @@ def test_shallows_are_turquoise_and_deeps_blue(scale):
     assert shallow[1] > middle[1] > deep[1] and deep[2] > 1.6 * deep[1]
 
 
-def test_the_shore_has_foam_and_wet_ground():
+def test_the_shore_has_shallows_and_a_wet_beach():
     frame = look(
         lake(BOWL / 5), ht.Camera((300, 0, 50), (300, 0, 0), ortho_height=16), (160, 160), show="albedo"
     )
     red = frame.color[..., 0].mean(axis=0)
-    assert red[85] < 0.85 * red[155] and red[155] == pytest.approx(128, abs=1)
+    assert red[82] < 0.85 * red[105] and red[155] == pytest.approx(128, abs=1)
     assert red[77] > 1.4 * red[20]
 
 
@@ -93,7 +93,7 @@ def test_it_mirrors_the_sky_at_a_grazing_angle_and_glints_toward_the_sun():
 
 def test_ripples_neither_repeat_nor_sparkle():
     scene = ht.Scene(ht.Terrain(np.full((2, 2), -90.0), 9000), GREY, ht.Sun(90, 30), water=0)
-    above = ht.Camera((0, 0, 50), (0, 0, 0), ortho_height=28)
+    above = ht.Camera((0, 0, 50), (0, 0, 0), ortho_height=32)
     slope = look(scene, above, (256, 256), show="normals").color[..., 1].astype(float)
     likeness = np.fft.irfft2(np.abs(np.fft.rfft2(slope - slope.mean())) ** 2)
     assert slope.std() > 2 and likeness[[0, 64], [64, 0]].max() < 0.3 * likeness[0, 0]  # One tile apart.
@@ -144,11 +144,15 @@ def mirror_lake(**settings):
     return ht.Scene(ht.Terrain(heights, 100), layers, ht.Sun(180, 40), water=0, haze=0, **settings)
 
 
-def lowest_red(frame):
-    """The row and the column at which the red reflection ends."""
-    red, _, blue = np.moveaxis(frame.color.astype(int), -1, 0)
-    rows, columns = np.nonzero((red > blue) & (frame.layer == 254))
-    return rows.max() + 1, columns[rows == rows.max()].mean() + 0.5
+def mirrored_land(scene, frame):
+    """Which pixels of water reflect a ray onto land, by marching each ray over the heights."""
+    is_water = frame.layer == 254
+    points = points_at(frame.camera, (160, 120), np.where(is_water, frame.depth, 1))[is_water]
+    rays = (points - frame.camera.eye) * (1, 1, -1)
+    reach = (np.linspace(1600, 2400, 33)[:, None] - points[:, 1]) / rays[:, 1]
+    x, y, z = np.moveaxis(points + rays * reach[..., None], -1, 0)
+    is_water[is_water] = ((scene.terrain.height_at(x, y) > z) & (reach > 0)).any(axis=0)
+    return is_water
 
 
 def pixel_of(camera, point, size=(160, 120)):
@@ -157,12 +161,15 @@ def pixel_of(camera, point, size=(160, 120)):
     return size[1] / 2 + focal * down / depth_m, size[0] / 2 + focal * right / depth_m
 
 
-@pytest.mark.parametrize(("eye_z", "target_z", "limit_px"), [(30, 30, 3), (200, -50, 3), (30, -420, 7)])
-def test_a_peak_is_mirrored_where_geometry_says(profile, eye_z, target_z, limit_px):
-    camera = ht.Camera((200, -500, eye_z), (100, 2000, target_z), 24)
+@pytest.mark.parametrize(("eye_z", "target_z"), [(30, 30), (200, -50), (30, -420)])
+def test_a_peak_is_mirrored_where_geometry_says(profile, eye_z, target_z):
+    scene, camera = mirror_lake(), ht.Camera((200, -500, eye_z), (100, 2000, target_z), 24)
     assert (pixel_of(camera, (0, 2000, 300))[0] < 0) == (target_z < -400)  # The last is out of the picture.
-    found = lowest_red(look(mirror_lake(), camera))
-    np.testing.assert_allclose(found, pixel_of(camera, (0, 2000, -300)), atol=limit_px)
+    frame = look(scene, camera)
+    found = (frame.color[..., 0] > frame.color[..., 2]) & (frame.layer == 254)
+    expected = mirrored_land(scene, frame)
+    assert (found & expected).sum() > 0.75 * (found | expected).sum()
+    np.testing.assert_allclose(*(np.argwhere(each).mean(axis=0) for each in (found, expected)), atol=1.5)
 
 
 def test_a_model_is_mirrored_in_its_own_colour():
@@ -221,3 +228,26 @@ def test_each_body_is_drawn_at_its_own_level_and_a_flood_fills_its_cells():
     oblique = look(scene, ht.Camera((350, 350, 4300), (100, 0, 4000), 40), show="albedo")
     x, y, z = points_at(oblique.camera, (160, 120), np.minimum(oblique.depth, 1e6))[oblique.layer == 254].T
     assert len(z) > 300 and np.percentile(np.abs(scene.water_at(x, y) - z), 90) < 0.05
+
+
+def test_banks_close_the_gap_under_a_coast_that_ends_at_a_hole():
+    scene = lake(np.where(RADIUS_M < 100, 8, np.nan))
+    frame = look(scene, ht.Camera((0, -300, 4), (0, 0, 4), 10), (8, 120), show="albedo")
+    assert (frame.layer[48:72] == 0).all() and (frame.layer[76:] == 254).all()
+
+
+def test_a_cliff_shades_a_sea_that_is_stored_as_flat_ground():
+    heights = np.zeros((81, 81))
+    heights[:, 70:] = 50
+    row = from_above(lake(heights, sun=ht.Sun(90, 10)), show="shadow").color[80, :138, 0]
+    assert (140 - np.argmax(row < 128)) * 5 == pytest.approx(50 / np.tan(np.radians(10)), abs=15)
+
+
+def test_the_land_beyond_the_edge_has_the_grounds_colour_and_the_skys_depth():
+    scene = ht.Scene(ht.Terrain(np.full((9, 9), 100.0), 100), water=False)
+    frame = look(scene, ht.Camera((0, 0, 400), (0, 600, 100), 30), (32, 48))
+    is_beyond = frame.layer == 255
+    assert is_beyond[:24].all() and not is_beyond[-3:].any() and np.isinf(frame.depth[is_beyond]).all()
+    np.testing.assert_allclose(
+        *(frame.color[where].mean(axis=0) for where in (is_beyond, ~is_beyond)), atol=20
+    )

@@ -14,7 +14,7 @@ from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M, WaterSurface
 
 _MOST_POSTS = 520**2
 _LEAST_DEEP_M, _FLAT_LAKE_M, _SHALLOWEST_HOLE_M = 40.0, 4.0, 0.3
-_SHELF_M = 120  # How far from the shore an estimated bed goes on falling.
+_SHELF_M = 250  # How far from the shore an estimated bed goes on falling.
 _BEARINGS = 128
 _BEARING_BLUR = 2.5  # In bearings. A narrower gap in the terrain's edge does not open into a sea.
 _SEA_REACH_M = 1e6
@@ -72,7 +72,9 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     block = BathymetryBlock(
         ESTIMATED_DEPTHS=is_unmeasured.any() or any(sheet.deepest_m for sheet in surface.sheets),
         water_deepest_m=most_m,
-        estimated_depths=TextureSource(lambda: 0.7 * most_m * _offshore(is_unmeasured, spacing_m)[..., None]),
+        estimated_depths=TextureSource(
+            lambda: 0.55 * most_m * _offshore(is_unmeasured, spacing_m)[..., None]
+        ),
         estimate_uv_scale=(0.5**level / columns, 0.5**level / rows),
         estimate_uv_offset=(0.5 / columns, 0.5 / rows),
     )
@@ -86,7 +88,7 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     sea = SeaBlock(
         sea_level_m=max(sea_m, NO_WATER_M),
         sea_openness=np.clip(8 * (shares > 0.5).mean() - (0 if abs(sea_m) < HIGHEST_SEA_M else 3), 0, 1),
-        sea_depth_m=0.7 * most_m,
+        sea_depth_m=0.55 * most_m,
         sea_shares=TextureSource(lambda: shares[None, :, None]),
     )
     return Bathymetry(block, sea, bool(shares.max() > 0.5))

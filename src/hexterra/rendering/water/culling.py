@@ -18,6 +18,7 @@ from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.meshes import QUAD, covering_quads
 from hexterra.terrain.water.regions import border
 from hexterra.terrain.water.sheet import Sheet
+from hexterra.terrain.water.surface import WaterSurface
 
 Rectangle = tuple[int, int, int, int]
 """Left, top, width and height in pixels."""
@@ -32,6 +33,7 @@ class SeenWater:
         quads: Of the other bodies.
     """
 
+    surface: WaterSurface
     blocks: tuple[Block, ...]
     has_plane: bool
     quads: np.ndarray
@@ -71,7 +73,7 @@ def water_in_view(scene: Scene, view: View, settings: Settings, resources: Resou
         return None
     sea = resources.get(_sea_block, bathymetry.sea, is_open, has_sides)
     blocks = water_level_block(surface, resources), bathymetry.block, sea
-    return SeenWater(blocks, has_plane or has_sides, quads[is_seen], bounds)
+    return SeenWater(surface, blocks, has_plane or has_sides, quads[is_seen], bounds)
 
 
 def _sea_block(sea: SeaBlock, is_open: bool, has_sides: bool) -> SeaBlock:
@@ -84,15 +86,32 @@ def _is_cut(sheet: Sheet) -> bool:
 
 
 def _quads(terrain: Terrain, sheets: tuple[Sheet, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """The quads, and their boxes in the world. See `View.sees` for boxes."""
+    """The quads, and their boxes."""
     quads = np.concatenate([np.zeros(0, QUAD), *map(covering_quads, sheets)])
+    return quads, quad_boxes(terrain, quads)
+
+
+def quad_boxes(terrain: Terrain, quads: np.ndarray) -> np.ndarray:
+    """In the world. See `View.sees` for boxes."""
     x, y = terrain.place_of(quads["quad_posts"][:, ::2], quads["quad_posts"][:, 1::2])
     spans = [
         (each.min(axis=1), each.max(axis=1))
         for each in (x, y, quads["quad_elevations_m"] * terrain.exaggeration)
     ]
     low, high = np.transpose(spans, (1, 0, 2))
-    return quads, np.vstack([low + high, high - low]) / 2
+    return np.vstack([low + high, high - low]) / 2
+
+
+def below_horizon(view: View) -> Rectangle | None:
+    """The rows of a perspective view in which any ray points down."""
+    right, down, ahead = view.view_from_world[:, 2]
+    (width, height), (centre_x, centre_y) = view.size, view.centre
+    least = ahead + min(-centre_x * right, (width - centre_x) * right) / view.focal[0]
+    rows = np.flatnonzero(least + (np.arange(height + 1) - centre_y) * down / view.focal[1] < 0)
+    if not len(rows):
+        return None
+    top = max(int(rows[0]) - 1, 0)
+    return 0, top, width, min(int(rows[-1]) + 1, height) - top
 
 
 def _picture_bounds(view: View, boxes: np.ndarray, *, to_horizon: bool) -> Rectangle | None:
@@ -100,12 +119,10 @@ def _picture_bounds(view: View, boxes: np.ndarray, *, to_horizon: bool) -> Recta
     if not boxes.size:
         return None
     low, high = np.zeros(2), np.array(view.size, float)
-    if not view.orthographic and (boxes[2] + boxes[5] < 0).all():  # Then it all lies below the horizon.
-        sides = np.dstack(np.meshgrid([0, view.size[0]], np.arange(view.size[1] + 1)))
-        rises = (sides - view.centre) / view.focal @ view.view_from_world[:2, 2] + view.view_from_world[2, 2]
-        if not len(rows := np.flatnonzero(rises.min(axis=1) < 0)):
+    if not view.orthographic and (boxes[2] + boxes[5] < 0).all():
+        if (rows := below_horizon(view)) is None:
             return None
-        low[1], high[1] = rows[0] - 1, rows[-1] + 1
+        low[1], high[1] = rows[1], rows[1] + rows[3]
     boxes = view.bent_boxes(boxes)
     signs = np.array(list(np.ndindex(2, 2, 2)))[..., None] * 2 - 1
     seen = (boxes[:3] + signs * boxes[3:]).transpose(0, 2, 1).reshape(-1, 3) @ view.view_from_world.T

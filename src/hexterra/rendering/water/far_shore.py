@@ -25,7 +25,7 @@ class FarShoreBlock(Block):
 
 
 def far_shore_block(scene: Scene, resources: Resources) -> FarShoreBlock:
-    """Each place has the mean colour of the last layer whose limits hold it."""
+    """It is made when water is first shaded."""
     means = material_means([layer.material for layer in scene.layers], resources)
     return resources.get(_far_shore_block, scene.terrain, scene.layers, means)
 
@@ -36,14 +36,8 @@ def _far_shore_block(terrain: Terrain, layers: Sequence[Layer], means: MaterialM
     (rows, columns), spacing_m = heights.shape, np.multiply(terrain.cell_size, 2**level)
 
     def texels() -> np.ndarray:
-        slopes = np.degrees(np.arctan(np.hypot(*np.gradient(heights, *spacing_m[::-1]))))
-        numbers = np.zeros(heights.shape, np.uint8)
-        for number, layer in enumerate(layers):
-            if layer.mask is None:
-                numbers[_is_within(heights, layer.height) & _is_within(slopes, layer.slope)] = number
-        albedos = np.minimum(means.map_mean_color[:, :3] * [layer.tint for layer in layers], 1)
         z = heights * terrain.exaggeration - terrain.height_range[0]
-        return np.dstack([albedos.astype(np.float32)[numbers], z.astype(np.float32)])
+        return np.dstack([mean_albedos(terrain, layers, means, level), z.astype(np.float32)])
 
     return FarShoreBlock(
         far_shore=TextureSource(texels),
@@ -53,6 +47,21 @@ def _far_shore_block(terrain: Terrain, layers: Sequence[Layer], means: MaterialM
         far_shore_uv_scale=(0.5**level / columns, 0.5**level / rows),
         far_shore_uv_offset=(0.5 / columns, 0.5 / rows),
     )
+
+
+def mean_albedos(
+    terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock, level: int
+) -> np.ndarray:
+    """For each post of a level, the mean colour of the last layer that holds it and has no mask or zone."""
+    heights, spacing_m = np.asarray(terrain.pyramid.heights[level]), np.multiply(terrain.cell_size, 2**level)
+    slopes = np.degrees(np.arctan(np.hypot(*np.gradient(heights, *spacing_m[::-1].tolist()))))
+    numbers = np.zeros(heights.shape, np.uint8)
+    for number, layer in enumerate(layers):
+        if layer.mask is None and isinstance(layer.climate, str | None):
+            numbers[_is_within(heights, layer.height) & _is_within(slopes, layer.slope)] = number
+    return np.minimum(means.map_mean_color[:, :3] * [layer.tint for layer in layers], 1).astype(np.float32)[
+        numbers
+    ]
 
 
 def _is_within(values: np.ndarray, limits: tuple[float | None, float | None]) -> np.ndarray:

@@ -21,6 +21,7 @@ from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_bu
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.settings import Show
+from hexterra.rendering.water.banks import draw_banks
 from hexterra.rendering.water.culling import scissored, water_in_view
 from hexterra.rendering.water.far_shore import far_shore_block
 from hexterra.rendering.water.reflections import trace_reflections
@@ -52,7 +53,8 @@ class CandidateImageBlock(Block):
 
 
 class WaterImageBlock(Block):
-    water_pixels: Sampler  # The `WaterPixel`; and the bed's true depth, or on a side the point's own.
+    # The `WaterPixel`; and the bed's true depth, or on a side the point's own. An estimate is negative.
+    water_pixels: Sampler
 
 
 class ShadedPictureBlock(Block):
@@ -119,6 +121,7 @@ class WaterBodies(Feature):
             self.frame.blocks.plus(*self._blocks),
             self.frame.gbuffer.block,
         )
+        draw_banks(self.frame, self._seen.surface)
         images.cleared.clear()
         if self._seen.has_plane:
             with scissored(images.candidate_target, self._seen.bounds) as canvas:

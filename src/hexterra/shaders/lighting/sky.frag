@@ -29,7 +29,8 @@ float table_light(vec3 direction) {
 
 // The world goes on past a terrain's edge, as land that is too hazy to make out.
 vec3 with_far_land(vec3 sky, vec3 direction) {
-    float below = max(-direction.z, 0.0);
+    float dip = CURVATURE == 1 ? 2.0 * sqrt(planet_bend * max(eye_z - haze_base_z, 0.0)) : 0.0;
+    float below = max(-direction.z - dip, 0.0);
     return BLOCK == 1 || ORTHOGRAPHIC == 1 ? sky : mix(sky, far_land_light, 0.8 * below / (below + 0.05));
 }
 

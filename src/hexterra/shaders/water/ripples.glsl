@@ -23,27 +23,30 @@ vec3 level_normal(vec3 point_eye) {
     return CURVATURE == 1 ? normalize(vec3(2.0 * planet_bend * point_eye.xy, 1.0)) : UP;
 }
 
-// Three scales, hex-tiled. Each fades out before its crests shrink to a pixel, so none sparkles.
+// The slope east and north, and two noises. Each has a standard deviation of 1.
+vec4 read_waves(vec2 uv, Footprint footprint, float tile_m) {
+    return 8.0 * (sample_map(noise_map, map_filter(NOISE_SLOT, footprint, 1.0 / tile_m), uv, mat3x2(1.0)) - ZERO_SLOPE);
+}
+
+// Three scales, each warped by the one above so that it does not repeat. Each fades out before its crests shrink
+// to a pixel, so none sparkles.
 Ripples read_ripples(Pixel pixel, float wind) {
-    const vec3 TILES_PER_M = 1.0 / vec3(7.0, 61.0, 1300.0);
-    const Tiling ALONG_THE_WIND = Tiling(0.12, 7.0, 0.0, true, vec2(0.0));
-    Position position = Position(eye_anchor, eye_from_anchor + pixel.point_eye);
+    const vec3 TILE_M = vec3(8.0, 64.0, 1300.0);
     Footprint footprint = pixel_footprint(pixel.size_m, pixel.direction, UP);
     // At a grazing angle the ripples are filtered for more of the pixel's length than the ground is.
     footprint.width_m *= inversesqrt(sqrt(max(abs(pixel.direction.z), 0.01)));
+    vec3 fades = 1.0 - smoothstep(0.015, 0.1, footprint.width_m / TILE_M);
 
-    vec3 slopes = mix(vec3(0.008, 0.002, 0.0), vec3(0.075, 0.055, 0.012), wind);
-    vec3 fades = 1.0 - smoothstep(0.015, 0.1, footprint.width_m * TILES_PER_M), left = fades;
-    vec2 slope = vec2(0.0), noise = vec2(0.0);
-    do {
-        float weight;
-        vec3 scale = take_next(left, weight);
-        HexMaps maps = HexMaps(NOISE_SLOT, ALONG_THE_WIND, dot(scale, TILES_PER_M), 1.0, 8.0, vec4(0.0), vec2(ZERO_SLOPE));
-        MapFilter map = map_filter(NOISE_SLOT, footprint, maps.tiles_per_m);
-        MapSample waves = read_plane(noise_map, noise_map, false, maps, map, plane_axes(UP, UP), position);
-        slope += weight * dot(scale, slopes) * waves.gradient.xy;
-        noise += 8.0 * weight * waves.scalars * vec2(dot(scale, vec3(0.8, 0.6, 0.0)), scale.z);
-    } while (any_left(left));
+    // The two small tiles divide 64 m, so they can be counted from a nearby point.
+    vec2 near_m = vec2(eye_anchor.xy & 63) + eye_from_anchor.xy + pixel.point_eye.xy, tiles = (eye_xy + pixel.point_eye.xy) / TILE_M.z;
+    vec4 swell = read_waves(tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), footprint, TILE_M.z);
+    vec2 warp = 0.3 * sin(tiles.yx * vec2(27.0, 23.0));
+    vec4 waves = read_waves(near_m / TILE_M.y + warp, footprint, TILE_M.y);
+    vec4 ripples = read_waves(near_m / TILE_M.x + 0.025 * waves.zw + 7.0 * warp, footprint, TILE_M.x);
+
+    vec3 slopes = mix(vec3(0.008, 0.002, 0.0), vec3(0.075, 0.055, 0.012), wind), seen = slopes * fades;
+    vec2 slope = seen.x * ripples.xy + seen.y * waves.xy + seen.z * swell.xy;
+    vec2 noise = vec2(0.8 * fades.x * ripples.z + 0.6 * fades.y * waves.z, fades.z * swell.w);
     // Gusts ruffle some stretches of a lake, and leave the rest as a mirror.
     float gust = mix(0.6 + 2.4 * smoothstep(0.3, 1.8, noise.y), clamp(1.0 + 0.16 * noise.y, 0.5, 1.4), wind);
     vec3 unseen = slopes * (1.0 - 0.7 * fades);

@@ -56,6 +56,6 @@ void main() {
     pixel.distance_m = depth_m * length(ray);
     pixel.size_m = pixel_m(depth_m);
     pixel.detail.xy = vec2(0.0);
-    if (CUT_SIDES == 1 && kind == WATERPIXEL_SIDE) shade_side(pixel, water.y);
-    else shade_top(pixel, water.y);
+    if (CUT_SIDES == 1 && kind == WATERPIXEL_SIDE) shade_side(pixel, abs(water.y));
+    else shade_top(pixel, abs(water.y), max(water.y, 0.0));
 }

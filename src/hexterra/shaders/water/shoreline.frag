@@ -69,9 +69,10 @@ void main() {
     bool is_wall = is_side && under_m > bed_m;
     if (bed_m < 0.0 && !is_seen_under || is_wall && BLOCK == 0) discard;
 
-    bed_m = bed_m < 0.0 ? 0.3 : bed_m;
+    bed_m = bed_m < 0.0 ? 3.0 : bed_m;
     bool is_clear = has_ground_behind && ground.y > 0.0 && !is_beyond && !is_seen_under && bed_visibility(bed_m, size_m) > 0.0;
     int kind = is_wall ? WATERPIXEL_WALL : is_side ? WATERPIXEL_SIDE : is_clear ? WATERPIXEL_CLEAR : WATERPIXEL_OPAQUE;
     depth_out = depth_m;
-    water_out = vec2(kind, min(is_side ? under_m : bed_m, 6e4));
+    bool is_estimated = bed_m > 2.0 * (surface_m - ground.x) + 1.0;
+    water_out = vec2(kind, min(is_side ? under_m : bed_m, 6e4) * (is_estimated ? -1.0 : 1.0));
 }

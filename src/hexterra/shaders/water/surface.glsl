@@ -4,6 +4,7 @@
 #include "lighting/write_pixel.glsl"
 #include "terrain/sampling.glsl"
 #include "water/optics.glsl"
+#include "water/past_edge.glsl"
 #include "water/ripples.glsl"
 
 // Each is a radiance times a share, and that share.
@@ -34,13 +35,14 @@ void shade_side(Pixel pixel, float under_m) {
     write_pixel(pixel, Surface(water, normal, 1.0, LABEL_WATER, vec3(0.0, 0.25, 0.6), vec3(1.0 / 3.0)), radiance);
 }
 
-void shade_top(Pixel pixel, float depth_m) {
+// `above_ground_m` is less than `depth_m` where the terrain holds the surface, and not the bed.
+void shade_top(Pixel pixel, float depth_m, float above_ground_m) {
     vec2 post = post_under(pixel.point_eye);
     float wind = exposure_to_wind(pixel.point_eye);
     Ripples ripples = read_ripples(pixel, wind);
     bool is_inside = all(lessThanEqual(abs(eye_xy + pixel.point_eye.xy), half_size_m));
     vec2 bed_rise = is_inside ? read_slopes(post, pixel.size_m).xy : vec2(0.0);
-    float sun = is_inside ? light_visibility(post, pixel.point_eye, depth_m * exaggeration).x : 1.0;
+    float sun = is_inside ? light_visibility(post, pixel.point_eye, above_ground_m * exaggeration).x : 1.0;
 
     // The water thins out to nothing at the shore, along a line that the ripples make wander.
     float thickness = smoothstep(0.0, 1.0, (depth_m - 0.012 * (1.5 + ripples.noise)) / 0.05);
@@ -70,14 +72,14 @@ void shade_top(Pixel pixel, float depth_m) {
     radiance += fresnel * (sky_share * sky_radiance(reflected, reflected.z) + around.far_shore.rgb);
     float roughness = sqrt(1.4 * unseen + 0.012);
     float glint = 0.5 * ggx_specular(normal, pixel.direction, roughness) * max(sun_direction.z, 0.02);
-    radiance += sun_light * (glint / (1.0 + 0.4 * glint) * sun * thickness * (1.0 - foam));
+    radiance += sun_light * (glint / (1.0 + 0.4 * glint) * sun * sky_share * thickness * (1.0 - foam));
 
     Material water = Material(albedo + BED_ALBEDO * through, normal, roughness, 1.0);
     write_pixel(pixel, Surface(water, UP, sun, LABEL_WATER, vec3(0.0, 0.25, 0.6), vec3(1.0 / 3.0)), radiance);
 #if SHOW == SHOW_SHADED
     // What comes from the picture has its haze already, so the water's own share of the haze is less.
     vec3 from_picture = fresnel * around.mirrored.a + through * around.bed.a;
-    vec3 clear = haze_transmittance(haze, pixel.point_eye, pixel.direction, pixel.distance_m);
+    vec3 clear = haze_transmittance(OPEN_SEA == 1 ? haze * haze_past_edge(pixel.point_eye) : haze, pixel.point_eye, pixel.direction, pixel.distance_m);
     radiance = radiance * clear + haze_radiance(pixel.direction) * (1.0 - clear) * (1.0 - from_picture);
     write_radiance(radiance + fresnel * around.mirrored.rgb + through * around.bed.rgb);
 #endif

@@ -15,7 +15,7 @@ layout(location = 0) out vec4 hit_out;  // See `traced_hits` and `traced_far_sho
 layout(location = 1) out vec4 far_shore_out;
 
 struct Hit {
-    float progress;   // Of the last land on the ray's way, or 0 if there was none. See `follow`.
+    float progress;   // Of the last thing that the ray passed, or 0 if that was water. See `follow`.
     float certainty;  // 0 if the ray left the picture, or ended behind something nearer.
 };
 
@@ -38,7 +38,7 @@ Hit follow(vec3 drawn_eye, vec3 reflected) {
         bool is_sky = abs(found_m) > 1e29, is_land = found_m > 0.0, is_hidden = reached < safe - 3.0 * texel - 0.02;
         bool is_hit = is_land && !is_hidden && reached < progress + texel;
         if (!is_done) {
-            hit.progress = is_land && !is_hidden ? max(reached, texel) : hit.progress;
+            hit.progress = is_hidden || is_sky ? hit.progress : is_land ? max(reached, texel) : 0.0;
             hit.certainty = is_hidden ? 0.0 : smoothstep(0.0, 0.1, min(uv.y, 1.1 - uv.y));
             is_done = is_sky || is_hit || uv.y < 0.0 || progress >= FARTHEST;
             safe = progress;

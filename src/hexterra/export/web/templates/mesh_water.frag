@@ -21,6 +21,6 @@ void main() {
     shade_side(read_pixel(), under_m);
 #else
     if (bed_m < 0.0) discard;
-    shade_top(read_pixel(), max(bed_m, estimated_depth_m(post)));
+    shade_top(read_pixel(), max(bed_m, estimated_depth_m(post)), bed_m);
 #endif
 }

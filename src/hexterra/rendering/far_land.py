@@ -1,0 +1,74 @@
+"""The land beyond a terrain's edge. It is a backdrop, so it has the sky's depth and label."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Float, Vec3
+from hexterra.rendering.feature import Feature
+from hexterra.rendering.gbuffer import Kind, OutputBlock
+from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
+from hexterra.rendering.settings import Show
+from hexterra.rendering.water.culling import below_horizon, scissored
+from hexterra.rendering.water.far_shore import mean_albedos
+from hexterra.scene.layer import Layer
+from hexterra.scene.scene import Scene
+from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.regions import border
+
+_MOST_POSTS = 100**2
+
+
+class FarLandBlock(Block):
+    far_land_z: Float
+    far_land_slope: Float  # The standard deviation of its hills'.
+    far_land_haze: (
+        Float  # Multiplies the extinction. A plain is unlike mountains, so beside them it is veiled.
+    )
+    far_land_tiles_per_m: Float
+    far_land_low_albedo: Vec3
+    far_land_high_albedo: Vec3
+
+
+class FarLand(Feature):
+    """It has the colours and the ruggedness of the terrain. Around data, nothing is invented."""
+
+    @staticmethod
+    def is_in(scene: Scene) -> bool:
+        return scene.cover is not None and not (scene.block or scene.shows_data)
+
+    def shade(self) -> None:
+        frame, scene, output = self.frame, self.frame.scene, self.frame.blocks[OutputBlock]
+        if output.SHOW != Show.SHADED or frame.view.orthographic or frame.settings.transparent:
+            return
+        if (bounds := below_horizon(frame.view)) is not None:
+            means = material_means([layer.material for layer in scene.layers], frame.resources)
+            land = frame.resources.get(_far_land_block, scene.terrain, scene.layers, means, scene.sea_z)
+            blocks, gbuffer = frame.blocks.plus(land, replace(output, WITH_DATA=False)), frame.gbuffer
+            with scissored(gbuffer.target(gbuffer.hdr if output.HDR else gbuffer.picture), bounds):
+                gbuffer.shade(Kind.SKY, "terrain/far_land.frag", blocks)
+
+
+def _far_land_block(
+    terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock, sea_z: float
+) -> FarLandBlock:
+    level = terrain.pyramid.level_within(_MOST_POSTS)
+    z = np.asarray(terrain.pyramid.heights[level]) * terrain.exaggeration
+    albedos = mean_albedos(terrain, layers, means, level)
+    # The lower land stands for it, since a range's summits are seldom what lies beyond.
+    is_land = z > sea_z if (z > sea_z).any() else np.ones(z.shape, bool)
+    ranked = albedos[is_land][np.argsort(z[is_land], kind="stable")]
+    low, high = (
+        ranked[int(start * len(ranked)) : int(stop * len(ranked)) + 1].mean(axis=0)
+        for start, stop in ((0, 0.1), (0.1, 0.4))
+    )
+    slope = terrain.statistics.slope * terrain.exaggeration
+    return FarLandBlock(
+        far_land_z=max(sea_z, np.quantile(border(z), 0.2)),
+        far_land_slope=np.clip(0.4 * slope, 0.02, 0.12),
+        far_land_haze=1 + min(4 * slope, 1.2),
+        far_land_tiles_per_m=0.6 / max(terrain.size),
+        far_land_low_albedo=low,
+        far_land_high_albedo=high,
+    )

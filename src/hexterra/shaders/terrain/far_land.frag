@@ -1,0 +1,29 @@
+// Paints the land beyond the terrain's edge over the sky: a plain whose hills are only shading.
+
+#include <FarLandBlock>
+#include "common/read_gbuffer.glsl"
+#include "lighting/write_pixel.glsl"
+#include "materials/noise.glsl"
+#include "water/past_edge.glsl"
+
+void main() {
+    vec3 direction = read_pixel().direction;
+    float depth_m = level_depth_m(gl_FragCoord.xy, min(far_land_z - eye_z, -2.0));
+    if (depth_m <= 0.0) discard;
+    depth_m = min(depth_m, 1e7);
+    vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
+    float distance_m = depth_m * length(pixel_ray(gl_FragCoord.xy));
+
+    // The hills' slope east and north, and two noises. They are warped so that they do not repeat.
+    Footprint footprint = pixel_footprint(pixel_m(depth_m), direction, vec3(0.0, 0.0, 1.0));
+    MapFilter map = map_filter(NOISE_SLOT, footprint, far_land_tiles_per_m);
+    vec2 tiles = (eye_xy + point_eye.xy) * far_land_tiles_per_m;
+    vec4 hills = 8.0 * (sample_map(noise_map, map, tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), mat3x2(1.0)) - ZERO_SLOPE);
+    vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z)) * (1.0 + 0.09 * hills.w);
+    Material land = Material(albedo, normalize(vec3(-far_land_slope * hills.xy, 1.0)), 1.0, 1.0);
+    vec3 radiance = evaluate_lighting(land, 0.0, vec2(0.85, 1.0));
+    vec3 extinction = haze * haze_past_edge(point_eye);
+    extinction += (far_land_haze - 1.0) * mix(extinction, extinction.ggg, 0.6);
+    // It fades into the sky's own horizon.
+    write_radiance(mix(sky_radiance(direction, 0.0), radiance, haze_transmittance(extinction, point_eye, direction, distance_m)));
+}
