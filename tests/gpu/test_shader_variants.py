@@ -25,7 +25,7 @@ _PATCH, _PN = (
 _SHADED = """terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade
     terrain/far_land"""
 _FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
-    page_cache/feedback post/find_silhouettes post/smooth_silhouettes
+    page_cache/feedback post/find_silhouettes post/smooth_silhouettes clouds/image
     water/candidates water/shoreline water/hide_bed water/mirror"""
 _PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/line"
 PROGRAMS = [

@@ -73,6 +73,9 @@ class _Shared(ExportKeywords, ModelKeywords, total=False):
     occlusion: bool
     haze: float
     atmosphere: Literal["earth", "mars", "none"] | None
+    clouds: float
+    cloud_seed: int
+    cloud_time: float
     exposure: float
     auto_exposure: bool
     curvature: bool | None

@@ -9,6 +9,7 @@ from hexterra.gpu.blocks import Block, Blocks
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Texture, read, target
 from hexterra.gpu.timing import timed
+from hexterra.rendering.clouds.clouds import Clouds
 from hexterra.rendering.far_land import FarLand
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import GBuffer, OutputBlock
@@ -32,6 +33,7 @@ from hexterra.scene.scene import Scene
 FEATURES: tuple[type[Feature], ...] = (
     Sky,
     FarLand,
+    Clouds,
     Ground,
     HoleWalls,
     Models,

@@ -96,6 +96,13 @@ class Scene:
     atmosphere: Annotated[Atmosphere | None, Option(
         "The air and its sky. By default the planet's own.", flag="--atmosphere NAME", control=True
     )] = None
+    clouds: Annotated[float, Option(
+        "The share of the sky that is covered, up to 1.", 0, 1, flag="--clouds SHARE", control=Slider(0, 1)
+    )] = 0.0
+    cloud_seed: Annotated[int, Option("Chooses the clouds' shapes.", 0, 2**63, flag="--cloud-seed N")] = 0
+    cloud_time: Annotated[float, Option(
+        "Seconds that the clouds have drifted for.", -1e9, 1e9, flag="--cloud-time SECONDS"
+    )] = 0.0
     exposure: Annotated[float, Option(
         "Stops to brighten the picture by.", -20, 20, flag="--exposure STOPS", control=Slider(-4, 4)
     )] = 0.0
@@ -122,6 +129,8 @@ class Scene:
     def __post_init__(self) -> None:
         check_fields(self)
         check_order(self.keyframes)
+        if self.clouds and (self.air == "none" or self.light == "neutral"):
+            raise InputError("Clouds need an atmosphere and natural light; give those, or leave them out.")
         object.__setattr__(self, "water", with_bodies(self.water))
         sea_m = sea_level_m(self.terrain, self._drawn_water)
         layers = self.layers
@@ -198,7 +207,7 @@ class Scene:
         """Whether it is lit so that its colours can be read against a legend."""
         if self.light is not None:
             return self.light == "neutral"
-        return bool(self.colormap) or self._has_colored_overlay
+        return not self.clouds and (bool(self.colormap) or self._has_colored_overlay)
 
     def with_map_sun(self) -> "Scene":
         """With the sun in the north-west, where relief on a map reads rightly, unless one was given."""

@@ -24,6 +24,7 @@ class Shot:
     Attributes:
         walked: The share of the track's length that lies before the marker.
         grows: Whether only that share is drawn.
+        seconds: Its time in a film, for which the clouds have drifted.
     """
 
     camera: Camera
@@ -31,9 +32,12 @@ class Shot:
     marker: tuple[float, float] | None = None
     walked: float = 1.0
     grows: bool = False
+    seconds: float = 0.0
 
     def staged(self, scene: Scene) -> Scene:
         """The scene as it is in this shot."""
+        if scene.clouds and self.seconds:
+            scene = replace(scene, cloud_time=scene.cloud_time + self.seconds)
         if scene.track is not None and self.marker is not None:
             walked = self.walked if self.grows else scene.track.walked
             return replace(scene, sun=self.sun, track=replace(scene.track, marker=self.marker, walked=walked))

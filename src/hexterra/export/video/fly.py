@@ -100,6 +100,7 @@ def fly(
             shots = [replace(shot, sun=moved) for shot, moved in zip(shots, suns, strict=True)]
         if grow:
             shots = with_growing_track(scene, shots)
+        shots = [replace(shot, seconds=index / movie.fps) for index, shot in enumerate(shots)]
         files = movie.files(frames, [*keep, *scene.files])
         job = Job(scene, movie.size, lod, supersample, show, movie.encode, is_flight=True, legend=legend)
         results = changing.results(job, shots, movie.fps) if changing else draw(job, shots)

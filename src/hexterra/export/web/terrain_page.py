@@ -75,13 +75,15 @@ def write_terrain_page(
     check_outputs([target], scene.files)
     if scene.models:
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
+    if scene.clouds:
+        warnings.warn("The clouds are left out of the page.", stacklevel=2)
     if scene.curvature or any(each.lens_model for each in [*scene.cameras.values(), *filter(None, [camera])]):
         warnings.warn(
             "A page is flat and is seen through a pinhole, so curvature and lenses are left out.",
             stacklevel=2,
         )
     terrain = scene.terrain
-    scene = compose(replace(scene, models=()), view="overview")[0]
+    scene = compose(replace(scene, clouds=0, models=()), view="overview")[0]
 
     scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)

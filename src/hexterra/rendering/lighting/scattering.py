@@ -21,6 +21,7 @@ _LOWEST_SUN = -2.5  # Degrees. After that the sky keeps its colours and only fad
 _BLUE_HOUR = np.array([0.5, 0.9, 1.15])
 _NIGHT_SKY = np.array([0.5, 0.8, 1.5])
 _DUST_TINT = np.array([1.1, 0.54, 0.24])
+_ROSE_TINT = np.array([1.0, 0.78, 0.7])  # Of clouds at sunset.
 _SKY_GAIN = 1.3
 
 # The table's columns are the sine of half the bearing from the sun. Its rows are the signed root of the
@@ -140,8 +141,9 @@ def _exposed_light(atmosphere: Atmosphere, sun_elevation: float) -> Daylight:
     # The white balance is that of a high sun, and the sky is a little brighter than life, as in a print.
     balance = 1 / _sunlight(air, air.viewer_m, 0.8)
     sun = _sunlight(air, air.viewer_m, max(sine, 0)) * risen * balance
-    cloud_sun = _sunlight(air, air.viewer_m + _CLOUD_M, 0.6 * sine if sine < 0 else sine) * balance
-    cloud_sun *= smoothstep(-4.5, -1.5, sun_elevation)
+    cloud_sun = _sunlight(air, air.viewer_m + _CLOUD_M, max(sine, 0)) * balance
+    cloud_sun *= smoothstep(-5, 2, sun_elevation) ** 1.5 * _ROSE_TINT ** (dusk**3) * (1 - 0.42 * dusk)
+    cloud_sun += 0.25 * smoothstep(1, -2, sun_elevation) * (cloud_sun @ LUMINANCE - cloud_sun)
     sky = _scattered_light(air, sine) * balance * _SKY_GAIN
     if atmosphere == "earth":
         sky = _with_earth_colors(sky, sun_elevation)

@@ -108,6 +108,7 @@ class WaterBodies(Feature):
             return
         self._images = frame.resources.get(WaterImages, frame.view.size)
         self._blocks = *self._seen.blocks, *self._images.blocks
+        frame.blocks.add(*self._images.blocks)  # The clouds find their reflection by these.
         is_large = np.prod(self._seen.bounds[2:]) > _LARGE_SHARE * np.prod(frame.view.size)
         self._hides_bed = frame.scene.block or is_large
         if self._hides_bed:

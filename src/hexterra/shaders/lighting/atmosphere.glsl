@@ -36,7 +36,7 @@ vec3 haze_transmittance(vec3 extinction, vec3 point_eye, vec3 direction, float d
 
 // A low sun no longer reaches the air in the valleys, which takes the colour of the sky a little higher.
 vec3 haze_radiance(vec3 direction) {
-    return sky_radiance(direction, 0.07 * (1.0 - smoothstep(0.0, 0.35, sun_direction.z)));
+    return sky_radiance(direction, 0.035 * (1.0 - smoothstep(0.0, 0.35, sun_direction.z)));
 }
 
 vec3 aerial_perspective(vec3 radiance, vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {

@@ -41,3 +41,16 @@ vec3 evaluate_lighting(Material material, float specular, vec2 visibility) {
     vec3 ambient = mix(bounce_light, sky, material.occlusion) * visibility.y;
     return material.albedo * (direct + ambient) + specular * direct;
 }
+
+// A lit page that holds this ratio can have its sunlight taken out again, by a shadow that drifts over it.
+float sun_over_sky(Material material, float sun_visibility) {
+    material.albedo = vec3(1.0);
+    return evaluate_lighting(material, 0.0, vec2(sun_visibility, 0.0)).g / evaluate_lighting(material, 0.0, vec2(0.0, 1.0)).g;
+}
+
+// From a radiance and that ratio, the radiance and the sheen's strength with only a share of the sun. The
+// sky's colour and the surface's roughness are taken to be the usual ones.
+vec4 with_less_sun(vec4 lit, float share) {
+    vec3 ratios = lit.a * sun_over_sky_tint;
+    return vec4(lit.rgb * (1.0 + share * ratios) / (1.0 + ratios), share * lit.a * sheen_per_sun_over_sky);
+}

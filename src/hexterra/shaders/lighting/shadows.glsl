@@ -1,7 +1,8 @@
-// What hides the sun and the sky: the terrain's own shadows, and those of objects.
+// What hides the sun and the sky: the terrain's own shadows, and those of objects and clouds.
 
 #include <ObjectShadowBlock>
 #include <TerrainShadowBlock>
+#include "clouds/clouds.glsl"
 
 // terrain/analysis/shadows.py explains what the map holds.
 float sun_visibility_in(vec3 placement, vec2 post, float above_ground_m) {
@@ -37,7 +38,8 @@ vec2 object_visibility() {
 #endif
 }
 
-// The same with the terrain's shadows too, for a point this high over a post.
+// The same with the shadows of the terrain and the clouds too, for a point this high over a post.
 vec2 light_visibility(vec2 post, vec3 point_eye, float above_ground_m) {
-    return object_visibility() * vec2(terrain_sun_visibility(post, length(point_eye), above_ground_m), 1.0);
+    float sun = terrain_sun_visibility(post, length(point_eye), above_ground_m) * cloud_sun_visibility(point_eye);
+    return object_visibility() * vec2(sun, 1.0);
 }

@@ -44,7 +44,11 @@ void main() {
     float angle2 = dot(off_sun, off_sun);
     float sun = 40.0 * (1.0 - smoothstep(1.8e-5, 2.6e-5, angle2)) + (AIRLESS == 1 ? 0.0 : 2.5e-4 / (angle2 + 2e-4));
     vec3 sky = with_far_land(sky_radiance(direction, direction.z), direction) * table_light(direction);
-    write_radiance(sky + sun_light * sun * smoothstep(-0.01, 0.0, direction.z));
+    sky += sun_light * sun * smoothstep(-0.01, 0.0, direction.z);
+#if CLOUDS_BEHIND
+    sky = behind_cloud(sky, read_cloud_image(gl_FragCoord.xy));
+#endif
+    write_radiance(sky);
 #else
     color_out = vec4(debug_background(), 1.0);
 #endif

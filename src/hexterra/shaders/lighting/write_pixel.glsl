@@ -4,6 +4,7 @@
 #include <OutputBlock>
 #include <Show>
 #include "lighting/atmosphere.glsl"
+#include "clouds/clouds.glsl"
 #include "lighting/debug_views.glsl"
 #include "lighting/lighting.glsl"
 #include "post/tonemap.glsl"
@@ -16,6 +17,9 @@ layout(location = 1) out vec4 data_out;
 #endif
 
 void write_radiance(vec3 radiance) {
+#if CLOUDS_IN_FRONT
+    radiance = behind_cloud(radiance, read_cloud_image(gl_FragCoord.xy));
+#endif
     color_out = vec4(HDR == 1 ? radiance : tonemap(radiance), 1.0);
 }
 

@@ -14,5 +14,8 @@ void main() {
     vec2 place = vec2(anchor) + corner_m + texel_in_page() * texel_step_m();
     float sun = terrain_sun_visibility(texel_post(), distance(place, shadow_centre_xy), 0.0);
     float sheen = sun * max(dot(material.normal, sun_direction), 0.0) * sheen_strength(material.roughness);
+#if CLOUD_SHADOWS
+    sheen = sun_over_sky(material, sun);
+#endif
     radiance_out = pack_radiance(vec4(evaluate_lighting(material, 0.0, vec2(sun, 1.0)), sheen));
 }

@@ -49,6 +49,9 @@ void main() {
     read_pages(pixel.point_eye, pixel.size_m * block.a, color, surface);
 #if LIT_PAGES
     vec4 lit = unpack_radiance(color);
+#if CLOUD_SHADOWS
+    lit = with_less_sun(lit, cloud_sun_visibility(pixel.point_eye));
+#endif
     vec3 radiance = HAS_GLOSS ? lit.rgb + sun_light * (lit.a * sheen_toward(pixel.direction)) : lit.rgb;
 #else
     Material material = unpack_material(color, surface);

@@ -4,6 +4,7 @@
 // page_surfaces   The normal's x and y, ambient occlusion, and roughness.
 // page_radiances  The diffuse radiance, and the strength of the sheen. Both are compressed like a picture,
 //                 which suits eight bits and makes filtering them much like averaging a picture's samples.
+//                 Under clouds, `sun_over_sky` takes the sheen's place.
 
 #include "common/material.glsl"
 

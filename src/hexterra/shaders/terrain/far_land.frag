@@ -21,7 +21,7 @@ void main() {
     vec4 hills = 8.0 * (sample_map(noise_map, map, tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), mat3x2(1.0)) - ZERO_SLOPE);
     vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z)) * (1.0 + 0.09 * hills.w);
     Material land = Material(albedo, normalize(vec3(-far_land_slope * hills.xy, 1.0)), 1.0, 1.0);
-    vec3 radiance = evaluate_lighting(land, 0.0, vec2(0.85, 1.0));
+    vec3 radiance = evaluate_lighting(land, 0.0, vec2(0.85 * cloud_sun_visibility(point_eye), 1.0));
     vec3 extinction = haze * haze_past_edge(point_eye);
     extinction += (far_land_haze - 1.0) * mix(extinction, extinction.ggg, 0.6);
     // It fades into the sky's own horizon.

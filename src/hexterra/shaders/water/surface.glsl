@@ -42,7 +42,7 @@ void shade_top(Pixel pixel, float depth_m, float above_ground_m) {
     Ripples ripples = read_ripples(pixel, wind);
     bool is_inside = all(lessThanEqual(abs(eye_xy + pixel.point_eye.xy), half_size_m));
     vec2 bed_rise = is_inside ? read_slopes(post, pixel.size_m).xy : vec2(0.0);
-    float sun = is_inside ? light_visibility(post, pixel.point_eye, above_ground_m * exaggeration).x : 1.0;
+    float sun = is_inside ? light_visibility(post, pixel.point_eye, above_ground_m * exaggeration).x : cloud_sun_visibility(pixel.point_eye);
 
     // The water thins out to nothing at the shore, along a line that the ripples make wander.
     float thickness = smoothstep(0.0, 1.0, (depth_m - 0.012 * (1.5 + ripples.noise)) / 0.05);
@@ -69,7 +69,7 @@ void shade_top(Pixel pixel, float depth_m, float above_ground_m) {
     vec3 scattered = albedo * (1.0 - fresnel) + BED_ALBEDO * through * (1.0 - around.bed.a);
     vec3 radiance = evaluate_lighting(Material(scattered, bed_normal, 1.0, 1.0), 0.0, vec2(0.2 + 0.8 * sun, 1.0));
     float sky_share = max(1.0 - around.mirrored.a - around.far_shore.a, 0.0);
-    radiance += fresnel * (sky_share * sky_radiance(reflected, reflected.z) + around.far_shore.rgb);
+    radiance += fresnel * (sky_share * reflected_sky(pixel.direction, reflected, unseen) + around.far_shore.rgb);
     float roughness = sqrt(1.4 * unseen + 0.012);
     float glint = 0.5 * ggx_specular(normal, pixel.direction, roughness) * max(sun_direction.z, 0.02);
     radiance += sun_light * (glint / (1.0 + 0.4 * glint) * sun * sky_share * thickness * (1.0 - foam));

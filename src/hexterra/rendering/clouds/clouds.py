@@ -1,0 +1,128 @@
+"""A layer of cumulus clouds, and its shadows.
+
+The layer lies above all the ground. So from below it is behind everything, and from above it is in front of
+everything, and it can be drawn at a low resolution with no regard to depth.
+"""
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2, Vec3, Vec4
+from hexterra.gpu.drawing import draw_fullscreen
+from hexterra.gpu.textures import Target, TextureSource, blank_texture, target
+from hexterra.rendering.clouds import shapes
+from hexterra.rendering.clouds.shapes import DISTANCES_KM, LAYER_STEP, MAP_KM, SIDE, SLICES_KM
+from hexterra.rendering.feature import Feature
+from hexterra.rendering.settings import Show
+from hexterra.rendering.water.water import WaterImageBlock
+from hexterra.scene.scene import Scene
+
+_PIXELS_PER_TEXEL = 4
+_WIND_M_PER_S = np.array([18.0, 6.0])
+# From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
+_START_KM = np.array([-13.5, -4.5])
+_RISE_KM_PER_S = 0.003  # Billows rise through a cloud, so its shape changes slowly.
+_ABOVE_SUMMIT_M, _ABOVE_VALLEY_M, _RELIEF_M = 250.0, 1400.0, 3000.0
+
+
+class CloudBlock(Block):
+    """A name that ends in _km is in the layer's space: kilometres east, north and above its base."""
+
+    CLOUDS: Define
+    CLOUD_SHADOWS: Define
+    CLOUD_SIDE: Define = SIDE
+    CLOUD_LAYER_X: Define = LAYER_STEP[0]
+    CLOUD_LAYER_Y: Define = LAYER_STEP[1]
+    cloud_map: Sampler  # See shapes.py for both.
+    cloud_billows: Sampler
+    cloud_maps_per_km: Float
+    cloud_slices_km: Vec4
+    cloud_distance_scale_km: Float  # The map's texels times this, plus the offsets, are distances.
+    cloud_distance_offsets_km: Vec4
+    cloud_km_per_m: Float
+    cloud_eye_km: Vec3
+    cloud_rise_km: Float
+    cloud_cover: Float
+
+
+class CloudImageBlock(Block):
+    CLOUDS_BEHIND: Define
+    CLOUDS_IN_FRONT: Define
+    CLOUDS_MIRRORED: Define  # Whether the image holds the clouds' reflection wherever water is seen.
+    FINE_CLOUDS: Define  # Take more samples. A frame that is shaded directly has the time for them.
+    cloud_image: Sampler  # Radiance, multiplied by the opacity that is in alpha.
+    cloud_image_step: Float  # Pixels from one texel to the next.
+    cloud_image_corner: Vec2  # The pixel at its corner.
+    cloud_image_texel: Vec2
+
+
+class Clouds(Feature):
+    """Its shadows and its image are applied by the shading passes, through shaders/clouds/clouds.glsl."""
+
+    @staticmethod
+    def is_in(scene: Scene) -> bool:
+        return scene.clouds > 0
+
+    def prepare_lighting(self) -> None:
+        frame, view = self.frame, self.frame.view
+        if not frame.settings.shows_any(Show.SHADED):
+            return
+        layer = self._layer_block()
+        # Texels are fixed to the whole picture, so that its parts join.
+        step = _PIXELS_PER_TEXEL
+        size = view.size[0] // step + 4, view.size[1] // step + 4
+        image, is_below = frame.resources.get(_image, size), layer.cloud_eye_km[2] < 0
+        block = CloudImageBlock(
+            CLOUDS_BEHIND=is_below,
+            CLOUDS_IN_FRONT=not is_below,
+            CLOUDS_MIRRORED=is_below and WaterImageBlock in frame.blocks.by_type and not view.orthographic,
+            FINE_CLOUDS=not frame.settings.cache,
+            cloud_image=image.color_attachments[0],
+            cloud_image_step=step,
+            cloud_image_corner=-np.mod(view.corner, step) - step,
+            cloud_image_texel=1 / np.array(size),
+        )
+        frame.blocks.add(layer, block)
+        draw_fullscreen(image, "clouds/image.frag", frame.blocks)
+
+    def _layer_block(self) -> CloudBlock:
+        scene, resources = self.frame.scene, self.frame.resources
+        # Clouds grow with a terrain that is wider than their map, so that they never repeat over it; and
+        # with high mountains, which hold them far above the valleys.
+        low, high = scene.terrain.height_range
+        scale = max(max(scene.terrain.size) / (1000 * MAP_KM), (high - low) / _RELIEF_M, 1)
+        base_z = max(high + _ABOVE_SUMMIT_M * scale, low + _ABOVE_VALLEY_M * scale)
+        eye_km = (self.frame.view.eye - np.append(_WIND_M_PER_S * scene.cloud_time, base_z)) / (1000 * scale)
+        eye_km[:2] = (eye_km[:2] + _START_KM) % MAP_KM
+        return CloudBlock(
+            CLOUDS=True,
+            CLOUD_SHADOWS=scene.shadows,
+            cloud_map=resources.get(_map_texture, scene.cloud_seed),
+            cloud_billows=resources.get(_billow_texture),
+            cloud_maps_per_km=1 / MAP_KM,
+            cloud_slices_km=SLICES_KM,
+            cloud_distance_scale_km=np.ptp(DISTANCES_KM),
+            cloud_distance_offsets_km=resources.get(_distance_offsets_km, scene.cloud_seed, scene.clouds),
+            cloud_km_per_m=1 / (1000 * scale),
+            cloud_eye_km=eye_km,
+            cloud_rise_km=_RISE_KM_PER_S * scene.cloud_time / scale % MAP_KM,
+            cloud_cover=scene.clouds,
+        )
+
+
+def _distance_offsets_km(seed: int, clouds: float) -> np.ndarray:
+    # Seen from the ground, the clouds' sides hide more of the sky than their bases do.
+    growth_km = shapes.growth_km(seed, clouds**1.8) + 0.25 * clouds**20
+    # They spread and merge without growing taller.
+    return DISTANCES_KM[0] - np.minimum(growth_km * np.array([1, 0.9, 0.4, 0]), growth_km)
+
+
+def _map_texture(seed: int) -> TextureSource:
+    return TextureSource(lambda: shapes.cloud_map(seed), repeat=True)
+
+
+def _billow_texture() -> TextureSource:
+    return TextureSource(shapes.billows, repeat=True)
+
+
+def _image(size: tuple[int, int]) -> Target:
+    return target(blank_texture(size, 4, "float16", bilinear=True))

@@ -1,0 +1,95 @@
+"""The shapes of cumulus clouds, as two textures that repeat. Lengths are kilometres.
+
+The *map* holds the signed distance to heaps of spheres, at four heights above the clouds' base. The *billows*
+are a 3D noise of smaller spheres, which displaces that surface.
+"""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+SIDE = 512
+MAP_KM = 51.2
+SLICES_KM = np.array([0.0, 0.35, 0.85, 1.6])
+DISTANCES_KM = (-0.45, 0.9)
+"""What 0 and 1 stand for in the map."""
+LAYER_STEP = (178, 37)
+"""Each layer of the billows is the one below, moved by these texels. So one 2D texture holds a volume."""
+
+_CLOUDS = 480
+_FLATTENING = 1.15  # The spheres' width over their height.
+_BILLOW_RADII = (15, 7, 3)  # Texels.
+_BILLOW_WEIGHTS = (0.56, 0.3, 0.14)
+
+
+@lru_cache(maxsize=2)
+def cloud_map(seed: int) -> np.ndarray:
+    """(SIDE, SIDE, 4) uint8."""
+    random, texel_km, (least_km, most_km) = np.random.default_rng(seed), MAP_KM / SIDE, DISTANCES_KM
+    distances = np.full((4, 2 * SIDE, 2 * SIDE), most_km, np.float32)  # With a margin, which wraps round.
+    spheres = _spheres(random)
+    spheres[:, :2] = spheres[:, :2] % MAP_KM / texel_km + SIDE // 2
+    texels = np.arange(2 * SIDE, dtype=np.float32)
+    above = np.square(_FLATTENING * (SLICES_KM - spheres[:, 2:3])).astype(np.float32)[..., None, None]
+    for (x, y, _, radius), squares in zip(spheres.tolist(), above, strict=True):
+        reach = (radius + most_km) / texel_km
+        rows, columns = (slice(int(middle - reach), int(middle + reach) + 1) for middle in (y, x))
+        level = ((texels[rows, None] - y) ** 2 + (texels[columns] - x) ** 2) * texel_km**2
+        window = distances[:, rows, columns]
+        np.minimum(window, np.sqrt(level + squares) - radius, out=window)
+    wrapped = distances.reshape(4, 2, SIDE, 2, SIDE).min(axis=(1, 3))
+    wrapped += 0.035 * _ragged(random)
+    shares = np.clip((wrapped - least_km) / (most_km - least_km), 0, 1)
+    return np.ascontiguousarray(np.rint(255 * shares).astype(np.uint8).transpose(1, 2, 0))
+
+
+def growth_km(seed: int, cover: float) -> float:
+    """How far the surface must move outward, for the clouds to lie over this share of the ground."""
+    counts = np.bincount(cloud_map(seed)[::2, ::2, :2].min(axis=2).ravel(), minlength=256)
+    return float(np.interp(cover, np.cumsum(counts) / counts.sum(), np.linspace(*DISTANCES_KM, 256)))
+
+
+def _spheres(random: np.random.Generator) -> np.ndarray:
+    """(N, 4) centres and radii. Small clouds are the commonest, and clouds gather in loose groups."""
+    sizes = np.minimum(0.4 * random.uniform(0, 1, _CLOUDS) ** -0.55, 2.0)
+    groups = random.uniform(0, MAP_KM, (_CLOUDS // 4, 2))
+    places = random.choice(groups, _CLOUDS) + random.normal(0, 2.6, (_CLOUDS, 2))
+    counts = (3.5 + 9 * sizes**1.5).astype(int)
+    size, place = sizes.repeat(counts), places.repeat(counts, axis=0)
+    offsets = random.normal(0, (0.66, 0.45), place.shape)
+    inward = np.exp(-np.square(offsets).sum(axis=1))
+    radii = np.minimum(0.62 * size**0.7, 0.7) * random.uniform(0.55, 1, len(size)) * (0.6 + 0.4 * inward)
+    heights = (
+        0.3 * radii
+        - 0.06
+        + random.uniform(0, 1, len(size)) ** 1.5 * inward * np.minimum(0.9 * size - 0.2, 0.85)
+    )
+    return np.column_stack([place + offsets * size[:, None], np.minimum(heights, 1.1 * radii + 0.2), radii])
+
+
+def _ragged(random: np.random.Generator) -> np.ndarray:
+    """Noise with a standard deviation of 1, which keeps outlines and their shadows from being round."""
+    frequency = np.hypot(np.fft.fftfreq(SIDE)[:, None], np.fft.rfftfreq(SIDE))
+    noise = np.fft.irfft2(np.fft.rfft2(random.normal(size=(SIDE, SIDE))) / (frequency**2 + 0.006) ** 1.2)
+    return (noise / noise.std()).astype(np.float32)
+
+
+@cache
+def billows() -> np.ndarray:
+    """(SIDE, SIDE, 4) uint8: a layer, the next one up, and the same again. Billows are low, and creases high.
+
+    It is three octaves of the distance to the nearest of many points: Worley 1996, "A Cellular Texture Basis
+    Function".
+    """
+    random, total = np.random.default_rng(0), np.zeros(SIDE * SIDE, np.float32)
+    for radius, weight in zip(_BILLOW_RADII, _BILLOW_WEIGHTS, strict=True):
+        offsets = np.indices((2 * radius + 1,) * 3, np.int32).reshape(3, -1) - radius
+        squares = np.square(offsets).sum(axis=0, dtype=np.float32) / radius**2
+        (x, y, z), squares = offsets[:, squares < 1], squares[squares < 1]
+        columns, rows = random.integers(0, SIDE, (2, 4 * SIDE * SIDE // len(squares), 1), np.int32)
+        texels = (rows + y + LAYER_STEP[1] * z) % SIDE * SIDE + (columns + x + LAYER_STEP[0] * z) % SIDE
+        nearest = np.ones_like(total)
+        np.minimum.at(nearest, texels.ravel(), np.tile(squares, len(rows)))
+        total += weight * nearest
+    layer = np.rint(255 * total).astype(np.uint8).reshape(SIDE, SIDE)
+    return np.dstack([layer, np.roll(layer, np.negative(LAYER_STEP), axis=(1, 0))] * 2)

@@ -1,0 +1,95 @@
+"""Clouds cover their share of the sky, shade what lies under them, and drift."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import hexterra as ht
+from hexterra.rendering import renderer
+from hexterra.rendering.page_cache import page_cache
+
+GREY = [ht.Layer(ht.Material(np.full((4, 4, 3), 110, np.uint8), relief=0, tiling=None))]
+SCENE = ht.Scene(ht.Terrain(np.zeros((9, 9)), 5000), GREY, ht.Sun(120, 50), haze=0, clouds=0.5)
+LEVEL = ht.Camera((0, 0, 300), (0, 1000, 400))
+SIZE = (96, 64)
+
+
+def picture(scene, camera=LEVEL, size=SIZE, **options):
+    return ht.render(scene, camera, size=size, supersample=1, **options).color.astype(int)
+
+
+def cloudiness(color):
+    """From 0 for blue sky to 1 for white or grey."""
+    return color[..., 0] / color[..., 2] > 0.8
+
+
+@pytest.mark.parametrize("clouds", [0.15, 0.5, 1])
+def test_they_cover_their_share_of_the_sky(clouds):
+    places = np.mgrid[-18_000:18_001:12_000, -18_000:18_001:12_000].reshape(2, -1).T
+    with ht.Renderer((160, 160), cache=False) as drawer:
+        cameras = [ht.Camera((x, y, 2), (x, y, 9), 140) for x, y in places]
+        skies = [drawer.render(replace(SCENE, clouds=clouds), camera).color for camera in cameras]
+    assert cloudiness(np.array(skies)).mean() == pytest.approx(clouds, abs=0.12)
+
+
+def test_the_ground_is_in_shadow_where_a_cloud_hides_the_sun():
+    ground = picture(SCENE, None, (200, 200), view="top")[..., 1]
+    is_shaded = ground < (int(ground.min()) + ground.max()) / 2
+    assert 0.15 < is_shaded.mean() < 0.6
+    agree = []
+    with ht.Renderer((16, 16), cache=False) as drawer:
+        for row, column in np.random.default_rng(0).integers(0, 200, (24, 2)):
+            eye = np.array([200 * (column - 99.5), 200 * (99.5 - row), 1])
+            frame = drawer.render(SCENE, ht.Camera(eye, eye + SCENE.sun.direction, 0.3), outputs=["linear"])
+            agree.append((frame.linear.mean() < 20) == is_shaded[row, column])
+    assert np.mean(agree) > 0.85
+
+
+def test_drifting_shadows_relight_no_pages_and_match_a_direct_frame(monkeypatch):
+    camera, passes = ht.Camera((0, -3000, 1200), (0, 0, 0)), []
+    with ht.Renderer(SIZE) as drawer:
+        first = drawer.render(SCENE, camera).color.astype(int)
+        monkeypatch.setattr(page_cache, "draw_strips", lambda *arguments: passes.append(arguments))
+        later = drawer.render(replace(SCENE, cloud_time=60), camera).color.astype(int)
+    assert not passes
+    assert abs(later - first).mean() > 5
+    assert abs(later - picture(replace(SCENE, cloud_time=60), camera))[16:].mean() < 1.5
+
+
+def test_they_are_seeded_and_drift_in_a_film(tmp_path):
+    assert abs(picture(SCENE) - picture(replace(SCENE, cloud_seed=1))).mean() > 5
+    ht.fly(SCENE, tmp_path / "f.png", LEVEL, follow="still", frames=2, fps=1, size=SIZE, processes=1)
+    first, second = (np.asarray(Image.open(file)) for file in sorted(tmp_path.glob("*.png")))
+    with ht.Renderer(SIZE) as drawer:
+        np.testing.assert_array_equal(second, drawer.render(replace(SCENE, cloud_time=1), LEVEL).color)
+    assert (first != second).mean() > 0.1
+
+
+def test_they_glow_after_sunset_and_hide_the_ground_from_above(profile):
+    overcast = replace(SCENE, clouds=1)
+    red, _, blue = picture(replace(SCENE, sun=ht.Sun(180, -1)))[:30].reshape(-1, 3).T
+    assert (red > blue + 40).mean() > 0.2
+    assert picture(overcast, ht.Camera((0, 0, 9000), (0, 0, 0))).mean() > 200 > picture(overcast)[50:].max()
+
+
+def test_water_mirrors_them():
+    scene = replace(SCENE, water=50, shadows=False)
+    cloudy, clear = (
+        picture(replace(scene, clouds=c), ht.Camera((0, 0, 52), (0, 9, 52)), (192, 128)) for c in (0.5, 0)
+    )
+    change = (cloudy - clear)[..., 0].astype(float)
+    change -= change.mean(axis=1, keepdims=True)
+    assert np.corrcoef(change[20:56].ravel(), change[::-1][20:56].ravel())[0, 1] > 0.3
+
+
+def test_parts_of_a_picture_join(monkeypatch):
+    whole = picture(SCENE)
+    monkeypatch.setattr(renderer, "_PART_SAMPLES", 70)
+    assert abs(picture(SCENE) - whole).max() <= 6
+
+
+def test_they_need_air():
+    with pytest.raises(ht.HexterraError, match="Clouds need an atmosphere"):
+        replace(SCENE, atmosphere="none")
