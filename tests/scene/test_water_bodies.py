@@ -127,12 +127,14 @@ def test_nothing_is_found_under_data_unless_asked(data):
     [
         ("dems/N27E086.hgt", {(86.925, 27.899): 5003, (86.7, 27.7): -np.inf}),  # Imja Tsho.
         ("formats/crater_0513.bt", {(-122.13, 42.95): 1883}),
+        ("dems/craterlake-elev-16bit-30m.tif", {}),  # Its flats are a lake's floor.
         ("dems/Iceland.nc", {(-24, 63.5): 0, (-19, 65): -np.inf}),
         ("formats/sfincs_dep.tif", {(12.745, 45.519): 0, (12.72, 45.55): -np.inf}),
     ],
 )
 def test_real_water_is_found(data, name, expected):
     scene = ht.Scene(ht.Terrain.open(data / name))
+    assert bool(scene.water_surface) == bool(expected)
     assert {place: scene.water_at(*scene.terrain.locate(*place)) for place in expected} == expected
 
 

@@ -176,6 +176,16 @@ def test_a_style_stays_a_style_when_only_the_water_moves(valley, open_session):
     assert (saved["style"], saved["water"], "layers" in saved) == ("alpine", 130, False)
 
 
+@pytest.mark.parametrize(
+    ("water", "written"),
+    [(False, False), ([105, ht.Water(120, at=(0, 0))], [105, {"level": 120, "at": [0, 0]}])],
+)
+def test_bodies_of_water_are_saved(session, water, written):
+    session.scene = replace(session.scene, water=water)
+    session.save_scene("new.toml")
+    assert tomllib.loads(Path("new.toml").read_text())["water"] == written
+
+
 def test_a_scene_that_may_use_the_network_is_saved(valley, open_session):
     session = open_session(valley, allow_network=True)
     for _ in range(2):

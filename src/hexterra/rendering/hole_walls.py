@@ -9,6 +9,8 @@ from hexterra.rendering.feature import Feature, FrameState
 from hexterra.scene.scene import Scene
 from hexterra.terrain.analysis.outline import Outline
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.sheet import Sheet
+from hexterra.terrain.water.surface import WaterSurface
 
 _QUAD = np.dtype([("quad_start", "f4", 3), ("quad_end", "f4", 3), ("quad_normal", "f4", 3)])
 """The attributes of shaders/terrain/hole_wall.vert."""
@@ -24,8 +26,11 @@ class HoleWalls(Feature):
 
     def __init__(self, frame: FrameState) -> None:
         super().__init__(frame)
-        self._quads, base = frame.resources.get(hole_walls, frame.scene.terrain)
-        if frame.scene.sea_z == -np.inf:  # A sea fills the rest of the rectangle.
+        water = frame.scene.water_surface
+        self._quads, base = frame.resources.get(
+            hole_walls, frame.scene.terrain, water.sheets if water else ()
+        )
+        if not water or water.level_m == -np.inf:  # A flood fills the rest of the rectangle.
             frame.blocks.add(base)
 
     @staticmethod
@@ -39,8 +44,8 @@ class HoleWalls(Feature):
             draw_strips(frame.gbuffer.geometry, stages, frame.blocks, self._quads, depth_test="<")
 
 
-def hole_walls(terrain: Terrain) -> tuple[np.ndarray, BaseBlock]:
-    """A `_QUAD` for each piece of wall and of floor, and the block for the shadow that they cast."""
+def hole_walls(terrain: Terrain, sheets: tuple[Sheet, ...] = ()) -> tuple[np.ndarray, BaseBlock]:
+    """A `_QUAD` for each piece of wall and of floor, and the block for their shadow and the water's."""
     outline = Outline.of(terrain)
     (ends, normals), strips = outline.edges(), outline.base_strips()
     quads = np.zeros(len(ends) + len(strips), _QUAD)
@@ -48,5 +53,6 @@ def hole_walls(terrain: Terrain) -> tuple[np.ndarray, BaseBlock]:
     walls["quad_start"], walls["quad_end"], walls["quad_normal"][:, :2] = ends[:, 0], ends[:, 1], normals
     floor["quad_start"][:, :2], floor["quad_end"][:, :2] = strips[:, :2], strips[:, 2:]
     floor["quad_normal"][:, 2] = 1
-    distances = TextureSource(lambda: outline.distances_m()[..., None] / np.float32(terrain.size[0] / 2))
+    water = WaterSurface(terrain, -np.inf, sheets)
+    distances = TextureSource(lambda: outline.distances_m(water)[..., None] / np.float32(terrain.size[0] / 2))
     return quads, BaseBlock(RAGGED_BASE=not outline.base.all(), base_distance_map=distances)

@@ -12,13 +12,12 @@ from hexterra.scene.cover import Cover, Role, Style
 from hexterra.scene.layer import MAX_LAYERS, Layer
 from hexterra.scene.palettes import MARS, PALETTES, SAND_DESERT, Color, Palette, local_palette, mixed
 from hexterra.scene.planet import natural_atmosphere
-from hexterra.terrain.analysis.lookups import CoarseGrid
 from hexterra.terrain.climate.climate import Climate, climate_of
 from hexterra.terrain.climate.lines import LINES
 from hexterra.terrain.climate.snow import could_carry_snow, sample_step
 from hexterra.terrain.climate.zones import ZONES, Zone
-from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.lake_bed import is_lake_bed
 
 _ALPINE_LINES = np.array([0.28, 0.36, 0.47])  # With no climate, as shares of the relief.
 _LEVEL_LINE_M = 200  # A line that varies by less across the terrain is taken as level.
@@ -112,7 +111,7 @@ def _by_climate(terrain: Terrain, climate: Climate, land_m: tuple[float, float])
     if climate.zones == ["ice"]:
         return [_gentle(main, palette), *_steep(terrain, main, palette, rubble=False)]
 
-    if _is_lake_bed(terrain):
+    if is_lake_bed(terrain):
         bed = replace(palette, material="sand", role="sand", color=_SEDIMENT, rock_slope=30)
         return [_gentle(main, bed), *_steep(terrain, main, bed, rubble=False)]
 
@@ -160,18 +159,6 @@ def _grouped(kept: list[Zone]) -> dict[Zone, list[Zone]]:
         unlikeness = [np.abs(np.log(np.divide(PALETTES[other].color, color))).sum() for other in kept]
         groups[kept[np.argmin(unlikeness)]].append(zone)
     return groups
-
-
-def _is_lake_bed(terrain: Terrain) -> bool:
-    """Whether the data is a hollow with no outlet, and ends at its rim, as a survey by boat does."""
-    if not terrain.pyramid.missing:
-        return False
-    z = CoarseGrid.of(terrain, 256**2).z
-    has_data = ~np.isnan(z)
-    is_inland = pool(np.pad(has_data, 1), 3, 1, np.minimum)
-    if has_data.mean() > 0.9 or is_inland.sum() < 100:
-        return False
-    return bool(z[has_data & ~is_inland].min() > np.median(z[is_inland]))
 
 
 def _lowest_ground(terrain: Terrain, zone: Zone, land_m: tuple[float, float]) -> list[_Ground]:

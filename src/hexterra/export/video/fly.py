@@ -102,7 +102,10 @@ def fly(
             shots = with_growing_track(scene, shots)
         shots = [replace(shot, seconds=index / movie.fps) for index, shot in enumerate(shots)]
         files = movie.files(frames, [*keep, *scene.files])
-        job = Job(scene, movie.size, lod, supersample, show, movie.encode, is_flight=True, legend=legend)
+        # A scene that changes, such as a rising flood, would refill the page cache for every frame.
+        job = Job(
+            scene, movie.size, lod, supersample, show, movie.encode, is_flight=not changing, legend=legend
+        )
         results = changing.results(job, shots, movie.fps) if changing else draw(job, shots)
         with counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)

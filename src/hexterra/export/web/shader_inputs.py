@@ -62,12 +62,13 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
     ground = list(Blocks(*full, *data_blocks(scene, resources, 1, _RASTER_SIDE)).by_type.values())
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
-    if HoleWalls.is_in(scene) and scene.sea_z == -np.inf:
-        blocks.append(hole_walls(terrain)[1])
+    water = scene.water_surface
+    if HoleWalls.is_in(scene) and (not water or water.level_m == -np.inf):
+        blocks.append(hole_walls(terrain, water.sheets if water else ())[1])
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
     if scene.shadows and scene.sun.elevation > 0:
         blocks.append(whole_shadow_block(terrain, scene.sun, level))
-    if water := scene.water_surface:
+    if water:
         bathymetry = measure_bathymetry(water)
         bed = TextureSource(lambda: water_depths(water, level)[..., None])
         blocks += [bathymetry.block, bathymetry.sea, far_shore_block(scene, resources)]

@@ -35,14 +35,14 @@ Ripples read_ripples(Pixel pixel, float wind) {
     Footprint footprint = pixel_footprint(pixel.size_m, pixel.direction, UP);
     // At a grazing angle the ripples are filtered for more of the pixel's length than the ground is.
     footprint.width_m *= inversesqrt(sqrt(max(abs(pixel.direction.z), 0.01)));
-    vec3 fades = 1.0 - smoothstep(0.015, 0.1, footprint.width_m / TILE_M);
+    vec3 fades = 1.0 - smoothstep(0.012, 0.06, footprint.width_m / TILE_M);
 
     // The two small tiles divide 64 m, so they can be counted from a nearby point.
     vec2 near_m = vec2(eye_anchor.xy & 63) + eye_from_anchor.xy + pixel.point_eye.xy, tiles = (eye_xy + pixel.point_eye.xy) / TILE_M.z;
     vec4 swell = read_waves(tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), footprint, TILE_M.z);
     vec2 warp = 0.3 * sin(tiles.yx * vec2(27.0, 23.0));
     vec4 waves = read_waves(near_m / TILE_M.y + warp, footprint, TILE_M.y);
-    vec4 ripples = read_waves(near_m / TILE_M.x + 0.025 * waves.zw + 7.0 * warp, footprint, TILE_M.x);
+    vec4 ripples = read_waves(near_m / TILE_M.x + 0.013 * waves.zw + 7.0 * warp, footprint, TILE_M.x);
 
     vec3 slopes = mix(vec3(0.008, 0.002, 0.0), vec3(0.075, 0.055, 0.012), wind), seen = slopes * fades;
     vec2 slope = seen.x * ripples.xy + seen.y * waves.xy + seen.z * swell.xy;

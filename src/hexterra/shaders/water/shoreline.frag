@@ -11,6 +11,7 @@ layout(location = 0) out float depth_out;
 layout(location = 1) out vec2 water_out;  // See `water_pixels`.
 
 const float FILM_M = 0.01;  // As in terrain/water/surface.py.
+const float RIVER_STEP_M = 0.5;  // A flattened river falls in these steps, and the next one up is water too.
 
 vec4 spline_weights(float t) {
     float s = 1.0 - t;
@@ -29,7 +30,8 @@ float submerged_share(vec2 post, float size_m, float surface_m, float deepest_m)
         for (int row = 0; row < 4; row++) {
             vec2 texel = texelFetch(tile_heights, cell + tile.offset + ivec2(column, row) - 1, 0).rg;
             float depth_m = surface_m - texel.x;
-            bool is_under = HOLES == 1 && texel.y > 0.0 || depth_m > -FILM_M && depth_m < deepest_m;
+            float highest_m = FILM_M + (deepest_m < 1.0 && fract(texel.x / RIVER_STEP_M) == 0.0 ? RIVER_STEP_M : 0.0);
+            bool is_under = HOLES == 1 && texel.y > 0.0 || depth_m > -highest_m && depth_m < deepest_m;
             share += is_under ? along_x[column] * along_y[row] : 0.0;
         }
     }
@@ -54,7 +56,7 @@ void main() {
     float least_m = is_flat ? min(0.1 * cell_m.x + 1.0, 4.0) : 0.0;
     float unmeasured_m = inward * abs(inward) * (least_m + inward * inward * estimated_depth_m(post));
     bool is_dry_flat = is_flat && inward < 0.0 && ground.y > 0.0;
-    bed_m = bed_m < 0.0 ? bed_m : is_dry_flat ? -FILM_M : max(bed_m, unmeasured_m);
+    bed_m = bed_m < (is_flat && share > 0.95 ? -RIVER_STEP_M : 0.0) ? bed_m : is_dry_flat ? -FILM_M : max(bed_m, unmeasured_m);
 #endif
 #if OPEN_SEA
     bed_m = open_sea_depth_m(point_eye, is_beyond && abs(surface_m - sea_level_m) > 0.6 ? -sea_depth_m : bed_m);

@@ -24,7 +24,7 @@ const vec3 BED_ALBEDO = vec3(0.1, 0.09, 0.065);  // For where the picture has no
 float foam_share(Pixel pixel, float shore_m, float noise, float wind) {
     float band_m = 2.5 + 0.8 * pixel.size_m, across = shore_m / band_m * max(1.1 + 0.45 * noise, 0.5);
     float lace = smoothstep(0.9, 0.0, abs(noise) + across) + 0.7 * smoothstep(0.25, 0.05, across);
-    return wind * min(lace, 1.0) * (0.2 + 0.55 * 2.5 / band_m);
+    return wind * min(lace, 1.0) * (0.06 + 0.7 * (2.5 * 2.5) / (band_m * band_m));
 }
 
 void shade_side(Pixel pixel, float under_m) {

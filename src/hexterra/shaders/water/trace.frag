@@ -27,7 +27,7 @@ Hit follow(vec3 drawn_eye, vec3 reflected) {
     vec2 start = mirror_uv(drawn_eye), texels = vec2(textureSize(mirror_depths, 0));
     float depth_m = mirror_depth_m(drawn_eye), ahead = mirror_depth_m(reflected);
     vec2 span = (mirror_uv(drawn_eye + reflected * (depth_m / max(ahead, 1e-3))) - start) * 2.0;
-    float texel = 1.0 / max(length(span * texels), 1.0), progress = 2.0 * texel, safe = 0.0;
+    float texel = 1.0 / max(length(span * texels), 1.0), progress = 3.5 * texel, safe = 0.0;
     Hit hit = Hit(0.0, 0.0);
     bool is_done = ahead < 0.02;
     int steps = 0;
@@ -36,7 +36,7 @@ Hit follow(vec3 drawn_eye, vec3 reflected) {
         float found_m = read_mirror_depth_m(uv);
         float reached = 1.0 - depth_m / abs(found_m);
         bool is_sky = abs(found_m) > 1e29, is_land = found_m > 0.0, is_hidden = reached < safe - 3.0 * texel - 0.02;
-        bool is_hit = is_land && !is_hidden && reached < progress + texel;
+        bool is_hit = is_land && !is_hidden && reached < progress + 0.5 * texel;
         if (!is_done) {
             hit.progress = is_hidden || is_sky ? hit.progress : is_land ? max(reached, texel) : 0.0;
             hit.certainty = is_hidden ? 0.0 : smoothstep(0.0, 0.1, min(uv.y, 1.1 - uv.y));

@@ -7,6 +7,7 @@ import numpy as np
 from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.regions import dilated, label
+from hexterra.terrain.water.surface import WaterSurface
 
 _MOST_POSTS = 1300**2
 _MOST_EDGES = 100_000  # Data that is riddled with voids gets a coarser outline.
@@ -71,11 +72,14 @@ class Outline:
         bands = bands[::2]
         return np.column_stack([self.x[columns[::2]], y[bands], self.x[columns[1::2]], y[bands + 1]])
 
-    def distances_m(self) -> np.ndarray:
-        """How far each point of a coarse grid lies from the base. Its first and last are on the edges."""
+    def distances_m(self, water: WaterSurface | None = None) -> np.ndarray:
+        """How far each point of a coarse grid lies from the base or the water. Its ends are on the edges."""
         x, y = (np.linspace(each[0], each[-1], _DISTANCE_POINTS, dtype="f4") for each in (self.x, self.y))
         rows, columns = np.searchsorted(-self.y[1:-1], -y), np.searchsorted(self.x[1:-1], x)
-        squared = np.where(self.base[np.ix_(rows, columns)], np.float32(0), np.float32(1e20))
+        is_covered = self.base[np.ix_(rows, columns)]
+        if water:
+            is_covered |= water.height_at(0.999 * x, 0.999 * y[:, None], np.nan) > -np.inf
+        squared = np.where(is_covered, np.float32(0), np.float32(1e20))
         for points in (x, y):  # The squared distance separates into one pass along each axis.
             squared = (squared[:, None] + np.square(points[:, None] - points)).min(axis=2).T
         return np.sqrt(squared)

@@ -14,7 +14,7 @@ from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import METRES_PER_UNIT
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, label, nearer_part, regions_touching, rim
+from hexterra.terrain.water.regions import border, dilated, is_border, nearer_part, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 
@@ -42,15 +42,18 @@ def filled_from(terrain: Terrain, level_m: float, x: float, y: float) -> Sheet |
             is_low |= regions_touching(is_hole, start)
         is_low[start] = True
         is_wet = regions_touching(is_low, start)
-        bed_m = ground[start]
-        is_overflow = (
-            level_m > HIGHEST_SEA_M and (border(is_wet) & (border(ground) < bed_m - _OVERFLOW_M)).any()
-        )
-        if is_overflow and not _is_cut(terrain, window, is_wet):
-            return _dammed(terrain, window, ground, is_wet, start, level_m)
         if not _is_cut(terrain, window, is_wet):
-            return make_sheet(terrain, window, np.where(is_wet, level_m, np.nan))
+            break
         reach *= 2
+    valley_m = ground[start] - max(_OVERFLOW_M, 3 * (level_m - ground[start]))
+    if level_m > HIGHEST_SEA_M and (border(is_wet) & (border(ground) < valley_m)).any():
+        warnings.warn(
+            "The water would overflow into a lower valley, so it ends at the lake's outlet. "
+            "Give a lower level, or a mask in place of the point.",
+            stacklevel=2,
+        )
+        is_wet = _dammed(ground, is_wet, start)
+    return make_sheet(terrain, window, np.where(is_wet, level_m, np.nan))
 
 
 def _lowest_corner(ground: np.ndarray, window: PostWindow, row: float, column: float) -> tuple[int, int]:
@@ -73,30 +76,12 @@ def _is_cut(terrain: Terrain, window: PostWindow, is_wet: np.ndarray) -> bool:
     )
 
 
-def _dammed(
-    terrain: Terrain,
-    window: PostWindow,
-    ground: np.ndarray,
-    is_wet: np.ndarray,
-    start: tuple[int, int],
-    level_m: float,
-) -> Sheet | None:
+def _dammed(ground: np.ndarray, is_wet: np.ndarray, start: tuple[int, int]) -> np.ndarray:
     """The part of an overflowing lake that is nearer to its own bed than to the valley below it."""
-    warnings.warn(
-        f"Water at {level_m:g} m would overflow into a lower valley, so it ends at the lake's outlet. "
-        "Give a lower level, or a mask in place of the point.",
-        stacklevel=2,
-    )
-    lower, count = label(is_wet & (ground < ground[start] - 1))
-    is_valley = np.zeros(count + 1, bool)
-    is_valley[border(lower)] = True
-    valley = is_valley[lower] & (lower > 0)
-    beds = is_wet & ~valley & (ground <= ground[start] + FLAT_DEPTH_M)
-    beds[start] = True
-    lake = nearer_part(
-        is_wet, regions_touching(beds & ~(dilated(valley, 2) & (ground != ground[start])), start), valley
-    )
-    return make_sheet(terrain, window, np.where(lake, level_m, np.nan))
+    valley = regions_touching(is_wet & (ground < ground[start] - 1), is_border(ground.shape))
+    is_outlet = dilated(valley, 2) & (ground != ground[start])
+    is_bed = is_wet & (ground <= ground[start] + FLAT_DEPTH_M) & ~is_outlet
+    return nearer_part(is_wet, regions_touching(is_bed, start), valley)
 
 
 def window_over(terrain: Terrain, bounds: tuple[float, float, float, float]) -> PostWindow:

@@ -11,11 +11,12 @@ import numpy as np
 from hexterra.terrain.climate.zones import CELLS_PER_DEGREE, ZONES, zones_at
 from hexterra.terrain.pyramid.storage import StoredPart
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.lake_bed import is_lake_bed
 from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 
-_WATER = StoredPart("water-1", 0, 0)
+_WATER = StoredPart("water-2", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
@@ -103,7 +104,7 @@ def _search(terrain: Terrain) -> _Stored:
     if sea.any():
         elevations = np.where(sea, np.float32(sea_m), np.float32("nan"))
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=0 if has_depths else FLAT_DEPTH_M))
-    if (is_lake := is_lake | (is_sea & (levels_m != sea_m))).any():
+    if (is_lake := is_lake | (is_sea & (levels_m != sea_m))).any() and not is_lake_bed(terrain):
         elevations = np.where(is_lake, levels_m, np.float32("nan"))[flats]
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=FLAT_DEPTH_M))
     kept = list(filter(None, sheets))
@@ -200,6 +201,11 @@ def _flat_water(survey: _Survey) -> tuple[np.ndarray, np.ndarray, np.ndarray, np
     if not survey.is_placed:
         is_lake &= (edge == 0) & (area > 10 * _LEAST_CELLS)
 
+    if (
+        step_m < 0.1 and is_lake.any()
+    ):  # Then flats are no accident, and those that join a lake are its river.
+        is_lake[flats[regions_touching(flats > 0, is_lake[flats])]] = True
+
     is_large = (area > 0.02 * flats.size) & (shore < 0.2 * area)
     is_sea = (ocean > 0) & (np.abs(levels_m) < FILM_M) & (is_large | (is_contained & (edge > 0)))
     is_sea |= (
@@ -220,6 +226,9 @@ def _sea(survey: _Survey, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.nda
         # A coarse grid may have lost a polder's dike, so shallow ground far inland does not carry the sea on.
         # The heights that stand in for holes carry the bed on.
         is_low = (heights < sea_m + _LOWEST_POLDER_M) | ((heights <= sea_m) & is_near)
+        if survey.is_hole.any():  # Far into a hole they level out, so there only deep ones are trusted.
+            is_far = ~dilated(~survey.is_hole, 4)
+            is_low &= ~is_far | (heights < sea_m - min(0.4 * np.median(sea_m - heights[bed]), 10))
         return regions_touching(is_low | is_flat_sea, bed | is_flat_sea), True
     sea = is_flat_sea
     if sea.any():  # Inlets may be too narrow to count as flat regions.

@@ -12,6 +12,7 @@ QUAD = np.dtype([("quad_posts", "f4", 4), ("quad_elevations_m", "f4", 4), ("quad
 
 _LEVEL_QUADS, _SLOPING_QUADS = 48, 160  # Along a sheet's longer side, at most.
 _LEVEL_POSTS, _SLOPING_POSTS = 1500**2, 500**2  # Of a mesh, at most.
+_LIFT_M = 0.3  # Water that the terrain holds as flat ground would z-fight with it.
 
 
 def covering_quads(sheet: Sheet) -> np.ndarray:
@@ -96,6 +97,7 @@ def water_mesh(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
         z = np.broadcast_to(highest[row, first, None], rows.shape)
         if sheet.slopes:
             z = np.where(np.isnan(elevations), dilated(elevations, 1, np.fmin), elevations)[rows, columns]
+        z = z + (_LIFT_M if sheet.deepest_m else 0)
         posts = (
             np.minimum(posts[kept][at], count - 1)
             for posts, kept, at, count in zip(

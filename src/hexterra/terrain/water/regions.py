@@ -64,6 +64,11 @@ def border(grid: np.ndarray) -> np.ndarray:
     return np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
 
 
+def is_border(shape: tuple[int, ...]) -> np.ndarray:
+    """True at the outermost posts."""
+    return np.pad(np.zeros(np.subtract(shape, 2), bool), 1, constant_values=True)
+
+
 def nearer_part(mask: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     """The posts of `mask` that are reached through it from `ours` no later than from `theirs`."""
     is_free = np.pad(mask & ~ours & ~theirs, 1)
