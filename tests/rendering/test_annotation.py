@@ -89,7 +89,7 @@ def test_accents_have_glyphs_and_another_script_needs_its_font(recwarn):
 
 def test_exaggeration_and_contours_are_noted():
     scene = bare(ht.Terrain(RIDGE.heights, 10, exaggeration=2.5), overlays=[ht.Contours()])
-    assert annotate.notes(scene) == ["Contour interval 10 m", "Vertical exaggeration 2.5×"]
+    assert annotate.notes(scene) == ["Contours every 10 m, fewer where dense", "Vertical exaggeration 2.5×"]
 
 
 def _map_view(terrain, side=600):

@@ -8,7 +8,7 @@ from drawn import bare, draw, points_at, seen_points
 from grounds import rough
 
 import hexterra as ht
-from hexterra.scene.colormaps import colormap_colors
+from hexterra.scene.colormaps import Colormap
 
 COARSE = [ht.ErrorLod(), ht.ErrorLod(50), ht.DistanceLod(1, 2, 2, 2, grid=2)]
 
@@ -25,7 +25,8 @@ def surface_under(frame, terrain, step=1):
 
 def colour_errors(frame, heights, low, high, step=1):
     """As shares of the legend's range. The colour map is grey, so a colour names one height."""
-    shares = np.interp(frame.color[::step, ::step, 1], colormap_colors("gray")[:, 1], np.linspace(0, 1, 256))
+    greens = Colormap.of("gray").between(0, 1)[:, 1]
+    shares = np.interp(frame.color[::step, ::step, 1], greens, (np.arange(256) + 0.5) / 256)
     errors = abs(shares - (heights - low) / (high - low))
     return errors[np.isfinite(errors) & np.isfinite(frame.depth[::step, ::step])]
 

@@ -112,6 +112,15 @@ def test_contours_lie_at_true_multiples_and_are_as_wide_on_any_slope():
         assert row[near].sum() == pytest.approx(2.2 if level == 50 else 1, rel=0.2)
 
 
+def test_contours_keep_their_width_on_ground_that_a_flight_sees_edge_on():
+    ramp = ht.Terrain(np.linspace(4, 0, 41)[:, None].repeat(41, axis=1), 25)
+    scene = on_white(ramp, ht.Contours(0.9, color="black", width=1.5, opacity=1), light="neutral")
+    with ht.Renderer((32, 320)) as renderer:
+        column = ink(renderer.render(scene, ht.Camera((0, -500, 80), (0, 0, 0), 30)))[:, 16]
+    starts = np.flatnonzero(np.diff(column > 0.05, prepend=False))[::2]
+    np.testing.assert_allclose([column[start : start + 3].sum() for start in starts[:4]], 1.5, atol=0.15)
+
+
 def test_contours_thin_out_before_they_crowd_and_leave_level_ground_alone():
     row = _ramp_ink(np.linspace(5, 2005, 101), (400, 40), 10)  # Two pixels apart.
     assert ((np.diff(1 * (row > 0.3)) > 0).sum(), np.median(row)) == (40, 0)

@@ -62,6 +62,7 @@ def terrain(tmp_path):
     return ht.Terrain.open(write_dem(tmp_path / "dem.tif"))
 
 
+@pytest.mark.filterwarnings("ignore:.*1 of its features")
 @pytest.mark.parametrize("name", FILES)
 def test_every_form_gives_the_same_line(name, terrain, tmp_path):
     (tmp_path / name).write_bytes(FILES[name])

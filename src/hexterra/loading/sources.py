@@ -49,6 +49,8 @@ def as_scene(source: SceneSource = None, check: RasterCheck | None = None, /, **
     if "sun" in attributes:  # It lights the whole flight.
         scene = replace(scene, keyframes=[replace(key, sun=None) for key in scene.keyframes])
 
+    if "color_range" in changes and scene.color_range != (None, None) and scene.colormap is None:
+        raise InputError("color_range gives the ends of a colour map; give a colormap or data too.")
     if changes.get("style") and scene.colormap is not None:
         raise InputError("style and colormap both choose the ground's colours; give only one.")
     is_from_file = scene.origin and not changes.keys() & {"drape", "colormap"}  # A file has had its note.

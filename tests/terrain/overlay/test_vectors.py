@@ -115,3 +115,9 @@ def test_a_crs_at_a_url_is_not_fetched(terrain, tmp_path):
         check(read_features(path, terrain))
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_feature_with_a_misspelt_geometry_is_not_dropped_in_silence(terrain, tmp_path):
+    (path := tmp_path / "a.geojson").write_text(TABLE.to_json().replace("Polygon", "Polygone", 1))
+    with pytest.warns(UserWarning, match="1 of its features"):
+        check(read_features(path, terrain))

@@ -31,7 +31,7 @@ from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
 ENGINES: dict[str | None, Engine] = {None: Engine(), "unity": Unity(), "unreal": Unreal(), "godot": Godot()}
-_LEFT_OUT = ("drape", "colormap", "models", "track")
+_LEFT_OUT = ("drape", "colormap", "overlays", "models", "track")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

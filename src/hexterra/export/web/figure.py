@@ -15,8 +15,8 @@ from hexterra.scene.color_scale import ColorScale
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Vector
 
-_MOST_POINTS = 200_000  # Of one overlay's lines, besides their ends.
-_ERROR_CELLS = 0.02
+_MOST_POINTS = 200_000  # Of all the lines, besides their ends.
+_ERROR_CELLS = 0.04
 _MOST_LABELS = 150
 _LETTERING = Lettering(13)
 
@@ -29,10 +29,13 @@ def figure_data(scene: Scene) -> dict[str, Any]:
         anchors = label_anchors(vectors, SurfaceKey.of(scene))
         numbers = np.flatnonzero(np.isfinite(anchors.points[:, 2]))[:_MOST_LABELS]
         labels = [{"text": anchors.texts[each], "point": anchors.points[each].tolist()} for each in numbers]
-    error_m = _ERROR_CELLS * min(scene.terrain.cell_size)
+    strokes = scene_strokes(scene, Resources())
+    errors_m = np.concatenate([[], *(each.draped.errors_m for each in strokes)])
+    errors_m = np.sort(errors_m[np.isfinite(errors_m)])
+    error_m = max([_ERROR_CELLS * min(scene.terrain.cell_size), *errors_m[-_MOST_POINTS - 1 : -_MOST_POINTS]])
     remarks = " · ".join(notes(scene)) if scene.overlays or scene.colormap else None
     return {
-        "strokes": [_strokes(each, error_m) for each in scene_strokes(scene, Resources())],
+        "strokes": [_strokes(each, error_m) for each in strokes],
         "labels": labels,
         "legends": [_legend(scale) for scale in scene.color_scales],
         "notes": list(filter(None, [scene.caption, remarks, scene.credit])),
@@ -42,8 +45,6 @@ def figure_data(scene: Scene) -> dict[str, Any]:
 def _strokes(strokes: Strokes, error_m: float) -> dict[str, Any]:
     """Each segment's two ends as x and y, and its colour. The page lays them on its own mesh."""
     draped = strokes.draped
-    errors_m = np.sort(draped.errors_m[np.isfinite(draped.errors_m)])
-    error_m = max([error_m, *errors_m[-_MOST_POINTS - 1 : -_MOST_POINTS]])
     is_walked = draped.along_m <= strokes.end_m
     is_kept = (draped.errors_m > error_m) | ~np.roll(is_walked, -1)
     starts, ends = draped.segments(is_kept & is_walked)

@@ -34,7 +34,12 @@ def annotate(frame: Frame, resources: Resources, *, with_legend: bool, fade: boo
     """The frame with the scene's labels and texts. `with_legend` adds all that explains a figure."""
     scene, view = frame.staging()
     lettering = Lettering.for_picture(view.size, scene.font)
-    pieces = _laid_out(_corners(scene, view, lettering, with_legend), view.size, lettering.unit_px)
+    corners = _corners(scene, view, lettering, with_legend)
+    pieces = _laid_out(corners, view.size, lettering.unit_px)
+    if (scene.title or scene.credit) and len(pieces) < sum(map(len, corners)):
+        warnings.warn(
+            "The picture is too small for all its text and legends; some are left out.", stacklevel=1
+        )
     if vectors := tuple(each for each in scene.overlays if isinstance(each, Vector)):
         anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
         for label in place_labels(anchors, view, frame.depth, lettering, _boxes(pieces), fade=fade):
@@ -75,7 +80,7 @@ def _boxes(pieces: Sequence[_Piece]) -> np.ndarray:
 def notes(scene: Scene) -> list[str]:
     """What a reader must be told to read a figure rightly."""
     intervals = [each.interval_on(scene.terrain) for each in scene.overlays if isinstance(each, Contours)]
-    texts = [f"Contour interval {number_text(interval)} m" for interval in intervals]
+    texts = [f"Contours every {number_text(interval)} m, fewer where dense" for interval in intervals]
     if (factor := scene.terrain.exaggeration) != 1:
         texts.append(f"Vertical exaggeration {factor:.4g}×")
     return texts
@@ -93,9 +98,10 @@ def _corners(scene: Scene, view: View, lettering: Lettering, with_legend: bool) 
 
     is_oriented = with_legend and bool(scene.overlays or scene.title)
     arrow = bar = None
-    if is_oriented if scene.north_arrow is None else scene.north_arrow:
+    is_all_round = view.lens is not None and view.lens.name == "panorama"
+    if scene.north_arrow or (scene.north_arrow is None and is_oriented and not is_all_round):
         arrow = north_arrow(view, scene.terrain, lettering)
-    if is_oriented if scene.scale_bar is None else scene.scale_bar:
+    if scene.scale_bar or (scene.scale_bar is None and is_oriented):
         bar = scale_bar(view, scene.terrain, lettering)
     if scene.scale_bar and bar is None:
         warnings.warn("The scale varies across this picture, so it has no scale bar.", stacklevel=1)

@@ -22,7 +22,7 @@ from hexterra.scene.vector import Vector
 # In units of the text's size.
 _LEADERS, _MAP_LEADERS = (1.8, 3.4, 5.0, 6.6), (0.9, 2.4, -0.9)  # Upward from the feature.
 _HEIGHT, _PADDING, _HALO, _DOT, _WIDEST = 1.45, 0.3, 0.13, 0.25, 18.0
-_FADE = 1.2  # The gap over which a label gives way.
+_FADE = 0.8  # The gap over which a label gives way.
 _MOST_TRIED = 200  # Of the labels in sight. A picture has room for fewer.
 
 
@@ -91,7 +91,7 @@ def place_labels(
         boxes = _boxes(_text_width(text, lettering), positions) + np.tile(pixels[number] / unit, 2)
         free = freedom(boxes, obstacles, presences)
         # Of the free positions, the first that covers no other feature is best.
-        best = np.argmax(free * (1 + freedom(boxes[:, :1], dots, 1.0 * (tried != number))))
+        best = 0 if fade else np.argmax(free * (1 + freedom(boxes[:, :1], dots, 1.0 * (tried != number))))
         # The first half of a label's strength makes others give way, and only the second half shows. So two
         # labels that overlap are never both seen.
         strength = min(free[best], in_sight[number])
@@ -105,16 +105,18 @@ def place_labels(
 
 def draw_label(color: np.ndarray, alpha: np.ndarray | None, label: PlacedLabel, lettering: Lettering) -> None:
     """It lands between pixels if it must, so that it glides in a flight."""
-    fine, offset = _sprite(label.text, label.leader, label.side, lettering)
-    corner, factor = np.add(label.anchor, offset * lettering.unit_px), lettering.fineness
-    (left, top), (x, y) = (
-        np.ceil(corner).astype(int).tolist(),
-        np.rint(-corner % 1 * factor).astype(int).tolist(),
-    )
-    sprite = fine.reduce(factor, (x, y, fine.width, fine.height))
+    look = label.text, label.leader, label.side, lettering
+    corner = np.add(label.anchor, _sprite(*look)[1] * lettering.unit_px)
+    sprite = _reduced_sprite(look, *np.rint(-corner % 1 * lettering.fineness).astype(int).tolist())
     if label.opacity < 1:
-        sprite = Image.fromarray((np.asarray(sprite) * np.float32(label.opacity)).astype(np.uint8), "RGBa")
-    paste(color, alpha, sprite.convert("RGBA"), left, top)
+        sprite = Image.fromarray((np.asarray(sprite) * np.array([1, 1, 1, label.opacity])).astype(np.uint8))
+    paste(color, alpha, sprite, *np.ceil(corner).astype(int).tolist())
+
+
+@lru_cache(1024)
+def _reduced_sprite(look: tuple[str, float, int, Lettering], left: int, top: int) -> Image.Image:
+    fine = _sprite(*look)[0]
+    return fine.reduce(look[3].fineness, (left, top, fine.width, fine.height))
 
 
 def _boxes(width: float, positions: np.ndarray) -> np.ndarray:
@@ -142,7 +144,7 @@ def _text_width(text: str, lettering: Lettering) -> float:
 
 @lru_cache(128)
 def _sprite(text: str, leader: float, side: int, lettering: Lettering) -> tuple[Image.Image, np.ndarray]:
-    """A label at a sheet's fineness and premultiplied, and its corner from the anchor in units."""
+    """A label at a sheet's fineness, and its corner from the anchor in units."""
     boxes = _boxes(_text_width(text, lettering), np.array([[leader, side]]))[0]
     corner = boxes[:, :2].min(axis=0) - 0.3
     sheet = Sheet(lettering, *(boxes[:, 2:].max(axis=0) + 0.3 - corner), plate=False)
@@ -150,4 +152,4 @@ def _sprite(text: str, leader: float, side: int, lettering: Lettering) -> tuple[
     for width, color in ((0.15, (*PAPER[:3], 170)), (0.065, INK)):
         sheet.line([(-corner[0], first), (-corner[0], last)], width, color)
     sheet.text((left + _PADDING, top + 1.07), text, bold=True, halo=_HALO)
-    return sheet.image.convert("RGBa"), corner
+    return sheet.image, corner

@@ -166,11 +166,11 @@ def _word_blocks(
 
     count = sum(map(len, parts))
     row_bits = _NARROW_BITS if count <= 4**_NARROW_BITS else _WIDE_BITS
-    texels = np.zeros((-(-count >> row_bits), 1 << row_bits, 1), np.uint32)
-    np.concatenate(parts, out=texels.ravel()[:count])
+    parts.append(np.zeros(-count % (1 << row_bits), np.uint32))
+    texture = TextureSource(lambda: np.concatenate(parts).reshape(-1, 1 << row_bits, 1))
     return [
         *blocks,
-        OverlayWordsBlock(overlay_words=TextureSource(lambda: texels), overlay_row_bits=row_bits),
+        OverlayWordsBlock(overlay_words=texture, overlay_row_bits=row_bits),
     ]
 
 

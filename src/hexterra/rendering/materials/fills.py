@@ -23,7 +23,7 @@ from hexterra.terrain.overlay.lines import numbered_repeats
 CELL_UNITS = 8192  # Ends are whole numbers of these. They lie within a cell of the cell that lists them.
 _MOST_CELLS = 2048  # Along a side.
 _MOST_PIECES = 3_000_000  # That cutting long edges may add.
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 200_000
 
 
 @glsl_enum
@@ -57,27 +57,29 @@ def fill_grid(polygons: np.ndarray, colors: np.ndarray) -> FillGrid:
     corner_m = bounds[:2] - cell_m / 2
 
     starts, ends, owners = _pieces(polygons, corner_m, cell_m)
-    piece, cell = _cells_touched(starts, ends, counts[0])
-    keys = cell.astype(np.int64) * len(polygons) + owners[piece]
-    order = np.argsort(keys)
-    keys, piece, cell = keys[order], piece[order], cell[order]
-    is_last = np.diff(keys, append=-1) != 0
-    top, is_odd = _interiors(starts, ends, owners, keys[is_last], counts, len(polygons))
+    piece, cell = _cells_touched(starts, ends, owners, counts[0])
+    polygon = owners[piece]
+    is_last = np.append((cell[1:] != cell[:-1]) | (polygon[1:] != polygon[:-1]), True)
+    keys = cell[is_last].astype(np.int64) * len(polygons) + polygon[is_last]
+    top, is_odd = _interiors(starts, ends, owners, keys, counts, len(polygons))
 
     color_words = (colors @ np.array([1, 1 << 8, 1 << 16]) | FillFlag.IS_COLOR).astype(np.uint32)
+    flagged = color_words[polygon]
+    flagged[is_last] |= np.uint32(FillFlag.LAST_EDGE) + np.uint32(FillFlag.ODD_TO_THE_WEST) * is_odd
+    is_shown = polygon > top[cell]
+    piece, cell = piece[is_shown], cell[is_shown]
     edges = np.empty((len(piece), 3), np.uint32)
-    origins = (np.column_stack(np.divmod(cell, np.int32(counts[0]))[::-1]) - 1) * CELL_UNITS
-    for column, points in enumerate((starts, ends)):
-        edges[:, column] = (points[piece] - origins).astype("<u2").view("<u4")[:, 0]
-    edges[:, 2] = color_words[owners[piece]]
-    edges[is_last, 2] |= (FillFlag.LAST_EDGE + FillFlag.ODD_TO_THE_WEST * is_odd).astype(np.uint32)
+    edges[:, 2] = flagged[is_shown]
+    halves = edges.view("<u2")
+    for axis, index in enumerate(np.divmod(cell, np.int32(counts[0]))[::-1]):
+        halves[:, axis] = starts[piece, axis] - (index - 1) * CELL_UNITS
+        halves[:, 2 + axis] = ends[piece, axis] - (index - 1) * CELL_UNITS
 
-    is_shown = owners[piece] > top[cell]
     headers = np.zeros((counts.prod() + 1, 2), np.uint32)
-    headers[1:, 0] = 3 * np.bincount(cell[is_shown], minlength=counts.prod()).cumsum()
-    headers[:, 0] += headers.size
+    np.add.at(headers[1:, 0], cell, np.uint32(3))
+    headers[:, 0] = headers.size + headers[:, 0].cumsum(dtype=np.uint32)
     headers[:-1, 1] = np.append(color_words, np.uint32(0))[top]
-    return FillGrid([headers.ravel(), edges[is_shown].ravel()], corner_m, cell_m, counts)
+    return FillGrid([headers.ravel(), edges.ravel()], corner_m, cell_m, counts)
 
 
 def _pieces(polygons: np.ndarray, corner_m: np.ndarray, cell_m: float) -> tuple[np.ndarray, ...]:
@@ -101,14 +103,21 @@ def _pieces(polygons: np.ndarray, corner_m: np.ndarray, cell_m: float) -> tuple[
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _cells_touched(starts: np.ndarray, ends: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    """A piece's number and a cell's, for each of the up to four cells that its bounds reach into."""
+def _cells_touched(
+    starts: np.ndarray, ends: np.ndarray, owners: np.ndarray, columns: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A piece's number and a cell's, for each of the up to four cells that its bounds reach into.
+
+    They are in order of the cell, and then of the polygon.
+    """
     low, high = np.minimum(starts, ends) // CELL_UNITS, np.maximum(starts, ends) // CELL_UNITS
     pieces, cells = [], []
     for step in np.ndindex(2, 2):
         pieces.append(np.flatnonzero((high - low >= step).all(axis=1)).astype(np.int32))
         cells.append((low[pieces[-1], 1] + step[1]) * int(columns) + low[pieces[-1], 0] + step[0])
-    return np.concatenate(pieces), np.concatenate(cells)
+    piece, cell = np.concatenate(pieces), np.concatenate(cells)
+    order = np.lexsort((owners[piece], cell))
+    return piece[order], cell[order]
 
 
 def _interiors(

@@ -25,9 +25,10 @@ from hexterra.terrain.overlay.lines import clipped_lines
 from hexterra.terrain.overlay.vectors import LINES, POINTS, POLYGONS
 
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
-_ERROR_PX = 0.5  # How far a line may move as its points are thinned out.
+_STILL_ERROR_PX, _FLIGHT_ERROR_PX = 0.3, 0.8  # How far a line may move as its points are thinned out.
 _STEP_CELLS = 0.25
-_SEGMENTS_AT_ONCE = 100_000
+_MOST_ADDED = 400_000  # Points, to follow the ground between those of an overlay.
+_POINTS_AT_ONCE = 100_000
 
 
 @glsl_enum
@@ -68,7 +69,8 @@ class GroundLines(Feature):
     def draw_overlay(self, picture: Texture) -> Texture:
         frame, scene = self.frame, self.frame.scene
         strokes = scene_strokes(scene, frame.resources)
-        parts = [_segments(each, frame.view, frame.settings.line_scale) for each in strokes]
+        error_px = _FLIGHT_ERROR_PX if frame.settings.cache else _STILL_ERROR_PX
+        parts = [_segments(each, frame.view, frame.settings.line_scale, error_px) for each in strokes]
         if not sum(map(len, parts)):
             return picture
         painted, canvas = frame.resources.get(_canvas, frame.view.size)
@@ -76,10 +78,8 @@ class GroundLines(Feature):
         copy(picture, painted)
         bias = LineBlock(line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size))
         blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
-        for part in parts:
-            for start in range(0, len(part), _SEGMENTS_AT_ONCE):
-                segments = part[start : start + _SEGMENTS_AT_ONCE]
-                draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
+        for segments in filter(len, parts):
+            draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
         return painted
 
 
@@ -95,9 +95,9 @@ class SurfaceKey:
         """`more` must be equal too."""
         return SurfaceKey((scene.terrain, scene.water_surface, *more), scene)
 
-    def drape(self, places: np.ndarray, lines: np.ndarray) -> DrapedLines:
-        """See `drape_lines`."""
-        step_m = _STEP_CELLS * min(self.scene.terrain.cell_size)
+    def drape(self, places: np.ndarray, lines: np.ndarray, length_m: float = 0) -> DrapedLines:
+        """See `drape_lines`. `length_m` is that of all the overlay's lines."""
+        step_m = max(_STEP_CELLS * min(self.scene.terrain.cell_size), length_m / _MOST_ADDED)
         return drape_lines(places, lines, step_m, partial(surface_z, self.scene))
 
 
@@ -123,7 +123,7 @@ def scene_strokes(scene: Scene, resources: Resources) -> list[Strokes]:
 def _draped_track(surface: SurfaceKey) -> DrapedLines | None:
     lines = clipped_lines(surface.scene.track.lines, surface.scene.terrain)
     numbers = np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    return surface.drape(np.concatenate(lines), numbers) if lines else None
+    return surface.drape(np.concatenate(lines), numbers, surface.scene.track.length_m) if lines else None
 
 
 def _vector_strokes(vector: Vector, surface: SurfaceKey) -> list[Strokes]:
@@ -133,43 +133,44 @@ def _vector_strokes(vector: Vector, surface: SurfaceKey) -> list[Strokes]:
     terrain = surface.scene.terrain
     features, half_m = vector.on(terrain), np.divide(terrain.size, 2)
     by_feature = vector.feature_colors(terrain, vector.color)
-    strokes = []
+    length_m, strokes = shapely.length(features.geometries).sum(), []
     for dimension in (POLYGONS, LINES, POINTS):
         parts, owners = features.parts(dimension)
         colors = np.tile(rgba(vector.color), (len(parts), 1)) if dimension == POLYGONS else by_feature[owners]
         parts, colors = parts[colors[:, 3] > 0], colors[colors[:, 3] > 0] / 255
-        if dimension == POINTS:
-            places, lines = shapely.get_coordinates(parts).repeat(2, axis=0), np.arange(2 * len(parts)) // 2
-        else:
-            places, lines, owners = _line_places(parts, half_m)
-            colors = colors[owners]
-        if len(places):
-            style = (
-                (1.3 * vector.width + 2, Rim.WHITE) if dimension == POINTS else (vector.width / 2, Rim.NONE)
-            )
-            opacity = 1 if dimension == POLYGONS and (vector.fill or vector.column) else vector.opacity
-            strokes.append(Strokes(surface.drape(places, lines), colors * (1, 1, 1, opacity), *style))
+        if dimension != POLYGONS or not (vector.fill or vector.column):
+            colors[:, 3] *= vector.opacity
+        style = (1.3 * vector.width + 2, Rim.WHITE) if dimension == POINTS else (vector.width / 2, Rim.NONE)
+        batches = np.cumsum(shapely.get_num_coordinates(parts)) // _POINTS_AT_ONCE
+        for batch in (batches == number for number in np.unique(batches)):
+            places, lines, owners = _line_places(parts[batch], half_m)
+            if len(places):
+                strokes.append(Strokes(surface.drape(places, lines, length_m), colors[batch][owners], *style))
     return strokes
 
 
 def _line_places(parts: np.ndarray, half_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The places of lines or outlines within the terrain, the line of each, and each line's part."""
+    """The places of points, lines or outlines on the terrain, the line of each, and each line's part."""
     import shapely
 
-    is_polygon = shapely.get_dimensions(parts) == POLYGONS
-    lines = np.where(is_polygon, shapely.boundary(parts), parts)
+    if (dimension := shapely.get_dimensions(parts[0])) == POINTS:
+        numbers = np.arange(len(parts))
+        return shapely.get_coordinates(parts).repeat(2, axis=0), numbers.repeat(2), numbers
+    lines = shapely.boundary(parts) if dimension == POLYGONS else parts
     is_cut = (np.abs(shapely.bounds(lines)) > np.tile(half_m, 2)).any(axis=1)
     lines[is_cut] = shapely.clip_by_rect(lines[is_cut], *-half_m, *half_m)
     lines, owners = shapely.get_parts(lines, return_index=True)
     return *shapely.get_coordinates(lines, return_index=True), owners
 
 
-def _segments(strokes: Strokes, view: View, scale: float) -> np.ndarray:
+def _segments(strokes: Strokes, view: View, scale: float, error_px: float) -> np.ndarray:
     """`_SEGMENT` records, with as few points as keep the lines in place. Their ends are from the eye."""
     draped = strokes.draped
     points = draped.points - view.eye[:, None]
-    distances_m = np.sqrt(np.einsum("ij,ij->j", points, points)) - draped.reaches_m
-    is_kept = draped.errors_m > _ERROR_PX * view.pixel_m(distances_m * view.least_cosine)
+    distances_m = np.sqrt(np.einsum("ij,ij->j", points, points), dtype=np.float32) - draped.reaches_m
+    is_kept = draped.errors_m > float(error_px * view.pixel_m(1.0)) * (
+        1 if view.orthographic else distances_m
+    )
     if (last := np.searchsorted(draped.along_m, strokes.end_m)) < len(is_kept):
         # The last point moves back along its segment, to the very place reached.
         is_kept[max(last - 1, 0) : last + 1], is_kept[last + 1 :] = True, False

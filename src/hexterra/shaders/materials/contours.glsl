@@ -1,19 +1,37 @@
-// Contour lines, as wide in the picture on every slope.
+// Contour lines, as wide in the picture on every slope. A page would squeeze them where the ground is seen
+// edge-on, so pages leave them out, and they are drawn for each pixel.
 
-const float HEAVY_WIDTH = 2.2;  // Of every fifth line, over that of the others.
+#include <ContoursBlock>
 
-// The coverage of the lines at multiples of an interval. They fade out before they would crowd together.
-float line_coverage(float elevation_m, float rise_m, float interval_m, float width, float thin_width) {
-    // Level ground at a round elevation, such as the sea, lies just below its contour.
-    float steps = elevation_m / interval_m - 1e-4, spacing = interval_m / rise_m;
-    float from_line = abs(steps - round(steps)) * spacing;
-    float covered = min(from_line + 0.5, 0.5 * width) - max(from_line - 0.5, -0.5 * width);
-    return max(covered, 0.0) * smoothstep(2.5, 6.0, spacing / max(thin_width, 0.5));
-}
+#if CONTOURS
+// Every line, every fifth and every 25th: their intervals, their widths, and the room that each needs.
+const vec3 CONTOUR_STEPS = vec3(1.0, 5.0, 25.0), CONTOUR_WIDTHS = vec3(1.0, 2.2, 2.2), CONTOUR_ROOM = vec3(1.0, 1.5, 1.5);
 
 // `rise_m` is the change in elevation over one pixel, and `width` is in pixels.
 float contour_coverage(float elevation_m, float rise_m, float interval_m, float width) {
-    float thin = line_coverage(elevation_m, rise_m, interval_m, width, width);
-    float heavy = line_coverage(elevation_m, rise_m, 5.0 * interval_m, HEAVY_WIDTH * width, 1.5 * width);
-    return max(max(thin, heavy), line_coverage(elevation_m, rise_m, 25.0 * interval_m, HEAVY_WIDTH * width, 1.5 * width));
+    // Level ground at a round elevation, such as the sea, lies just below its contour.
+    vec3 steps = (elevation_m / interval_m - 1e-4) / CONTOUR_STEPS, spacing = interval_m / rise_m * CONTOUR_STEPS;
+    vec3 from_line = abs(steps - round(steps)) * spacing, widths = width * CONTOUR_WIDTHS;
+    vec3 covered = clamp(0.5 * widths + 0.5 - from_line, vec3(0.0), min(widths, 1.0));
+    // Lines fade out before they would crowd together.
+    covered *= clamp((spacing / (max(width, 0.5) * CONTOUR_ROOM) - 3.0) / 2.5, 0.0, 1.0);
+    return max(covered.x, max(covered.y, covered.z));
 }
+
+// Right by the eye, neighbouring pixels round to the same elevation. The smooth slope's rise then stands in.
+float contour_rise_m(float elevation_m, float smooth_rise_m) {
+    return max(length(vec2(dFdx(elevation_m), dFdy(elevation_m))), 0.3 * smooth_rise_m + 1e-9);
+}
+
+// A linear colour with all the scene's contours on it. `light` multiplies their own colours.
+vec3 with_contours(vec3 color, vec3 light, float elevation_m, float rise_m) {
+    // Mixing square roots is close to mixing in sRGB, in which a thin line keeps its weight.
+    vec3 root = sqrt(color);
+    for (int i = 0; i < CONTOURS; i++) {
+        vec2 style = contour_interval_and_width[i];
+        float covered = contour_color[i].a * contour_coverage(elevation_m, rise_m, style.x, style.y);
+        root = mix(root, sqrt(contour_color[i].rgb * light), covered);
+    }
+    return root * root;
+}
+#endif

@@ -1,8 +1,10 @@
 // Finds the top polygon at a point. rendering/materials/fills.py describes the words.
 
+#include <FillsBlock>
 #include <FillFlag>
 #include "materials/overlay_words.glsl"
 
+#if FILLS
 const float CELL_UNITS = 8192.0;
 
 // From the middle of the cell, in cells.
@@ -51,3 +53,4 @@ vec4 fill_color(ivec3 grid, vec2 place, vec2 first_axis, vec2 second_axis) {
     } while (++count < 4);
     return vec4(linear_from_srgb(sum.rgb / max(sum.a, 1.0)), sum.a / 4.0);
 }
+#endif

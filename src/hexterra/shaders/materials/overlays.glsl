@@ -1,7 +1,6 @@
 // What lies over the layers: a colour map, a drape, rasters, filled polygons and contours.
 
 #include <ColormapBlock>
-#include <ContoursBlock>
 #include <DrapeBlock>
 #include <FillsBlock>
 #include <RastersBlock>
@@ -26,11 +25,13 @@ float luma(vec3 color) {
     return dot(color, vec3(0.3, 0.5, 0.2));
 }
 
+#if COLORMAP
 // It shows the measured surface alone, so nothing of the layers is left.
 Cover colormap_cover(GroundPoint point) {
     vec3 albedo = scale_color(0, scale_index(colormap_scale, point.elevation_m));
     return Cover(Material(albedo, point.normal, 1.0, 1.0), 1.0, 1.0, vec3(1.0), Relief(vec3(0.0), 0.0, 0.0), 0.0);
 }
+#endif
 
 void add_drape(inout Cover cover, GroundPoint point) {
     vec2 uv = point.post * drape_uv_scale + drape_uv_offset;
@@ -85,17 +86,9 @@ void add_data(inout Cover cover, GroundPoint point) {
         paint(cover, point, color.rgb, color.a * fill_cell_and_opacity[i].y, 1.0);
     }
 #endif
-#if CONTOURS
-    // Right by the eye, neighbouring pixels round to the same elevation. The smooth slope then stands in.
+#if CONTOURS && !defined(FILLING_PAGES)
     float smooth_rise_m = length(vec2(footprint.minor_axis.z, footprint.major_axis.z)) / exaggeration;
-    float elevation_m = DIFFERENTIABLE_ELEVATION(point);
-    float rise_m = max(length(vec2(dFdx(elevation_m), dFdy(elevation_m))), 0.3 * smooth_rise_m + 1e-9);
-    for (int i = 0; i < CONTOURS; i++) {
-        vec2 style = contour_interval_and_width[i];
-        float covered = contour_color[i].a * contour_coverage(point.elevation_m, rise_m, style.x, style.y);
-        // Mixing square roots is close to mixing in sRGB, in which a thin line keeps its weight.
-        vec3 root = mix(sqrt(cover.material.albedo), sqrt(contour_color[i].rgb), covered);
-        cover.material.albedo = root * root;
-    }
+    float rise_m = contour_rise_m(DIFFERENTIABLE_ELEVATION(point), smooth_rise_m);
+    cover.material.albedo = with_contours(cover.material.albedo, vec3(1.0), point.elevation_m, rise_m);
 #endif
 }

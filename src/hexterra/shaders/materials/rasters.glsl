@@ -1,8 +1,11 @@
 // Colours a raster's values. rendering/materials/rasters.py describes its words.
 
+#include <ColormapBlock>
+#include <RastersBlock>
 #include "materials/ground_point.glsl"
 #include "materials/overlay_words.glsl"
 
+#if RASTERS || COLORMAP
 const uint NO_DATA = 0xFFFFFFFFu;
 
 // `scale` holds the centre's value, and the colours for each unit below it and above it. Its twin is
@@ -43,3 +46,4 @@ vec4 raster_color(ivec4 words, ivec2 size, vec3 scale, vec2 place, float footpri
     float blur = has_classes ? 1e-6 : min(footprint_texels, 1.0);
     return vec4(scale_color(words.y, index), clamp(0.5 + (known - 0.5) / blur, 0.0, 1.0) * on_raster(place / vec2(size)));
 }
+#endif

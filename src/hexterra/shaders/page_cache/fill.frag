@@ -1,5 +1,6 @@
 // Evaluates the ground's material at each texel of a page.
 
+#define FILLING_PAGES
 #include <ElevationBlock>
 #include "materials/material.glsl"
 #include "page_cache/page.glsl"

@@ -9,9 +9,10 @@
 #include "common/read_gbuffer.glsl"
 #include "lighting/shadows.glsl"
 #include "lighting/write_pixel.glsl"
+#include "materials/contours.glsl"
 #include "page_cache/texel.glsl"
 #include "page_cache/addressing.glsl"
-#include "terrain/grid.glsl"
+#include "terrain/sampling.glsl"
 
 // Blends up to two levels. A page that this frame did not ask for gives way to the next coarser one.
 void read_pages(vec3 point_eye, float footprint_m, out vec4 color, out vec4 surface) {
@@ -57,6 +58,11 @@ void main() {
     Material material = unpack_material(color, surface);
     float specular = HAS_GLOSS ? ggx_specular(normalize(material.normal), pixel.direction, material.roughness) : 0.0;
     vec3 radiance = evaluate_lighting(material, specular, light_visibility(post_under(pixel.point_eye), pixel.point_eye, 0.0));
+#endif
+#if CONTOURS
+    float elevation_m = read_elevation(post_under(pixel.point_eye), pixel.size_m, false).x;
+    vec3 on_level_ground = evaluate_lighting(Material(vec3(1.0), vec3(0.0, 0.0, 1.0), 1.0, 1.0), 0.0, vec2(1.0));
+    radiance = with_contours(radiance, on_level_ground, elevation_m, contour_rise_m(elevation_m, 0.0));
 #endif
     write_radiance(mix(block.rgb, radiance, haze_transmittance(haze, pixel.point_eye, pixel.direction, pixel.distance_m)));
 }

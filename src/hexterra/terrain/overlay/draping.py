@@ -7,7 +7,6 @@ import numpy as np
 
 from hexterra.terrain.overlay.lines import numbered_repeats
 
-_MOST_ADDED = 400_000  # Points, to follow the ground between a line's own.
 _LEVELS = 7  # Every 2^this-th point is always kept.
 
 
@@ -44,13 +43,12 @@ def drape_lines(
     steps = np.diff(places, axis=0, append=places[-1:])
     steps[np.diff(lines, append=-1) != 0] = 0
     lengths_m = np.hypot(*steps.T)
-    cuts = (lengths_m / max(step_m, lengths_m.sum() / _MOST_ADDED)).astype(int) + 1
+    cuts = (lengths_m / step_m).astype(int) + 1
     source, number = numbered_repeats(cuts)
     shares = number / cuts[source]
     places = places[source] + steps[source] * shares[:, None]
     along_m = (np.cumsum(lengths_m) - lengths_m)[source] + lengths_m[source] * shares
     z, lines = surface_z(places), lines[source].astype(np.int32)
-    del steps, source, number, shares  # For millions of points, these would add much to the peak memory.
 
     is_known = np.isfinite(z)
     runs = np.cumsum((np.diff(lines, prepend=-1) != 0) | ~is_known, dtype=np.int32)[is_known]

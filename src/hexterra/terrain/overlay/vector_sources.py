@@ -37,11 +37,13 @@ class VectorLayer:
     Attributes:
         bounds: NaN if it has no geometry.
         read: Gives at least the features that reach into a box, or with None all of them.
+        unreadable: How many features are known to have no geometry, or one that makes no sense.
     """
 
     crs: str | None
     bounds: Box
     read: Callable[[Box | None], Table]
+    unreadable: int = 0
 
 
 @contextmanager
@@ -122,7 +124,9 @@ def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
 def _layer_in_memory(crs: Any, table: Table) -> VectorLayer:
     is_empty = not shapely.get_num_coordinates(table[0]).any() if len(table[0]) else True
     bounds = np.full(4, np.nan) if is_empty else shapely.total_bounds(table[0])
-    return VectorLayer(parse_crs(crs), tuple(bounds), lambda box: table)
+    return VectorLayer(
+        parse_crs(crs), tuple(bounds), lambda box: table, int(shapely.is_missing(table[0]).sum())
+    )
 
 
 def _layer_on_disk(name: str, layer: str) -> VectorLayer:

@@ -4,6 +4,7 @@ shapely, pyproj and pyogrio are imported where they are used, so that a scene wi
 """
 
 import os
+import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -113,6 +114,10 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
             layers = [replace(each, crs=parse_crs(crs)) for each in layers]
         is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
         tables = [table for each in layers if (table := _placed(each, terrain, name, is_gps))]
+    if unreadable := sum(each.unreadable for each in layers):
+        warnings.warn(
+            f"{name}: {unreadable} of its features have no geometry that can be read.", stacklevel=2
+        )
     if not tables:
         extents = extents_text(layers[0].bounds, layers[0].crs, terrain)
         raise InputError(
