@@ -28,6 +28,7 @@ from .scene.model import Model as Model
 from .scene.overlays import Drape as Drape
 from .scene.overlays import Mask as Mask
 from .scene.overlays import Raster as Raster
+from .scene.scatter import Scatter as Scatter
 from .scene.sun import Sun as Sun
 from .scene.track import Track as Track
 from .scene.vector import Contours as Contours

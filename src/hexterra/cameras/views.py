@@ -128,8 +128,8 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     if isinstance(camera, str):
         camera = _named(scene, camera)
     elif isinstance(camera, Placement):
-        camera = Camera(*camera.pose(scene.terrain, scene.water_surface, scene.bend))
-    check_eye(scene.terrain, scene.water_surface, camera.eye)
+        camera = Camera(*camera.pose(scene.terrain, scene.water_surface, scene.bend, scene.height_at))
+    check_eye(scene.terrain, scene.height_at, scene.water_surface, camera.eye)
     return camera
 
 

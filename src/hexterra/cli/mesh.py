@@ -16,7 +16,7 @@ from hexterra.terrain.reading.options import TERRAIN_OPTIONS
 
 _GROUND = take(
     dict(SCENE_OPTIONS),
-    ["style", "drape", "drape_bands", "colormap", "color_range", "water", *OVERLAY_SHORTCUTS],
+    ["style", "drape", "drape_bands", "colormap", "color_range", "water", "detail", *OVERLAY_SHORTCUTS],
 )
 
 

@@ -22,6 +22,7 @@ Mat3 = Annotated[Any, "mat3"]
 Mat4 = Annotated[Any, "mat4"]
 Sampler = Annotated[Any, "sampler2D"]  # A texture, or a `TextureSource`.
 UintSampler = Annotated[Any, "usampler2D"]
+ShadowSampler = Annotated[Any, "sampler2DShadow"]
 MapSampler = Annotated[Any, "MAP_SAMPLER"]  # See shaders/materials/sample_map.glsl.
 Define = Annotated[int, "#define"]  # Compiled in. Its default holds when the block is not given.
 

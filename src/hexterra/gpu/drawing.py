@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import moderngl
@@ -18,8 +19,13 @@ from hexterra.gpu.textures import Target, Texture, blank_texture, write
 BLOCK_PIXELS = 4
 """The side of the blocks of pixels that a full-screen pass can be confined to."""
 
+Faces = tuple[tuple[int, int, int], ...]
+QUAD: Faces = ((0, 1, 2), (1, 3, 2))
+FAN: Faces = tuple((4, first, second) for first, second in pairwise([0, 1, 2, 5, 8, 7, 6, 3, 0]))
+"""What the tessellator makes of a quad with factors of 2, on 3 × 3 vertices."""
+
 _BATCHES_TO_FLUSH = 16
-_MOST_FANS, _FANS_ACROSS, _FANS_TO_FLUSH = 2**15, 256, 2048
+_MOST_RECORDS, _RECORDS_ACROSS, _COPIES_TO_FLUSH = 2**15, 256, 2048
 _BLOCK = np.dtype([("block_centre", "f4", 2)])
 
 
@@ -29,15 +35,20 @@ class FullscreenBlock(Block):
     fullscreen_depth: Float  # From 0 to 1, for the depth test.
 
 
-class FanBlock(Block):
-    FANS_ACROSS: Define = _FANS_ACROSS
-    fan_records: UintSampler
+class RecordBlock(Block):
+    RECORDS_ACROSS: Define = _RECORDS_ACROSS
+    records: UintSampler
 
 
 class VertexBuffer:
-    """A record array on the GPU. Each field feeds the attribute of the same name."""
+    """A record array on the GPU. Each field feeds the attribute of the same name.
 
-    def __init__(self, records: np.ndarray) -> None:
+    With `faces` it is indexed. Without, each three records are a triangle.
+    """
+
+    def __init__(self, records: np.ndarray, faces: np.ndarray | None = None) -> None:
+        self.indices = None if faces is None else context().buffer(faces.astype(np.uint32))
+        self.triangles = (len(records) if faces is None else faces.size) // 3
         self.fields = records.dtype
         self.buffer = context().buffer(np.ascontiguousarray(records).view(np.uint8))
         self.vertex_arrays: dict[Any, moderngl.VertexArray] = {}
@@ -132,32 +143,38 @@ def draw_patches(
             llvmpipe.flush(target)
 
 
-def draw_fans(target: Target, stages: tuple[str, ...], blocks: Blocks, patches: np.ndarray) -> None:
-    """Draw what the tessellator makes of factors of 2, as one mesh. Each record is 12 numbers."""
-    texture, indices = _fan_storage()
-    for start in range(0, len(patches), _MOST_FANS):
-        records = patches[start : start + _MOST_FANS].view(np.uint32)
-        texels = np.zeros((math.ceil(len(records) / 12 / _FANS_ACROSS), 3 * _FANS_ACROSS, 4), np.uint32)
-        texels.ravel()[: len(records)] = records
+def draw_copies(
+    target: Target, stages: tuple[str, ...], blocks: Blocks, records: np.ndarray, faces: Faces, flags: int = 0
+) -> None:
+    """Draw a small mesh for each record of 12 numbers, as one mesh. That is much quicker than instancing.
+
+    The vertex stage finds its copy from its index, and the copy's record with shaders/common/records.glsl.
+    """
+    texture, indices, corners = _record_texture(), _copied_faces(faces), 3 * len(faces)
+    for start in range(0, len(records), _MOST_RECORDS):
+        numbers = records[start : start + _MOST_RECORDS].view(np.uint32).ravel()
+        texels = np.zeros((math.ceil(len(numbers) / 12 / _RECORDS_ACROSS), 3 * _RECORDS_ACROSS, 4), np.uint32)
+        texels.ravel()[: len(numbers)] = numbers
         write(texture, texels)
-        program = use_program(stages, blocks.plus(FanBlock(fan_records=texture)))
-        _set_state(target, "<", CULL)
+        program = use_program(stages, blocks.plus(RecordBlock(records=texture)))
+        _set_state(target, "<", flags)
         if indices not in program.vertex_arrays:
             program.vertex_arrays[indices] = context().vertex_array(program.linked, [], indices)
-        for first in range(0, len(records) // 12, _FANS_TO_FLUSH):
-            count = min(len(records) // 12 - first, _FANS_TO_FLUSH)
-            program.vertex_arrays[indices].render(moderngl.TRIANGLES, vertices=24 * count, first=24 * first)
+        for first in range(0, len(numbers) // 12, _COPIES_TO_FLUSH):
+            count = min(len(numbers) // 12 - first, _COPIES_TO_FLUSH)
+            program.vertex_arrays[indices].render(moderngl.TRIANGLES, corners * count, corners * first)
             llvmpipe.flush(target)
 
 
 @cache
-def _fan_storage() -> tuple[Texture, moderngl.Buffer]:
-    rim = np.array([0, 1, 2, 5, 8, 7, 6, 3])
-    fan = np.column_stack([np.full(8, 4), rim, np.roll(rim, -1)]).ravel()
-    indices = (9 * np.arange(_MOST_FANS)[:, None] + fan).astype(np.uint32)
-    return blank_texture((3 * _FANS_ACROSS, _MOST_FANS // _FANS_ACROSS), 4, "uint32"), context().buffer(
-        indices
-    )
+def _record_texture() -> Texture:
+    return blank_texture((3 * _RECORDS_ACROSS, _MOST_RECORDS // _RECORDS_ACROSS), 4, "uint32")
+
+
+@cache
+def _copied_faces(faces: Faces) -> moderngl.Buffer:
+    firsts = (np.max(faces) + 1) * np.arange(_MOST_RECORDS)
+    return context().buffer((firsts[:, None] + np.ravel(faces)).astype(np.uint32))
 
 
 def draw_mesh(
@@ -166,15 +183,15 @@ def draw_mesh(
     blocks: Blocks,
     corners: VertexBuffer,
     instances: np.ndarray,
-    ranges: Sequence[tuple[int, int]],
+    ranges: Sequence[tuple[int, int]] = (),
 ) -> None:
-    """Draw each (start, stop) range of two-sided triangles for each instance, tessellated if a stage asks."""
+    """Draw all or (start, stop) ranges of two-sided triangles for each instance. A stage may tessellate."""
     program = use_program(stages, blocks)
     _set_state(target, "<")
     context().patch_vertices = 3
     mode = moderngl.PATCHES if any(name.endswith(".tese") for name in stages) else moderngl.TRIANGLES
     array = _vertex_array(program, corners, instances)
-    for start, stop in ranges:
+    for start, stop in ranges or [(0, corners.triangles)]:
         array.render(mode, vertices=3 * (stop - start), first=3 * start, instances=len(instances))
 
 
@@ -203,7 +220,7 @@ def _vertex_array(
     arrays, key = (mesh or program).vertex_arrays, (mesh and program, streamed is not None and streamed.dtype)
     if key not in arrays:
         content = [(buffer, *_layout(fields, step, program)) for buffer, fields, step in bindings]
-        arrays[key] = context().vertex_array(program.linked, content)
+        arrays[key] = context().vertex_array(program.linked, content, mesh and mesh.indices)
     return arrays[key]
 
 

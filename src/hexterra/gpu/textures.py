@@ -31,6 +31,7 @@ class TextureSource:
     _: KW_ONLY
     srgb: bool = False
     mipmaps: bool = False
+    blend_levels: bool = True
     repeat: bool = False
     anisotropic: bool = False
 
@@ -52,6 +53,8 @@ class TextureSource:
         texture.repeat_x = texture.repeat_y = self.repeat
         if self.mipmaps:
             texture.build_mipmaps()
+        if not self.blend_levels:
+            texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         if self.anisotropic:
             texture.anisotropy = 16
         return texture
@@ -90,7 +93,12 @@ def depth_buffer(size: tuple[int, int]) -> moderngl.Renderbuffer:
     return context().depth_renderbuffer(size)
 
 
-def target(*colors: Texture, depth: moderngl.Renderbuffer | None = None) -> Target:
+def shadow_texture(size: tuple[int, int]) -> Texture:
+    """A depth texture. A read gives the share of four texels that are no nearer than a given depth."""
+    return context().depth_texture(size)
+
+
+def target(*colors: Texture, depth: moderngl.Renderbuffer | Texture | None = None) -> Target:
     """Somewhere to draw."""
     return context().framebuffer(colors, depth)
 

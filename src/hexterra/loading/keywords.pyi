@@ -11,6 +11,7 @@ from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.layer import Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Raster
+from hexterra.scene.scatter import Scatter
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
 from hexterra.scene.vector import Contours, Vector
@@ -68,6 +69,8 @@ class _Shared(ExportKeywords, ModelKeywords, total=False):
         | Sequence[float | bool | str | PathLike[str] | Water]
         | None
     )
+    detail: float | None
+    scatter: Sequence[Scatter]
     models: Sequence[Model]
     shadows: bool
     occlusion: bool

@@ -129,4 +129,4 @@ def _terrain(table: dict[str, Any], options: dict[str, Any], check: RasterCheck 
 
 
 def _camera(scene: Scene, placement: Placement, **lens: Any) -> Camera:
-    return Camera(*placement.pose(scene.terrain, scene.water_surface, scene.bend), **lens)
+    return Camera(*placement.pose(scene.terrain, scene.water_surface, scene.bend, scene.height_at), **lens)

@@ -38,7 +38,9 @@ class Frame:
         depth: float32 (H, W): metres along the view axis, and inf for the sky.
         triangles: How many the tessellator made.
         normal: float32 (H, W, 3) in world space, without the materials' bumps, and 0 for the sky.
-        layer: uint8 (H, W): the strongest layer's number; 255 sky, 254 water, 253 model, 252 wall.
+        layer: uint8 (H, W): the strongest layer's number; 255 sky, 254 water, 253 model, 252 wall,
+            and from 240 conifer, broadleaf, shrub, boulder and grass.
+        instance: uint32 (H, W): each object's number, which is the same in every view; 0 for none.
         alpha: uint8 (H, W), if the background is transparent. `color` is not multiplied by it.
         linear: float32 (H, W, 3): the exposed light before the tone curve, multiplied by any alpha.
         draw_linear: Draws that, for a frame that was not asked to hold it.
@@ -64,6 +66,7 @@ class Frame:
     draw_linear: Callable[[], np.ndarray] | None = None
     scene: Scene | None = None
     is_band: bool = False
+    instance: np.ndarray | None = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """The colour, so that matplotlib and others take a frame as a picture."""
@@ -96,7 +99,7 @@ class Frame:
             x, y = map(np.asarray, self.georeference.locate(x, y))
         above = check_coordinates("lon and height", x + y, height)[1] * scene.terrain.exaggeration
         points = np.stack(np.broadcast_arrays(x, y, above), axis=-1)
-        points[..., 2] += surface_z(scene, points)
+        points[..., 2] += surface_z(scene, points, stones=True)
         pixels, shares = share_in_sight(view, self.depth, points.reshape(-1, 3))
         return _shaped(points.shape[:-1], *(pixels - 0.5).T, shares > IN_SIGHT)
 

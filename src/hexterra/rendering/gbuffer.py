@@ -3,9 +3,10 @@
 | Image   | Format  | Holds                                                              |
 |---------|---------|--------------------------------------------------------------------|
 | depth   | R32F    | Metres along the view axis, or `SKY_DEPTH_M`                       |
-| surface | RGBA8   | The `Kind`, and two bytes for the shader of that kind              |
+| surface | RGBA8   | The `Kind`, and three bytes for the shader of that kind            |
 | normal  | RGBA32F | Models only: the normal, and how far the surface may stand off it  |
-| color   | RGBA8   | Models only: the square root of the albedo, and the roughness      |
+| color   | RGBA8   | Objects only: the square root of the albedo, and one more byte     |
+| numbers | R32UI   | Objects only: each one's number                                    |
 """
 
 from enum import IntEnum
@@ -13,7 +14,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, glsl_enum
+from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, UintSampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen
 from hexterra.gpu.llvmpipe import flush, profile
 from hexterra.gpu.textures import Target, Texture, blank_texture, depth_buffer, read, target
@@ -29,6 +30,7 @@ class Kind(IntEnum):
     NEAR_GROUND = 2
     WALL = 3
     WATER = 4
+    SCATTER = 7
     MODEL = 8  # And one more for each further material.
     SKY = 255
 
@@ -41,6 +43,11 @@ class GBufferBlock(Block):
 class ModelGBufferBlock(Block):
     gbuffer_normal: Sampler
     gbuffer_color: Sampler
+
+
+class ObjectGBufferBlock(Block):
+    object_colors: Sampler
+    object_numbers: UintSampler
 
 
 class KindBlock(Block):
@@ -59,6 +66,7 @@ class GBuffer:
 
     Attributes:
         kinds: Those other than the sky that it may hold. A feature adds its own when it is made.
+        keeps_detail: Set by a feature whose shader reads the surface image's other bytes.
         geometry: What the geometry pass draws into.
     """
 
@@ -77,6 +85,7 @@ class GBuffer:
         self.geometry = self._both
         self.picture = blank_texture(size, 4, "uint8", bilinear=True)
         self.kinds: set[int] = set()
+        self.keeps_detail = False
         self._targets: dict[tuple[Texture, ...], Target] = {}
 
     @cached_property
@@ -84,8 +93,34 @@ class GBuffer:
         """What only models write."""
         return ModelGBufferBlock(
             gbuffer_normal=blank_texture(self.size, 4, "float32"),
-            gbuffer_color=blank_texture(self.size, 4, "uint8"),
+            gbuffer_color=self.colors,
         )
+
+    @cached_property
+    def colors(self) -> Texture:
+        """The albedo of models and scattered objects."""
+        return blank_texture(self.size, 4, "uint8")
+
+    @cached_property
+    def numbers(self) -> Texture:
+        """Their numbers."""
+        return blank_texture(self.size, 1, "uint32")
+
+    def object_block(self, *, numbers: bool) -> ObjectGBufferBlock:
+        """What scattered objects write."""
+        return ObjectGBufferBlock(object_colors=self.colors, object_numbers=self.numbers if numbers else None)
+
+    def object_geometry(self, *, numbers: bool) -> Target:
+        """`geometry`, with those images as well."""
+        images = (
+            self.block.gbuffer_depth,
+            self.block.gbuffer_surface,
+            self.colors,
+            *([self.numbers] if numbers else []),
+        )
+        if images not in self._targets:
+            self._targets[images] = target(*images, depth=self.depth_test)
+        return self._targets[images]
 
     @cached_property
     def model_geometry(self) -> Target:
@@ -119,12 +154,13 @@ class GBuffer:
         """Make every pixel sky. The driver can get on with that while the features are made."""
         self._depths.clear(SKY_DEPTH_M)
         self.kinds.clear()
+        self.keeps_detail = False
         flush(self._depths)
 
     def start_geometry(self, *, keep_detail: bool) -> None:
         """With `kinds` known, leave the surface image out if the depth alone tells all."""
         self.geometry = self._depths
-        if len(self.kinds) > 1 or keep_detail or not profile().DEPTH_MASKS:
+        if len(self.kinds) > 1 or keep_detail or self.keeps_detail or not profile().DEPTH_MASKS:
             self._surfaces.clear(Kind.SKY / 255)
             self.geometry = self._both
 
@@ -151,6 +187,13 @@ class GBuffer:
             depth=depth,
             where=where,
         )
+
+    def read_numbers(self) -> np.ndarray:
+        """The number of the object at each pixel, or 0."""
+        if Kind.SCATTER not in self.kinds:
+            return np.zeros(self.size[::-1], np.uint32)
+        is_object = read(self._surfaces, 1, "uint8") == Kind.SCATTER
+        return (read(target(self.numbers), 1, "uint32") * is_object)[..., 0]
 
     def read_depth(self) -> np.ndarray:
         """Metres along the view axis, and inf for the sky."""

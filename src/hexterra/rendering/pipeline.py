@@ -22,6 +22,7 @@ from hexterra.rendering.post.antialiasing import find_silhouettes, resolve_sampl
 from hexterra.rendering.post.lines import GroundLines
 from hexterra.rendering.post.tone_mapping import read_linear, tonemap
 from hexterra.rendering.resources import Resources
+from hexterra.rendering.scatter.scatter import ScatteredObjects
 from hexterra.rendering.settings import Settings, Show
 from hexterra.rendering.view import View
 from hexterra.rendering.water.culling import water_in_view
@@ -36,6 +37,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Clouds,
     Ground,
     HoleWalls,
+    ScatteredObjects,
     Models,
     WaterBodies,
     TerrainShadows,
@@ -157,4 +159,6 @@ def _read_arrays(picture: Texture, frame: FrameState) -> Arrays:
             arrays["normal"] = data[..., :3].copy()
         if "layer" in outputs:
             arrays["layer"] = data[..., 3].astype(np.uint8)
+        if "instance" in outputs:
+            arrays["instance"] = frame.gbuffer.read_numbers()
     return arrays

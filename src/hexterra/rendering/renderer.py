@@ -17,7 +17,7 @@ from hexterra.rendering.annotation import is_annotated
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
 from hexterra.rendering.post.lens import lens_parts
-from hexterra.rendering.resources import Resources
+from hexterra.rendering.resources import QUERY_RESOURCES, Resources
 from hexterra.rendering.settings import BAND_MODES, SHOW_MODES, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
@@ -79,6 +79,7 @@ class Renderer:
     def close(self) -> None:
         """Free what the renderer holds on the GPU."""
         run(partial(setattr, self, "_resources", None))
+        run(QUERY_RESOURCES.clear)
 
     def render(
         self,
@@ -97,7 +98,7 @@ class Renderer:
             camera: With none, the whole terrain is framed.
             show: `shaded`, or one of its inputs: albedo, layers, normals, hex, wireframe, lod, shadow,
                 hillshade or occlusion.
-            outputs: Which of `normal`, `layer` and `linear` the frame should hold.
+            outputs: Which of `normal`, `layer`, `instance` and `linear` the frame should hold.
             transparent: Leave the sky out, and give the frame an `alpha`.
             lod_camera: Draw the ground's patches that this camera would choose, to inspect them.
             legend: Explain a figure, with colour bars, notes, a north arrow and a scale bar.
@@ -108,8 +109,12 @@ class Renderer:
             scene, camera = scene.flat_by_default(), overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
+        if show in BAND_MODES and camera.ortho_height and scene.detail is None:  # These maps go into a GIS.
+            scene = replace(scene, detail=0)
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
-        wanted = tuple(check_choice("An output", name, ("normal", "layer", "linear")) for name in names)
+        wanted = tuple(
+            check_choice("An output", name, ("normal", "layer", "instance", "linear")) for name in names
+        )
         if not isinstance(lod_camera, Camera | None):
             raise InputError(f"lod_camera is {lod_camera!r}; give a Camera, or None.")
         check_flags(transparent=transparent, legend=legend)
@@ -123,7 +128,9 @@ class Renderer:
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""
-        maps, _ = self._draw(draw_maps, scene, camera, Settings(self.lod, transparent=True, shows=shows))
+        maps, _ = self._draw(
+            draw_maps, scene, camera, Settings(self.lod, transparent=True, shows=shows, objects=False)
+        )
         return {show: maps[show.name] for show in shows}
 
     def paint(

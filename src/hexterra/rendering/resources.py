@@ -1,7 +1,9 @@
 """The one cache of what a renderer keeps between frames."""
 
 from collections.abc import Callable, Hashable
+from functools import wraps
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from hexterra.gpu.device import collect_garbage
 
@@ -35,6 +37,10 @@ class Resources:
         for results in self._held.values():
             self._drop(results, before=self._frame - _IDLE_FRAMES)
 
+    def clear(self) -> None:
+        """Free everything."""
+        self._held.clear()
+
     @staticmethod
     def _drop(results: dict[tuple[Hashable, ...], tuple[Any, int]], before: int) -> None:
         stale = [arguments for arguments, (_, frame) in results.items() if frame < before]
@@ -42,3 +48,18 @@ class Resources:
             del results[arguments]
         if stale:
             collect_garbage()
+
+
+QUERY_RESOURCES = Resources()
+"""For questions about a scene that are asked outside any renderer. Closing a renderer frees them too."""
+
+
+def shared(build: Callable[..., Value]) -> Callable[..., Value]:
+    """Let all `Resources` share a costly result that never changes, for as long as any of them keeps it."""
+    results: WeakValueDictionary[tuple[Hashable, ...], Value] = WeakValueDictionary()
+
+    @wraps(build)
+    def find_or_build(*arguments: Hashable) -> Value:
+        return results.get(arguments) or results.setdefault(arguments, build(*arguments))
+
+    return find_or_build

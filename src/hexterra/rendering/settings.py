@@ -54,6 +54,7 @@ class Settings:
         linear: Whether to keep the light as it is before tone mapping.
         mirror: What water mirrors, if that is not the view's own picture.
         line_scale: How many pixels wide a line of width 1 is.
+        objects: Whether scattered objects may be drawn. If not, they show as a canopy alone.
     """
 
     lod: Lod
@@ -66,6 +67,7 @@ class Settings:
     linear: bool = False
     line_scale: float = 1.0
     mirror: Block | None = None
+    objects: bool = True
 
     @property
     def wireframe(self) -> bool:
@@ -76,6 +78,11 @@ class Settings:
     def reads_shadows(self) -> bool:
         """Whether any picture depends on the sun's visibility."""
         return self.shows_any(Show.SHADED, Show.SHADOW, Show.LIGHT)
+
+    @property
+    def shows_objects(self) -> bool:
+        """Whether scattered objects are drawn. They would hide the ground's triangles and hexagons."""
+        return self.objects and not self.wireframe and not self.shows_any(Show.HEX)
 
     def shows_any(self, *shows: Show) -> bool:
         """Whether one of these is asked for."""

@@ -45,7 +45,7 @@ def points_seen(view: View, depth: np.ndarray, scene: Scene, pixels: np.ndarray)
 
     def gaps_m(depth_m: np.ndarray) -> np.ndarray:
         points = view.unproject(pixels, depth_m)
-        return points[:, 2] - surface_z(scene, points)
+        return points[:, 2] - surface_z(scene, points, stones=True)
 
     before_m, depth_m = drawn_m, drawn_m + 0.1 * pixel_m
     first_gap_m = before_gap_m = gaps_m(before_m)

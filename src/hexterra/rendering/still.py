@@ -67,7 +67,7 @@ def render(
     Args:
         source: An elevation file, a scene file, a model, an array of heights, a `Terrain` or a `Scene`.
             With none, the built-in landscape.
-        outputs: Which of `normal`, `layer` and `linear` the frame should hold.
+        outputs: Which of `normal`, `layer`, `instance` and `linear` the frame should hold.
     """
     from hexterra.rendering.renderer import Renderer  # `hexterra render --help` reads the options without it.
 

@@ -6,6 +6,7 @@ as OpenGL's row 0, so nothing is flipped on the way out. The GPU sees only metre
 Points and boxes are given in the flat world. The view bends them round the planet, as `project` does in GLSL.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -22,6 +23,10 @@ from hexterra.scene.scene import Scene
 _NEAR_M = 0.02
 _OVERSCAN_PX = 0.02  # Without it, a pixel whose centre is on the very edge of a map might not be drawn.
 _FARTHEST_ANCHOR_M = 2**24  # float32 holds every whole number up to here.
+
+
+Boxes = np.ndarray | Sequence[np.ndarray]
+"""Six arrays that broadcast together: the centres' x, y and z from the eye, then half the size along each."""
 
 
 class ViewBlock(Block):
@@ -148,36 +153,38 @@ class View:
             seen = np.stack(np.broadcast_arrays(across[..., 0] * w, across[..., 1] * w, depth_m), axis=-1)
         return self.eye + bent(seen @ self.view_from_world, -self.bend)
 
-    def bent_boxes(self, boxes: np.ndarray) -> np.ndarray:
-        """Boxes that hold these as they are drawn. See `sees` for boxes."""
+    def bent_boxes(self, boxes: Boxes) -> Boxes:
+        """Boxes that hold these as they are drawn.
+
+        The top falls as the nearest point does, and the bottom as the farthest.
+        """
         if not self.bend:
             return boxes
-        offsets = np.abs(boxes[:2])
-        squares = np.square(np.concatenate([np.maximum(offsets - boxes[3:5], 0), offsets + boxes[3:5]]))
-        lowered = boxes.copy()
-        lowered[2::3] += self._box_z_from_squares @ squares
-        return lowered
+        x, y, z, half_x, half_y, half_z = boxes
+        x, y, half_bend = np.abs(x), np.abs(y), float(self.bend) / 2
+        near_x, near_y = (np.square(np.maximum(gap, 0)) * half_bend for gap in (x - half_x, y - half_y))
+        far_x, far_y = (np.square(reach) * half_bend for reach in (x + half_x, y + half_y))
+        lowered = z - (far_x + near_x) - (far_y + near_y)
+        return boxes[0], boxes[1], lowered, half_x, half_y, half_z + (far_x - near_x) + (far_y - near_y)
 
-    def least_depth(self, boxes: np.ndarray) -> np.ndarray:
-        """The least depth at which any point of each box can be in the picture. See `sees` for boxes."""
-        boxes = self.bent_boxes(boxes)
-        gaps = np.maximum(np.abs(boxes[:3]) - boxes[3:], 0)
-        distances = np.sqrt(np.einsum("ij,ij->j", gaps, gaps))
-        least_m = distances * self.least_cosine
-        return least_m if self.by_distance else np.maximum(self._depth_from_box @ boxes, least_m)
+    def least_depth(self, boxes: Boxes) -> np.ndarray:
+        """The least depth at which any point of each box can be in the picture."""
+        x, y, z, half_x, half_y, half_z = self.bent_boxes(boxes)
+        pairs = (x, half_x), (y, half_y), (z, half_z)
+        gap_x, gap_y, gap_z = (np.square(np.maximum(np.abs(middle) - half, 0)) for middle, half in pairs)
+        least_m = np.sqrt(gap_z + gap_x + gap_y) * float(self.least_cosine)
+        if self.by_distance:
+            return least_m
+        along_x, along_y, along_z = (
+            middle * share - half * abs(share)
+            for (middle, half), share in zip(pairs, self.view_from_world[2].tolist(), strict=True)
+        )
+        return np.maximum(along_z + along_x + along_y, least_m)
 
     def sees(self, boxes: np.ndarray) -> np.ndarray:
-        """Whether each box may reach into the picture. Boxes are (6, N): centres from the eye, half sizes."""
-        return (self._inside_from_box @ self.bent_boxes(boxes) >= -self.planes[3, :, None]).all(axis=0)
-
-    @cached_property
-    def _box_z_from_squares(self) -> np.ndarray:
-        """A box's top falls as its nearest point does, and its bottom as its farthest."""
-        return self.bend / 2 * np.array([[-1, -1, -1, -1], [-1, -1, 1, 1]])
-
-    @cached_property
-    def _depth_from_box(self) -> np.ndarray:
-        return np.append(self.view_from_world[2], -np.abs(self.view_from_world[2]))
+        """Whether each of (6, N) boxes may reach into the picture."""
+        inside = self._inside_from_box.astype(boxes.dtype) @ np.asarray(self.bent_boxes(boxes))
+        return (inside >= -self.planes[3, :, None].astype(boxes.dtype)).all(axis=0)
 
     @cached_property
     def _inside_from_box(self) -> np.ndarray:

@@ -33,6 +33,7 @@ class TerrainAndWater(Protocol):
     def water_surface(self) -> WaterSurface | None: ...
     @property
     def bend(self) -> float: ...
+    def height_at(self, x: ArrayLike, y: ArrayLike) -> Any: ...
 
 
 @with_options
@@ -120,7 +121,7 @@ class Camera:
         """A camera placed on the map.
 
         Args:
-            terrain: Given a scene, the camera stands on any water that covers the place.
+            terrain: Given a scene, the camera stands on its drawn ground, or on water that covers that.
             place: Longitude, latitude and, if not 2, metres above the ground. On a terrain with no
                 coordinate system, world x and y take the place of the degrees.
             look_at: Longitude, latitude and, if not 0, metres above the ground. By default the summit.
@@ -128,11 +129,16 @@ class Camera:
             pitch: Likewise, degrees above level.
         """
         if isinstance(terrain, TerrainAndWater):
-            water, bend, terrain = terrain.water_surface, terrain.bend, terrain.terrain
+            ground, water, bend, terrain = (
+                terrain.height_at,
+                terrain.water_surface,
+                terrain.bend,
+                terrain.terrain,
+            )
         else:
-            water, bend = None, planet_bend(check_terrain(terrain))
+            ground, water, bend = check_terrain(terrain).height_at, None, planet_bend(terrain)
         placement = Placement(stand=place, look_at=look_at, heading=heading, pitch=pitch)
-        eye, target = placement.pose(terrain, water, bend)
+        eye, target = placement.pose(terrain, water, bend, ground)
         return Camera(
             eye, target, fov, roll=roll, ortho_height=ortho_height, shift=shift, pixel_aspect=pixel_aspect
         )

@@ -1,7 +1,7 @@
 """A camera's place as people give it: in metres, or on the map."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -25,6 +25,8 @@ _STEEPEST = 89.9999  # Just short of vertical, where the heading would be lost.
 _ONE_PLACE = "A camera needs one place: give eye, or stand for a place on the ground."
 
 Position = tuple[float, float, float]
+Heights = Callable[[ArrayLike, ArrayLike], Any]
+"""World z at world x and y."""
 
 
 def _check_map_place(name: str, usual_height_m: float, place: Any) -> tuple[float, ...]:
@@ -89,16 +91,21 @@ class Placement:
         pitch = np.clip(usual_pitch if self.pitch is None else self.pitch, -_STEEPEST, _STEEPEST)
         return eye + TARGET_M * direction(heading, np.radians(pitch))
 
-    def pose(self, terrain: Terrain, water: WaterSurface | None, bend: float = 0.0) -> tuple[Any, Any]:
-        """The eye and the target in world metres, on this terrain and its water.
+    def pose(
+        self, terrain: Terrain, water: WaterSurface | None, bend: float = 0.0, ground: Heights | None = None
+    ) -> tuple[Any, Any]:
+        """The eye and the target in world metres, on this terrain and its water, or on its drawn `ground`.
 
         A place on the map is aimed at where the planet's `bend` draws it.
         """
         if not self.has_place:
             raise InputError(_ONE_PLACE)
-        eye: Any = self.eye if self.stand is None else _above_ground(terrain, water, *self.stand)
-        target: Any = self.target if self.look_at is None else _above_ground(terrain, water, *self.look_at)
-        check_eye(terrain, water, eye)
+        ground = ground or terrain.height_at
+        eye: Any = self.eye if self.stand is None else _above_ground(terrain, ground, water, *self.stand)
+        target: Any = self.target
+        if self.look_at is not None:
+            target = _above_ground(terrain, terrain.height_at, water, *self.look_at)
+        check_eye(terrain, ground, water, eye)
         if target is None:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
@@ -109,10 +116,10 @@ class Placement:
 
 
 def _above_ground(
-    terrain: Terrain, water: WaterSurface | None, east: float, north: float, height_m: float
+    terrain: Terrain, ground: Heights, water: WaterSurface | None, east: float, north: float, height_m: float
 ) -> tuple[float, float, float]:
     x, y = world_place(terrain, east, north)
-    if not math.isnan(z := float(top_z(terrain, water, x, y))):
+    if not math.isnan(z := float(top_z(ground, water, x, y))):
         return x, y, z + height_m
     place, half_m = terrain.georeference, np.divide(terrain.size, 2)
     first, second = ("x", "y") if place is None else ("longitude", "latitude")
@@ -134,20 +141,23 @@ def world_place(terrain: Terrain, east: float, north: float) -> tuple[float, flo
     return float(x), float(y)
 
 
-def top_z(terrain: Terrain, water: WaterSurface | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+def top_z(ground: Heights, water: WaterSurface | None, x: ArrayLike, y: ArrayLike) -> np.ndarray:
     """World z of the ground, or of the water that covers it or a hole. NaN where there is neither."""
-    ground_z = terrain.height_at(x, y)
+    ground_z = ground(x, y)
     if water is None:
         return ground_z
     water_z = water.height_at(x, y, ground_z)
     return np.fmax(ground_z, np.where(water_z > -np.inf, water_z, np.nan))
 
 
-def check_eye(terrain: Terrain, water: WaterSurface | None, eye: Sequence[float]) -> None:
-    """Refuse an eye that is not above the ground and the water: neither is drawn from below."""
+def check_eye(terrain: Terrain, ground: Heights, water: WaterSurface | None, eye: Sequence[float]) -> None:
+    """Refuse an eye that is not above the ground and the water: neither is drawn from below.
+
+    One that is above the measured surface passes, so the drawn `ground` is seldom asked.
+    """
     x, y, z = eye
-    if z <= (top := top_z(terrain, water, x, y)):
-        what = "ground" if top == terrain.height_at(x, y) else "water"
+    if z <= top_z(terrain.height_at, water, x, y) and z <= (top := top_z(ground, water, x, y)):
+        what = "ground" if top == ground(x, y) else "water"
         raise InputError(
             f"The eye at z = {z:g} m is {'under' if z < top else 'level with'} the {what}, "
             f"which is at {top:.1f} m there. z is an elevation; raise it."

@@ -21,6 +21,8 @@ from hexterra.scene.layer import MAX_LAYERS, Layer
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Raster
 from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
+from hexterra.scene.scatter import Scatter, check_scatters
+from hexterra.scene.scenery import style_scatter
 from hexterra.scene.styles import StyleLayers, land_range, style_layers
 from hexterra.scene.sun import Sun
 from hexterra.scene.track import Track
@@ -87,6 +89,11 @@ class Scene:
         "The same, but only on a map whose scale is even.", flag="--scale-bar/--no-scale-bar"
     )] = None
     water: Annotated[WaterOption, WATER] = None
+    detail: Annotated[float | None, Option(
+        "Crags, stones and plants, from 0 for the measured surface to 1.", 0, 1, flag="--detail AMOUNT",
+        control=Slider(0, 1),
+    )] = None
+    scatter: Annotated[Sequence[Scatter], Option("Plants, boulders or meshes, besides the style's own.")] = ()
     models: Annotated[Sequence[Model], Option("Meshes that stand in the scene.")] = ()
     shadows: Annotated[bool, Option("Cast shadows.", flag="--shadows/--no-shadows", control=True)] = True
     occlusion: Annotated[bool, Option("Give hollows less of the sky's light.")] = True
@@ -141,12 +148,15 @@ class Scene:
             object.__setattr__(self, "layers", style_layers(self.terrain, layers.style, sea_m, default))
         if len(self.layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(self.layers)} layers; give at most {MAX_LAYERS}.")
+        check_scatters(self.scatter, len(self.layers))
         if (count := len(self.model_materials)) > MAX_MODEL_MATERIALS:
             raise InputError(f"The models have {count} materials; share at most {MAX_MODEL_MATERIALS}.")
         # These read their own files. Placing them now refuses one that misses the terrain before any drawing.
         if isinstance(self.track, Path):
             object.__setattr__(self, "track", Track.open(self.track, self.terrain))
-        for raster in filter(None, [self.drape, *(layer.mask for layer in self.layers)]):
+        for raster in filter(
+            None, [self.drape, *(layer.mask for layer in self.layers), *(each.mask for each in self.scatter)]
+        ):
             raster.on(self.terrain)
         _ = self.water_surface
         if len(self.overlays) > MAX_OVERLAYS:
@@ -215,6 +225,41 @@ class Scene:
         return replace(self, sun=_OVER_MAP) if is_default else self
 
     @property
+    def drawn_detail(self) -> float:
+        """`detail`, or else 1 for scenery and 0 for data."""
+        if self.detail is not None:
+            return self.detail
+        return float(not (self.shows_data or isinstance(self.terrain, StudioFloor)))
+
+    @property
+    def drawn_scatter(self) -> tuple[Scatter, ...]:
+        """Its own `scatter`, then that of its style."""
+        own = tuple(each for each in self.scatter if each.per_m2 and each.stands)
+        if self.cover is None or not self.drawn_detail:
+            return own
+        return own + style_scatter(self.cover, self.layers, self.land_range[1], self.drawn_detail)
+
+    def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """World z of the drawn ground, for scalars or arrays. NaN in holes and outside."""
+        return self._displaced_z(x, y, stones=True)
+
+    def height_without_stones(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """The same without the materials' height maps, which are low, and slow to load."""
+        return self._displaced_z(x, y, stones=False)
+
+    def _displaced_z(self, x: ArrayLike, y: ArrayLike, *, stones: bool) -> Any:
+        z = self.terrain.height_at(x, y)
+        if not self.drawn_detail:
+            return z
+        # The displacement exists only in shaders, so this is the one import that points upward.
+        from hexterra.rendering.displacement.queries import displacement_at
+
+        x, y, z = (np.array(values, float) for values in np.broadcast_arrays(x, y, z))
+        known = np.isfinite(z)
+        z[known] += displacement_at(self, x[known], y[known], stones=stones)
+        return z if z.ndim else float(z)
+
+    @property
     def model_materials(self) -> list[Material | None]:
         """The models' distinct materials. None stands for their own colours."""
         return list({model.look: model.material for model in self.models}.values())
@@ -230,6 +275,7 @@ class Scene:
         layered = [part for layer in self.layers for part in (layer.material, layer.mask)]
         overlays = [overlay for overlay in self.overlays if not isinstance(overlay, Contours)]
         parts = [part for part in (self.terrain, self.drape, *layered, *overlays) if part is not None]
+        parts += [each.mask for each in self.scatter if each.mask]
         parts += water_bodies(self.water)
         return tuple(dict.fromkeys(file for part in parts for file in part.files))
 

@@ -154,7 +154,12 @@ class Controller:
 
     def _ground_z(self, x: Any, y: Any) -> Any:
         """World z of the ground, or of the water above it. NaN in dry holes and outside."""
-        return top_z(self.scene.terrain, self.scene.water_surface, x, y)
+        return top_z(
+            self.scene.height_at if self._mode == "walk" else self.scene.height_without_stones,
+            self.scene.water_surface,
+            x,
+            y,
+        )
 
     def _floor_z(self, eye: np.ndarray) -> float:
         """The highest ground near the eye. Holes count as filled; outside, it is the lowest post."""

@@ -18,9 +18,10 @@ Path = Callable[[np.ndarray], np.ndarray]
 """The (N, 3) eyes at N times."""
 
 
-def surface_z(scene: Scene, places: np.ndarray) -> np.ndarray:
-    """World z of the ground or the water under (..., 2 or more) places. NaN where there is neither."""
-    return top_z(scene.terrain, scene.water_surface, places[..., 0], places[..., 1])
+def surface_z(scene: Scene, places: np.ndarray, *, stones: bool = False) -> np.ndarray:
+    """World z of the drawn ground or the water under (..., 2 or more) places. NaN where there is neither."""
+    ground = scene.height_at if stones else scene.height_without_stones
+    return top_z(ground, scene.water_surface, places[..., 0], places[..., 1])
 
 
 def lifts_m(scene: Scene, eyes_at: Path, fixed_times: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -143,6 +143,11 @@ def export_mesh(
 def _warn_of_omissions(scene: Scene, suffix: str) -> None:
     if scene.models:
         warnings.warn("The scene's models are left out of the mesh.", stacklevel=4)
+    if scene.scatter or scene.detail:
+        warnings.warn(
+            "Displacement and scattered objects are left out of the mesh; plants show as canopy colour.",
+            stacklevel=4,
+        )
     if scene.track is not None:
         warnings.warn("The scene's track is left out of the mesh.", stacklevel=4)
     if scene.water is not None and scene.water_surface and suffix not in _GLTF:

@@ -38,7 +38,9 @@ TEMPLATES = Path(__file__).parent / "templates"
 MAX_TEXTURE_SIDE = 4096  # What nearly every phone takes.
 _MATERIAL_SIDE = 512
 _RASTER_SIDE = 1600
-_PRECISION = "".join(f"precision highp {kind};\n" for kind in ("float", "int", "sampler2D", "usampler2D"))
+_PRECISION = "".join(
+    f"precision highp {kind};\n" for kind in ("float", "int", "sampler2D", "usampler2D", "sampler2DShadow")
+)
 _PRECISION += "#define precise\n"
 
 

@@ -77,6 +77,11 @@ def write_terrain_page(
         warnings.warn("A page shows the terrain alone, so the models are left out.", stacklevel=2)
     if scene.clouds:
         warnings.warn("The clouds are left out of the page.", stacklevel=2)
+    if scene.scatter or scene.detail:
+        warnings.warn(
+            "Displacement and scattered objects are left out of a page; plants show as canopy colour.",
+            stacklevel=2,
+        )
     if scene.curvature or any(each.lens_model for each in [*scene.cameras.values(), *filter(None, [camera])]):
         warnings.warn(
             "A page is flat and is seen through a pinhole, so curvature and lenses are left out.",

@@ -31,7 +31,7 @@ def field_scene(material: Material) -> Scene:
         Layer(Material.builtin("grass", tile_m), height=(3.5 * tile_m, None)),
         Layer(Material.builtin("rock", tile_m), slope=(27, None)),
     ]
-    return Scene(terrain, layers, Sun(250, 36), haze=min(20 / tile_m, 100), models=rocks)
+    return Scene(terrain, layers, Sun(250, 36), detail=0, haze=min(20 / tile_m, 100), models=rocks)
 
 
 def field_camera(scene: Scene, rise: float) -> Camera:

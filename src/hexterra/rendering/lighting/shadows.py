@@ -4,7 +4,19 @@ from typing import Annotated
 
 import numpy as np
 
-from hexterra.gpu.blocks import Array, Block, Define, Float, Mat2, Sampler, Vec2, Vec3
+from hexterra.gpu.blocks import (
+    Array,
+    Block,
+    Define,
+    Float,
+    Mat2,
+    Mat3,
+    Sampler,
+    ShadowSampler,
+    Vec2,
+    Vec3,
+    Vec4,
+)
 from hexterra.gpu.textures import TextureSource, blank_texture, write
 from hexterra.rendering.feature import Feature
 from hexterra.scene.scene import Scene
@@ -41,6 +53,19 @@ class TerrainShadowBlock(Block):
 class ObjectShadowBlock(Block):
     OBJECT_SHADOWS: Define
     object_shadows: Sampler  # For each pixel, the shares of the sun and of the sky that objects hide.
+
+
+class CascadeBlock(Block):
+    SCATTER_SHADOWS: Define
+    CASCADES: Define = 1
+    CASCADE_DEPTH: Define = 16  # A map's depths span this many times its width.
+    cascade_maps: ShadowSampler  # Side by side, the nearest first.
+    cascade_placements: Annotated[
+        Vec4, Array("CASCADES")
+    ]  # Its middle in the light's axes, and 1 / its width.
+    cascade_texel: Float
+    cascade_reach_per_m: Float  # Of the last.
+    light_from_eye: Mat3
 
 
 class TerrainShadows(Feature):

@@ -12,7 +12,7 @@ from hexterra.materials.generated import load_together
 from hexterra.materials.material import Material, Tiling
 from hexterra.materials.packing import color_levels, detail_levels, means, packed_size
 from hexterra.rendering.materials.mipmaps import MapLayout
-from hexterra.rendering.resources import Resources
+from hexterra.rendering.resources import Resources, shared
 
 _EACH, _PICKED = Array("MATERIALS"), Array("MATERIALS", indexed=True)
 
@@ -117,6 +117,7 @@ def _means_block(maps: _SameMaps) -> MaterialMeansBlock:
     )
 
 
+@shared
 def _packed_maps(maps: _SameMaps, atlas: bool) -> PackedMaps:
     load_together(material.generated for material in maps.materials if material.generated)
     distinct = dict(zip(maps.key, maps.materials, strict=True))

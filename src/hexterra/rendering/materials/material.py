@@ -1,6 +1,7 @@
 """All that shaders/materials/material.glsl is told of a scene."""
 
 from hexterra.gpu.blocks import Block, Define
+from hexterra.rendering.materials.canopy import canopy_blocks
 from hexterra.rendering.materials.climate import climate_block
 from hexterra.rendering.materials.data import data_blocks
 from hexterra.rendering.materials.hex_tiling import material_means
@@ -43,6 +44,7 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool, line_sca
         blocks.append(resources.get(climate_block, terrain, tuple(layer.climate for layer in layers)))
     if scene.cover and scene.cover.is_natural:
         blocks.append(resources.get(ruggedness_block, terrain))
+    blocks += resources.get(canopy_blocks, terrain, scene.drawn_scatter, atlas)
     if scene.drape:
         blocks.append(resources.get(drape_block, scene.drape.on(terrain), terrain))
     blocks += data_blocks(scene, resources, line_scale)

@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from hexterra.gpu.blocks import Block, Define
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.color import linear_from_srgb
 from hexterra.materials.maps import resize
@@ -19,6 +20,10 @@ Levels = Sequence[np.ndarray]
 """(rows, columns, 4) bytes with row 0 at the top of the image, from the finest level down to one texel."""
 
 _SLOTS_ACROSS = 4
+
+
+class ExactMapsBlock(Block):
+    EXACT_MAPS: Define  # Read an atlas on any device, and filter it with more than a sampler's eight bits.
 
 
 @dataclass(frozen=True)

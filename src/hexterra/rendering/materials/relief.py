@@ -5,7 +5,6 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Define, Float, MapSampler, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
 from hexterra.interpolation import smoothstep
-from hexterra.materials.maps import quantize
 from hexterra.materials.packing import linear_levels
 from hexterra.materials.procedural.relief import RELIEF_SIDE, SLOPE_SPAN, relief_maps
 from hexterra.rendering.materials.mipmaps import MapLayout
@@ -69,6 +68,6 @@ def ruggedness_block(terrain: Terrain) -> RuggednessBlock:
     ruggedness = smoothstep(_SMOOTH_BUMPS, _RUGGED_BUMPS, mean_bumps * terrain.exaggeration)
     return RuggednessBlock(
         RUGGEDNESS=True,
-        ruggedness_map=TextureSource(lambda: quantize(ruggedness)[..., None]),
+        ruggedness_map=TextureSource(lambda: ruggedness.astype(np.float16)[..., None]),
         ruggedness_uv_scale=1 / (np.array(ruggedness.shape[::-1]) * step * 2**level),
     )

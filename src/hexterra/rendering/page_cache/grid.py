@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Define, Float, Int, Vec2
-from hexterra.rendering.terrain.level_of_detail import TILE_SHIFT
+from hexterra.rendering.terrain.tiles import TILE_SHIFT
 from hexterra.rendering.view import View
 from hexterra.terrain.terrain import Terrain
 

@@ -8,10 +8,16 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Define, Vec2
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.llvmpipe import profile
+from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.lighting.daylight import DaylightBlock
-from hexterra.rendering.lighting.shadows import ObjectShadowBlock, TerrainShadowBlock, shadow_centre
+from hexterra.rendering.lighting.shadows import (
+    CascadeBlock,
+    ObjectShadowBlock,
+    TerrainShadowBlock,
+    shadow_centre,
+)
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED, MaterialMeansBlock, material_maps
 from hexterra.rendering.materials.material import BILINEAR, CUBIC, ElevationBlock, textured_footprint_m
 from hexterra.rendering.page_cache.feedback import FeedbackBlock, PageFeedback, Request, needed_pages
@@ -64,18 +70,20 @@ class PagedGround:
         scene, pool, grid = self._frame.scene, self._pool, self._grid
         blocks = blocks.plus(self._view_block, pool.block)
         pages = needed_pages(self._requests, grid, self._view_block, int(_USABLE_SHARE * self._capacity))
-        pool.hold((scene.layers, *(block.serial_number for block in material)))
+        pool.slots.hold((scene.layers, *(block.serial_number for block in material)))
         keys = grid.keys(pages)
-        slots, new = pool.find_slots(keys)
+        slots, new = pool.slots.find(keys)
         if len(new):
             self._fill(pages.take(new), slots[new], blocks)
-            pool.keys[slots[new]] = keys[new]
+            pool.slots.keys[slots[new]] = keys[new]
 
         # Lit pages are the cheapest to read, but they cannot hold what depends on the view.
         is_matt = (
             scene.colormap or blocks[MaterialMeansBlock].map_mean_scalars[:, 0].min() >= _LEAST_LIT_ROUGHNESS
         )
-        is_lit = bool(is_matt) and ObjectShadowBlock not in blocks.by_type
+        is_lit = bool(is_matt) and blocks.by_type.keys().isdisjoint(
+            [ObjectShadowBlock, DisplacedGroundBlock, CascadeBlock]
+        )
         blocks.add(
             LitPagesBlock(
                 LIT_PAGES=is_lit, shadow_centre_xy=shadow_centre(scene.terrain, self._frame.view.eye)
@@ -117,10 +125,10 @@ class PagedGround:
             windows = (*centre, shadows.shadow_finest_level)
             reach_m = shadows.shadow_reach_m * 2 ** (shadows.shadow_whole_level - 1)
             is_near = self._grid.distances_m(pages, centre) < reach_m
-        far, near = pool.light_numbers((sun, None), (sun, windows))
+        far, near = pool.slots.light_numbers((sun, None), (sun, windows))
         wanted = np.where(is_near, near, far)
-        stale = np.flatnonzero(pool.lights[slots] != wanted)
+        stale = np.flatnonzero(pool.slots.lights[slots] != wanted)
         if len(stale):
             records, _ = self._grid.records(pages.take(stale), pool.places(slots[stale]))
             draw_strips(pool.lit_target, _LIGHT, blocks, records)
-            pool.lights[slots] = wanted
+            pool.slots.lights[slots] = wanted

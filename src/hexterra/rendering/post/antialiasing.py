@@ -10,6 +10,8 @@ from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.post.tone_mapping import PictureBlock
 
+_MOST_LISTED = 0.45  # With more than this share of the blocks, as in a forest, one full pass is quicker.
+
 
 def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
     """The picture of `samples`, averaged down to the size of `gbuffer`."""
@@ -24,7 +26,8 @@ def find_silhouettes(frame: FrameState) -> np.ndarray | None:
         return None
     marks = frame.resources.get(_marks, frame.view.size)
     draw_fullscreen(marks, "post/find_silhouettes.frag", frame.blocks)
-    return read(marks, 1, "uint8")[..., 0]
+    where = read(marks, 1, "uint8")[..., 0]
+    return where if np.count_nonzero(where) < _MOST_LISTED * where.size else None
 
 
 def smooth_silhouettes(frame: FrameState, where: np.ndarray | None) -> Texture:

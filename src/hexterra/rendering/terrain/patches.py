@@ -6,18 +6,19 @@ import numpy as np
 
 from hexterra.gpu.llvmpipe import profile
 from hexterra.interpolation import smoothstep
-from hexterra.rendering.terrain.level_of_detail import TILE_SHIFT, Quadtree
+from hexterra.rendering.terrain.level_of_detail import find_leaves
+from hexterra.rendering.terrain.quadtree import Quadtree
 from hexterra.rendering.terrain.tiles import TILE_CELLS, tile_counts
 from hexterra.rendering.view import View
 from hexterra.scene.lod import DistanceLod, ErrorLod, Lod
-from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.pyramid.error_pyramid import AROUND_HALF_Z, AROUND_MIDDLE_Z
 
 PATCH = np.dtype(
     [
         ("patch_place", "i4", 4),
         ("patch_tile", "i4", 2),
         ("patch_morph", "f4"),
-        ("patch_spare", "f4"),
+        ("patch_corner", "f4"),
         ("patch_edges", "f4", 4),
     ]
 )
@@ -32,54 +33,50 @@ class Patches:
 
     Attributes:
         records: One `PATCH` each.
-        tiles: (N, 3) the tile that each reads. None if they find their own among `table_tiles`.
+        groups, owners: As in `Leaves`. None if the patches find their own tiles, among `table_tiles`.
         triangles: About how many each will make.
-        outer_sides: (N, 4) whether its west, north, east and south edges are the terrain's.
     """
 
     records: np.ndarray
-    tiles: np.ndarray | None
+    groups: np.ndarray | None
+    owners: np.ndarray
     triangles: np.ndarray
-    outer_sides: np.ndarray
     table_tiles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), int))
     patch_posts: tuple[float, float] = (0, 0)
 
-    def with_walls(self) -> "Patches":
-        """The same, followed by a patch that hangs down from each outer edge."""
-        owners, sides = np.nonzero(self.outer_sides)
-        walls = self.records[owners]
+    def with_walls(self, outer_sides: np.ndarray) -> "Patches":
+        """The same, with a wall under each west, north, east or south edge that is set in (N, 4)."""
+        patches, sides = np.nonzero(outer_sides)
+        walls = self.records[patches]
         walls["patch_place"][:, 3] = sides
         return replace(
             self,
             records=np.append(self.records, walls),
-            tiles=None if self.tiles is None else np.append(self.tiles, self.tiles[owners], axis=0),
-            triangles=np.append(self.triangles, self.triangles[owners] // 4),
+            owners=np.append(self.owners, self.owners[patches]),
+            triangles=np.append(self.triangles, self.triangles[patches] // 4),
         )
 
 
-def choose_patches(terrain: Terrain, view: View, lod: Lod, floor_z: float | None) -> Patches:
-    """The patches in view under either rule, with walls if there is a `floor_z` for them to reach."""
-    tree = Quadtree(terrain, view, floor_z)
-    if isinstance(lod, ErrorLod):
-        patches = patches_by_error(terrain, tree, lod)
-    else:
-        patches = patches_by_distance(terrain, tree, view, lod)
-    return patches if floor_z is None else patches.with_walls()
+def choose_patches(tree: Quadtree, view: View, lod: Lod) -> Patches:
+    """The patches in view under either rule, with walls if the tree has a floor for them to reach."""
+    return (
+        patches_by_error(tree, view, lod)
+        if isinstance(lod, ErrorLod)
+        else patches_by_distance(tree, view, lod)
+    )
 
 
-def patches_by_error(terrain: Terrain, tree: Quadtree, lod: ErrorLod) -> Patches:
+def patches_by_error(tree: Quadtree, view: View, lod: ErrorLod) -> Patches:
     """The quadtree's leaves. A GPU draws hidden ones in less time than it takes to find them."""
-    leaves = tree.leaves(lod.pixels, cull_hidden=bool(profile().CULL_HIDDEN))
-    levels, firsts = leaves.levels, leaves.firsts
-    records = np.empty(len(levels), PATCH)
-    place = records["patch_place"]
-    place[:, 0], place[:, 1:3], place[:, 3] = levels, firsts.T, -1
-    records["patch_morph"] = leaves.morphs
-    records["patch_edges"] = leaves.edge_morphs.T
-    columns, rows = firsts >> TILE_SHIFT - np.minimum(levels, 0)
-    is_last = (firsts + 2) * 2.0**levels >= np.array(terrain.shape[::-1])[:, None] - 1
-    tiles = np.column_stack([np.maximum(levels, 0), rows, columns])
-    return Patches(records, tiles, np.full(len(levels), 8), np.concatenate([firsts == 0, is_last]).T)
+    leaves = find_leaves(tree, view, lod.pixels, cull_hidden=bool(profile().CULL_HIDDEN))
+    levels, firsts = leaves.groups[:, 0].take(leaves.owners), leaves.firsts
+    numbers = np.empty((len(levels), PATCH.itemsize // 4), np.int32)
+    numbers[:, 0], numbers[:, 1], numbers[:, 2], numbers[:, 3] = levels, *firsts, -1
+    numbers[:, 6:] = leaves.morphs.view(np.int32)
+    patches = Patches(numbers.view(PATCH)[:, 0], leaves.groups, leaves.owners, np.full(len(levels), 8))
+    if tree.floor_z is None:
+        return patches
+    return patches.with_walls(np.concatenate([firsts == 0, np.ldexp(firsts + 2, levels) >= tree.last_post]).T)
 
 
 def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
@@ -87,8 +84,9 @@ def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
     return lod.max_factor * (lod.min_factor / lod.max_factor) ** smoothstep(lod.near, lod.far, distances_m)
 
 
-def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: DistanceLod) -> Patches:
+def patches_by_distance(tree: Quadtree, view: View, lod: DistanceLod) -> Patches:
     """The fixed grid's patches that are in view."""
+    terrain = tree.terrain
     level = next(
         level
         for level in range(len(terrain.pyramid.heights))
@@ -104,7 +102,7 @@ def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: Dista
     across = distance_factors((distance_m[:, :-1] + distance_m[:, 1:]) / 2, lod)
     edges = np.dstack([down[:, :-1], across[:-1], down[:, 1:], across[1:]])
 
-    seen = tree.sees_ground(rows * 2**level, columns * 2**level)
+    seen = _sees_ground(tree, view, rows * 2**level, columns * 2**level)
     row, column = np.nonzero(seen)
     records = np.zeros(len(row), PATCH)
     records["patch_place"] = np.column_stack([np.full(len(row), level), column, row, np.full(len(row), -1)])
@@ -120,4 +118,18 @@ def patches_by_distance(terrain: Terrain, tree: Quadtree, view: View, lod: Dista
     for r, c in zip(row, column, strict=True):
         needed[firsts[0][r] : lasts[0][r + 1] + 1, firsts[1][c] : lasts[1][c + 1] + 1] = True
     tiles = np.insert(np.argwhere(needed), 0, level, axis=1)
-    return Patches(records, None, 2 * inner.prod(axis=1), outer, tiles, (columns[1], rows[1]))
+    patches = Patches(records, None, 0 * row, 2 * inner.prod(axis=1), tiles, (columns[1], rows[1]))
+    return patches if tree.floor_z is None else patches.with_walls(outer)
+
+
+def _sees_ground(tree: Quadtree, view: View, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Whether each piece of ground between these evenly spaced lines of posts may be in view."""
+    level = int(np.clip(np.ceil(np.log2(max(rows[1], columns[1]) / 4)), 1, tree.top))
+    middles = np.array(np.meshgrid((columns[:-1] + columns[1:]) / 2, (rows[:-1] + rows[1:]) / 2))
+    posts = middles.reshape(2, -1)
+    # A piece lies within the surroundings of the node that holds its middle.
+    column, row = (np.minimum(posts, tree.last_post - 0.5) // (2 << level)).astype(int)
+    # The cubic through a coarse level's posts may pass a little outside the full surface's bounds.
+    z = tree.bounds.lookup(level, row, column)[[AROUND_MIDDLE_Z, AROUND_HALF_Z]] * [[1], [1.2]]
+    boxes = tree.boxes(view, np.array(-1), posts, 0.55 * np.array([[columns[1]], [rows[1]]]), z)
+    return tree.sees(view, boxes).reshape(middles.shape[1:])

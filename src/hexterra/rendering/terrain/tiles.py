@@ -10,13 +10,15 @@ from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.textures import TextureSource, blank_texture, read, target, write
 from hexterra.rendering.terrain.grid import grid_block
-from hexterra.rendering.terrain.level_of_detail import TILE_LEVELS, TILE_SHIFT
 from hexterra.terrain.analysis.curvature import curvature_map
 from hexterra.terrain.grids import spans, window
 from hexterra.terrain.pyramid.error_pyramid import node_count
 from hexterra.terrain.terrain import Terrain
 
+TILE_SHIFT = 7
 TILE_CELLS = 1 << TILE_SHIFT
+TILE_LEVELS = TILE_SHIFT - 1
+"""A tile of level n covers the same ground as a node of level n + this."""
 MAX_TILES = 1600
 """The memory budget: 335 MB, or 446 MB for a terrain with holes."""
 
@@ -55,8 +57,8 @@ def tile_counts(terrain: Terrain, level: int) -> tuple[int, int]:
 class TileAtlas:
     """Tiles are (level, row, column). The least recently used one gives way."""
 
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain = terrain
+    def __init__(self, terrain: Terrain, least_tiles: int | None = None) -> None:
+        self._terrain, self._least_tiles = terrain, least_tiles or _LEAST_TILES
         level, curvature = curvature_map(terrain)
         self._curvature = CurvatureBlock(
             curvature_map=TextureSource(lambda: curvature), curvature_level=level
@@ -79,6 +81,10 @@ class TileAtlas:
         self._is_table_stale |= not np.array_equal(tiles, self._listed)
         self._listed = tiles
         self._load(tiles[:0], blocks)
+
+    def add_block(self, blocks: Blocks) -> None:
+        """Put the `TileBlock` in `blocks`. Loading tiles for other blocks may have replaced it."""
+        blocks.add(self._block)
 
     def load_in_turns(self, tiles: np.ndarray, blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Load these tiles too, which may repeat: all at once, if the budget allows.
@@ -121,7 +127,7 @@ class TileAtlas:
     def _grow(self, needed: int) -> None:
         """Start afresh, with room to move in."""
         every_tile = sum(rows * columns for rows, columns in self._counts)
-        room = min(max(1.25 * needed, _LEAST_TILES), every_tile, MAX_TILES)
+        room = min(max(1.25 * needed, self._least_tiles), every_tile, MAX_TILES)
         if self._side:  # Or the old textures would take up memory until the frame is done.
             del self._block
             collect_garbage()

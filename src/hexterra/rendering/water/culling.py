@@ -123,7 +123,7 @@ def _picture_bounds(view: View, boxes: np.ndarray, *, to_horizon: bool) -> Recta
         if (rows := below_horizon(view)) is None:
             return None
         low[1], high[1] = rows[1], rows[1] + rows[3]
-    boxes = view.bent_boxes(boxes)
+    boxes = np.array(view.bent_boxes(boxes))
     signs = np.array(list(np.ndindex(2, 2, 2)))[..., None] * 2 - 1
     seen = (boxes[:3] + signs * boxes[3:]).transpose(0, 2, 1).reshape(-1, 3) @ view.view_from_world.T
     if not to_horizon and (view.orthographic or (seen[:, 2] > 0).all()):

@@ -3,6 +3,7 @@
 #include <ObjectShadowBlock>
 #include <TerrainShadowBlock>
 #include "clouds/clouds.glsl"
+#include "scatter/shadows.glsl"
 
 // terrain/analysis/shadows.py explains what the map holds.
 float sun_visibility_in(vec3 placement, vec2 post, float above_ground_m) {
@@ -41,5 +42,5 @@ vec2 object_visibility() {
 // The same with the shadows of the terrain and the clouds too, for a point this high over a post.
 vec2 light_visibility(vec2 post, vec3 point_eye, float above_ground_m) {
     float sun = terrain_sun_visibility(post, length(point_eye), above_ground_m) * cloud_sun_visibility(point_eye);
-    return object_visibility() * vec2(sun, 1.0);
+    return object_visibility() * vec2(sun * scatter_sun_visibility(point_eye), 1.0);
 }

@@ -14,6 +14,10 @@ struct Footprint {
     vec3 minor_axis, major_axis;  // For anisotropic filtering.
 };
 
+Footprint round_footprint(float width_m) {
+    return Footprint(width_m, width_m, 1.0, vec3(width_m, 0.0, 0.0), vec3(0.0, width_m, 0.0));
+}
+
 // A pixel seen at a grazing angle covers a long strip. A width between the strip's two keeps the surface
 // sharp without sparkle, for the price of one read.
 Footprint pixel_footprint(float size_m, vec3 direction, vec3 normal) {

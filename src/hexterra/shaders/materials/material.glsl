@@ -4,6 +4,7 @@
 #include "materials/layers.glsl"
 #include "materials/overlays.glsl"
 #include "materials/weathering.glsl"
+#include "scatter/canopy.glsl"
 #include "water/shore.glsl"
 
 struct Ground {
@@ -11,6 +12,8 @@ struct Ground {
     float reflectance;      // Multiplies the albedo in lighting alone.
     float weights[LAYERS];  // How much of each layer shows.
     vec3 hex_weights;
+    Relief relief;
+    int canopy_label;       // -1 if no canopy hides the ground.
 };
 
 // Hollows get less of the sky's light. So do the sides of crags that face away from this bearing, which
@@ -54,6 +57,11 @@ Ground material(GroundPoint point) {
 #endif
 #if WATER
     add_wet_shore(cover, point);
+#endif
+    ground.relief = relief;
+    ground.canopy_label = -1;
+#if CANOPY
+    ground.canopy_label = add_canopy(cover, point, ground.weights);
 #endif
     add_data(cover, point);
     ground.material = cover.material;

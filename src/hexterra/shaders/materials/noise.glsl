@@ -8,7 +8,6 @@ const MapSlot NOISE_SLOT = MapSlot(vec2(0.0), vec2(NOISE_SIDE), 1.0 / vec2(NOISE
 // Two noises with a standard deviation of about 1, from a few texels of a magnified raster down to a tenth of one.
 vec2 texel_noise(vec2 texel, float footprint_texels) {
     const float TILES_PER_TEXEL = 1.0 / 17.3;
-    Footprint footprint = Footprint(footprint_texels, footprint_texels, 1.0, vec3(footprint_texels, 0.0, 0.0), vec3(0.0, footprint_texels, 0.0));
-    MapFilter map = map_filter(NOISE_SLOT, footprint, TILES_PER_TEXEL);
+    MapFilter map = map_filter(NOISE_SLOT, round_footprint(footprint_texels), TILES_PER_TEXEL);
     return 8.0 * (sample_map(noise_map, map, texel * TILES_PER_TEXEL, mat3x2(1.0)).zw - ZERO_SLOPE);
 }

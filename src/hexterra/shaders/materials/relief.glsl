@@ -23,6 +23,9 @@ vec3 relief_plane_weights(vec3 normal) {
     return normalize(max(weights / (weights.x + weights.y + weights.z) - 0.1, 0.0));
 }
 
+// The height along the normal that the last relief's gradient belongs to. Only displacement reads it.
+float relief_rise_m;
+
 // 0 where the measured ground is smooth, and 1 where it is rough enough to have large crags.
 float read_ruggedness(vec2 post) {
 #if RUGGEDNESS
@@ -34,6 +37,7 @@ float read_ruggedness(vec2 post) {
 
 // `ruggedness` scales the largest crags, which are the only ones that show from afar.
 Relief read_relief(Position position, vec3 normal, Footprint footprint, float ruggedness) {
+    relief_rise_m = 0.0;
     footprint.width_m = footprint.relief_width_m;
     // A smooth face takes the map of level ground at the largest scale, since the other has ribs and ledges.
     vec3 plane_weights = relief_plane_weights(normal * vec3(vec2(0.4 + 0.6 * ruggedness), 1.0));
@@ -57,6 +61,8 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
             MapSample plane = read_plane(relief_maps, relief_maps, false, maps, map, plane_axes(axis, normal), position);
             vec3 gains = weight * fade * strength;
             sum = Relief(sum.gradient + gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
+            // A standard deviation of each map's height is this many texels.
+            relief_rise_m += gains.x * 8.0 * plane.scalars.x * mix(4.7, 1.9, axis.z) / (float(RELIEF_SIDE) * tiles_per_m);
         } while (any_left(weights));
 
 #if RUGGEDNESS

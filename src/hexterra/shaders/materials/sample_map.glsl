@@ -1,6 +1,7 @@
 // Filtered reads of a set of repeating maps. rendering/materials/mipmaps.py uploads them in either of two
 // ways, and each has its own body here.
 
+#include <ExactMapsBlock>
 #include <Profile>
 #include "materials/footprint.glsl"
 
@@ -11,7 +12,7 @@ struct MapSlot {
     vec2 atlas_texel;
 };
 
-#if MIP_ATLAS
+#if MIP_ATLAS || EXACT_MAPS
 
 // A slot has level 0 on the left and the smaller levels in a column to its right, each with a border that
 // wraps round.
@@ -41,13 +42,20 @@ MapFilter next_maps(MapFilter map, MapSlot slot, float count) {
     return MapFilter(map.fine + step, map.coarse + step, map.blend);
 }
 
+vec4 bilinear(sampler2D maps, vec2 uv) {
+#if EXACT_MAPS
+    vec2 place = uv * vec2(textureSize(maps, 0)) - 0.5, across = fract(place);
+    ivec2 texel = ivec2(floor(place));
+    vec4 lower = mix(texelFetch(maps, texel, 0), texelFetch(maps, texel + ivec2(1, 0), 0), across.x);
+    return mix(lower, mix(texelFetch(maps, texel + ivec2(0, 1), 0), texelFetch(maps, texel + 1, 0), across.x), across.y);
+#else
+    return textureLod(maps, uv, 0.0);
+#endif
+}
+
 vec4 sample_map(sampler2D maps, MapFilter map, vec2 uv, mat3x2 uv_from_tiles) {
     uv = fract(uv);
-    return mix(
-        textureLod(maps, uv * map.fine.xy + map.fine.zw, 0.0),
-        textureLod(maps, uv * map.coarse.xy + map.coarse.zw, 0.0),
-        map.blend
-    );
+    return mix(bilinear(maps, uv * map.fine.xy + map.fine.zw), bilinear(maps, uv * map.coarse.xy + map.coarse.zw), map.blend);
 }
 
 #else

@@ -1,7 +1,7 @@
 // Writes a model's depth, normal and own colour. Light waits until the nearest surface is known.
 
-#include <ModelPartBlock>
 #include "common/write_gbuffer.glsl"
+#include "models/look.glsl"
 #include "models/vertex.glsl"
 
 in Vertex { MODEL_VERTEX } vertex;
@@ -15,15 +15,8 @@ layout(location = 2) out vec4 normal_out;
 layout(location = 3) out vec4 color_out;  // The square root of the albedo, which suits 8 bits; and the roughness.
 #endif
 
-vec3 unit(vec3 vector) {
-    return vector * inversesqrt(max(dot(vector, vector), 1e-30));
-}
-
 void main() {
-    vec4 color = model_tint * vertex.color;
-#if HAS_TEXTURE
-    color *= texture(model_texture, vertex.uv);
-#endif
+    vec4 color = look_color(vertex.uv) * vertex.color;
 #if !DEPTH_ONLY
     vec3 normal = vertex.normal.xyz;
 #if CURVED

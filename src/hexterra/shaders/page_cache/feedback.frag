@@ -15,12 +15,16 @@ layout(location = 1) out uvec2 requests_out;
 const float STEEPEST_NORMAL_Z = 0.26;  // A page would smear ground steeper than 75 degrees.
 const float NOT_GROUND_M = 1e12;
 
+bool is_among_objects = false;
+
 // The point at a pixel, and its depth.
 vec4 ground_at(vec2 pixel) {
     ivec2 texel = ivec2(clamp(pixel, vec2(0.0), picture_px - 1.0));
     float depth_m = min(texelFetch(gbuffer_depth, texel, 0).r, NOT_GROUND_M);
 #if MIXED_KINDS
-    depth_m = int(round(255.0 * texelFetch(gbuffer_surface, texel, 0).r)) == KIND_FAR_GROUND ? depth_m : NOT_GROUND_M;
+    int kind = int(round(255.0 * texelFetch(gbuffer_surface, texel, 0).r));
+    depth_m = kind == KIND_FAR_GROUND ? depth_m : NOT_GROUND_M;
+    is_among_objects = is_among_objects || kind == KIND_SCATTER;
 #endif
     return vec4(pixel_point_eye(vec2(texel) + 0.5, depth_m), depth_m);
 }
@@ -58,6 +62,12 @@ void main() {
     float facing = abs(dot(normal, normalize(pixel_ray(corner + 0.5 * FAR))));
     // A block that is mostly sky, or that lies across a thin ridge, tells nothing of the ground's tilt.
     bool has_tilt = centre.w < NOT_GROUND_M && max(length(first), length(second)) < 150.0 * pixel_m(centre.w) && facing > 0.0;
+    // Between leaves and blades, the ground is taken to be level.
+    if (is_among_objects && !has_tilt) {
+        normal = vec3(0.0, 0.0, 1.0);
+        facing = max(abs(normalize(pixel_ray(corner)).z), 0.12);
+        has_tilt = true;
+    }
     // A texel of a page is stretched on a slope, and a pixel is stretched on ground seen edge-on. The level
     // matches their areas. At the most grazing angles it is coarser still, or ragged borders would alias.
     facing = max(facing, 0.05);

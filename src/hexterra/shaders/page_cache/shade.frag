@@ -7,6 +7,7 @@
 #include <PagePoolBlock>
 #include <PageTableBlock>
 #include "common/read_gbuffer.glsl"
+#include "displacement/shading.glsl"
 #include "lighting/shadows.glsl"
 #include "lighting/write_pixel.glsl"
 #include "materials/contours.glsl"
@@ -57,7 +58,9 @@ void main() {
 #else
     Material material = unpack_material(color, surface);
     float specular = HAS_GLOSS ? ggx_specular(normalize(material.normal), pixel.direction, material.roughness) : 0.0;
-    vec3 radiance = evaluate_lighting(material, specular, light_visibility(post_under(pixel.point_eye), pixel.point_eye, 0.0));
+    vec2 visibility = light_visibility(post_under(pixel.point_eye), pixel.point_eye, 0.0);
+    visibility.x *= displaced_sun_visibility(dot(material.normal, sun_direction));
+    vec3 radiance = evaluate_lighting(material, specular, visibility);
 #endif
 #if CONTOURS
     float elevation_m = read_elevation(post_under(pixel.point_eye), pixel.size_m, false).x;

@@ -8,6 +8,9 @@ invariant gl_Position;
 out Vertex {
     float depth_m;
     flat int level;
+#if DISPLACED
+    vec3 displacement;
+#endif
 } result;
 
 // llvmpipe finds coverage from corners rounded to 1/256 pixel, but interpolates from the exact ones, so

@@ -2,17 +2,30 @@
 // triangles lie within its parent's. A vertex that the parent lacks morphs in from the parent's triangles; on
 // an edge it does so by the edge's own amount, which both sides share.
 
+#include "displacement/height_pages.glsl"
 #include "terrain/emit_vertex.glsl"
 
 // `step` is the vertex's place in the node, from 0 to 2 east and south.
-void emit_node_vertex(ivec4 place, ivec2 tile_offset, float morph, vec4 edges, ivec2 step) {
+void emit_node_vertex(ivec4 place, ivec2 tile_offset, vec2 morphs, vec4 edges, ivec2 step) {
     int level = place.x;
     ivec2 vertex = place.yz + step;
-    float amount = step.x == 0 ? edges.x : step.y == 0 ? edges.y : step.x == 2 ? edges.z : step.y == 2 ? edges.w : morph;
+    vec2 amounts = vec2(step.x == 0 ? edges.x : step.x == 2 ? edges.z : morphs.x, step.y == 0 ? edges.y : step.y == 2 ? edges.w : morphs.x);
+    float amount = min(amounts.x, amounts.y);
     // The node is one cell of its parent, whose diagonal runs from north-west to south-east if this holds.
     bool is_even = ((place.y ^ place.z) & 2) == 0;
 
-#if WITHIN_CELLS
+#if DISPLACED
+    // Each level is filtered to its own spacing, so the parent's vertices morph too, by the least of the
+    // nodes that share them.
+    amount = step == (place.yz & 2) ? min(amount, morphs.y) : amount;
+    ivec2 reach = ivec2(vertex.x & 1, (vertex.y & 1) * (is_even || (vertex.x & 1) == 0 ? 1 : -1));
+    HeightPage own = height_page(tile_offset.x, place.yz), parent = height_page(tile_offset.y, place.yz >> 1);
+    precise vec4 coarse = 0.5 * (read_vertex(parent, vertex - reach >> 1) + read_vertex(parent, vertex + reach >> 1));
+    precise vec4 ground = amount * read_vertex(own, vertex) + (1.0 - amount) * coarse;
+    ivec2 cell = vertex >> -level;
+    result.displacement = ground.yzw;
+    emit(point_from_eye(cell, vec2(vertex - (cell << -level)) / float(1 << -level), ground.x, 0.0), level);
+#elif WITHIN_CELLS
     vertex = min(vertex, last_post << -level);
     ivec2 cell = vertex >> -level;
     float spacing = 1.0 / float(1 << -level);

@@ -7,19 +7,19 @@ layout(vertices = 1) out;
 in Patch {
     ivec4 place;
     ivec2 tile;
-    float morph;
+    vec2 morphs;
     vec4 edges;
 } vertex[];
 
 patch out ivec4 place;
 patch out ivec2 tile_offset;
-patch out float morph;
+patch out vec2 morphs;
 patch out vec4 edges;
 
 void main() {
     place = vertex[0].place;
     tile_offset = vertex[0].tile;
-    morph = vertex[0].morph;
+    morphs = vertex[0].morphs;
     edges = vertex[0].edges;
 #if BY_DISTANCE
     vec4 outer = vertex[0].edges;

@@ -6,5 +6,5 @@ layout(quads, equal_spacing, ccw) in;
 #include "terrain/node_vertex.glsl"
 
 void main() {
-    emit_node_vertex(place, tile_offset, morph, edges, ivec2(round(2.0 * patch_uv())));
+    emit_node_vertex(place, tile_offset, morphs, edges, ivec2(round(2.0 * patch_uv())));
 }

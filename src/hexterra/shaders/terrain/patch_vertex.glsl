@@ -4,7 +4,7 @@
 
 patch in ivec4 place;
 patch in ivec2 tile_offset;
-patch in float morph;
+patch in vec2 morphs;
 patch in vec4 edges;
 
 // Where in its patch this vertex lies, from 0 to 1 east and south. A wall follows one edge, in the

@@ -49,6 +49,14 @@ vec2 read_elevation(vec2 post, float size_m, bool cubic) {
     return vec2(surface.x + surface.y, surface.z);
 }
 
+// As `surface_in_cell`, under a point. Whole cells are kept apart from fractions, so no precision is lost.
+vec3 read_surface_under(vec3 point_eye, float size_m, bool cubic) {
+    Tile tile = tile_for(post_under(point_eye), size_m);
+    ivec2 cell = min(ivec2(post_in(tile, post_under(point_eye))), level_last_post(tile.level) - 1);
+    vec2 in_cell = post_in(tile, vec2(eye_cell - (cell << tile.level)) + (eye_in_cell + point_eye.xy / cell_m));
+    return surface_in_cell(tile, cell, clamp(in_cell, -0.01, 1.0), cubic);
+}
+
 bool is_hole(vec2 post, float size_m) {
     post = min(post, vec2(last_post) - 0.01);
     Tile tile = find_tile(post, int(level_for(size_m, min(cell_m.x, -cell_m.y))));

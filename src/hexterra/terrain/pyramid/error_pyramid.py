@@ -37,6 +37,9 @@ from hexterra.terrain.pyramid.surface import cell_bounds
 MORPH_RANGE = 1.15
 """A split morphs in while a node's error on screen grows from the tolerance to this many times it."""
 
+FINEST_LEVEL = -11
+"""No node below this level splits."""
+
 ERROR, AROUND_ERROR, MIDDLE_Z, AROUND_MIDDLE_Z, HALF_Z, AROUND_HALF_Z = range(6)
 """The values of a node, and of its surroundings, which reach one node further on each side."""
 
@@ -55,8 +58,9 @@ class ErrorPyramid:
 
     Attributes:
         levels: (rows, columns, 6) values for the nodes of each level from 1.
-        finest: (rows, columns, 2) float16 for the nodes of level 0, in cell diagonals: their error, and the
-            error that shrinks fourfold at each level below.
+        finest: (rows, columns, 4) float16 for the nodes of level 0: their error; the error that shrinks
+            fourfold at each level below; the most that the surface leaves the bilinear one; and the greatest
+            rise over run. The first three are in cell diagonals.
         diagonal_m: A cell's diagonal. Between posts, the surface is never further than that from the mesh.
     """
 
@@ -67,36 +71,47 @@ class ErrorPyramid:
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(6, N) values for the given nodes, which must lie on the terrain."""
         if level >= 1:
-            return _gather(self.levels[level - 1], rows, columns).T
+            return gather(self.levels[level - 1], rows, columns).T
         # The surroundings span at most two nodes of level 1 each way, and one of those holds the node.
-        values = _gather(self.levels[0], rows >> 1 - level, columns >> 1 - level).T
+        values = gather(self.levels[0], rows >> 1 - level, columns >> 1 - level).T
         around_rows, around_columns = rows + _CORNER_ROWS, columns + _CORNER_COLUMNS
-        around = _gather(self.levels[0], around_rows >> 1 - level, around_columns >> 1 - level)
+        around = gather(self.levels[0], around_rows >> 1 - level, around_columns >> 1 - level)
         middles, halves = around[..., MIDDLE_Z], around[..., HALF_Z]
         low, high = (middles - halves).min(axis=0), (middles + halves).max(axis=0)
         values[AROUND_MIDDLE_Z], values[AROUND_HALF_Z] = (high + low) / 2, (high - low) / 2
 
-        own = _gather(self.finest, rows >> -level, columns >> -level).astype(np.float32)
+        own = gather(self.finest, rows >> -level, columns >> -level).astype(np.float32)
         if level == 0:  # Its surroundings span three nodes of its own level each way.
             around_rows, around_columns = rows + _NINE_ROWS, columns + _NINE_COLUMNS
-        below = _gather(self.finest, around_rows >> -level, around_columns >> -level)[..., 1].astype(
+        below = gather(self.finest, around_rows >> -level, around_columns >> -level)[..., 1].astype(
             np.float32
         )
         values[ERROR] = self.error_below(own[:, 1], level) if level else own[:, 0] * self.diagonal_m
         values[AROUND_ERROR] = MORPH_RANGE * self.error_below(below.max(axis=0), level - 1)
         return values
 
+    def shape_around(
+        self, level: int, rows: np.ndarray, columns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Around nodes of level 0 or below: the greatest rise over run, and the greatest bow in metres."""
+        down, right = (_CORNER_ROWS, _CORNER_COLUMNS) if level else (_NINE_ROWS, _NINE_COLUMNS)
+        most = gather(self.finest, rows + down >> -level, columns + right >> -level)[..., 2:].astype(
+            np.float32
+        )
+        bow, rise = most.max(axis=0).T
+        return rise, bow * self.diagonal_m
+
     def error_below(self, below: np.ndarray, level: int) -> np.ndarray:
         """The error at a level under 0, from the second value of `finest`."""
         return np.minimum(below * (4.0**level * self.diagonal_m), 2.0**level * self.diagonal_m)
 
 
-def _gather(table: AnyGrid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def gather(table: AnyGrid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """A table's entries, or the nearest ones to those past its edges."""
-    height, width, depth = table.shape
+    height, width, *depth = table.shape
     if isinstance(table, np.ndarray):
         flat = np.ravel_multi_index((rows, columns), (height, width), mode="clip")
-        return table.reshape(-1, depth).take(flat, axis=0)
+        return table.reshape(-1, *depth).take(flat, axis=0)
     return table[np.clip(rows, 0, height - 1), np.clip(columns, 0, width - 1)]
 
 
@@ -115,7 +130,7 @@ def build_error_pyramid(
     ]
     errors = ErrorPyramid(
         tuple(store.zeros((*count, 6)) for count in counts[1:-1]),
-        store.zeros((*counts[0], 2), np.float16),
+        store.zeros((*counts[0], 4), np.float16),
         float(np.hypot(*cell_size)),
     )
     cells = _Cells(*[np.zeros((1, 1), np.float32)] * 5)
@@ -177,19 +192,21 @@ class _Level:
         level, errors, nodes = self.number, self.errors, (_divided(rows, 2), _divided(columns, 2))
         counts = [stop - start for start, stop in nodes]
         # Arrays of cells have one more all round, for the neighbours that a node holds back.
-        posts = (
-            window(self.pyramid.heights[level], _grown(rows, 1, 2), _grown(columns, 1, 2)) * self.exaggeration
+        wider = (
+            window(self.pyramid.heights[level], _grown(rows, 2, 3), _grown(columns, 2, 3)) * self.exaggeration
         )
+        posts = wider[_INNER]
         slopes = _Slopes(posts, (self.cell_size[0] * 2**level, self.cell_size[1] * 2**level))
         if level == 0:
             known = self.pyramid.known(0, _grown(rows, 2, 3), _grown(columns, 2, 3)) * self.exaggeration
             is_bent = np.fmin.reduce(known, None) < np.fmax.reduce(known, None)  # Not all void, or all sea.
             bow, bend, warp = cell_bounds(known) if is_bent else [np.zeros_like(slopes.low)] * 3
             deviation, low, high = bow + slopes.twist, slopes.low - bow, slopes.high + bow
-            finest = np.zeros((*counts, 2), np.float32)
+            finest = np.zeros((*counts, 4), np.float32)
             finest[..., 0] = np.minimum(_cubic_errors(bow, slopes.twist, slopes.cosine), errors.diagonal_m)
             # A chord of length s deviates from a curve by at most s² / 8 of its second derivative.
-            finest[..., 1] = _cubic_errors(bend / 8, warp / 4, slopes.cosine_within())
+            finest[..., 1] = _cubic_errors(bend / 8, warp / 4, slopes.cosine_within(wider))
+            finest[..., 2], finest[..., 3] = pool(bow[_INNER], 2, 2), slopes.steepest() * errors.diagonal_m
             rounded_up = np.minimum(finest * np.float32(1.001 / errors.diagonal_m), 6e4).astype(np.float16)
             put(errors.finest, *nodes, rounded_up)
         else:
@@ -262,16 +279,23 @@ class _Slopes:
         self.twist = np.abs(np.diff(across, axis=0)) / 4
         self.low, self.high = pool(posts, 2, 1, np.minimum), pool(posts, 2, 1)
         across, down = across / np.float32(spacing_m[0]), down / np.float32(spacing_m[1])
-        self._across, self._down = across, down
+        self._across, self._down, self._spacing_m = across, down, spacing_m
         gentlest = _nearest_zero(across[:-1], across[1:]) ** 2 + _nearest_zero(down[:, :-1], down[:, 1:]) ** 2
         self.cosine = 1 / np.sqrt(1 + gentlest)
 
-    def cosine_within(self) -> np.ndarray:
-        """The same for the cubic, which levels out at a crest and at the foot of a cliff."""
-        across, down = (
-            np.pad(self._across, ((0, 0), (1, 1)), "edge"),
-            np.pad(self._down, ((1, 1), (0, 0)), "edge"),
-        )
+    def steepest(self) -> np.ndarray:
+        """For each node, a bound on the rise over run of its bilinear surface, and of its Sobel slopes."""
+        across, down = np.abs(self._across), np.abs(self._down)
+        across, down = np.maximum(across[:-1], across[1:]), np.maximum(down[:, :-1], down[:, 1:])
+        return np.sqrt(pool(across, 4, 2) ** 2 + pool(down, 4, 2) ** 2)
+
+    def cosine_within(self, wider: np.ndarray) -> np.ndarray:
+        """The same for the cubic, which levels out at a crest and at the foot of a cliff.
+
+        `wider` has one more post all round.
+        """
+        across = np.diff(wider[1:-1], axis=1) / np.float32(self._spacing_m[0])
+        down = np.diff(wider[:, 1:-1], axis=0) / np.float32(self._spacing_m[1])
         at_posts = _nearest_zero(across[:, :-1], across[:, 1:]) ** 2 + _nearest_zero(down[:-1], down[1:]) ** 2
         return np.maximum(self.cosine, 1 / np.sqrt(1 + pool(at_posts, 2, 1, np.minimum)))
 

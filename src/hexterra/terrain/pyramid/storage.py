@@ -31,7 +31,7 @@ class StoredPart:
 
 
 PYRAMID = StoredPart("heights-2", 6.7, 16.0)
-ERROR_PYRAMID = StoredPart("errors-3", 3.1, 9.3)
+ERROR_PYRAMID = StoredPart("errors-4", 4.1, 10.3)
 CURVATURE = StoredPart("curvature-1", 0, 0)
 
 

@@ -1,0 +1,1 @@
+"""Displacement: the crags and stones that stand on the measured surface, as geometry."""

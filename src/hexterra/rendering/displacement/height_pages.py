@@ -1,0 +1,141 @@
+"""Height pages: the drawn ground at the vertices of the quadtree's levels below one cell.
+
+A page holds 32 × 32 cells of one level, filtered to that level's spacing. A node reads its own level's page
+and the next coarser one, and morphs between them.
+"""
+
+import math
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
+from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.textures import blank_texture, target
+from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED
+from hexterra.rendering.slots import Slots
+from hexterra.rendering.terrain.quadtree import BLOCK_SHIFT
+from hexterra.rendering.terrain.tiles import TILE_SHIFT, TileAtlas
+from hexterra.scene.sun import Sun
+
+FILTER_SPACINGS = 0.6
+"""A page is filtered over this share of its vertices' spacing."""
+
+_SHIFT, _BORDER, _ACROSS = BLOCK_SHIFT + 2, 6, 16
+_LEAST_PAGES, _MOST_PAGES = 256, 2048
+_KEY_BITS = 28
+_PAGE = np.dtype([("page_slot", "i4", 2), ("page_place", "i4", 3), ("page_tile", "i4", 2)])
+_FILL, _FINISH = (("displacement/page.vert", f"displacement/{name}.frag") for name in ("fill", "finish"))
+
+
+class HeightPageBlock(Block):
+    HEIGHT_PAGE_CELLS: Define = 1 << _SHIFT
+    HEIGHT_PAGE_BORDER: Define = _BORDER  # Small shadows are at most this many vertices long.
+    HEIGHT_PAGES_ACROSS: Define = _ACROSS
+    height_page_filter: Float
+    height_page_slots: Vec2
+    bordered_heights: Sampler  # True elevation, displacement, and the measured slope east and north.
+    height_pages: Sampler  # True elevation, the displacement's slope, and the sun's clearance in radians.
+
+
+class HeightPassBlock(Block):
+    detail_sun_bearing: Vec2
+    detail_sun_elevation: Float
+
+
+class DisplacedGroundBlock(Block):
+    DISPLACED_GROUND: Define  # Whether the G-buffer holds the displacement's slope and shadows.
+    DISPLACED_SHADOWS: Define
+
+
+class HeightPages:
+    """A pool of them."""
+
+    def __init__(self) -> None:
+        self._slots = Slots(0)
+
+    def load_in_turns(
+        self,
+        groups: np.ndarray,
+        atlas: TileAtlas,
+        blocks: Blocks,
+        content: Hashable,
+        sun: Sun,
+        finest_plain: int,
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Load the pages of some `Leaves.groups`: all at once, if the budget allows.
+
+        Yields which groups can be drawn with `block`, and the slots of each one's page and of its parent.
+
+        Args:
+            content: Changes whenever the heights do.
+            finest_plain: The finest level that is too coarse for any material's height map.
+        """
+        levels, (columns, rows) = groups[:, 0], groups.T[1:] >> _SHIFT
+        keys = _keys(levels, columns, rows)
+        parents = _keys(levels + 1, columns >> 1, rows >> 1)
+        self._reserve(min(len(np.union1d(keys, parents)), _MOST_PAGES))
+        self._slots.hold(content)
+        room = len(keys) if len(self._slots.keys) < _MOST_PAGES else _MOST_PAGES // 2
+        for start in range(0, len(keys), room):
+            both = np.array([keys[start : start + room], parents[start : start + room]])
+            needed, numbers = np.unique(both.ravel(), return_inverse=True)
+            slots = self._load(needed, atlas, blocks.plus(self.block), sun, finest_plain)
+            yield np.arange(start, start + both.shape[1]), slots[numbers].reshape(2, -1).T
+
+    def _reserve(self, pages: int) -> None:
+        if pages <= len(self._slots.keys):
+            return
+        down = math.ceil(min(max(1.5 * pages, _LEAST_PAGES), _MOST_PAGES) / _ACROSS)
+        bordered, plain = (
+            blank_texture((_ACROSS * side, down * side), 4, "float32")
+            for side in ((1 << _SHIFT) + 1 + 2 * _BORDER, (1 << _SHIFT) + 1)
+        )
+        self.block = HeightPageBlock(
+            height_page_filter=FILTER_SPACINGS,
+            height_page_slots=(_ACROSS, down),
+            bordered_heights=bordered,
+            height_pages=plain,
+        )
+        self._bordered, self._plain, self._slots = target(bordered), target(plain), Slots(_ACROSS * down)
+
+    def _load(
+        self, keys: np.ndarray, atlas: TileAtlas, blocks: Blocks, sun: Sun, finest_plain: int
+    ) -> np.ndarray:
+        slots, new = self._slots.find(keys)
+        (light,) = self._slots.light_numbers(sun)
+        stale = np.flatnonzero(self._slots.lights[slots] != light)
+        if not len(stale):
+            return slots
+        levels, *places = _pages(keys)
+        records = np.zeros(len(keys), _PAGE)
+        records["page_slot"] = np.column_stack([slots % _ACROSS, slots // _ACROSS])
+        records["page_place"] = np.column_stack([levels, *(place << _SHIFT for place in places)])
+        tiles = np.column_stack(
+            [0 * levels, *(place >> TILE_SHIFT - _SHIFT - levels for place in places[::-1])]
+        )
+        for chosen, offsets in atlas.load_in_turns(tiles[new], blocks):
+            pages = records[new[chosen]]
+            pages["page_tile"] = offsets
+            is_plain = levels[new[chosen]] >= finest_plain
+            for part, maps in ((pages[is_plain], UNTEXTURED), (pages[~is_plain], TEXTURED)):
+                if len(part):
+                    draw_strips(self._bordered, _FILL, blocks.plus(maps), part)
+        self._slots.keys[slots] = keys
+        azimuth = math.radians(sun.azimuth)
+        lit = HeightPassBlock(
+            detail_sun_bearing=(math.sin(azimuth), math.cos(azimuth)),
+            detail_sun_elevation=math.radians(sun.elevation),
+        )
+        draw_strips(self._plain, _FINISH, blocks.plus(lit), records[stale])
+        self._slots.lights[slots] = light
+        return slots
+
+
+def _keys(levels: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return (-levels << _KEY_BITS | rows) << _KEY_BITS | columns
+
+
+def _pages(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Levels, columns and rows."""
+    return -(keys >> 2 * _KEY_BITS), keys % (1 << _KEY_BITS), (keys >> _KEY_BITS) % (1 << _KEY_BITS)

@@ -1,0 +1,115 @@
+"""The canopy of far plants, as shaders/scatter/canopy.glsl reads it."""
+
+import math
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from PIL import Image
+
+from hexterra.gpu.blocks import Block, Define, Float, MapSampler, Sampler, Vec2, Vec4
+from hexterra.gpu.textures import TextureSource
+from hexterra.materials.packing import linear_levels
+from hexterra.rendering.materials.mipmaps import MapLayout
+from hexterra.rendering.materials.scatter_rules import CANOPY_SHADE, EACH, crowding, last_pixel_m, rules_block
+from hexterra.rendering.view import View
+from hexterra.scene.overlays import MAX_MASK_SIDE, Mask
+from hexterra.scene.scatter import Scatter
+from hexterra.scenery.crowns import CROWNS_ACROSS, CROWNS_SIDE, crown_map
+from hexterra.terrain.terrain import Terrain
+
+_SIZES = [(CROWNS_SIDE, CROWNS_SIDE)]
+_ATLAS_SIZE = MapLayout.of(_SIZES, atlas=True).atlas_size
+_MOST_CANOPIES = 8
+_LEAST_DEPTH = 0.015
+_FILLED = 0.55  # The share of its cylinder's outline that a crown fills.
+
+
+class CanopyBlock(Block):
+    CANOPY: Define
+    CANOPY_MASKS: Define
+    CANOPY_SIDE: Define = CROWNS_SIDE
+    CANOPY_ATLAS_WIDTH: Define = _ATLAS_SIZE[0]
+    CANOPY_ATLAS_HEIGHT: Define = _ATLAS_SIZE[1]
+    canopy_map: MapSampler
+    canopy_tiles_per_m: Float
+    canopy_colors: Annotated[Vec4, EACH]  # Linear albedo, and the optical depth of a full stand.
+    canopy_labels: Annotated[Float, EACH]
+    canopy_last_pixel_m: Annotated[Float, EACH]
+    canopy_masks: Sampler
+    canopy_mask_channels: Annotated[Vec4, EACH]
+    canopy_mask_uv_scale: Vec2  # From a post.
+    canopy_mask_texels_per_m: Float
+
+
+class CanopyRangeBlock(Block):
+    CANOPY_IN_RANGE: Define  # Whether near plants are drawn as objects. If not, the canopy is everywhere.
+    canopy_range_scale: Float
+
+
+def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) -> list[Block]:
+    """The blocks for those scatters that hide enough of the ground to show from afar. There may be none."""
+    shown = [each for each in scatters if each.traits.has_canopy and _optical_depth(each) > _LEAST_DEPTH]
+    shown = sorted(shown, key=_optical_depth, reverse=True)[:_MOST_CANOPIES]
+    if not shown:
+        return []
+    masks = list(dict.fromkeys(each.mask for each in shown if each.mask))
+    texel_m = min((mask.on(terrain).texel_m.min() for mask in masks), default=1)
+    texel_m = max(texel_m, max(terrain.size) / MAX_MASK_SIDE)
+    crown_m = 1.7 * shown[0].traits.radius_m * shown[0].typical_scale
+    canopy = CanopyBlock(
+        CANOPY=True,
+        CANOPY_MASKS=bool(masks),
+        canopy_map=MapLayout.of(_SIZES, atlas=atlas).texture(lambda: [linear_levels(crown_map())]),
+        canopy_tiles_per_m=1 / (CROWNS_ACROSS * crown_m),
+        canopy_colors=[
+            (*np.multiply(each.traits.color, each.tint) * CANOPY_SHADE, _optical_depth(each))
+            for each in shown
+        ],
+        canopy_labels=[each.traits.label for each in shown],
+        canopy_last_pixel_m=[last_pixel_m(each) for each in shown],
+        canopy_masks=TextureSource(partial(_mask_sheet, terrain, masks, texel_m), mipmaps=True)
+        if masks
+        else None,
+        canopy_mask_channels=[
+            np.arange(4) == (masks.index(each.mask) if each.mask else -1) for each in shown
+        ],
+        canopy_mask_uv_scale=1 / np.subtract(terrain.shape[::-1], 1),
+        canopy_mask_texels_per_m=1 / texel_m,
+    )
+    return [canopy, rules_block(terrain, shown)]
+
+
+def range_scale(view: View) -> float:
+    """From the footprint of one of the view's samples to the size that `last_pixel_m` is compared with."""
+    return round(float(crowding(view) * view.focal.max() / view.pixels_per_m), 1)
+
+
+def range_block(scale: float) -> CanopyRangeBlock:
+    """For a view with this `range_scale`."""
+    return CanopyRangeBlock(CANOPY_IN_RANGE=True, canopy_range_scale=scale)
+
+
+def _optical_depth(scatter: Scatter) -> float:
+    """Seen from about 35 degrees up, at which a plant's side hides ground too."""
+    traits = scatter.traits
+    side = 2 * traits.top_m / (math.pi * traits.radius_m)
+    return _FILLED * scatter.overlap * (1 + 0.7 * side)
+
+
+def _mask_sheet(terrain: Terrain, masks: list[Mask], texel_m: float) -> np.ndarray:
+    """Each mask in a channel, from the terrain's first post to its last."""
+    (width_m, depth_m), size = terrain.size, tuple(math.ceil(side / texel_m) for side in terrain.size)
+    sheet = np.zeros((size[1], size[0], 4), np.uint8)
+    for channel, overlay in enumerate(mask.on(terrain) for mask in masks):
+        west, _, _, north = overlay.bounds
+        box = (
+            np.array([[-width_m / 2 - west, north - depth_m / 2], [width_m / 2 - west, north + depth_m / 2]])
+            / overlay.texel_m
+        )
+        image = Image.fromarray(overlay.texels[..., 0])
+        image = image.transform(
+            (size[0], size[1]), Image.Transform.EXTENT, box.ravel().tolist(), Image.Resampling.BILINEAR
+        )
+        sheet[..., channel] = np.asarray(image)
+    return sheet

@@ -1,0 +1,1 @@
+"""Scattered trees, shrubs, boulders and grass: meshes near the eye, then impostors, then a canopy."""

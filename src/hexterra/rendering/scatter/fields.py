@@ -1,0 +1,83 @@
+"""A scene's scatters on its ground: where their objects stand, and how to draw them."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from hexterra.gpu.blocks import Blocks
+from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks, stone_blocks
+from hexterra.rendering.displacement.points import sample_points
+from hexterra.rendering.materials.canopy import CanopyBlock
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.scatter.drawing import KindDrawer
+from hexterra.rendering.scatter.placement import NO_OBJECTS, Objects, Placement
+from hexterra.rendering.scatter.tiles import tiles_in
+from hexterra.rendering.terrain.grid import grid_block
+from hexterra.rendering.terrain.tiles import TileAtlas
+from hexterra.rendering.view import View
+from hexterra.scene.scatter import Scatter
+from hexterra.scene.scene import Scene
+
+
+class Fields:
+    """Lasts for one frame or one question. Whatever is costly is kept in the `resources`."""
+
+    def __init__(self, scene: Scene, resources: Resources, atlas: TileAtlas) -> None:
+        self._scene, self._resources, self._atlas = scene, resources, atlas
+        self._displacement = Displacement.of(scene)
+        self._placements = [
+            resources.get(Placement, scene.terrain, each, number)
+            for number, each in enumerate(scene.drawn_scatter)
+        ]
+
+    def __iter__(self) -> Iterator[Placement]:
+        return iter(self._placements)
+
+    def drawer(self, scatter: Scatter) -> KindDrawer:
+        """Scatters of one kind share it."""
+        return self._resources.get(KindDrawer, scatter.shape or str(scatter.kind), scatter.traits)
+
+    def objects_in(self, placement: Placement, view: View, centre: np.ndarray, reach_m: float) -> Objects:
+        """Those that may show in a view, among the tiles that are within reach of a world point."""
+        displacement_m = self._displacement.limits_m[1] if self._displacement else 0
+        tiles = tiles_in(placement, view, centre, reach_m, displacement_m)
+        if not tiles.size:
+            return NO_OBJECTS
+        objects, traits = self.objects(placement, tiles), placement.scatter.traits
+        scales, boxes = objects.records[:, 3], np.empty((6, len(objects.places)), np.float32)
+        boxes[:3] = (objects.places - view.eye).T
+        boxes[2] += scales * (traits.top_m / 2)
+        boxes[3:] = (
+            scales
+            * (np.array([traits.radius_m, traits.radius_m, traits.top_m / 2]) + 0.25 * traits.size_m)[:, None]
+        )
+        return objects.take(np.flatnonzero(view.sees(boxes)))
+
+    def objects(self, placement: Placement, tiles: np.ndarray) -> Objects:
+        """Those of (2, N) columns and rows of tiles."""
+        return placement.objects(tiles, self.content, partial(self._sample, placement))
+
+    @cached_property
+    def content(self) -> tuple[object, ...]:
+        """Changes whenever the ground that the objects stand on does."""
+        return self._scene.layers, *(block.serial_number for block in self._blocks.by_type.values())
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        scene = self._scene
+        ground = displacement_blocks(scene, self._displacement, self._resources)
+        return Blocks(
+            self._resources.get(grid_block, scene.terrain, False, 0),
+            *(block for block in ground if not isinstance(block, CanopyBlock)),
+        )
+
+    def _sample(self, placement: Placement, fragment: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        # Only the ground's height needs the materials' own maps, and only under something small.
+        is_exact = (
+            fragment.endswith("seat.frag") and placement.scatter.traits.top_m * placement.scatter.scale[0] < 2
+        )
+        blocks = self._blocks.plus(placement.rules)
+        if self._displacement and is_exact:
+            blocks.add(*stone_blocks(self._displacement, self._resources))
+        return sample_points(fragment, self._scene.terrain, x, y, self._atlas, blocks)

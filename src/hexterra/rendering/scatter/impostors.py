@@ -1,0 +1,108 @@
+"""Impostors: pictures of an object from all round, which stand in for its mesh when it is small on screen."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from hexterra.files.cache import cached_arrays
+from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
+from hexterra.gpu.drawing import draw_mesh
+from hexterra.gpu.textures import blank_texture, depth_buffer, read, target, texture_from
+from hexterra.rendering.scatter.meshes import MeshPart
+from hexterra.scenery.kinds import KINDS, Kind
+from hexterra.scenery.variants import CACHE_FORMAT
+
+_RINGS, _LEVELS, _SAMPLES = 6, 6, 2
+_TILE = np.dtype([("tile", "f4", 2)])
+
+
+class ImpostorBlock(Block):
+    """Both textures are multiplied by the coverage."""
+
+    IMPOSTOR_RINGS: Define = _RINGS
+    impostor_colors: Sampler  # The square root of the albedo, and the coverage.
+    impostor_shapes: Sampler  # The normal's right and up, ambient occlusion, and the depth.
+    impostor_texel: Vec2
+    impostor_tile_px: Vec2
+    impostor_azimuths: Float
+    impostor_columns: Float
+    impostor_last_level: Float
+    impostor_radius_m: Float
+    impostor_half_height_m: Float
+    impostor_middle_m: Float
+    impostor_taper: Float
+
+
+def impostor_block(
+    kind: Kind, variant_count: int, meshes: Callable[[], list[list[MeshPart]]]
+) -> ImpostorBlock:
+    """A built-in kind's pictures come from the cache, and then `meshes` is not called."""
+    layout = ImpostorBlock(
+        impostor_colors=None,
+        impostor_shapes=None,
+        impostor_texel=None,
+        impostor_tile_px=kind.tile_px,
+        impostor_azimuths=kind.azimuths,
+        impostor_columns=kind.azimuths * variant_count,
+        impostor_last_level=_LEVELS - 1,
+        impostor_taper=kind.taper,
+        impostor_radius_m=kind.radius_m,
+        impostor_half_height_m=(kind.top_m - kind.bottom_m) / 2,
+        impostor_middle_m=(kind.top_m + kind.bottom_m) / 2,
+    )
+    bake, names = partial(_bake, layout, meshes), [name for name in KINDS if KINDS[name] is kind]
+    atlases = cached_arrays(f"materials/{names[0]}-impostor-{CACHE_FORMAT:08}", bake) if names else bake()
+    colors, shapes = texture_from(atlases["colors"]), texture_from(atlases["shapes"])
+    return replace(
+        layout, impostor_colors=colors, impostor_shapes=shapes, impostor_texel=1 / np.array(colors.size)
+    )
+
+
+def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> dict[str, np.ndarray]:
+    (width, height), columns, azimuths = (
+        layout.impostor_tile_px,
+        layout.impostor_columns,
+        layout.impostor_azimuths,
+    )
+    size = _SAMPLES * width * columns, _SAMPLES * height * _RINGS
+    pictures = target(*(blank_texture(size, 4, "uint8") for _ in range(2)), depth=depth_buffer(size))
+    pictures.clear()
+    for number, parts in enumerate(meshes()):
+        tiles = np.array(
+            [((number * azimuths + column, ring),) for column, ring in np.ndindex(azimuths, _RINGS)], _TILE
+        )
+        for part in parts:
+            draw_mesh(
+                pictures,
+                ("scatter/bake.vert", "scatter/bake.frag"),
+                Blocks(layout, part.look),
+                part.vertices,
+                tiles,
+            )
+    return {
+        name: _with_levels(read(pictures, 4, "uint8", number), columns)
+        for number, name in enumerate(("colors", "shapes"))
+    }
+
+
+def _with_levels(picture: np.ndarray, columns: int) -> np.ndarray:
+    """The layout that shaders/scatter/impostor.frag reads."""
+    # Pillow averages the four channels of this mode apart.
+    image, levels = Image.frombytes("CMYK", picture.shape[1::-1], picture.tobytes()), []
+    for level in range(_LEVELS):
+        image = image.reduce(2 if level else _SAMPLES)
+        texels = np.asarray(image)
+        tiles = texels.reshape(_RINGS, len(texels) // _RINGS, columns, -1, 4)
+        bordered = np.pad(tiles, [(0, 0), (1, 1), (0, 0), (1, 1), (0, 0)])
+        levels.append(bordered.reshape(_RINGS * bordered.shape[1], -1, 4))
+    first, *smaller = levels
+    column = np.concatenate(
+        [np.pad(level, [(0, 0), (0, smaller[0].shape[1] - level.shape[1]), (0, 0)]) for level in smaller]
+    )
+    rows = max(len(first), len(column))
+    return np.concatenate(
+        [np.pad(part, [(0, rows - len(part)), (0, 0), (0, 0)]) for part in (first, column)], axis=1
+    )

@@ -1,0 +1,141 @@
+"""The shadows of scattered objects, in a cascaded shadow map.
+
+Each cascade covers a sphere around the part of the view that lies within its reach. The sphere moves in
+steps, and its texels are fixed to the world, so a cascade lasts for many frames and its shadows do not swim.
+"""
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from hexterra.gpu.blocks import Blocks
+from hexterra.gpu.textures import shadow_texture, target
+from hexterra.rendering.lighting.shadows import CascadeBlock
+from hexterra.rendering.scatter.fields import Fields
+from hexterra.rendering.scatter.placement import Placement
+from hexterra.rendering.view import View
+from hexterra.scene.camera import Camera
+from hexterra.scene.sun import Sun
+
+CASCADES = 4
+
+_DEPTH = CascadeBlock.CASCADE_DEPTH
+_STEP = 1 / 7  # Of a cascade's reach.
+_LONGEST_SHADOW = 7  # Times the object's height.
+_MOST_CASTERS = 150_000
+
+
+def cascade_side(view: View) -> int:
+    """Texels across each map."""
+    pixels = (
+        math.hypot(*view.size) * view.pixels_per_m / view.focal.max()
+        if view.orthographic
+        else 1.3 * view.pixels_per_m
+    )
+    return int(np.clip(256 * round(pixels / 256), 256, 2048))
+
+
+class Cascades:
+    """So many maps, of this many texels a side."""
+
+    def __init__(self, count: int, side: int) -> None:
+        self._side, self._maps = side, shadow_texture((count * side, side))
+        self._target = target(depth=self._maps)
+        self._held: list[Hashable] = [None] * count
+
+    def around_view(
+        self, fields: Fields, reaches_m: dict[Placement, float], view: View, sun: Sun
+    ) -> CascadeBlock:
+        """For a perspective view, which draws each of these scatters that far."""
+        # The smallest sphere around a cone whose rays have a length of 1.
+        cosine = view.least_cosine
+        ahead = min(1 / (2 * cosine), cosine)
+        radius = max(ahead, math.sqrt(1 - cosine**2)) + 0.87 * _STEP
+        last_m = min(max(reaches_m.values()), 2500)
+        spheres = []
+        for reach_m in last_m / 4.0 ** np.arange(len(self._held))[::-1]:
+            step_m = _STEP * reach_m
+            casters = [each for each in reaches_m if reaches_m[each] > reach_m / 4]
+            spheres.append(
+                (
+                    np.round((view.eye + ahead * reach_m * view.view_from_world[2]) / step_m) * step_m,
+                    radius * reach_m,
+                    casters,
+                )
+            )
+        return self._update(fields, spheres, view, sun, last_m)
+
+    def around_places(
+        self, fields: Fields, casters: list[Placement], places: np.ndarray, view: View, sun: Sun
+    ) -> CascadeBlock:
+        """For an orthographic view of objects at these places."""
+        low, high = places.min(axis=0), places.max(axis=0)
+        margin_m = 2 * max(each.scatter.size_m for each in casters)
+        return self._update(
+            fields, [((low + high) / 2, math.dist(low, high) / 2 + margin_m, casters)], view, sun, 1
+        )
+
+    def _update(
+        self,
+        fields: Fields,
+        spheres: list[tuple[np.ndarray, float, list[Placement]]],
+        view: View,
+        sun: Sun,
+        last_m: float,
+    ) -> CascadeBlock:
+        axes, placements = _light_camera(sun, 1).axes, []
+        for number, (centre, radius_m, casters) in enumerate(spheres):
+            texel_m = 2 * radius_m / self._side
+            middle = np.round(axes @ centre / texel_m) * texel_m
+            if (wanted := (*middle, radius_m, sun, *casters, fields.content)) != self._held[number]:
+                self._held[number] = None
+                self._draw(number, fields, casters, middle @ axes, radius_m, sun)
+                self._held[number] = wanted
+            placements.append((*(middle - axes @ view.eye), 0.5 / radius_m))
+        return CascadeBlock(
+            SCATTER_SHADOWS=True,
+            CASCADES=len(spheres),
+            cascade_maps=self._maps,
+            cascade_placements=placements,
+            cascade_texel=1 / self._side,
+            cascade_reach_per_m=1 / last_m,
+            light_from_eye=axes,
+        )
+
+    def _draw(
+        self,
+        number: int,
+        fields: Fields,
+        casters: list[Placement],
+        centre: np.ndarray,
+        radius_m: float,
+        sun: Sun,
+    ) -> None:
+        side, direction = self._side, sun.direction
+        self._target.viewport = viewport = number * side, 0, side, side
+        self._target.clear(viewport=viewport)
+        light = View.of(_light_camera(sun, 2 * radius_m), (side, side))
+        # From well back, the light sees everything that can shade the sphere.
+        light, from_behind = (
+            replace(light, eye=centre),
+            replace(light, eye=centre + 0.5 * _DEPTH * radius_m * direction),
+        )
+        for placement in casters:
+            scatter = placement.scatter
+            if scatter.size_m * side < 2 * radius_m or scatter.per_m2 * math.pi * radius_m**2 > _MOST_CASTERS:
+                continue
+            shadow_m = scatter.size_m * min(1 / direction[2], _LONGEST_SHADOW)
+            objects = fields.objects_in(
+                placement, from_behind, centre + shadow_m / 2 * direction, radius_m + shadow_m / 2
+            )
+            if len(objects.places):
+                fields.drawer(scatter).draw(
+                    self._target, light, objects, Blocks(light.block(1)), shadow_depth_m=2 * _DEPTH * radius_m
+                )
+
+
+def _light_camera(sun: Sun, width_m: float) -> Camera:
+    x, y, z = sun.direction
+    return Camera((0, 0, 0), (-x, -y, -z), ortho_height=width_m)

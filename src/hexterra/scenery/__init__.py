@@ -1,0 +1,1 @@
+"""The built-in plants and boulders: their meshes and textures, generated from seeds."""

@@ -1,0 +1,128 @@
+"""The textures of the built-in kinds, as linear colour with alpha. Row 0 is v = 0.
+
+Each is scaled to a mean of `MEAN_ALBEDO` in every channel, and takes its colour from its kind.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from hexterra.materials.color import linear_from_srgb
+from hexterra.materials.maps import quantize
+from hexterra.materials.material import Material
+from hexterra.materials.procedural.noise import fractal_noise
+
+MEAN_ALBEDO = 0.25
+_SIDE = 512
+
+
+class _Canvas:
+    """Places are complex numbers from 0 to 1 + 1j, and colours are linear multiples of the mean."""
+
+    def __init__(self) -> None:
+        self._image = Image.new("RGBA", (2 * _SIDE, 2 * _SIDE))
+        self._draw = ImageDraw.Draw(self._image)
+
+    def polygon(self, corners: Sequence[complex] | np.ndarray, color: np.ndarray) -> None:
+        fill = (*np.minimum(64 * color, 255).astype(int).tolist(), 255)
+        self._draw.polygon((np.asarray(corners) * 2 * _SIDE).view(float).tolist(), fill)
+
+    def spike(self, root: complex, reach: complex, width: float, color: np.ndarray) -> None:
+        """A needle or a stem, which narrows toward its tip."""
+        side = 0.5j * width * reach / abs(reach)
+        self.polygon([root - side, root + reach - 0.4 * side, root + reach + 0.4 * side, root + side], color)
+
+    def texels(self) -> np.ndarray:
+        values = np.asarray(self._image.reduce(2)) / 255
+        return _normalised(values[..., :3], values[..., 3])
+
+
+def _normalised(linear: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """Clear texels take the mean colour, so that filtering leaves no dark fringe."""
+    linear = np.where(alpha[..., None] > 0, linear / linear[alpha > 0.5].mean(axis=0), 1) * MEAN_ALBEDO
+    return np.dstack([quantize(np.minimum(linear, 1)), quantize(alpha)])
+
+
+def _green(rng: np.random.Generator, brightness: float) -> np.ndarray:
+    """Brighter growth is also yellower."""
+    return (brightness * rng.lognormal(0, 0.12)) ** np.array([1.25, 1, 0.6])
+
+
+_TWIG = np.array([1.3, 0.55, 0.8])
+
+
+def bough(rng: np.random.Generator) -> np.ndarray:
+    """A stem with side shoots, within the kite that scenery/conifer.py maps it on."""
+    canvas = _Canvas()
+
+    def shoot(root: complex, reach: complex, brightness: float) -> None:
+        canvas.spike(root, reach, 0.016, _green(rng, 0.6 * brightness))
+        for share in np.arange(0, 1, 0.0035 / abs(reach)):
+            needle = 0.021 * reach / abs(reach) * np.exp(1j * rng.choice((-1, 1)) * rng.uniform(0.3, 1))
+            canvas.spike(
+                root + share * reach, needle, 0.005, _green(rng, brightness * (0.55 + 1.0 * share**2))
+            )
+
+    canvas.spike(0.5, 0.85j, 0.014, _TWIG)
+    for number, along in enumerate(np.linspace(0.07, 0.86, 28)):
+        side, room = (-1) ** number, min((along + 0.1) / 0.55 * 0.55, (0.97 - along) / 0.45 * 0.36)
+        reach = (
+            min(room, 0.5) * rng.uniform(0.65, 1.1) * np.exp(1j * (np.pi / 2 - side * rng.normal(1.0, 0.08)))
+        )
+        root, brightness = complex(0.5, along), rng.lognormal(0, 0.25) * (0.6 + 0.6 * along)
+        for fork, share in enumerate(np.arange(0.25, 0.85, 0.04 / abs(reach))):
+            twig = (
+                reach / abs(reach) * np.exp(0.7j * (-1) ** fork) * min(0.5 * (1 - share) * abs(reach), 0.085)
+            )
+            shoot(root + share * reach, twig, brightness)
+        shoot(root, reach, brightness)
+    shoot(0.5 + 0.7j, 0.24j, 1.2)
+    return canvas.texels()
+
+
+def leaves(rng: np.random.Generator) -> np.ndarray:
+    """Twigs that spread from the middle, with leaves in bunches along them."""
+    canvas, outline = _Canvas(), np.array([0, 0.25 + 0.27j, 0.62 + 0.26j, 1, 0.62 - 0.26j, 0.25 - 0.27j])
+    for number in range(46):
+        reach = 0.4 * np.sqrt((number + 0.5) / 46) * np.exp(2.39996j * number) * rng.uniform(0.85, 1.02)
+        bunch, brightness = 0.5 + 0.5j + reach, rng.lognormal(0, 0.22)
+        canvas.spike(bunch - 0.6 * reach * np.exp(0.4j * rng.normal()), 0.6 * reach, 0.004, 0.6 * _TWIG)
+        for depth in np.linspace(0.6, 1.25, 15):
+            root = bunch + complex(*rng.uniform(-0.036, 0.036, 2))
+            leaf = rng.uniform(0.03, 0.046) * np.exp(1j * (np.angle(reach) + rng.normal(0, 1.1)))
+            shape = outline.real + 1j * outline.imag * rng.uniform(0.6, 1.15)
+            canvas.polygon(root + leaf * shape, _green(rng, depth * brightness))
+    return canvas.texels()
+
+
+def bark(rng: np.random.Generator) -> np.ndarray:
+    """Ridges that run up the trunk, with dark furrows between."""
+    ridges = np.abs(fractal_noise(rng, 256, 22, 3, hurst=0.7, stretch=6)).T
+    mottle, moss = fractal_noise(rng, 256, 90, hurst=0.1), fractal_noise(rng, 256, 160, 6)
+    shade = (0.3 + np.minimum(ridges, 1)) * np.exp(0.2 * mottle)
+    return _normalised(shade[..., None] * np.exp(moss[..., None] * (0.02, 0.08, 0.04)), np.ones_like(shade))
+
+
+def rock(_: np.random.Generator) -> np.ndarray:
+    """The ground's own rock."""
+    linear = linear_from_srgb(
+        np.asarray(Image.fromarray(Material.builtin("rock").color).reduce(2))[::-1] / 255
+    )
+    return _normalised(linear, np.ones(linear.shape[:2]))
+
+
+def rock_normals() -> np.ndarray:
+    """Its normal map."""
+    normal = Material.builtin("rock").normal
+    assert normal is not None
+    return np.asarray(Image.fromarray(normal).reduce(2).convert("RGBA"))[::-1]
+
+
+TEXTURES: dict[str, Callable[[np.random.Generator], np.ndarray]] = {
+    "bough": bough,
+    "leaves": leaves,
+    "bark": bark,
+    "grey_bark": bark,
+    "rock": rock,
+}

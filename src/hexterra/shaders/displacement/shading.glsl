@@ -1,0 +1,26 @@
+// What the ground's shading passes take from the displacement.
+
+#include <DisplacedGroundBlock>
+#include <GBufferBlock>
+#include "displacement/gbuffer.glsl"
+
+// The normal of the drawn ground, without bumps.
+vec3 displaced_normal(vec3 measured_normal) {
+#if DISPLACED_GROUND
+    vec2 slope = displacement_slope(texelFetch(gbuffer_surface, ivec2(gl_FragCoord.xy), 0).gba);
+    return normalize(measured_normal - vec3(measured_normal.z * slope, 0.0));
+#else
+    return measured_normal;
+#endif
+}
+
+// The share of the sun that stones and ledges leave in sight. The shadow comes from vertices, so its edge is
+// made to follow the bumps, by `facing_sun` of the shading normal.
+float displaced_sun_visibility(float facing_sun) {
+#if DISPLACED_SHADOWS
+    float clearance = displacement_clearance(texelFetch(gbuffer_surface, ivec2(gl_FragCoord.xy), 0).gba);
+    return smoothstep(-0.06, 0.06, clearance + 0.25 * (clamp(facing_sun, 0.0, 0.8) - 0.35));
+#else
+    return 1.0;
+#endif
+}

@@ -1,0 +1,47 @@
+// A corner of the card that stands in for a scattered object. It faces the eye, and shows the nearest of the
+// object's baked views. Between two views, the card changes from one to the other a patch at a time.
+
+#include "common/records.glsl"
+#include "scatter/instance.glsl"
+#include "scatter/views.glsl"
+
+out vec3 card;  // From its middle, in the object's units; and the height above the ground.
+flat out vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and_level;
+flat out float upright;
+flat out uint number;
+
+// The two views on either side of a place among them, and the second one's share of the card.
+vec3 nearest_two(float place) {
+    return vec3(floor(place), floor(place) + 1.0, clamp(0.5 + 3.0 * (fract(place) - 0.5), 0.0, 1.0));
+}
+
+void main() {
+    int record = gl_VertexID >> 2;
+    Instance instance = unpack_instance(uintBitsToFloat(read_record(record, 0)), uintBitsToFloat(read_record(record, 1)), read_record(record, 2));
+    vec3 middle_eye = instance.foot_eye + instance.axes[2] * (instance.scale * impostor_middle_m);
+    vec3 toward = -(ORTHOGRAPHIC == 1 ? view_axis : normalize(middle_eye)) * instance.axes;
+    float azimuth = atan(toward.y, toward.x + 1e-9), elevation = asin(clamp(toward.z, 0.0, 1.0));
+    mat3 axes = instance.axes * view_axes(azimuth, elevation);
+
+    vec3 columns = nearest_two(azimuth * impostor_azimuths / TURN), rings = nearest_two(min(elevation / RING_STEP, float(IMPOSTOR_RINGS) - 1.001));
+    // From above, a step in azimuth turns the picture.
+    vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * sin(elevation);
+    rolls = vec4(cos(roll), sin(roll)).xzyw;
+    tiles = vec4(mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths, rings.x, 1.0 / view_half_size(elevation).y);
+    float depth_m = point_depth_m(middle_eye), size_px = instance.scale * impostor_radius_m / pixel_m(max(depth_m, 1e-3));
+    blends = vec4(columns.z, rings.z, instance.mesh_share, min(0.12 * size_px, 2.5) / impostor_radius_m);
+    right_and_depth = vec4(axes[0], depth_m);
+    up_and_depth_span = vec4(axes[1], 2.0 * instance.scale * view_half_depth());
+    // Toward the end of its range a plant is lit more and more as the canopy is, which takes over from it.
+    float canopy = smoothstep(0.45, 0.9, (ORTHOGRAPHIC == 1 ? 1.0 : length(middle_eye)) * canopy_share_per_m);
+    upright = canopy / (1.1 - canopy);
+    tint_and_level = vec4(instance.tint * mix(1.0, canopy_shade, canopy), clamp(floor(log2(impostor_tile_px.x / size_px) - 0.5), 0.0, impostor_last_level));
+    number = instance.number;
+
+    card.xy = vec2(2 * ivec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) - 1) * view_half_size(elevation);
+    card.x *= card.y > 0.0 ? mix(impostor_taper, 1.0, toward.z * toward.z) : 1.0;
+    card.z = instance.scale * (impostor_middle_m + card.y * cos(elevation));
+    // The card is tested as if it stood at the object's near side, or the ground would cut it.
+    float nearer_m = 0.6 * instance.scale * impostor_radius_m;
+    gl_Position = project_for_early_test(middle_eye + instance.scale * (mat2x3(axes) * card.xy), depth_m - nearer_m);
+}

@@ -1,0 +1,188 @@
+"""Scattered objects stand where they are told to, and are the same from every camera."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+import trimesh
+from drawn import GREY, bare, draw, points_at
+from grounds import rough
+
+import hexterra as ht
+from hexterra.materials.color import linear_from_srgb
+
+CONIFER, BOULDER, WATER, MESH = 240, 243, 254, 253
+FLAT = ht.Terrain(np.zeros((41, 41)), 10)
+GRASS = ht.Layer(ht.Material.builtin("grass"))
+
+
+@cache
+def post():
+    """2 m wide and 3 m tall, standing on its origin."""
+    return trimesh.creation.box(bounds=[(-1, -1, 0), (1, 1, 3)])
+
+
+def posts(density=150, **settings):
+    return ht.Scatter(post(), density, scale=(1, 1), **settings)
+
+
+def from_above(scene, span_m=400, side=400):
+    camera = ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=span_m)
+    return draw(scene, camera, (side, side), outputs=("instance", "layer"))
+
+
+def places(frame):
+    """The mean world point of each object's pixels, by its number."""
+    points = points_at(frame.camera, frame.depth.shape[::-1], np.nan_to_num(frame.depth, posinf=0))
+    numbers, owners, counts = np.unique(frame.instance, return_inverse=True, return_counts=True)
+    means = np.array([np.bincount(owners.ravel(), axis.ravel()) / counts for axis in points.reshape(-1, 3).T])
+    return dict(zip(numbers[1:].tolist(), means.T[1:], strict=True))
+
+
+@pytest.mark.parametrize("density", [40, 150])
+def test_counts_match_the_density_and_objects_clump(density):
+    found = np.array(list(places(from_above(bare(FLAT, scatter=[posts(density)]))).values()))
+    assert len(found) == pytest.approx(16 * density, rel=0.12)
+    counts = np.histogram2d(*found.T[:2], bins=8)[0]
+    assert counts.var() > 1.3 * counts.mean(), "They are no more clumped than chance would leave them."
+
+
+def test_none_stands_outside_its_mask_layer_or_limits_or_in_water():
+    rows, columns = np.indices((41, 41))
+    terrain = ht.Terrain(columns * 1.0 + np.maximum(rows - 32, 0) * 9.0, 10)
+    northern = ht.Layer(GREY, mask=np.arange(40)[:, None].repeat(40, 1) < 8, noise=0)
+    outside_disc = np.hypot(*np.indices((200, 200)) - 99.5) > 25
+    scatter = posts(layer=0, mask=outside_disc, height=(None, 30), slope=(0, 25))
+    x, y, _ = np.array(
+        list(
+            places(
+                from_above(ht.Scene(terrain, [ht.Layer(GREY), northern], scatter=[scatter], water=8))
+            ).values()
+        )
+    ).T
+    # Each limit is reached, and not passed by more than an object's own half width.
+    for measured, limit in ((np.hypot(x, y), 50), (x, -120), (-x, -100), (y, -125), (-y, -122)):
+        assert limit - 2.5 < measured.min() < limit + 25
+
+
+def test_objects_keep_their_numbers_between_cameras_and_processes(profile):
+    scene = bare(FLAT, scatter=[posts(60, seed=4)])
+    above = places(from_above(scene, 200))
+    near = draw(scene, ht.Camera((-60, -50, 12), (0, 0, 0)), (240, 160), outputs=("instance", "layer"))
+    shared = {number: place for number, place in places(near).items() if abs(place[:2]).max() < 90}
+    assert len(shared) > 30
+    assert max(np.linalg.norm(place[:2] - above[number][:2]) for number, place in shared.items()) < 2
+    np.testing.assert_array_equal(near.instance > 0, near.layer == MESH)
+    assert not above.keys() <= places(from_above(bare(FLAT, scatter=[posts(60, seed=5)]), 200)).keys()
+
+
+def test_another_process_draws_the_same_objects():
+    program = """
+import hexterra as ht, numpy as np, zlib
+scene = ht.Scene(ht.Terrain(np.zeros((9, 9)), 50), colormap="gray", scatter=[ht.Scatter("boulder", 500)])
+with ht.Renderer((64, 48)) as renderer:
+    frame = renderer.render(scene, ht.Camera((0, 0, 9), (9, 9, 0)), outputs="instance", show="layers")
+result = zlib.crc32(frame.instance.tobytes() + frame.depth.tobytes()), len(np.unique(frame.instance))
+"""
+    here = {}
+    exec(program, here)
+    there = subprocess.run([sys.executable, "-c", program + "print(result)"], capture_output=True, text=True)
+    assert there.stdout.strip() == str(here["result"])
+    assert here["result"][1] > 10
+
+
+@pytest.mark.parametrize("span_m", [6, 60], ids=["mesh", "impostor"])
+def test_an_object_sits_on_the_drawn_ground_and_is_in_depth_and_normals(span_m):
+    terrain = ht.Terrain(rough((41, 41), np.random.default_rng(1), 150), 10)
+    scene = ht.Scene(terrain, [ht.Layer(ht.Material.builtin("rock"))], scatter=[posts(40)])
+    x, y, _ = min(places(from_above(scene, 100, 300)).values(), key=lambda place: np.hypot(*place[:2]))
+    camera = ht.Camera((x, y, 400), (x, y, 0), ortho_height=span_m)
+    frame = draw(scene, camera, (201, 201), outputs=("normal", "instance"))
+    x, y, z = places(frame)[frame.instance[100, 100]]
+    assert z == pytest.approx(scene.height_at(x, y) + 3, abs=0.3)
+    assert frame.normal[100, 100, 2] > 0.98
+
+
+def test_trees_cast_shadows_of_the_right_length_and_receive_them():
+    scene = bare(FLAT, sun=ht.Sun(270, 20), scatter=[posts(25)])
+    for camera in (ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=120), ht.Camera((0, -1, 130), (0, 0, 0))):
+        frame = draw(scene, camera, (400, 400), show="shadow", outputs="instance")
+        shaded_m2 = (frame.color[frame.instance == 0, 0] < 128).sum() * (120 / 400) ** 2
+        # A square's mean width is 4 / pi of its side.
+        expected_m2 = 2 * 4 / np.pi * 3 / np.tan(np.radians(20))
+        assert shaded_m2 / len(places(frame)) == pytest.approx(expected_m2, rel=0.3)
+    forest, camera = bare(FLAT, scatter=[ht.Scatter("conifer")]), ht.Camera((0, -60, 40), (0, 0, 10))
+    lit, shaded = (
+        draw(replace(forest, shadows=on), camera, show="shaded", outputs="layer") for on in (False, True)
+    )
+    assert shaded.color[lit.layer == CONIFER].mean() < 0.92 * lit.color[lit.layer == CONIFER].mean()
+
+
+def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
+    scene = ht.Scene(
+        ht.Terrain(np.zeros((65, 65)), 500),
+        [GRASS],
+        ht.Sun(245, 35),
+        scatter=[ht.Scatter("conifer")],
+        haze=0,
+        detail=0,
+    )
+    toward, means = np.array([0.2, -0.8, 0.55]), []
+    with ht.Renderer((240, 160), cache=False) as renderer:
+        for distance_m in 35 * 1.5 ** np.arange(9):
+            frame = renderer.render(
+                scene, ht.Camera(toward * distance_m, (0, 0, 0)), outputs=("layer", "instance")
+            )
+            means.append(linear_from_srgb(frame.color[60:100] / 255).mean())
+            assert (frame.layer[60:100] == CONIFER).mean() > 0.6
+            assert frame.triangles < 60_000
+    assert not frame.instance.any()
+    assert max(means) < 1.6 * min(means)
+    assert abs(np.diff(np.log(means))).max() < 0.3
+
+
+def test_a_frame_of_forest_does_not_depend_on_earlier_ones():
+    scene = ht.Scene(
+        ht.Terrain(rough((65, 65), np.random.default_rng(2), 60), 20), scatter=[ht.Scatter("boulder", 300)]
+    )
+    eyes = [
+        np.array([x, -30, scene.height_at(x, -30) + height_m]) for x, height_m in ((0, 2), (3, 2), (90, 40))
+    ]
+    views = [(scene, ht.Camera(eye, eye + (5, 10, -3))) for eye in eyes]  # noqa: RUF005
+    views += [(replace(scene, sun=ht.Sun(90, 40)), views[0][1]), (replace(scene, detail=0.5), views[0][1])]
+    with ht.Renderer((96, 64)) as renderer:
+        frames = [renderer.render(*view) for view in views]
+    for frame, view in zip(frames[1:], views[1:], strict=True):
+        np.testing.assert_array_equal(frame.color, draw(*view, (96, 64), show="shaded").color)
+
+
+def test_natural_styles_bring_their_own_and_data_does_not():
+    land = ht.generate(seed=3, posts=257)
+    kinds = {scatter.kind: scatter for scatter in ht.Scene(land).drawn_scatter}
+    assert {"conifer", "boulder", "grass"} <= kinds.keys()
+    assert kinds["conifer"].height[1] == ht.Scene(land).cover.tree_line_m
+    assert not ht.Scene(land, detail=0).drawn_scatter
+    assert ht.Scene(land, colormap="viridis", scatter=[posts()]).drawn_scatter == (posts(),)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: ht.Scatter("conifer", 50_000), "cover the ground 252 times over"),
+        (lambda: ht.Scatter("conifer", -1), "density"),
+        (lambda: ht.Scatter("conifer", float("nan")), "density"),
+        (lambda: ht.Scatter("oak"), "give conifer, broadleaf"),
+        (lambda: ht.Scatter("shrub", scale=(2, 1)), "least size first"),
+        (lambda: ht.Scatter(trimesh.creation.box((2e3,) * 3)), "smaller scale"),
+        (lambda: ht.Scatter(trimesh.creation.box(bounds=[(50, 0, 0), (51, 1, 1)])), "far from its origin"),
+        (lambda: ht.Scatter(trimesh.Trimesh()), "triangle"),
+        (lambda: bare(FLAT, scatter=[ht.Scatter("shrub", layer=2)]), "layers are 0 to 0"),
+        (lambda: bare(FLAT, scatter=[ht.Scatter("shrub")] * 17), "at most 16"),
+    ],
+)
+def test_nonsense_is_refused(make, message):
+    with pytest.raises(ht.HexterraError, match=message):
+        make()
