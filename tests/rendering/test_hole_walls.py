@@ -3,7 +3,7 @@ from drawn import bare, points_at
 from grounds import rough
 
 import hexterra as ht
-from hexterra.terrain.analysis.outline import Outline
+from hexterra.terrain.outline import Outline
 
 SIZE, WALL, SKY = (200, 140), 252, 255
 X, Y = np.meshgrid(np.linspace(-640, 640, 129), np.linspace(640, -640, 129))

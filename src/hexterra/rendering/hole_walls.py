@@ -7,7 +7,7 @@ from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.textures import TextureSource
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.scene.scene import Scene
-from hexterra.terrain.analysis.outline import Outline
+from hexterra.terrain.outline import Outline
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.sheet import Sheet
 from hexterra.terrain.water.surface import WaterSurface

@@ -25,13 +25,13 @@ from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
 from hexterra.rendering.materials.masks import MaskBlock
 from hexterra.rendering.materials.material import material_blocks
 from hexterra.rendering.materials.overlays import DrapeBlock
+from hexterra.rendering.materials.water_level import WaterLevelBlock
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Show
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import slope_map
 from hexterra.rendering.water.bathymetry import measure_bathymetry, water_depths
 from hexterra.rendering.water.far_shore import far_shore_block
-from hexterra.rendering.water.level import WaterLevelBlock
 from hexterra.scene.scene import Scene
 
 TEMPLATES = Path(__file__).parent / "templates"

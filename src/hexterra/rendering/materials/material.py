@@ -10,8 +10,8 @@ from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
 from hexterra.rendering.materials.overlays import drape_block
 from hexterra.rendering.materials.relief import relief_block, ruggedness_block
+from hexterra.rendering.materials.water_level import water_level_block
 from hexterra.rendering.resources import Resources
-from hexterra.rendering.water.level import water_level_block
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Contours
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block
 from hexterra.gpu.textures import Target
+from hexterra.rendering.materials.water_level import NO_WATER_M, water_level_block
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings
 from hexterra.rendering.view import View
 from hexterra.rendering.water.bathymetry import SeaBlock, measure_bathymetry
-from hexterra.rendering.water.level import NO_WATER_M, water_level_block
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.meshes import QUAD, covering_quads
