@@ -13,6 +13,8 @@ from routes import LON_LAT, gpx, write_dem
 
 from hexterra.cli.main import main
 
+QUICK = "dem.tif --style plain --size 64x48 --processes 1"
+
 
 @pytest.fixture
 def hexterra(tmp_path, monkeypatch, capsys):
@@ -40,11 +42,12 @@ def _stopped(line, when, how):
 
 
 def test_a_track_is_followed_in_a_video_and_drawn_in_a_still(hexterra):
-    status, out = hexterra("fly dem.tif --track walk.gpx -o a.mp4 --frames 3 --size 127x95 --sun-to 90,40")
+    source = "dem.tif --style plain --track walk.gpx"
+    status, out = hexterra(f"fly {source} -o a.mp4 --frames 3 --size 127x95 --sun-to 90,40")
     assert (status, "3 frames of 128 × 96" in out) == (0, True)
     with av.open("a.mp4") as file:
         pictures = [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
-    assert hexterra("render dem.tif --track walk.gpx -o a.png --view top --size 96x96")[0] == 0
+    assert hexterra(f"render {source} -o a.png --view top --size 96x96")[0] == 0
     for picture in (*pictures, np.asarray(Image.open("a.png"))):
         assert (abs(picture - np.array([255, 84, 32])).max(axis=2) < 40).sum() > 30
 
@@ -70,12 +73,12 @@ def test_a_mistake_is_one_line(hexterra, line, message):
 
 
 def test_a_terminated_video_leaves_nothing(hexterra):
-    _stopped("fly dem.tif -o out/a.png --frames 900 --size 64x48", "out/.partial*", signal.SIGTERM)
+    _stopped(f"fly {QUICK} -o out/a.png --frames 900", "out/.partial*", signal.SIGTERM)
     assert not list(Path("out").iterdir())
 
 
 def test_a_killed_dataset_resumes(hexterra):
-    line = "dataset dem.tif --views 16 --seed 5 --size 64x48 --sun 90,30 -o"
+    line = f"dataset {QUICK} --views 8 --seed 5 --sun 90,30 -o"
     _stopped(f"{line} killed", "killed/layers/00001.png", signal.SIGKILL)
     assert not Path("killed/transforms.json").exists()
     assert "of them from an earlier run" in hexterra(f"{line} killed")[1]

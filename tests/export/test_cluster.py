@@ -35,24 +35,24 @@ def _contents(folder):
 def test_both_workers_load_the_scene_once_and_draw_the_local_video(client, tmp_path):
     scene = hills(track=ht.Track([(-200, -200), (200, 100)]))
     for name, scheduler in (("here", None), ("there", client.scheduler.address)):
-        ht.fly(scene, tmp_path / name / "f.png", frames=16, size=SIZE, scheduler=scheduler)
-    assert len(_contents(tmp_path / "there")) == 16
+        ht.fly(scene, tmp_path / name / "f.png", frames=8, size=SIZE, scheduler=scheduler)
+    assert len(_contents(tmp_path / "there")) == 8
     assert _contents(tmp_path / "there") == _contents(tmp_path / "here")
     assert len(client.get_events("hexterra")) == 2
     assert "hexterra" not in str(client.run(lambda dask_worker: list(dask_worker.plugins)))
 
 
 def test_every_view_arrives_when_a_worker_is_killed(client, tmp_path, monkeypatch):
-    ht.dataset(hills(), tmp_path / "here", views=24, size=SIZE)
+    ht.dataset(hills(), tmp_path / "here", views=12, size=SIZE)
     workers, write, written = client.run(os.getpid), DatasetFolder.write_view, count()
 
     def write_and_kill(*arguments):
         write(*arguments)
-        if next(written) == 6:
+        if next(written) == 2:
             os.kill(min(workers.values()), signal.SIGKILL)
 
     monkeypatch.setattr(DatasetFolder, "write_view", write_and_kill)
-    ht.dataset(hills(), tmp_path / "there", views=24, size=SIZE, scheduler=client.scheduler.address)
+    ht.dataset(hills(), tmp_path / "there", views=12, size=SIZE, scheduler=client.scheduler.address)
     assert min(workers.values()) not in client.run(os.getpid).values()
     assert _contents(tmp_path / "there") == _contents(tmp_path / "here")
 

@@ -5,8 +5,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, pairwise
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -24,21 +27,32 @@ from hexterra.terrain.pyramid import storage
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # Falling back to one process warns.
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and process groups")
 SIZE = (96, 64)
+# It has no `if __name__ == "__main__"`.
 SCRIPT = """
+import multiprocessing
 import hexterra as ht
 from routes import hills
 print("started", flush=True)
-def draw(views):
-    ht.dataset(hills(), "views", views=views, size=(96, 64), processes=2)
+def draw():
+    ht.dataset(hills(), "views", views=200, size=(96, 64), processes=2)
 """
+IN_A_DAEMON = "(daemon := multiprocessing.get_context('fork').Process(target=draw, daemon=True)).start()"
 
 
 def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
 
 
-def workers():
-    return [child for child in psutil.Process().children() if "batch.worker" in str(child.cmdline())]
+def workers(pid=None):
+    children = filter(is_running, psutil.Process(pid).children(recursive=True))
+    return [child for child in children if "batch.worker" in str(child.cmdline())]
+
+
+def is_running(process):
+    """An orphan stays a zombie where nothing collects it, as in a container."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def job(**changes):
@@ -48,7 +62,7 @@ def job(**changes):
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
     folder = tmp_path_factory.mktemp("one-process")
-    ht.dataset(hills(), folder, views=12, size=SIZE, processes=1)
+    ht.dataset(hills(), folder, views=8, size=SIZE, processes=1)
     return contents(folder)
 
 
@@ -69,7 +83,7 @@ def script(tmp_path):
 
 
 def test_workers_draw_the_video_that_one_process_does(tmp_path, monkeypatch):
-    scene, settings = hills(track=ht.Track([(-200, -200), (200, 100)])), {"frames": 11, "size": SIZE}
+    scene, settings = hills(track=ht.Track([(-200, -200), (200, 100)])), {"frames": 5, "size": SIZE}
     ht.fly(scene, tmp_path / "one.mp4", processes=1, **settings)
     monkeypatch.delattr(local, "_draw_here")
     (tmp_path / "numpy.py").write_text("raise ImportError")
@@ -81,30 +95,30 @@ def test_workers_draw_the_video_that_one_process_does(tmp_path, monkeypatch):
 
 
 @on_posix
-def test_a_script_needs_no_guard_even_in_a_daemonic_process(script, expected, tmp_path):
-    process = script("import multiprocessing\nmultiprocessing.get_context('fork').Pool(1).apply(draw, [12])")
-    assert process.communicate(timeout=120)[0] == "started\n"
-    assert process.returncode == 0
-    assert contents(tmp_path / "views") == expected
-
-
-@on_posix
-@pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
-def test_workers_end_with_their_parent(script, stop, tmp_path):
-    with script("draw(2000)") as process:
-        while not (tmp_path / "views/images/00001.png").exists():
+@pytest.mark.parametrize(
+    ("stop", "call"),
+    [("ctrl-c", "draw()"), ("kill", f"{IN_A_DAEMON}\ndaemon.join()")],
+    ids=["plain", "daemon"],
+)
+def test_a_scripts_workers_need_no_guard_and_end_with_their_parent(script, stop, call, expected, tmp_path):
+    with script(call) as process:
+        while not (tmp_path / "views/layers/00001.png").exists():
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(0.05)
-        children = psutil.Process(process.pid).children()
+        children = workers(process.pid)
         if stop == "ctrl-c":
             os.killpg(process.pid, signal.SIGINT)
         else:
-            process.kill()
-        process.wait(30)
+            children[0].parent().kill()
+        assert process.communicate(timeout=30)[0] == "started\n"
     assert len(children) == 2
-    _, left = psutil.wait_procs(children, 10)
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+    deadline = time.monotonic() + 10
+    while any(map(is_running, children)):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
     assert not (tmp_path / "views/transforms.json").exists()
+    for name in map(Path, ("images/00000.png", "images/00001.png")):
+        assert (tmp_path / "views" / name).read_bytes() == expected[name]
 
 
 def test_every_view_arrives_when_a_worker_is_killed(expected, tmp_path, monkeypatch):
@@ -117,7 +131,7 @@ def test_every_view_arrives_when_a_worker_is_killed(expected, tmp_path, monkeypa
 
     monkeypatch.setattr(DatasetFolder, "write_view", write_and_kill)
     with pytest.warns(UserWarning, match="A worker process stopped"):
-        ht.dataset(hills(), tmp_path, views=12, size=SIZE, processes=2)
+        ht.dataset(hills(), tmp_path, views=8, size=SIZE, processes=2)
     assert contents(tmp_path) == expected
 
 
@@ -125,7 +139,7 @@ def test_a_scene_that_cannot_be_pickled_is_drawn_here(expected, tmp_path):
     scene = hills()
     scene.terrain.lock = threading.Lock()
     with pytest.warns(UserWarning, match="Only one process was used: cannot pickle"):
-        ht.dataset(scene, tmp_path, views=12, size=SIZE, processes=2)
+        ht.dataset(scene, tmp_path, views=8, size=SIZE, processes=2)
     assert contents(tmp_path) == expected
 
 

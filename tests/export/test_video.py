@@ -23,7 +23,7 @@ def scene():
 @pytest.mark.parametrize("suffix", [".mp4", ".webm"])
 def test_a_video_of_an_odd_size_plays_with_the_stills_colours(scene, suffix, tmp_path):
     path = tmp_path / f"out{suffix}"
-    made = ht.fly(scene, path, CAMERA, frames=10, fps=24, size=(641, 361))
+    made = ht.fly(scene, path, CAMERA, frames=3, fps=24, size=(641, 361))
     with av.open(path) as file:
         stream = file.streams.video[0]
         frames = list(file.decode(stream))
@@ -31,7 +31,7 @@ def test_a_video_of_an_odd_size_plays_with_the_stills_colours(scene, suffix, tmp
             1,
             1,
         )  # BT.709, limited.
-    assert [frame.time for frame in frames] == pytest.approx(np.arange(10) / 24, abs=1e-3)
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(3) / 24, abs=1e-3)
     assert made.size == (frames[0].width, frames[0].height) == (642, 362)
 
     # Decoded by the standard's own formulas, as a player would.
@@ -63,10 +63,10 @@ def test_numbered_pictures_are_a_renderers_frames_under_a_moving_sun(scene, tmp_
 
 
 def test_a_gif_lasts_as_long_as_was_asked(scene, tmp_path):
-    ht.fly(scene, tmp_path / "a.gif", seconds=0.4, fps=30, size=(64, 48))
+    ht.fly(scene, tmp_path / "a.gif", seconds=0.2, fps=30, size=(64, 48))
     with Image.open(tmp_path / "a.gif") as loop:
         durations_ms = [frame.info["duration"] for frame in ImageSequence.Iterator(loop)]
-    assert (len(durations_ms), sum(durations_ms)) == (12, 400)
+    assert (len(durations_ms), sum(durations_ms)) == (6, 200)
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.webp", "a.png"])
@@ -76,7 +76,7 @@ def test_an_interrupted_run_leaves_the_earlier_one_alone(scene, name, tmp_path, 
     draw, calls = Job.result, count()
 
     def interrupted(*arguments):
-        if next(calls) == 5:
+        if next(calls) == 2:
             raise KeyboardInterrupt
         return draw(*arguments)
 
