@@ -65,7 +65,7 @@ class Tab:
 
     def settle(self):
         self.page.wait_for_selector("canvas[aria-busy=false], #status:has-text('cannot')")
-        assert not self.problems
+        assert not self.problems, self.problems
 
     def picture(self, controls=False):
         self.settle()

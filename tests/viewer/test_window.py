@@ -19,7 +19,7 @@ from hexterra.viewer.origin import Origin
 from hexterra.viewer.session import Session
 
 glfw = pytest.importorskip("glfw")
-pytest.importorskip("slimgui")
+imgui = pytest.importorskip("slimgui.imgui")
 SIZE = (800, 720)
 COMMAND = [sys.executable, "-m", "hexterra", "view"]
 
@@ -121,7 +121,7 @@ def test_the_keys_walk_split_and_save(user, valley):
     user.wait(lambda: session.camera.eye[1] > start_y + 0.5)
     user.do("keyup w")
     x, y, z = session.camera.eye
-    assert z == pytest.approx(session.scene.terrain.height_at(x, y) + 2)
+    assert z == pytest.approx(session.scene.height_at(x, y) + 2)
     user.do("key k", "key r", "key x")
     assert ht.Scene.open(valley.with_name("valley-2.toml")).keyframes[0].camera.eye == pytest.approx(
         (x, y, z)
@@ -132,28 +132,69 @@ def test_the_keys_walk_split_and_save(user, valley):
     assert session.camera == session.scene.cameras["south"]
 
 
-def test_the_panel_edits_the_scene_and_leaves_the_camera(user):
+@pytest.fixture
+def place_of(monkeypatch):
+    """Finds a point on the panel's control with that label, as a share of the way along its box."""
+    boxes = {}
+
+    def recording(control):
+        def record(label, *arguments, **options):
+            width = imgui.calc_item_width() if "slider" in control.__name__ else 20
+            result = control(label, *arguments, **options)
+            boxes[label.rpartition("#")[2]] = *imgui.get_item_rect_min(), width
+            return result
+
+        return record
+
+    def place_of(label, share=0.5):
+        left, top, width = boxes[label]
+        return round(left + share * width), round(top + 6)
+
+    for name in [
+        "checkbox",
+        "slider_float",
+        "slider_float3",
+        "radio_button",
+        "combo",
+        "tree_node",
+        "collapsing_header",
+    ]:
+        monkeypatch.setattr(imgui, name, recording(getattr(imgui, name)))
+    return place_of
+
+
+def test_the_panel_edits_the_scene_and_leaves_the_camera(place_of, user):
     session, camera = user.session, user.session.camera
-    user.drag((140, 137), (64, 137))
-    assert session.scene.sun.azimuth == pytest.approx(85, abs=15)
-    user.click(220, 275)
+    user.drag(place_of("azimuth"), place_of("azimuth", 0.25))
+    assert session.scene.sun.azimuth == pytest.approx(90, abs=15)
+    user.click(*place_of("freeze"))
     assert session.frozen == camera
-    user.click(100, 183)
+    user.click(*place_of("water", 0.4))
     assert 100 < session.scene.water < 200
-    user.click(25, 183)
+    user.click(*place_of("water is given"))
     assert session.scene.water is None
-    user.click(50, 381)  # Open the second layer.
-    for x, y in [(120, 401), (150, 493), (170, 516), (150, 539), (80, 562), (46, 585)]:
-        user.click(x, y)
+    user.click(*place_of("Sun, air and water"))  # Closing it makes room for a layer.
+    user.click(*place_of("layer1"))
+    shares = {
+        "height from": 0.45,
+        "noise": 0.7,
+        "tint": 0.9,
+        "tile size": 0.7,
+        "relief": 0.2,
+        "hex-tiling": 0.5,
+    }
+    for label, share in shares.items():
+        user.click(*place_of(label, share))
     layer = session.scene.layers[1]
     assert 130 < layer.height[0] < 175
     assert layer.noise > 2 and layer.tint[:2] == (1, 1) and layer.tint[2] > 1.2
     assert layer.material.tile_size > 30 and layer.material.relief < 0.4
     assert [layer.material.tiling for layer in session.scene.layers] == [ht.Tiling(), None]
-    user.click(113, 275)
+    user.click(*place_of("by distance"))
     assert isinstance(session.lod, ht.DistanceLod)
-    user.click(100, 68)
-    user.click(60, 107)
+    x, y = place_of("show")
+    user.click(x, y)
+    user.click(x + 20, y + 42)  # The list's second entry.
     assert session.show == "albedo"
     assert session.camera == camera
 

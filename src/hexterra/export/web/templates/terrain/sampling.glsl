@@ -14,8 +14,8 @@ vec4 read_slopes(vec2 post, float size_m) {
 }
 
 // A page's mesh is fitted to the heights, whatever the view.
-vec2 read_elevation(vec2 post, float size_m, bool cubic) {
-    return vec2((eye_z + mesh_point_eye.z) / exaggeration, 1.0);
+vec3 read_surface_under(vec3 point_eye, float size_m, bool cubic) {
+    return vec3(vec2(eye_z, point_eye.z) / exaggeration, 1.0);
 }
 
 float depth_under_water_m(vec3 point_eye) {
