@@ -71,6 +71,7 @@ class _Shared(ExportKeywords, ModelKeywords, total=False):
     )
     detail: float | None
     scatter: Sequence[Scatter]
+    scenery_seed: int
     models: Sequence[Model]
     shadows: bool
     occlusion: bool

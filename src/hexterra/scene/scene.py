@@ -94,6 +94,9 @@ class Scene:
         control=Slider(0, 1),
     )] = None
     scatter: Annotated[Sequence[Scatter], Option("Plants, boulders or meshes, besides the style's own.")] = ()
+    scenery_seed: Annotated[int, Option(
+        "Another puts all plants and boulders in other places.", 0, 2**32 - 1, flag="--scenery-seed N"
+    )] = 0
     models: Annotated[Sequence[Model], Option("Meshes that stand in the scene.")] = ()
     shadows: Annotated[bool, Option("Cast shadows.", flag="--shadows/--no-shadows", control=True)] = True
     occlusion: Annotated[bool, Option("Give hollows less of the sky's light.")] = True

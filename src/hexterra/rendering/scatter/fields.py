@@ -27,7 +27,7 @@ class Fields:
         self._scene, self._resources, self._atlas = scene, resources, atlas
         self._displacement = Displacement.of(scene)
         self._placements = [
-            resources.get(Placement, scene.terrain, each, number)
+            resources.get(Placement, scene.terrain, each, number, scene.scenery_seed)
             for number, each in enumerate(scene.drawn_scatter)
         ]
 

@@ -51,7 +51,8 @@ NO_OBJECTS = Objects(np.zeros((0, 3)), np.zeros((0, 12), np.float32))
 class Placement:
     """The tiles of one scatter that were lately asked for. Tile (0, 0) starts at the terrain's south-west."""
 
-    def __init__(self, terrain: Terrain, scatter: Scatter, number: int) -> None:
+    def __init__(self, terrain: Terrain, scatter: Scatter, number: int, scenery_seed: int) -> None:
+        self._seed = scatter.seed * 2654435761 + scenery_seed * 3266489917
         self.terrain, self.scatter, self._number = terrain, scatter, number
         self.rules = rules_block(terrain, [scatter])
         self._spacing_m = 1 / math.sqrt(_PEAK * scatter.per_m2)
@@ -139,9 +140,7 @@ class Placement:
 
     def _random(self, cells: np.ndarray, draw: int) -> np.ndarray:
         """From 0 to 1, for each of (2, ...) columns and rows. The mixing is MurmurHash3's."""
-        salt = (
-            self.scatter.seed * 2654435761 + self.scatter.traits.label * 40503 + draw * 2246822519
-        ) % 2**32
+        salt = (self._seed + self.scatter.traits.label * 40503 + draw * 2246822519) % 2**32
         column, row = cells.astype(np.uint32)
         bits = column * np.uint32(0x9E3779B1) + row * np.uint32(0x7FEB352D) ^ np.uint32(salt)
         for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
