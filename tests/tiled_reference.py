@@ -21,7 +21,7 @@ def material(shape=(128, 128), **tiling):
 def rendered(material):
     """Its unlit sRGB colour and its normals, on level ground seen from above."""
     x, y = (np.add(CORNER, TILES / 2) * material.tile_size).tolist()
-    scene = ht.Scene(ht.Terrain(np.zeros((3, 3)), cell_size=100), [ht.Layer(material)])
+    scene = ht.Scene(ht.Terrain(np.zeros((3, 3)), cell_size=100), [ht.Layer(material)], detail=0)
     camera = ht.Camera((x, y, 10), (x, y, 0), ortho_height=TILES * material.tile_size)
     with ht.Renderer((SIDE, SIDE), cache=False) as renderer:
         return [renderer.render(scene, camera, show=show).color for show in ("albedo", "normals")]

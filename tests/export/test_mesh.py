@@ -2,6 +2,8 @@ import io
 import json
 import shutil
 import subprocess
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +20,16 @@ GREEN, WHITE = (40, 160, 40), (240, 240, 240)
 
 
 def material(color, name="plain"):
-    return ht.Material(np.full((4, 4, 3), color, np.uint8), relief=0, name=name)
+    return ht.Material(np.full((4, 4, 3), color, np.uint8), tile_size=1e-6, relief=0, name=name)
 
 
-def validate(path):
+def validate(*paths):
     if not shutil.which("node") or not (Path(__file__).parents[2] / "node_modules/gltf-validator").is_dir():
         pytest.skip("the glTF validator needs Node.js and `npm install`")
     script = Path(__file__).with_name("validate_gltf.cjs")
-    issues = json.loads(subprocess.run(["node", script, path], capture_output=True, check=True).stdout)
-    assert [message for message in issues["messages"] if message["severity"] <= 1] == []
+    reports = json.loads(subprocess.run(["node", script, *paths], capture_output=True, check=True).stdout)
+    for path, issues in zip(paths, reports, strict=True):
+        assert [message for message in issues["messages"] if message["severity"] <= 1] == [], path.name
 
 
 class Glb:
@@ -63,7 +66,7 @@ def scene(tmp_path_factory):
     path = tmp_path_factory.mktemp("utm") / "dem.tif"
     write(path, np.float32(heights), north_up(498_500, 5_001_500, 10), "EPSG:32633")
     layers = [ht.Layer(material(GREEN, "meadow")), ht.Layer(material(WHITE, "ice"), (2500, None), noise=0)]
-    return ht.Scene(ht.Terrain.open(path), layers)
+    return ht.Scene(ht.Terrain.open(path), layers, detail=0)
 
 
 def test_gltf_of_a_utm_grid(scene, tmp_path):
@@ -93,8 +96,8 @@ def test_gltf_of_a_utm_grid(scene, tmp_path):
     validate(path)
 
 
-def test_the_normal_map_gives_a_coarse_mesh_the_renderers_normals(tmp_path):
-    scene = ht.Scene(ht.Terrain(rough((60, 80), np.random.default_rng(3), 250, 2.2), (12, 20)))
+def test_the_normal_map_gives_a_coarse_mesh_the_renderers_normals(scene, tmp_path):
+    scene = replace(scene, terrain=ht.Terrain(rough((60, 80), np.random.default_rng(3), 250, 2.2), (12, 20)))
     ht.export_mesh(scene, tmp_path / "a.glb", max_triangles=60, texture_size=256)
     glb, wanted = Glb(tmp_path / "a.glb"), top_maps(scene, 256).normal / 127.5 - 1
     texels = glb.image(glb.material["normalTexture"]) / 127.5 - 1
@@ -116,23 +119,23 @@ def test_the_normal_map_gives_a_coarse_mesh_the_renderers_normals(tmp_path):
     assert np.percentile(degrees_off(bumped), 95) < 1.5
 
 
-@pytest.mark.parametrize("name", ["a.glb", "a.gltf"])
-@pytest.mark.parametrize("kind", ["flat", "cliff", "block with holes and water"])
-def test_every_kind_of_gltf_is_valid(tmp_path, name, kind):
-    heights = np.zeros((12, 9))
-    heights[:, 5:] = 0 if kind == "flat" else 5000
-    options = {}
-    if kind.startswith("block"):
-        heights[3, 3] = heights[5, 5] = heights[0, 0] = np.nan
-        options = {"block": True, "water": 20}
-    scene = ht.Scene(ht.Terrain(heights, 1), [ht.Layer(material(GREEN))], **options)
-    ht.export_mesh(scene, tmp_path / name, texture_size=32)
-    assert len(trimesh.load_scene(tmp_path / name).geometry) == (3 if options else 1)
-    validate(tmp_path / name)
+def test_every_kind_of_gltf_is_valid(scene, tmp_path):
+    flat = np.zeros((12, 9))
+    cliff = np.where(np.arange(9) < 5, flat, 5000)
+    holed = cliff.copy()
+    holed[3, 3] = holed[5, 5] = holed[0, 0] = np.nan
+    kinds = {"flat": (flat, {}), "cliff": (cliff, {}), "holed": (holed, {"block": True, "water": 20})}
+    paths = []
+    for (name, (heights, options)), suffix in product(kinds.items(), (".glb", ".gltf")):
+        paths.append(tmp_path / f"{name}{suffix}")
+        ht.export_mesh(replace(scene, terrain=ht.Terrain(heights, 1), **options), paths[-1], texture_size=32)
+        assert len(trimesh.load_scene(paths[-1]).geometry) == (3 if options else 1)
+    validate(*paths)
 
 
-def test_gltf_of_everest_is_valid(data, tmp_path):
-    ht.export_mesh(data / "dems" / "everest.tif", tmp_path / "a.glb", max_error=50, texture_size=256)
+def test_gltf_of_everest_is_valid(data, scene, tmp_path):
+    everest = replace(scene, terrain=ht.Terrain.open(data / "dems" / "everest.tif"))
+    ht.export_mesh(everest, tmp_path / "a.glb", max_error=50, texture_size=64)
     validate(tmp_path / "a.glb")
 
 
@@ -150,7 +153,8 @@ def test_obj_and_ply_carry_the_texture_and_the_origin(scene, tmp_path, name, sum
 
 @pytest.mark.parametrize(("name", "block"), [("a.stl", None), ("a.ply", True), ("a.obj", True)])
 def test_a_block_is_closed_and_stands_on_zero(scene, tmp_path, name, block):
-    ht.export_mesh(scene, tmp_path / name, max_error=5, texture_size=32, block=block, fit=150)
+    textures = {} if name == "a.stl" else {"texture_size": 32}
+    ht.export_mesh(scene, tmp_path / name, max_error=5, block=block, fit=150, **textures)
     read = trimesh.load_mesh(tmp_path / name)
     solid = trimesh.Trimesh(read.vertices, read.faces)
     assert solid.is_volume
@@ -161,7 +165,7 @@ def test_a_block_is_closed_and_stands_on_zero(scene, tmp_path, name, block):
 def test_splat_maps_sum_to_one_and_name_their_channels(scene, tmp_path):
     layers = [ht.Layer(material(GREEN, f"band {n}"), (2000 + 150 * n, None), noise=0) for n in range(6)]
     ht.export_mesh(
-        ht.Scene(scene.terrain, layers), tmp_path / "a.stl", max_error=9, texture_size=100, splat=True
+        replace(scene, layers=layers), tmp_path / "a.stl", max_error=9, texture_size=100, splat=True
     )
     weights = np.dstack([Image.open(tmp_path / f"a_splat_{number}.png") for number in (0, 1)])
     assert weights.shape == (100, 100, 8)

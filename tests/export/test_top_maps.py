@@ -8,13 +8,15 @@ COLORS = [(200, 40, 40), (40, 200, 40), (40, 40, 200), (200, 200, 40), (40, 200,
 
 
 def layer(color, **limits):
-    return ht.Layer(ht.Material(np.full((4, 4, 3), color, np.uint8), relief=0), noise=0, **limits)
+    return ht.Layer(
+        ht.Material(np.full((4, 4, 3), color, np.uint8), tile_size=1e-6, relief=0), noise=0, **limits
+    )
 
 
 def test_bands_of_height_fall_where_they_should_on_oblong_cells():
     ramp = np.tile(np.linspace(600, 0, 61)[:, None], (1, 41))  # Highest in the north.
     layers = [layer(color, height=(100 * number, None)) for number, color in enumerate(COLORS)]
-    maps = top_maps(ht.Scene(ht.Terrain(ramp, (15, 20), exaggeration=2), layers), 120)
+    maps = top_maps(ht.Scene(ht.Terrain(ramp, (15, 20), exaggeration=2), layers, detail=0), 120)
     assert maps.weights.shape == (120, 60, 6)
     assert (maps.weights.sum(axis=2) == 255).all()
     np.testing.assert_array_equal(maps.weights.argmax(axis=2), np.tile(5 - np.arange(120)[:, None] // 20, 60))
@@ -26,7 +28,7 @@ def test_bands_of_height_fall_where_they_should_on_oblong_cells():
 def test_a_wall_shades_the_ground_west_of_it():
     heights = np.zeros((101, 101))
     heights[:, 70:80] = 100
-    maps = top_maps(ht.Scene(ht.Terrain(heights, 10), [layer(COLORS[0])], ht.Sun(90, 30)), 200)
+    maps = top_maps(ht.Scene(ht.Terrain(heights, 10), [layer(COLORS[0])], ht.Sun(90, 30), detail=0), 200)
     (dark,) = np.nonzero(maps.sun_visibility[100, :140] < 128)
     assert 700 - 5 * dark.min() == pytest.approx(173, abs=12)
     assert maps.sun_visibility[100, 170:].min() == 255
@@ -43,7 +45,7 @@ def test_the_ground_keeps_the_layers_that_its_water_gave_it():
 def test_holes_take_the_colour_around_them():
     heights = np.zeros((40, 40))
     heights[:15, :30] = heights[30, 30] = np.nan
-    maps = top_maps(ht.Scene(ht.Terrain(heights, 10), [layer(COLORS[0])]), 64)
+    maps = top_maps(ht.Scene(ht.Terrain(heights, 10), [layer(COLORS[0])], detail=0), 64)
     assert np.abs(maps.albedo.astype(int) - COLORS[0]).max() <= 2
     assert (maps.weights == 255).all()
 
@@ -52,5 +54,5 @@ def test_holes_take_the_colour_around_them():
 def test_a_strip_is_covered_from_end_to_end(shape):
     heights = np.indices(shape)[np.argmax(shape)] * 100 / (max(shape) - 1)
     layers = [layer(COLORS[0]), layer(COLORS[1], height=(25, None))]
-    weights = top_maps(ht.Scene(ht.Terrain(heights, 10), layers), 16).weights
+    weights = top_maps(ht.Scene(ht.Terrain(heights, 10), layers, detail=0), 16).weights
     assert weights.argmax(axis=2).mean() == 0.75

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from gltf_files import CORNERS, UVS, Gltf
+from model_scenes import draw_with
 
 import hexterra as ht
 from hexterra.errors import InputError
@@ -20,9 +21,9 @@ REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 
 def drawn(path, show="albedo", **options):
     """The square from above, filling the picture."""
-    scene = ht.Scene(ht.Terrain(np.full((2, 2), -1.0), 9), models=[ht.Model(path)], haze=0, **options)
     camera = ht.Camera((0.5, 0.5, 5), (0.5, 0.5, 0), ortho_height=1)
-    return ht.render(scene, camera, size=(SIDE, SIDE), show=show, supersample=1).color.astype(int)
+    with ht.Renderer((SIDE, SIDE), cache=False) as renderer:
+        return draw_with(renderer, [ht.Model(path)], camera, show, **options).color.astype(int)
 
 
 def expected(to_uv, wraps=(REPEAT, REPEAT)):

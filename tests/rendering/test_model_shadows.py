@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import trimesh
+from model_scenes import LAYERS
 
 import hexterra as ht
 from hexterra.rendering.models.shadows import pack_squares
 
 SIDE = 200
-LAYERS = [ht.Layer(ht.Material(np.full((4, 4, 3), 128, np.uint8), tiling=None))]
 PLAIN = ht.Terrain(np.zeros((9, 9)), cell_size=500.0)
 EAST = ht.Sun(90, 30)
 
@@ -22,7 +22,7 @@ def from_above(x, y, span):
 
 
 def draw(models, camera, sun=EAST, terrain=PLAIN, show="shadow", **options):
-    scene = ht.Scene(terrain, LAYERS, sun, models=models, **options)
+    scene = ht.Scene(terrain, LAYERS, sun, models=models, detail=0, **options)
     with ht.Renderer((SIDE, SIDE)) as renderer:
         return renderer.render(scene, camera, show=show, outputs=("layer", "normal"))
 

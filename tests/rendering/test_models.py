@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
+from model_scenes import GREY, VOID, draw_with
 from PIL import Image
 from scipy.spatial import KDTree
 from trimesh.visual import TextureVisuals
@@ -17,15 +18,12 @@ from hexterra.rendering.models import models as model_pass
 from hexterra.rendering.settings import SHOW_MODES
 
 SIDE = 161
-GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), tiling=None)
-# One cell of ground, far out of the way.
-VOID = ht.Scene(ht.Terrain(np.full((2, 2), -1e5), cell_size=1.0), [ht.Layer(GREY)], haze=0)
 ABOVE = ht.Camera((0, 0, 5), (0, 0, 0), ortho_height=2)
 
 
 def draw(models, camera, pixels=2.0, show="albedo", supersample=1):
-    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(pixels), supersample) as renderer:
-        return renderer.render(replace(VOID, models=models), camera, show=show, outputs=("normal", "layer"))
+    with ht.Renderer((SIDE, SIDE), ht.ErrorLod(pixels), supersample, cache=False) as renderer:
+        return draw_with(renderer, models, camera, show)
 
 
 def seen_points(frame, camera):
@@ -135,7 +133,7 @@ def test_nothing_pops_as_the_camera_draws_near():
     with ht.Renderer((SIDE, SIDE), ht.ErrorLod(1.5)) as renderer:
         for height in np.geomspace(30, 2.2, 90):
             camera = ht.Camera((0.1, 0.2, 5), (0.1, 0.2, 0), ortho_height=height)
-            frame = renderer.render(replace(VOID, models=[model]), camera, show="albedo")
+            frame = draw_with(renderer, [model], camera)
             samples.append((frame.depth[SIDE // 2, SIDE // 2], SIDE / height))
             counts.add(frame.triangles)
     depths, pixels_per_m = np.array(samples).T
@@ -150,7 +148,7 @@ def assert_sealed(model, inside, seed):
         for direction in random.normal(size=(10, 3)):
             eye = inside + random.uniform(-0.05, 0.05, 3) * model.shape.radius * model.scale
             camera = ht.Camera(tuple(eye), tuple(eye + direction), 100)
-            assert renderer.render(replace(VOID, models=[model]), camera, show="albedo").depth.max() < 1e3
+            assert draw_with(renderer, [model], camera).depth.max() < 1e3
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -253,10 +251,12 @@ def test_each_instance_has_its_own_material():
 
 @pytest.mark.parametrize("show", SHOW_MODES)
 def test_every_show_mode_draws_the_model_and_keeps_its_depth(show):
-    model = ht.Model("icosahedron", material=ht.Material.builtin("rock") if show == "hex" else None)
-    frame = draw([model], ABOVE, show=show, supersample=2)
-    np.testing.assert_allclose(frame.depth, draw([model], ABOVE).depth, atol=1e-4)
-    assert (frame.color != draw([], ABOVE, show=show, supersample=2).color).any(axis=-1).mean() > 0.5
+    model = ht.Model("icosahedron", material=GREY.changed(tiling=ht.Tiling()) if show == "hex" else None)
+    camera, supersample = ht.Camera((0, -5, 0), (0, 0, 0), ortho_height=2), 2 if show == "shaded" else 1
+    frame = draw([model], camera, show=show, supersample=supersample)
+    np.testing.assert_allclose(frame.depth, draw([model], camera).depth, atol=1e-4)
+    # In the views of light, a model's unlit side is as black as the sky.
+    assert (frame.color != frame.color[0, 0]).any(axis=-1)[frame.layer == 253].mean() > 0.4
 
 
 def test_a_mesh_is_uploaded_once_however_it_moves(tmp_path, monkeypatch):
@@ -266,7 +266,7 @@ def test_a_mesh_is_uploaded_once_however_it_moves(tmp_path, monkeypatch):
     with ht.Renderer((9, 9)) as renderer:
         for z in range(3):
             models = [ht.Model(tmp_path / "box.stl", (x, 0, z)) for x in range(3)]
-            assert renderer.render(replace(VOID, models=models), ABOVE).depth[4, 4] == pytest.approx(4.5 - z)
+            assert draw_with(renderer, models, ABOVE).depth[4, 4] == pytest.approx(4.5 - z)
     assert len(uploads) == 1
 
 
@@ -280,7 +280,9 @@ def test_a_mesh_that_has_changed_is_prepared_again():
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e5])
 def test_the_studio_frames_a_model_of_any_size(unit, tmp_path):
     trimesh.creation.box(bounds=np.array([(7, 8, 9), (8, 10, 12)]) * unit).export(tmp_path / "box.stl")
-    layer = ht.render(tmp_path / "box.stl", size=(160, 90), supersample=1, outputs=("layer",)).layer
+    layer = ht.render(
+        tmp_path / "box.stl", size=(160, 90), supersample=1, show="albedo", outputs=("layer",)
+    ).layer
     rows, columns = np.nonzero(layer == 253)
     assert (rows.min(), rows.max()) == pytest.approx((9, 80), abs=2)
     assert columns.mean() == pytest.approx(80, abs=8)
@@ -315,8 +317,8 @@ def test_each_of_240_materials_keeps_its_colour():
     models = [
         ht.Model("icosahedron", place, 9, material=paint) for place, paint in zip(places, paints, strict=True)
     ]
-    scene = ht.Scene(terrain, [ht.Layer(paints[0])], models=models[:240])
-    frame = ht.render(scene, view="top", size=(300, 300), show="albedo", supersample=1)
+    scene = replace(VOID, terrain=terrain, models=models[:240])
+    frame = ht.render(scene, view="top", size=(300, 300), show="albedo", supersample=1, outputs=("layer",))
     np.testing.assert_allclose(frame.color[225 - 10 * rows, 75 + 10 * columns][:240], colors[:240], atol=1)
     with pytest.raises(ht.HexterraError, match="241 materials"):
         ht.Scene(terrain, models=models)

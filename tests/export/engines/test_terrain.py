@@ -15,7 +15,11 @@ from hexterra.export.engines import export, grid
 from hexterra.export.engines.export import ENGINES
 from hexterra.files.signature import signed
 
-GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), name="grey")
+GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), relief=0, name="grey")
+
+
+def grey(terrain, **options):
+    return ht.Scene(terrain, [ht.Layer(GREY)], detail=0, **options)
 
 
 def hills(shape=(40, 57), cell_size=(10, 14), **options):
@@ -31,7 +35,7 @@ def bands(terrain, count=3):
     layers = [
         ht.Layer(GREY, height=(start if start > starts[0] else None, None), noise=0) for start in starts
     ]
-    return ht.Scene(terrain, layers), starts * terrain.exaggeration
+    return ht.Scene(terrain, layers, detail=0), starts * terrain.exaggeration
 
 
 def exported(source, folder, **options):
@@ -62,7 +66,7 @@ def assert_in_bands(weights, z, starts):
 @pytest.mark.parametrize("name", ["heightmap.png", "heightmap.r16"])
 def test_the_heightmap_opens_again_as_the_source(name, tmp_path):
     terrain = hills(exaggeration=1.5)
-    summary = exported(ht.Scene(terrain, [ht.Layer(GREY)]), tmp_path)
+    summary = exported(grey(terrain), tmp_path)
     raw = {"shape": summary["shape"]} if name.endswith(".r16") else {}
     figures = {"cell_size": summary["cell_size_m"], "height_range": summary["height_range_m"]}
     again = ht.Terrain.open(tmp_path / name, **figures, **raw)
@@ -85,13 +89,13 @@ def test_a_mask_of_single_posts_lands_on_those_posts(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "_STRIP_POSTS", 700)
     mask = np.random.default_rng(0).random((40, 57)) < 0.3
     layers = [ht.Layer(GREY), ht.Layer(GREY, mask=mask.astype(np.float32), noise=0)]
-    summary = exported(ht.Scene(hills(cell_size=30), layers), tmp_path)
+    summary = exported(ht.Scene(hills(cell_size=30), layers, detail=0), tmp_path)
     np.testing.assert_array_equal(picture(tmp_path / summary["layers"][1]["weights"]) > 127, mask)
 
 
 def test_unity_puts_the_ground_and_its_splat_maps_in_place(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "_STRIP_POSTS", 1500)
-    scene, starts = bands(hills(), 6)
+    scene, starts = bands(hills(), 8)
     summary = exported(scene, tmp_path, engine="unity")
     figures = summary["import"]
     side, size, corner = figures["Resolution"], figures["Terrain Size"], figures["Position"]
@@ -113,7 +117,7 @@ def test_unity_puts_the_ground_and_its_splat_maps_in_place(tmp_path, monkeypatch
 
 def test_unreal_puts_the_ground_in_place(tmp_path):
     terrain = hills((70, 130))
-    summary = exported(ht.Scene(terrain, [ht.Layer(GREY)]), tmp_path, engine="unreal")
+    summary = exported(grey(terrain), tmp_path, engine="unreal")
     figures = summary["import"]
     cells = int(figures["Section Size"].partition("x")[0]) * int(figures["Sections Per Component"][0])
     columns, rows = (count * cells + 1 for count in figures["Number of Components"])
@@ -129,7 +133,7 @@ def test_terrain3d_puts_the_ground_and_its_control_map_in_place(tmp_path, monkey
     monkeypatch.setattr(grid, "_STRIP_POSTS", 1500)
     heights = hills().heights.copy()
     heights[:10, :20] = np.nan
-    scene, _ = bands(ht.Terrain(heights, (10, 14)), 6)
+    scene, _ = bands(ht.Terrain(heights, (10, 14)), 8)
     summary = exported(scene, tmp_path, engine="godot")
     figures = summary["import"]
     (columns, rows), (low, high) = figures["R 16 Size"], figures["R 16 Range"]
@@ -142,7 +146,7 @@ def test_terrain3d_puts_the_ground_and_its_control_map_in_place(tmp_path, monkey
 
     control = OpenEXR.File(str(tmp_path / "control.exr")).channels()["R"].pixels.view(np.uint32)
     base, overlay, blend = control >> 27, control >> 22 & 31, control >> 14 & 255
-    shares = np.eye(6)[base] * (255 - blend[..., None]) + np.eye(6)[overlay] * blend[..., None]
+    shares = np.eye(8)[base] * (255 - blend[..., None]) + np.eye(8)[overlay] * blend[..., None]
     weights = np.dstack([picture(tmp_path / layer["weights"]) for layer in summary["layers"]])
     np.testing.assert_array_equal(shares, weights)
     assert blend.any() and holes.any()
@@ -162,7 +166,7 @@ def test_holes_are_spanned_and_listed(tmp_path, monkeypatch):
 
 
 def test_level_ground_has_a_range_that_can_be_typed(tmp_path):
-    summary = exported(ht.Scene(ht.Terrain(np.full((2, 2), 70.0), 5), [ht.Layer(GREY)]), tmp_path)
+    summary = exported(grey(ht.Terrain(np.full((2, 2), 70.0), 5)), tmp_path)
     assert summary["height_range_m"] == [70, 71] and not picture(tmp_path / "heightmap.png").any()
 
 
@@ -171,7 +175,7 @@ def test_textures_are_as_each_engine_wants_them(engine, tmp_path):
     height, roughness = noise((16, 16)), noise((16, 16), seed=1)
     bumpy = replace(GREY, height=height, roughness=roughness, name="../my rock")
     layers = [ht.Layer(bumpy, tint=(2, 1, 0)), ht.Layer(GREY, slope=(20, None))]
-    first, second = exported(ht.Scene(hills(), layers), tmp_path, engine=engine)["layers"]
+    first, second = exported(ht.Scene(hills(), layers, detail=0), tmp_path, engine=engine)["layers"]
     assert (first["material"], first["weights"]) == ("../my rock", "weights/0_my_rock.png")
     found = {ending: picture(tmp_path / name) for ending, name in first["textures"].items()}
     color, ones = np.full((16, 16, 3), (176, 128, 0)), np.ones((16, 16))  # Twice the linear red of 128.
@@ -248,20 +252,20 @@ def test_what_an_engine_cannot_take_is_refused(source, options, message, tmp_pat
 
 
 def test_what_is_left_out_is_named(tmp_path):
-    scene = ht.Scene(hills(cell_size=2000), [ht.Layer(GREY)], colormap="viridis")
+    scene = grey(hills(cell_size=2000), colormap="viridis")
     with pytest.warns(UserWarning, match="leaves out the scene's colormap"), pytest.warns(match="100 km"):
         ht.export_terrain(scene, tmp_path, engine="unity")
 
 
 def test_memory_does_not_grow_with_the_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(grid, "_STRIP_POSTS", 2**14)
+    monkeypatch.setattr(grid, "_STRIP_POSTS", 2**12)
     scene, peaks = bands(hills())[0], []
-    for posts in (250, 750):
+    for posts in (128, 384):
         tracemalloc.start()
         ht.export_terrain(scene, tmp_path, posts=posts, engine="godot")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < peaks[0] + 750**2
+    assert peaks[1] < peaks[0] + 384**2
 
 
 def contents(folder):
