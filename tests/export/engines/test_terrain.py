@@ -260,12 +260,12 @@ def test_what_is_left_out_is_named(tmp_path):
 def test_memory_does_not_grow_with_the_size(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "_STRIP_POSTS", 2**12)
     scene, peaks = bands(hills())[0], []
-    for posts in (128, 384):
+    for posts in (128, 512):  # Their strips are of one size.
         tracemalloc.start()
         ht.export_terrain(scene, tmp_path, posts=posts, engine="godot")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < peaks[0] + 384**2
+    assert peaks[1] < peaks[0] + 512**2
 
 
 def contents(folder):
