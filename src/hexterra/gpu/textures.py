@@ -56,7 +56,8 @@ class TextureSource:
         if not self.blend_levels:
             texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         if self.anisotropic:
-            texture.anisotropy = 16
+            # On llvmpipe, which gets here only under HEXTERRA_PROFILE=gpu, that filter can take minutes.
+            texture.anisotropy = 1 if device().is_software else 16
         return texture
 
 
