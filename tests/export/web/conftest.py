@@ -1,12 +1,12 @@
 import pytest
-from browser import THREES, chromium, installed
+from browser import THREES, installed, open_window
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
     """Ends with the module, since Playwright's event loop would get in the way of other tests."""
-    with chromium() as running:
-        yield running
+    with open_window() as opened:
+        yield opened
 
 
 @pytest.fixture(scope="module", params=THREES)

@@ -28,10 +28,10 @@ _LOAD = """async (modules) => {
 
 
 @pytest.fixture(scope="module")
-def tab(browser, three, tmp_path_factory):
+def tab(window, three, tmp_path_factory):
     folder = tmp_path_factory.mktemp("module")
     (folder / "index.html").write_text("<!doctype html>")
-    tab = Tab(browser, folder / "index.html")
+    tab = Tab(window).open(folder / "index.html")
     own = {"hex-tiling": ht.three_module(folder), "scene": Path(__file__).with_name("user_scene.js")}
     tab.page.evaluate(_LOAD, three_sources(three) | {name: path.read_text() for name, path in own.items()})
     return tab

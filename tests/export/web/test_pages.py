@@ -1,13 +1,14 @@
-"""Both pages, opened from disk in Chromium."""
+"""Both pages, opened from disk in a browser."""
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import geopandas
 import numpy as np
 import pytest
 import shapely
-from browser import Tab, installed, psnr
+from browser import Tab, installed, psnr, worst_block
 from textures import correlation, noise
 
 import hexterra as ht
@@ -39,19 +40,24 @@ def scene():
     return ht.Scene(terrain, layers, ht.Sun(100, 20), block=True, haze=5, cameras={AWKWARD: CAMERA})
 
 
-@pytest.fixture
-def visit(browser):
-    tabs = []
+@pytest.fixture(scope="module")
+def spare_tab(window):
+    return Tab(window, SIZE)
 
-    def visit(path, size=SIZE, **options):
-        tabs.append(Tab(browser, path, size, **options))
-        tabs[-1].settle()
-        return tabs[-1]
+
+@pytest.fixture
+def visit(spare_tab):
+    """Opens a page. It gets that three.js from the CDN, or else must ask for nothing."""
+
+    def visit(path, three=None):
+        spare_tab.answer = partial(_from_folder, three)
+        spare_tab.resize(SIZE)
+        spare_tab.open(path).settle()
+        assert three or not spare_tab.asked
+        return spare_tab
 
     yield visit
-    for tab in tabs:
-        assert not tab.problems
-        tab.page.close()
+    assert not spare_tab.problems
 
 
 @pytest.fixture(scope="module")
@@ -59,15 +65,14 @@ def online_page(scene, tmp_path_factory):
     return ht.terrain_page(scene, tmp_path_factory.mktemp("site"), title=AWKWARD)
 
 
-def _from_node_modules(url):
+def _from_folder(three, url):
     prefix = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
-    return installed("three") / url.removeprefix(prefix) if url.startswith(prefix) else None
+    return three / url.removeprefix(prefix) if three and url.startswith(prefix) else None
 
 
 @pytest.fixture(scope="module")
-def roaming(browser, online_page):
-    installed("three")
-    tab = Tab(browser, online_page, (200, 200), _from_node_modules, has_touch=True)
+def roaming(window, online_page):
+    tab = Tab(window, (200, 200), partial(_from_folder, installed("three"))).open(online_page)
     tab.settle()
     tab.page.add_style_tag(content="footer, h1 { display: none }")
     yield tab
@@ -86,15 +91,12 @@ def _rendered(scene, camera=CAMERA):
     return ht.render(scene, camera, size=SIZE, supersample=1).color
 
 
-def test_a_moved_page_shows_the_render_offline(visit, scene, three, tmp_path):
-    written = ht.terrain_page(scene, tmp_path / "site", three=three)
-    tab = visit(shutil.move(written, tmp_path / "à new name #1.html"), offline=True)
-    picture = tab.picture()
-    rendered = _rendered(scene)
-    shadowed = (_rendered(replace(scene, shadows=False)) > rendered + 15.0).any(axis=2)
+def test_a_moved_page_shows_the_render_offline_with_the_oldest_three_js(visit, scene, tmp_path):
+    written = ht.terrain_page(scene, tmp_path / "site", three=installed("three-oldest"))
+    tab = visit(shutil.move(written, tmp_path / "à new name #1.html"))
+    picture, rendered = tab.picture(), _rendered(scene)
     assert psnr(picture, rendered) > 33
-    assert psnr(picture[shadowed], rendered[shadowed]) > 30
-    assert not tab.asked
+    assert worst_block(picture, rendered) < 20
     tab.drag((150, 60), (220, 60))
     assert psnr(tab.picture(), picture) < 25
 
@@ -112,10 +114,9 @@ def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_pat
         water=45,
     )
     picture = visit(ht.terrain_page(scene, tmp_path, three=installed("three"), posts=60)).picture()
-    match = psnr(picture, _rendered(scene))
-    assert match > 32
-    for lacking in ({"water": None}, {"drape": None}, {"layers": scene.layers[:2]}):
-        assert psnr(picture, _rendered(replace(scene, **lacking))) < match - 1
+    rendered = _rendered(scene)
+    assert psnr(picture, rendered) > 32
+    assert worst_block(picture, rendered) < 60  # The shallows are opaque.
 
 
 def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_path):
@@ -132,15 +133,12 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
     page = ht.terrain_page(scene, tmp_path, camera=CAMERA, three=installed("three"))
     tab = visit(page)
     picture, overlays[3] = tab.picture(), ht.Vector(names, width=0, label=False)
-
-    def match(**changes):
-        changed = replace(scene, **{"overlays": overlays, "credit": None} | changes)
-        return psnr(picture, ht.render(changed, CAMERA, size=SIZE, legend=False).color)
-
-    assert (whole := match()) > 25
-    for lacking in ({"track": None}, {"overlays": overlays[::2]}, {"overlays": overlays[:2]}):
-        assert match(**lacking) < whole - 1
-    tab.page.set_viewport_size({"width": 900, "height": 500})
+    rendered = ht.render(
+        replace(scene, overlays=overlays, credit=None), CAMERA, size=SIZE, legend=False
+    ).color
+    assert psnr(picture, rendered) > 32
+    assert worst_block(picture, rendered) < 20
+    tab.resize((600, 380))
     tab.page.get_by_text("Peak", exact=True).and_(tab.page.locator(".shown")).wait_for()
     assert sorted(tab.page.locator("#labels .shown").all_text_contents()) == [AWKWARD, "Peak"]
     assert tab.page.text_content("figcaption") == AWKWARD and AWKWARD in tab.page.text_content("aside p")
@@ -165,10 +163,9 @@ def test_the_pinned_three_js_is_all_that_is_fetched(tab):
     ]
 
 
-def test_a_page_that_cannot_reach_three_js_says_so(browser, online_page):
-    tab = Tab(browser, online_page)
-    tab.page.get_by_text("three.js did not load").wait_for()
-    tab.page.close()
+def test_a_page_that_cannot_reach_three_js_says_so(spare_tab, online_page):
+    spare_tab.answer = lambda url: None
+    spare_tab.open(online_page).page.get_by_text("three.js did not load").wait_for()
 
 
 def test_titles_and_names_stay_text(tab):
@@ -196,6 +193,7 @@ def test_the_wheel_a_double_click_and_a_right_drag_move_the_eye(tab):
 
 def test_fingers_turn_and_pinch(tab):
     session = tab.page.context.new_cdp_session(tab.page)
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
 
     def gesture(*moments):
         before = np.array(tab.page.evaluate(EYE))
@@ -218,12 +216,15 @@ def test_the_eye_never_goes_underground(tab, scene):
         assert z > scene.terrain.height_at(x, y) + 0.5
 
 
-def test_the_study_and_its_controls(visit, three, tmp_path_factory):
+def test_the_study_and_its_controls(visit, tmp_path):
     material = _material((120, 100, 80), height=noise((32, 32)), roughness=noise((32, 32), seed=1))
     material = replace(material, tiling=ht.Tiling(rotation=0.5))
-    tab = visit(ht.compare_page(material, tmp_path_factory.mktemp("study"), three=three), offline=True)
+    page = ht.compare_page(material, tmp_path)
+    with_oldest = visit(page, installed("three-oldest")).picture()
+    tab = visit(page, installed("three"))
     assert tab.page.input_value("[name=rotation]") == "0.5"
     pictures = [tab.picture()]
+    assert psnr(with_oldest, pictures[0]) > 30
     for name, value in (("rotation", "1"), ("exponent", "1"), ("contrast", "1"), ("keepVariance", None)):
         control = tab.page.locator(f"[name={name}]")
         control.fill(value) if value else control.dispatch_event("click")
