@@ -10,6 +10,7 @@ from hexterra.viewer.session import Session
 SCENE = """\
 format = 1  # A comment that must survive.
 haze = 0.5
+detail = 0
 
 [terrain]
 source = "hill.tif"

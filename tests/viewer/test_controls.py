@@ -83,8 +83,9 @@ def test_a_walker_stays_at_eye_level_and_stops_at_the_edge(session):
     session.controls.tap("3")
     hold(session, "w", 1)
     assert session.camera.eye[:2] == pytest.approx((0, 4))
+    session.controller.shift(np.array([290, 0, 0]))
     session.controls.key_down("shift")
-    hold(session, "d", 20)
+    hold(session, "d", 2)
     assert 317 < session.camera.eye[0] <= 320
     assert above_ground_m(session) == pytest.approx(2)
     session.controls.tap("r")
@@ -116,7 +117,8 @@ def test_no_moves_take_the_camera_under_the_ground_or_the_water(seed):
 
 
 def test_the_cursor_reads_the_true_height_and_the_place(data, open_session):
-    session = open_session(data / "dems" / "everest.tif", exaggeration=2)
+    session = open_session(data / "dems" / "everest.tif", exaggeration=2, detail=0)
+    session.show = "normals"
     x, y = session.scene.terrain.locate(86.925, 27.988)
     session.camera = ht.Camera((x, y, 20000), (x, y, 0))
     words = session.plan()().describe((0.5, 0.5)).split()

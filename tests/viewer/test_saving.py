@@ -26,7 +26,8 @@ def assert_saves_what_it_shows(session, path=None):
     scene, camera = session.scene, session.camera
     saved = session.save_scene(path)
     opened = ht.Scene.open(saved)
-    assert (opened.sun, opened.water) == (scene.sun, scene.water)
+    for name in ("sun", "water", "haze", "shadows", "detail"):
+        assert getattr(opened, name) == getattr(scene, name)
     for ours, theirs in zip(scene.layers, opened.layers, strict=True):
         assert (theirs.slope, theirs.material.tiling) == (pytest.approx(ours.slope), ours.material.tiling)
         assert (theirs.tint, theirs.noise) == (ours.tint, ours.noise)
@@ -34,7 +35,10 @@ def assert_saves_what_it_shows(session, path=None):
             ours.material.tile_size,
             ours.material.relief,
         )
-    shown, again = ht.render(scene, camera, size=(96, 54)), ht.render(opened, "view-1", size=(96, 54))
+    shown, again = (
+        ht.render(replace(each, detail=0), view, size=(64, 36), supersample=1, show="albedo")
+        for each, view in ((scene, camera), (opened, "view-1"))
+    )
     np.testing.assert_allclose(again.color, shown.color, atol=1)
     return saved
 

@@ -81,6 +81,7 @@ def test_the_resolution_settles_where_a_frame_takes_its_time(s_per_pixel):
 
 @pytest.mark.parametrize("lod", [ht.ErrorLod(1), ht.DistanceLod(100, 1000, 1, 16)])
 def test_frozen_patches_stay_at_any_resolution_while_the_camera_leaves(session, lod):
+    session.supersample, session.show = 1, "normals"
     session.lod, session.camera = lod, ht.Camera((0, -150, 260), (0, 0, 200))
     near = rest(session)[-1].frame
     session.controls.tap("f")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -115,6 +116,7 @@ def test_the_mouse_moves_the_camera_and_the_screen_shows_the_still(user, monkeyp
 
 def test_the_keys_walk_split_and_save(user, valley):
     session = user.session
+    session.scene, session.show = replace(session.scene, detail=1), "normals"
     user.do("key 3")
     start_y = session.camera.eye[1]
     user.do("keydown w")
@@ -163,8 +165,9 @@ def place_of(monkeypatch):
     return place_of
 
 
-def test_the_panel_edits_the_scene_and_leaves_the_camera(place_of, user):
+def test_the_panel_edits_the_scene_and_leaves_the_camera(place_of, user, monkeypatch):
     session, camera = user.session, user.session.camera
+    monkeypatch.setattr(session, "plan", lambda: None)  # Most of these edits would compile new shaders.
     user.drag(place_of("azimuth"), place_of("azimuth", 0.25))
     assert session.scene.sun.azimuth == pytest.approx(90, abs=15)
     user.click(*place_of("freeze"))
