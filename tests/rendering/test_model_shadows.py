@@ -40,6 +40,15 @@ def test_a_towers_shadow_starts_at_its_foot_and_has_the_right_length(height):
     assert row[165:].min() > 0.9
 
 
+def test_a_stretched_and_toppled_model_casts_its_own_shadow():
+    rod = trimesh.creation.box(bounds=[(0, 0, 0), (500, 1, 1)])
+    tower = ht.Model(rod, (0, -2), scale=(0.02, 4, 2), rotation=(0, -90, 0))
+    same, camera = box((-2, -2, 0), (0, 2, 10)), from_above(-8, 0, 25)
+    light = sunlight([tower], camera)
+    assert (light == 0).mean() > 0.1
+    assert np.abs(light - sunlight([same], camera)).mean() < 0.002
+
+
 def test_a_shadow_blurs_with_distance():
     light = sunlight([box((0, -1, 0), (1, 1, 10))], from_above(-8, 0, 16))
     near, far = (((light[:, column] > 0) & (light[:, column] < 1)).sum() for column in (190, 10))

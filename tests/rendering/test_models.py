@@ -8,6 +8,7 @@ import trimesh
 from model_scenes import GREY, VOID, draw_with
 from PIL import Image
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
@@ -146,7 +147,7 @@ def assert_sealed(model, inside, seed):
     random = np.random.default_rng(seed)
     with ht.Renderer((400, 400), ht.ErrorLod(random.uniform(1, 6))) as renderer:
         for direction in random.normal(size=(10, 3)):
-            eye = inside + random.uniform(-0.05, 0.05, 3) * model.shape.radius * model.scale
+            eye = inside + random.uniform(-0.05, 0.05, 3) * model.radius_m
             camera = ht.Camera(tuple(eye), tuple(eye + direction), 100)
             assert draw_with(renderer, [model], camera).depth.max() < 1e3
 
@@ -154,7 +155,8 @@ def assert_sealed(model, inside, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_hard_edges_and_seams_do_not_crack(seed):
     place = np.array([3e4, -5e4, 4e3]) * seed
-    assert_sealed(ht.Model(lump(seed), tuple(place), 3, 40 * seed, crease=35), place, seed)
+    scale, rotation = (3, 3 + seed, 3 - seed), (70 * seed, -25 * seed, 40 * seed)
+    assert_sealed(ht.Model(lump(seed), tuple(place), scale, rotation, crease=35), place, seed)
 
 
 @pytest.mark.parametrize("name", ["cube_uv.ply", "cylinder.stl", "spot_control_mesh.obj"])
@@ -188,6 +190,60 @@ def test_rotation_is_anticlockwise_about_the_origin_of_the_mesh():
         draw([ht.Model(mesh, (5, 5, 7), 2, 90)], replace(camera, fov=70)), replace(camera, fov=70)
     )
     np.testing.assert_allclose(np.median(points, axis=0), (5, 7.2, 7.4), atol=0.05)
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+def test_a_ball_that_is_stretched_and_turned_is_an_ellipsoid(smooth):
+    """The mesh's centre is off its origin, and SciPy's lower-case angles are about the world's axes."""
+    ball, random = ht.icosahedron(3 if smooth else 4), np.random.default_rng(5)
+    mesh = trimesh.Trimesh(
+        np.add(ball.vertices, (1, 0, 2)), ball.faces, vertex_normals=ball.vertices, process=False
+    )
+    for camera in cameras(4, (3, 4)):
+        scale, angles = random.permutation([0.4, 0.8, 1.5]), random.uniform(-180, 180, 3)
+        turn = Rotation.from_euler("xyz", angles, degrees=True)
+        model = ht.Model(mesh, -turn.apply(scale * (1, 0, 2)), scale, angles, smooth=smooth)
+        points, normals = seen_points(draw([model], camera, 0.05), camera)
+        on_ball = turn.inv().apply(points) / scale
+        assert len(points) > 1000
+        np.testing.assert_allclose(np.linalg.norm(on_ball, axis=1), 1, atol=3e-3)
+        cosines = (normals * trimesh.unitize(turn.apply(on_ball / scale))).sum(axis=1)
+        assert np.degrees(np.arccos(np.percentile(cosines, 0.5))) < (2 if smooth else 9)
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+def test_a_normal_map_turns_with_the_model_and_only_shades(smooth):
+    texel = np.array([180, 100, 240])  # It leans toward the picture's right and its bottom.
+    material = PBRMaterial(normalTexture=Image.fromarray(np.full((4, 4, 3), texel, np.uint8)))
+    turn = Rotation.from_euler("xyz", (20, -10, 70), degrees=True)
+    model = ht.Model(textured_square(material), scale=(2, 3, 1), rotation=(20, -10, 70), smooth=smooth)
+    frame = draw([model], ABOVE, show="normals")
+    expected = turn.apply(trimesh.unitize(texel / 127.5 - 1))
+    assert np.abs(frame.color / 127.5 - 1 - expected).max() < 0.01
+    assert np.abs(frame.normal - turn.apply((0, 0, 1))).max() < 1e-3
+
+
+def test_models_stand_on_the_drawn_ground_and_are_numbered_apart_from_the_scatter():
+    terrain = ht.Terrain(np.tile(np.arange(9.0) * 40, (9, 1)), 30, exaggeration=1.5)
+    places = [(-6.0, 3.0), (1.0, -5.0), (7.0, 6.0)]
+    post = trimesh.creation.box(bounds=[(-1, -1, 0), (1, 1, 20)])
+    scene = ht.Scene(
+        terrain,
+        [ht.Layer(GREY.changed(relief=1))],
+        models=[ht.Model(post, place) for place in places],
+        scatter=[ht.Scatter(trimesh.creation.box((2, 2, 2)), 500)],
+    )
+    camera = ht.Camera((0, 0, 500), (0, 0, 0), ortho_height=20)
+    with ht.Renderer((40, 40), cache=False) as renderer:
+        frame = renderer.render(scene, camera, show="albedo", outputs=("layer", "instance"))
+    x, y = np.transpose(places)
+    at = (20 - 2 * y).astype(int), (20 + 2 * x).astype(int)
+    np.testing.assert_allclose(500 - frame.depth[at] - 20, scene.height_at(x, y), atol=1e-3)
+    assert np.abs(scene.height_at(x, y) - terrain.height_at(x, y)).max() > 0.1
+    assert frame.instance[at].tolist() == [1, 2, 3]
+    assert np.bincount(frame.instance.clip(0, 4).ravel())[1:4].tolist() == [16, 16, 16]
+    assert frame.instance[frame.instance > 3].min() >= 2**26
+    np.testing.assert_array_equal(frame.instance > 0, frame.layer == 253)
 
 
 def test_a_model_far_from_the_origin_is_as_exact():
@@ -293,7 +349,10 @@ def test_the_studio_frames_a_model_of_any_size(unit, tmp_path):
     ("make", "message"),
     [
         (lambda: ht.Model("icosahedron", scale=0), "scale is 0"),
-        (lambda: ht.Model("icosahedron", (0, 0)), "position"),
+        (lambda: ht.Model("icosahedron", (0,)), "position"),
+        (lambda: ht.Model("icosahedron", scale=(1, -1, 1)), "scale is -1"),
+        (lambda: ht.Model("icosahedron", rotation=(0, 90)), "rotation.*3"),
+        (lambda: replace(VOID, models=[ht.Model("icosahedron", (5, 0))]), r"models\[0\] has no ground"),
         (lambda: ht.Model("icosahedron", material="rock"), "give a Material"),
         (lambda: ht.Model(np.eye(3)), "give a path"),
         (lambda: ht.Model("missing.obj"), "missing.obj"),

@@ -167,7 +167,7 @@ def test_what_python_adds_from_files_is_saved(session):
     Image.linear_gradient("L").save("mask.png")
     stone = ht.Material.builtin("rock", 9)
     layers = [*session.scene.layers, ht.Layer(stone, mask=ht.Mask("mask.png", band=1))]
-    models = [ht.Model("icosahedron", (0, 0, 260), 40, material=stone)]
+    models = [ht.Model("icosahedron", (0, 0), (40, 30, 20), (10, 20, 30), material=stone)]
     session.scene = replace(session.scene, layers=layers, models=models)
     session.controller.turn(10, 0)
     assert_saves_what_it_shows(session)

@@ -65,7 +65,7 @@ def outline(scene: Scene) -> np.ndarray:
         if scene.block:
             heights.append(scene.floor_z)
         points.append(np.array(list(product(*np.outer(terrain.size, (-0.5, 0.5)), heights))))
-    points += [model.centre + model.scale * model.shape.radius * _SPHERE for model in scene.models]
+    points += [centre + radius_m * _SPHERE for centre, radius_m in scene.model_spheres]
     if scene.block:
         known &= ~pool(np.pad(known, 1), 3, 1, np.minimum)
         points.append(np.column_stack([x[known], y[known], np.full(known.sum(), scene.floor_z)]))

@@ -154,15 +154,13 @@ def _panorama_camera(
 def top_camera(scene: Scene, size: Size) -> Camera:
     """An orthographic camera that looks straight down on the whole terrain or model, with north up."""
     if model := scene.subject:
-        centre, radius_m = model.centre, model.scale * model.shape.radius
+        centre, radius_m = model.centre, model.radius_m
         eye = centre + np.array([0, 0, 2 * radius_m])
         return Camera(tuple(eye), tuple(centre), ortho_height=2.2 * radius_m * max(size[1] / size[0], 1))
     terrain = scene.terrain
     (width_m, depth_m), (low, high) = terrain.size, terrain.height_range
     water_z = scene.water_surface.highest_z if scene.water_surface else high
-    high = max(
-        [high, water_z, *(model.centre[2] + model.scale * model.shape.radius for model in scene.models)]
-    )
+    high = max([high, water_z, *(centre[2] + radius_m for centre, radius_m in scene.model_spheres)])
     across_m, down_m = width_m / size[0], depth_m / size[1]
     pixel_m = max(across_m, down_m)
     # Where rounding alone keeps the terrain from filling the picture, the pixels stretch to make it fit.

@@ -120,15 +120,18 @@ def _model_halves(model: Model, widths: tuple[int, int], height: int) -> list[_H
     """The whole model in each half, turning once."""
     bare = all(each.part.material is None and each.part.colors is None for each in model.shape.patches)
     material = model.material or (_PAINT if bare else None)
-    scene, studio = model_scene(model.mesh, material=material, crease=model.crease, texture=model.texture)
-    first_turn, (model,) = model.rotation, scene.models
+    scale = tuple(np.ones(3) * model.scale / model.radius_m)  # 2 m across, in its own proportions.
+    about_x, about_y, first_turn = model.angles
+    look: Any = {"material": material, "crease": model.crease, "texture": model.texture}
+    scene, studio = model_scene(model.mesh, scale=scale, rotation=(about_x, about_y, 0), **look)
+    (model,) = scene.models
     # Back off until the model's bounding sphere fits in its half of the picture.
     reach = np.tan(np.radians(studio.fov) / 2) * min(0.7, 0.86 * widths[0] / height)
-    eye = model.centre - studio.axes[2] * model.scale * model.shape.radius * np.hypot(1, 1 / reach)
+    eye = model.centre - studio.axes[2] * model.radius_m * np.hypot(1, 1 / reach)
     camera = Camera(tuple(eye), tuple(model.centre), studio.fov, shift=(0, -0.08))
 
     def shot(smooth: bool, moment: float) -> tuple[Scene, Camera]:
-        turned = replace(model, rotation=first_turn + 360 * moment, smooth=smooth)
+        turned = replace(model, rotation=(about_x, about_y, first_turn + 360 * moment), smooth=smooth)
         centred = replace(turned, position=tuple(turned.position + model.centre - turned.centre))
         return replace(scene, models=[centred], sun=_STUDIO_SUN), camera
 

@@ -19,9 +19,9 @@ from hexterra.scene.water import Water
 from hexterra.terrain.keywords import TerrainKeywords
 
 class ModelKeywords(TypedDict, total=False):
-    position: tuple[float, float, float]
-    scale: float
-    rotation: float
+    position: Sequence[float]
+    scale: float | tuple[float, float, float]
+    rotation: float | tuple[float, float, float]
     material: Material | None
     smooth: bool
     crease: float

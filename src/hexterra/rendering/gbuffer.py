@@ -4,7 +4,7 @@
 |---------|---------|--------------------------------------------------------------------|
 | depth   | R32F    | Metres along the view axis, or `SKY_DEPTH_M`                       |
 | surface | RGBA8   | The `Kind`, and three bytes for the shader of that kind            |
-| normal  | RGBA32F | Models only: the normal, and how far the surface may stand off it  |
+| normal  | RGBA32F | Models only: see shaders/models/normals.glsl                       |
 | color   | RGBA8   | Objects only: the square root of the albedo, and one more byte     |
 | numbers | R32UI   | Objects only: each one's number                                    |
 """
@@ -30,7 +30,7 @@ class Kind(IntEnum):
     NEAR_GROUND = 2
     WALL = 3
     WATER = 4
-    SCATTER = 7
+    SCATTER = 7  # This and the models are objects, which have numbers.
     MODEL = 8  # And one more for each further material.
     SKY = 255
 
@@ -112,21 +112,22 @@ class GBuffer:
 
     def object_geometry(self, *, numbers: bool) -> Target:
         """`geometry`, with those images as well."""
+        return self._geometry_with(self.colors, numbers=numbers)
+
+    def model_geometry(self, *, numbers: bool) -> Target:
+        """`geometry`, with the images that models write as well."""
+        return self._geometry_with(self.model_block.gbuffer_normal, self.colors, numbers=numbers)
+
+    def _geometry_with(self, *extra: Texture, numbers: bool) -> Target:
         images = (
             self.block.gbuffer_depth,
             self.block.gbuffer_surface,
-            self.colors,
+            *extra,
             *([self.numbers] if numbers else []),
         )
         if images not in self._targets:
             self._targets[images] = target(*images, depth=self.depth_test)
         return self._targets[images]
-
-    @cached_property
-    def model_geometry(self) -> Target:
-        """`geometry`, with those images as well."""
-        extra = self.model_block.gbuffer_normal, self.model_block.gbuffer_color
-        return target(self.block.gbuffer_depth, self.block.gbuffer_surface, *extra, depth=self.depth_test)
 
     @cached_property
     def hdr(self) -> Texture:
@@ -190,9 +191,10 @@ class GBuffer:
 
     def read_numbers(self) -> np.ndarray:
         """The number of the object at each pixel, or 0."""
-        if Kind.SCATTER not in self.kinds:
+        if max(self.kinds, default=0) < Kind.SCATTER:
             return np.zeros(self.size[::-1], np.uint32)
-        is_object = read(self._surfaces, 1, "uint8") == Kind.SCATTER
+        kinds = read(self._surfaces, 1, "uint8")
+        is_object = (kinds >= Kind.SCATTER) & (kinds != Kind.SKY)
         return (read(target(self.numbers), 1, "uint32") * is_object)[..., 0]
 
     def read_depth(self) -> np.ndarray:

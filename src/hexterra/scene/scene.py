@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
@@ -18,8 +19,9 @@ from hexterra.scene.colormaps import Colormap, colormap_option
 from hexterra.scene.cover import Cover, Style
 from hexterra.scene.keyframe import Keyframe, check_order
 from hexterra.scene.layer import MAX_LAYERS, Layer
-from hexterra.scene.model import Model
+from hexterra.scene.model import Model, ground_under
 from hexterra.scene.overlays import Drape, Raster
+from hexterra.scene.placement import top_z
 from hexterra.scene.planet import Atmosphere, natural_atmosphere, planet_bend
 from hexterra.scene.scatter import Scatter, check_scatters
 from hexterra.scene.scenery import style_scatter
@@ -161,7 +163,7 @@ class Scene:
             None, [self.drape, *(layer.mask for layer in self.layers), *(each.mask for each in self.scatter)]
         ):
             raster.on(self.terrain)
-        _ = self.water_surface
+        ground_under(self.models, partial(top_z, self.terrain.height_at, self.water_surface))
         if len(self.overlays) > MAX_OVERLAYS:
             raise InputError(f"The scene has {len(self.overlays)} overlays; give at most {MAX_OVERLAYS}.")
         for overlay in self.overlays:
@@ -261,6 +263,17 @@ class Scene:
         known = np.isfinite(z)
         z[known] += displacement_at(self, x[known], y[known], stones=stones)
         return z if z.ndim else float(z)
+
+    @property
+    def ground_under_models(self) -> np.ndarray:
+        """World z of the drawn ground or the water under each model that stands, and 0 for the others."""
+        return ground_under(self.models, partial(top_z, self.height_at, self.water_surface))
+
+    @property
+    def model_spheres(self) -> list[tuple[np.ndarray, float]]:
+        """The world centre and the radius of each model."""
+        lifted = zip(self.models, self.ground_under_models, strict=True)
+        return [(np.add(model.centre, (0, 0, z)), model.radius_m) for model, z in lifted]
 
     @property
     def model_materials(self) -> list[Material | None]:

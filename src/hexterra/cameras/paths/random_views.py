@@ -34,14 +34,8 @@ def _shot(scene: Scene, random: np.random.Generator, fov: float) -> Shot:
         distances_m = nearest_m * (farthest_m / nearest_m) ** random.random(_TRIES)
         # Under models, a level floor is only a backdrop.
         if scene.models and terrain.height_range[0] == terrain.height_range[1]:
-            model = scene.models[int(random.integers(len(scene.models)))]
-            targets[:] = model.centre
-            distances_m = (
-                model.scale
-                * model.shape.radius
-                * random.uniform(1.1, 1.8, _TRIES)
-                / np.sin(np.radians(fov) / 2)
-            )
+            targets[:], radius_m = scene.model_spheres[int(random.integers(len(scene.models)))]
+            distances_m = radius_m * random.uniform(1.1, 1.8, _TRIES) / np.sin(np.radians(fov) / 2)
         heading, pitch = random.uniform((0, 0.2), (2 * np.pi, 1.05), (_TRIES, 2)).T
         away = direction(heading, pitch)
         sight = targets + _SIGHT[..., None] * away * distances_m[:, None]

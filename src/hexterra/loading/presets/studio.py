@@ -37,7 +37,7 @@ def model_scene(source: MeshSource, **options: Unpack[ModelKeywords]) -> tuple[S
     model = replace(model, scale=given.get("scale", 1 / model.shape.radius))
     points = surface_points(model)
     low, high = points.min(axis=0), points.max(axis=0)
-    radius_m = model.scale * model.shape.radius
+    radius_m = model.radius_m
     if "position" not in given:
         shift = -np.append((low + high)[:2] / 2, low[2] - 1e-3 * radius_m)
         model = replace(model, position=tuple(shift))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_SEGMENTS = 63
 # Models are cut for this share of the error allowed, since the tessellator's triangles are uneven.
 _ERROR_SHARE = 0.55
-_INSTANCE = np.dtype([("centre_eye", "f4", 3), ("transform", "f4", 4)])
+_INSTANCE = np.dtype([("instance", "f4", (4, 4))])  # shaders/models/vertex.glsl has its layout.
 
 
 class ModelPassBlock(Block):
@@ -34,23 +34,38 @@ class ModelPassBlock(Block):
 class InstanceSet:
     """A scene's models, as arrays with a row for each.
 
+    Args:
+        ground_z: What lifts each model onto the ground.
+
     Attributes:
         centres: World positions.
         radii_m: Of spheres around the curved surfaces.
         groups: The rows that share each (shape, smooth).
     """
 
-    def __init__(self, models: Sequence[Model], meshes: Iterable[tuple["Shape", Sequence[GpuMesh]]]) -> None:
+    def __init__(
+        self,
+        models: Sequence[Model],
+        ground_z: Sequence[float],
+        meshes: Iterable[tuple["Shape", Sequence[GpuMesh]]],
+    ) -> None:
         self.models, self._meshes = models, dict(meshes)
         groups = defaultdict(list)
         for row, model in enumerate(models):
             groups[model.shape, model.smooth].append(row)
         self.groups = {key: np.array(rows) for key, rows in groups.items()}
         self.centres = np.array([model.centre for model in models])
-        self.rotations = np.radians([model.rotation for model in models])
-        self.radii_m = np.array([model.scale * model.shape.radius for model in models])
+        self.centres[:, 2] += ground_z
+        # Each axis is a row, and is scaled for a mesh whose radius is 1.
+        self._axes = np.array([model.axes.T * model.shape.radius for model in models])
+        scales = np.linalg.norm(self._axes, axis=2)
+        self.radii_m = np.zeros(len(models))
         for (shape, _), rows in self.groups.items():
-            self.radii_m[rows] *= self._reach(shape)
+            reach = max(mesh.reach for mesh in self._meshes[shape])
+            half_box = np.max([mesh.half_box for mesh in self._meshes[shape]], axis=0)
+            self.radii_m[rows] = np.minimum(
+                scales[rows].max(axis=1) * reach, np.linalg.norm(scales[rows] * half_box, axis=1)
+            )
 
     def draw(
         self,
@@ -75,15 +90,10 @@ class InstanceSet:
         gaps = 1 if view.orthographic else np.maximum(np.linalg.norm(centres, axis=1) - radii, 0.02 * radii)
         view_block = view.block(pixel_error)
         sides = view.planes[:, :4].T / np.linalg.norm(view.planes[:3, :4], axis=0)[:, None]
-        instances = np.zeros(len(spheres), _INSTANCE)
-        instances["centre_eye"] = centres
-        instances["transform"][:, :2] = np.column_stack([np.cos(self.rotations), np.sin(self.rotations)])
-        instances["transform"][:, 3] = 0 if kinds is None else kinds
+        instances = self._records(centres, radii, kinds)
+        fineness = instances["instance"][:, 0, 3] * errors_per_m / gaps
         for (shape, smooth), members in self.groups.items():
             rows = members[seen[members]]
-            scales = radii[rows] / self._reach(shape)
-            instances["transform"][rows, 2] = scales
-            fineness = scales * errors_per_m / np.broadcast_to(gaps, len(seen))[rows]
             block = ModelPassBlock(
                 CURVED=smooth,
                 DEPTH_ONLY=kinds is None,
@@ -92,10 +102,18 @@ class InstanceSet:
                 view_sides=sides,
             )
             for mesh in self._meshes[shape]:
-                _draw_instances(target, mesh, instances[rows], fineness, Blocks(view_block, block, mesh.look))
+                blocks = Blocks(view_block, block, mesh.look)
+                _draw_instances(target, mesh, instances[rows], fineness[rows], blocks)
 
-    def _reach(self, shape: "Shape") -> float:
-        return max(mesh.reach for mesh in self._meshes[shape])
+    def _records(self, centres: np.ndarray, radii: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
+        """Models are numbered from 1. The numbers of scattered objects start far higher."""
+        records = np.zeros(len(radii), _INSTANCE)
+        columns, axes = records["instance"], self._axes * (radii / self.radii_m)[:, None, None]
+        columns[:, :3, :3], columns[:, 3, :3] = axes, centres
+        columns[:, 0, 3] = np.linalg.norm(axes, axis=2).max(axis=1)
+        columns[:, 1, 3] = 0 if kinds is None else kinds
+        columns[:, 2, 3] = 1 + np.arange(len(radii))
+        return records
 
 
 def _draw_instances(

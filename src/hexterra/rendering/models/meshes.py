@@ -31,11 +31,13 @@ class GpuMesh:
         corners: What shaders/models/corner.glsl reads.
         bends: For each triangle. Cut into n segments an edge, it deviates by about this over n².
         reach: The radius of a sphere around the curved surface.
+        half_box: Half the sides of a box around it, with the same centre.
     """
 
     corners: VertexBuffer
     bends: np.ndarray
     reach: float
+    half_box: np.ndarray
     look: ModelPartBlock
 
 
@@ -64,7 +66,11 @@ def _gpu_mesh(shape: "Shape", patches: "Patches", textures: dict[int, TextureSou
 
     # A patch lies within the hull of its controls.
     centres = centre_control(positions, controls)
-    reach = max(np.linalg.norm(points, axis=-1).max() for points in (positions, controls, centres))
+    hull = np.concatenate([points.reshape(-1, 3) for points in (positions, controls, centres)])
     return GpuMesh(
-        VertexBuffer(floats.reshape(-1).view(_CORNER)), patch_bends, float(reach), look_block(look, textures)
+        VertexBuffer(floats.reshape(-1).view(_CORNER)),
+        patch_bends,
+        float(np.linalg.norm(hull, axis=1).max()),
+        np.abs(hull).max(axis=0),
+        look_block(look, textures),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, blank_texture, target
+from hexterra.rendering.displacement.amplitudes import Displacement
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.lighting.shadows import ObjectShadowBlock
@@ -32,7 +33,7 @@ class Models(Feature):
         models, resources = frame.scene.models, frame.resources
         shapes = dict.fromkeys(model.shape for model in models)
         meshes = tuple((shape, resources.get(upload, shape)) for shape in shapes)
-        self._instances = resources.get(InstanceSet, models, meshes)
+        self._instances = resources.get(InstanceSet, models, tuple(frame.scene.ground_under_models), meshes)
         self._kinds = resources.get(_kinds, models)
         frame.gbuffer.kinds.update(self._kinds.tolist())
 
@@ -40,7 +41,7 @@ class Models(Feature):
         frame, instances = self.frame, self._instances
         with frame.triangles.counting():
             instances.draw(
-                frame.gbuffer.model_geometry,
+                frame.gbuffer.model_geometry(numbers="instance" in frame.settings.outputs),
                 frame.view,
                 np.column_stack([instances.centres - frame.view.eye, instances.radii_m]),
                 tolerance_px(frame.settings.lod),
@@ -60,9 +61,11 @@ class Models(Feature):
             return
         hidden = frame.resources.get(_shadow_image, frame.view.size)
         hidden.clear()
+        displacement = Displacement.of(scene)
+        displacement_m = displacement.limits_m[1] if displacement else 0
         # The sky comes first: its maps are then kept while a moving sun's are replaced.
         for light in reversed(lights):
-            shadows = frame.resources.get(ModelShadows, self._instances, scene.terrain, light)
+            shadows = frame.resources.get(ModelShadows, self._instances, scene.terrain, displacement_m, light)
             shadows.add(hidden, frame.view, frame.blocks)
         frame.blocks.add(ObjectShadowBlock(OBJECT_SHADOWS=True, object_shadows=hidden.color_attachments[0]))
 

@@ -36,15 +36,21 @@ class ModelLightBlock(Block):
 
 
 class ModelShadows:
-    """The shadows of one light: the sun, or with none the sky."""
+    """The shadows of one light: the sun, or with none the sky.
 
-    def __init__(self, instances: InstanceSet, terrain: Terrain, sun: Sun | None) -> None:
+    Args:
+        displacement_m: How far the drawn ground may lie below the measured one.
+    """
+
+    def __init__(
+        self, instances: InstanceSet, terrain: Terrain, displacement_m: float, sun: Sun | None
+    ) -> None:
         self._instances, self._is_sky = instances, sun is None
         x, y, z = (0, 0, 1) if sun is None else sun.direction
         self._light = Camera((0, 0, 0), (-x, -y, -z), ortho_height=1)
         self._axes = self._light.axes
         self._spread = _SKY_SPREAD if self._is_sky else np.tan(np.radians(SUN_RADIUS_DEG))
-        self._lengths_m = self._shadow_lengths_m(terrain)
+        self._lengths_m = self._shadow_lengths_m(terrain, displacement_m)
         self._sides = np.zeros(len(instances.models), int)
 
     def add(self, hidden: Target, view: View, blocks: Blocks) -> None:
@@ -72,7 +78,7 @@ class ModelShadows:
         radii = self._instances.radii_m[rows]
         return radii + self._spread * (along_m + radii)
 
-    def _shadow_lengths_m(self, terrain: Terrain) -> np.ndarray:
+    def _shadow_lengths_m(self, terrain: Terrain, displacement_m: float) -> np.ndarray:
         """How far each shadow runs before it has faded, or the ground has stopped all of it."""
         centres, radii = self._instances.centres, self._instances.radii_m
         right, down, onward = self._axes
@@ -83,7 +89,7 @@ class ModelShadows:
             along_m = step * radii[rows]
             middles = centres[rows] + along_m[:, None] * onward
             x, y, z = (middles[:, None] + self._width_m(along_m, rows)[:, None, None] * rim).T
-            stopped = (z <= np.fmax(terrain.height_at(x, y), lowest)).all(axis=0)
+            stopped = (z <= np.fmax(terrain.height_at(x, y), lowest) - displacement_m).all(axis=0)
             lengths_m[rows[stopped]] = along_m[stopped]
             rows, step = rows[~stopped], step * 1.5
         return lengths_m

@@ -8,5 +8,4 @@ in vec2 uv;
 in vec4 color;
 in vec2 bend;          // Of the opposite edge, and of the whole patch.
 
-in vec3 centre_eye;
-in vec4 transform;       // The cosine and sine of the rotation about z, the scale, and the kind of surface.
+in mat4 instance;

@@ -11,8 +11,7 @@ layout(vertices = 3) out;
 in Corner {
     vec3 position, normal, across_start, across_end;
     vec4 uv_and_bend, color;
-    vec3 centre_eye;
-    vec4 transform;
+    mat4 instance;
 } corners[];
 
 out Control {
@@ -21,9 +20,8 @@ out Control {
     vec4 color;
 } controls[];
 
-patch out vec3 patch_centre_eye;
 patch out vec2 level_and_bend;
-patch out vec4 patch_transform;
+patch out mat4 patch_instance;
 
 float ordered_dot(vec3 a, vec3 b) {
     precise float sum = a.x * b.x + a.y * b.y + a.z * b.z;
@@ -46,17 +44,17 @@ vec3 edge_control(vec3 from, vec3 to, vec3 own, vec3 across) {
 
 // Segments for something that bends by `bend` within `radius` of `middle`, all in the model's space.
 float segments(float bend, vec3 middle, float radius) {
-    vec4 transform = corners[0].transform;
-    vec3 middle_eye = to_eye(middle, corners[0].centre_eye, transform);
-    precise float gap_m = max(sqrt(ordered_dot(middle_eye, middle_eye)) - radius * transform.z, 1e-3 * transform.z);
-    precise float errors = bend * transform.z * errors_per_m / (ORTHOGRAPHIC == 1 ? 1.0 : gap_m);
+    float scale = largest_scale(corners[0].instance);
+    vec3 middle_eye = to_eye(middle, corners[0].instance);
+    precise float gap_m = max(sqrt(ordered_dot(middle_eye, middle_eye)) - radius * scale, 1e-3 * scale);
+    precise float errors = bend * scale * errors_per_m / (ORTHOGRAPHIC == 1 ? 1.0 : gap_m);
     return clamp(sqrt(errors), 1.0, 63.0);
 }
 
 bool is_seen(vec3 middle, float radius) {
-    vec4 point_eye = vec4(bent(to_eye(middle, corners[0].centre_eye, corners[0].transform)), 1.0);
+    vec4 point_eye = vec4(bent(to_eye(middle, corners[0].instance)), 1.0);
     vec2 inside = min(point_eye * mat2x4(view_sides[0], view_sides[1]), point_eye * mat2x4(view_sides[2], view_sides[3]));
-    return min(inside.x, inside.y) > -radius * corners[0].transform.z;
+    return min(inside.x, inside.y) > -radius * largest_scale(corners[0].instance);
 }
 
 void main() {
@@ -91,8 +89,7 @@ void main() {
         gl_TessLevelOuter[0] = outer;
         float inner = segments(uv_and_bend.w, middle, radius);
         gl_TessLevelInner[0] = inner;
-        patch_centre_eye = corners[0].centre_eye;
         level_and_bend = vec2(log2(inner), uv_and_bend.w);
-        patch_transform = corners[0].transform;
+        patch_instance = corners[0].instance;
     }
 }

@@ -11,9 +11,8 @@ in Control {
     vec4 color;
 } controls[];
 
-patch in vec3 patch_centre_eye;
 patch in vec2 level_and_bend;
-patch in vec4 patch_transform;
+patch in mat4 patch_instance;
 
 vec3 edge_term(vec3 near_start, vec3 near_end, float start, float end) {
     precise vec3 term = (3.0 * (start * end)) * (start * near_start + end * near_end);
@@ -51,8 +50,7 @@ void main() {
         vec4(normal, 0.6 * level_and_bend.y * sine),
         mat3x2(controls[0].uv, controls[1].uv, controls[2].uv) * at,
         mat3x4(controls[0].color, controls[1].color, controls[2].color) * at,
-        patch_centre_eye,
-        patch_transform,
+        patch_instance,
         level_and_bend.x
     );
 }

@@ -5,8 +5,7 @@
 out Corner {
     vec3 position, normal, across_start, across_end;
     vec4 uv_and_bend, color;
-    vec3 centre_eye;
-    vec4 transform;
+    mat4 instance;
 } corner;
 
 void main() {
@@ -16,6 +15,5 @@ void main() {
     corner.across_end = across_end;
     corner.uv_and_bend = vec4(uv, bend);
     corner.color = color;
-    corner.centre_eye = centre_eye;
-    corner.transform = transform;
+    corner.instance = instance;
 }

@@ -6,11 +6,13 @@
 #include "lighting/shadows.glsl"
 #include "lighting/write_pixel.glsl"
 #include "materials/material_set.glsl"
+#include "models/normals.glsl"
 #include "terrain/sampling.glsl"
 
 void main() {
     Pixel pixel = read_pixel();
-    vec3 normal = normalize(texelFetch(gbuffer_normal, ivec2(gl_FragCoord.xy), 0).xyz + vec3(0.0, 0.0, 1e-9));
+    ModelNormals normals = unpack_normals(texelFetch(gbuffer_normal, ivec2(gl_FragCoord.xy), 0));
+    vec3 normal = normals.geometric;
 #if TEXTURED
     Position position = Position(eye_anchor, eye_from_anchor + pixel.point_eye);
     MapSample maps = read_material(0, position, normal, pixel_footprint(pixel.size_m, pixel.direction, normal));
@@ -18,7 +20,7 @@ void main() {
     vec4 own = texelFetch(gbuffer_color, ivec2(gl_FragCoord.xy), 0);
     MapSample maps = MapSample(own * own, vec3(0.0), vec2(own.a, 1.0), vec3(0.3));
 #endif
-    vec3 shading_normal = normalize(normal - surface_gradient(maps.gradient, normal));
+    vec3 shading_normal = normalize(normals.mapped - surface_gradient(maps.gradient, normal));
     Material material = Material(maps.color.rgb, shading_normal, maps.scalars.x, maps.scalars.y);
 
     vec2 post = post_under(pixel.point_eye);

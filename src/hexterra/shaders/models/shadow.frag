@@ -6,6 +6,7 @@
 #include <ModelGBufferBlock>
 #include <ModelLightBlock>
 #include "common/view.glsl"
+#include "models/normals.glsl"
 
 flat in vec4 caster_eye;
 flat in vec4 caster_tile;
@@ -63,13 +64,13 @@ void main() {
     float depth_m = min(texelFetch(gbuffer_depth, pixel, 0).r, 1e10), texels_per_m = caster_tile.w / caster_eye.w;
     int kind = int(round(255.0 * texelFetch(gbuffer_surface, pixel, 0).r));
     bool on_model = kind >= KIND_MODEL && kind != KIND_SKY;
-    vec4 normal = texelFetch(gbuffer_normal, pixel, 0);
+    ModelNormals normals = unpack_normals(texelFetch(gbuffer_normal, pixel, 0));
     float error_m = ground_error_px * pixel_m(depth_m);
     Receiver receiver = Receiver(
         light_from_world * (pixel_point_eye(gl_FragCoord.xy, depth_m) - caster_eye.xyz) * texels_per_m,
-        on_model ? light_from_world * normal.xyz : vec3(0.0, 0.0, -1.0),
+        on_model ? light_from_world * normals.geometric : vec3(0.0, 0.0, -1.0),
         on_model ? 0.7 + error_m * texels_per_m : 0.0,
-        (on_model ? 3.0 * normal.w * texels_per_m : 0.0) + 1e-3,
+        (on_model ? 3.0 * normals.stand_off_m * texels_per_m : 0.0) + 1e-3,
         1.0 / vec2(textureSize(model_maps, 0))
     );
     float widest = light_spread * (receiver.place.z + caster_tile.w);

@@ -2,6 +2,7 @@
 
 #include "common/write_gbuffer.glsl"
 #include "models/look.glsl"
+#include "models/normals.glsl"
 #include "models/vertex.glsl"
 
 in Vertex { MODEL_VERTEX } vertex;
@@ -13,6 +14,7 @@ in vec3 barycentric;
 #if !DEPTH_ONLY
 layout(location = 2) out vec4 normal_out;
 layout(location = 3) out vec4 color_out;  // The square root of the albedo, which suits 8 bits; and the roughness.
+layout(location = 4) out uint number_out;
 #endif
 
 void main() {
@@ -25,7 +27,10 @@ void main() {
 #else
     normal = cross(unit(dFdy(normal)), unit(dFdx(normal)));
 #endif
-    normal_out = vec4(unit(normal), vertex.normal.w);
+    normal = unit(normal);
+    vec3 mapped = look_normal(normal, pixel_point_eye(gl_FragCoord.xy, vertex.depth_m), vertex.uv);
+    normal_out = pack_normals(ModelNormals(normal, mapped, vertex.normal.w));
+    number_out = uint(vertex.kind_number_level.y);
     color_out = vec4(sqrt(max(color.rgb, 0.0)), model_roughness);
 #endif
     float wire = 0.0;
@@ -37,7 +42,7 @@ void main() {
         discard;
     }
 #endif
-    write_gbuffer(vertex.depth_m, int(vertex.kind_and_level.x), vec2((128.0 - round(vertex.kind_and_level.y)) / 255.0, wire));
+    write_gbuffer(vertex.depth_m, int(vertex.kind_number_level.x), vec2((128.0 - round(vertex.kind_number_level.z)) / 255.0, wire));
     // Along an outline a face and the back of its neighbour are equally far. Let the face win.
     gl_FragDepth += gl_FrontFacing ? 1e-5 : 0.0;
 }

@@ -3,14 +3,24 @@
 #include <ModelPassBlock>
 #include "common/view.glsl"
 
-#define MODEL_VERTEX float depth_m; vec4 normal; vec2 uv; vec4 color; flat vec2 kind_and_level;
+#define MODEL_VERTEX float depth_m; vec4 normal; vec2 uv; vec4 color; flat vec3 kind_number_level;
 
-vec3 rotated(vec3 vector, vec4 transform) {
-    precise vec3 result = vec3(transform.x * vector.xy + transform.y * vec2(-vector.y, vector.x), vector.z);
-    return result;
+// An instance is a mat4:
+//
+// | Column | xyz                                     | w                         |
+// |--------|-----------------------------------------|---------------------------|
+// | 0      | The mesh's x axis, turned and scaled    | The longest axis's length |
+// | 1      | Its y axis                              | The kind of surface       |
+// | 2      | Its z axis                              | The model's number        |
+// | 3      | Its centre, from the eye                |                           |
+
+float largest_scale(mat4 instance) {
+    return instance[0].w;
 }
 
-vec3 to_eye(vec3 point_model, vec3 centre_eye, vec4 transform) {
-    precise vec3 point_eye = rotated(point_model, transform) * transform.z + centre_eye;
+// The sum has a fixed order, so that a point has the same bits in every triangle.
+vec3 to_eye(vec3 point_model, mat4 instance) {
+    precise vec3 point_eye = point_model.x * instance[0].xyz + point_model.y * instance[1].xyz
+                           + point_model.z * instance[2].xyz + instance[3].xyz;
     return point_eye;
 }

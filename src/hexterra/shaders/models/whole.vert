@@ -4,5 +4,5 @@
 #include "models/emit.glsl"
 
 void main() {
-    emit(position, vec4(normal, 0.0), uv, color, centre_eye, transform, 0.0);
+    emit(position, vec4(normal, 0.0), uv, color, instance, 0.0);
 }

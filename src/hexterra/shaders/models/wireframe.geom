@@ -17,7 +17,7 @@ void main() {
         result.normal = corners[k].normal;
         result.uv = corners[k].uv;
         result.color = corners[k].color;
-        result.kind_and_level = corners[k].kind_and_level;
+        result.kind_number_level = corners[k].kind_number_level;
         gl_Position = gl_in[k].gl_Position;
         barycentric = vec3(k == 0, k == 1, k == 2);
         EmitVertex();
