@@ -20,7 +20,7 @@ gallery: driver
 	cp out/gallery/*.webp docs/images/
 
 test: .venv/dev.installed node_modules/.installed $(BIN)/slangc driver
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # On Debian only. It unpacks 500 MB.
 test-godot: .venv/dev.installed .venv/godot/godot driver

@@ -11,8 +11,8 @@ GREY = ht.Material(np.full((4, 4, 3), 128, np.uint8), tile_size=1e-4, tiling=Non
 
 
 def bare(terrain, **settings):
-    """A scene that is quick to shade."""
-    return ht.Scene(terrain, [ht.Layer(GREY)], **settings)
+    """A scene that is quick to shade, on the measured surface."""
+    return ht.Scene(terrain, [ht.Layer(GREY)], **{"detail": 0} | settings)
 
 
 def draw(scene, camera, size=(160, 120), lod=None, show="albedo", **options):

@@ -140,7 +140,7 @@ def test_controls_that_are_not_touched_change_nothing():
             top = imgui.get_cursor_pos_y()
             assert edited(sample, (0, 100)) is sample
             rows = (imgui.get_cursor_pos_y() - top) / imgui.get_frame_height_with_spacing()
-            assert rows == (3 if isinstance(sample.level, tuple) else 4)
+            assert rows == 4  # Of the list of levels, only the number has a slider.
     finally:
         imgui.end_frame()
         imgui.destroy_context(context)

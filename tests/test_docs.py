@@ -93,7 +93,8 @@ def names(stand_ins, tmp_path, monkeypatch):
         **{"ht": ht, "np": np, "json": json, "terrain": terrain, "scene": ht.Scene(terrain)},
         **{"heights": terrain.heights, "color": noise((16, 16)), "height": noise((16, 16))},
         **{"camera": first, "other_camera": last, "first": first, "last": last},
-        **dict(zip(("K", "rvec", "tvec"), first.to_opencv(SIZE), strict=True)),
+        **dict(zip(("K", "rvec", "tvec"), first.to_opencv((640, 480)), strict=True)),
+        **dict.fromkeys(("k1", "k2", "k3", "k4", "p1", "p2"), 0.01),
         **{name: ht.Material.builtin(name) for name in ("sand", "rock", "snow")},
     }
 

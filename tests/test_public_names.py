@@ -41,7 +41,9 @@ def test_a_sun_that_is_given_lights_every_view(tmp_path):
     assert (tmp_path / "views/transforms.json").read_text().count("123.25") == 2
     ht.fly("dem.tif", "f.png", frames=1, follow="still", size=SIZE, sun=ht.Sun(90, 5))
     still = ht.render("dem.tif", size=SIZE, supersample=1, sun=ht.Sun(90, 5))
-    assert (np.asarray(Image.open("f-0000.png")) == still.color).all()
+    # A flight shades from pages, and a still shades directly.
+    assert abs(np.asarray(Image.open("f-0000.png"), int) - still.color).mean() < 2
+    assert abs(ht.render("dem.tif", size=SIZE, supersample=1).color.astype(int) - still.color).mean() > 6
 
 
 @pytest.mark.parametrize(

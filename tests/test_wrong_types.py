@@ -66,6 +66,7 @@ def _cases():
         (ht.Raster, {"source": "dem.tif"}),
         (ht.Vector, {"source": "walk.gpx", "column": "name"}),
         (ht.Contours, {}),
+        (ht.Scatter, {"kind": "conifer"}),
         (ht.Model, {"mesh": "icosahedron"}),
         (ht.model_scene, {"source": "icosahedron", "scale": 1}),
         (ht.ErrorLod, {}),
@@ -96,6 +97,8 @@ def _cases():
 def _may_be_right(name, value, default):
     if (name, str(value)) in (("nodata", "nan"), ("source", "false")):  # The second is a track's path.
         return True
+    if name == "layer" and type(value) is int:
+        return True
     if name == "water" and (value is True or isinstance(value, tuple)):
         return True
     if value is None:
@@ -122,6 +125,8 @@ def _may_be_right(name, value, default):
             "distortion",
             "vector",
             "overlays",
+            "scatter",
+            "layer",
         )
     return type(value) in (int, float) and value in (0, 2.5) and name not in FLAGS.split() + TEXTS.split()
 

@@ -23,15 +23,18 @@ _PATCH, _PN = (
     "models/pn_triangle.vert models/pn_triangle.tesc models/pn_triangle.tese",
 )
 _SHADED = """terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade
-    terrain/far_land"""
+    terrain/far_land scatter/shade"""
 _FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes clouds/image
-    water/candidates water/shoreline water/hide_bed water/mirror"""
+    water/candidates water/shoreline water/hide_bed water/mirror
+    displacement/point_height scatter/choose scatter/seat"""
 _PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/line"
+_PAIRS += " scatter/bake scatter/impostor scatter/mesh"
 PROGRAMS = [
     *(f"lighting/shade.vert {name}.frag" for name in _SHADED.split()),
     *(f"common/fullscreen.vert {name}.frag" for name in _FULLSCREEN.split()),
     *(f"page_cache/page.vert page_cache/{name}.frag" for name in ("fill", "light")),
+    *(f"displacement/page.vert displacement/{name}.frag" for name in ("fill", "finish")),
     "water/quad.vert water/candidates.frag",
     "water/quad.vert water/bank.frag",
     "terrain/node_fan.vert terrain/patch.frag",

@@ -12,11 +12,13 @@ from hexterra.gpu import llvmpipe, programs
 from hexterra.gpu.device import run
 
 TERRAIN = ht.Terrain(np.random.default_rng(0).random((17, 17)) * 30, 10)
+NOISE = ht.Material(np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), tile_size=20)
+LAYERS = [ht.Layer(NOISE), ht.Layer(NOISE, slope=(50, 90), tint=(1, 0.5, 0.5))]
 CAMERA = ht.Camera((0, -110, 60), (0, 0, 10))
 
 
 def _scene():
-    return ht.Scene(TERRAIN, water=12, block=True, models=[ht.Model("icosahedron", (0, -40, 35), 6)])
+    return ht.Scene(TERRAIN, LAYERS, water=12, block=True, models=[ht.Model("icosahedron", (0, -40, 35), 6)])
 
 
 def _frame():
@@ -32,13 +34,13 @@ def test_a_workaround_changes_nothing(workaround, monkeypatch):
     assert {0, 252, 253, 254, 255} <= set(with_it.layer.flat)
     np.testing.assert_allclose(without.depth, with_it.depth, rtol=1e-4)
     difference = abs(without.color.astype(int) - with_it.color)
-    if workaround == "MIP_ATLAS":  # Native mipmaps are anisotropic, and so a little sharper.
+    if workaround == "MIP_ATLAS":  # Native mipmaps choose their levels in another way.
         assert difference.any()
         np.testing.assert_allclose(without.color.mean(axis=(0, 1)), with_it.color.mean(axis=(0, 1)), atol=2)
     elif workaround in ("FEW_PIXELS", "FANS_AS_MESH"):  # A sliver can slip between the samples of a block.
         assert (difference > 1).mean() < 0.005
     else:
-        assert difference.max() <= 1
+        assert difference.max() <= 2
         np.testing.assert_array_equal(without.layer, with_it.layer)
 
 

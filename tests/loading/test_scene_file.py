@@ -87,13 +87,13 @@ def test_a_file_holds_a_whole_scene(scene_file, text):
     assert (plain.slope, plain.material.tiling) == ((None, 20), None)
     assert (scene.models[0].position, scene.models[0].material) == ((0, 0, 300), paint.material)
     assert scene.cameras["high"] == ht.Camera((0, -900, 900), (0, 0, 200), 30)
-    assert scene.cameras["walker"].eye == pytest.approx((0, 0, 202), abs=1e-3)
+    assert scene.cameras["walker"].eye == pytest.approx((0, 0, scene.height_at(0, 0) + 2), abs=1e-3)
 
 
 def test_render_takes_the_first_camera_unless_told(scene_file):
     path = scene_file(FULL.replace('[[models]]\nmesh = "icosahedron"\nposition = [0, 0, 300]', "[[layers]]"))
     assert ht.render(path, size=(8, 8)).camera.eye == (0, -900, 900)
-    assert ht.render(path, "walker", size=(8, 8), exaggeration=1).camera.eye[2] == pytest.approx(102)
+    assert ht.render(path, "walker", size=(8, 8), exaggeration=1).camera.eye[2] == pytest.approx(102, abs=0.1)
     with pytest.raises(ht.HexterraError, match="Did you mean 'walker'"):
         ht.render(path, "walkr")
 

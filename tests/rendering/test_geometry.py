@@ -23,7 +23,8 @@ def _plane(shape, cell_size=(30, 20)):
 
 
 @pytest.mark.parametrize("name", GROUNDS)
-def test_the_shaders_surface_is_that_of_height_at(name):
+def test_the_shaders_surface_is_that_of_height_at(name, monkeypatch):
+    monkeypatch.setattr("hexterra.rendering.view._OVERSCAN_PX", 0)  # It moves a map's vertices a little.
     heights = GROUNDS[name]((17, 17), np.random.default_rng(7)) + np.random.default_rng(7).normal(
         size=(17, 17)
     )

@@ -142,6 +142,7 @@ def test_a_panorama_has_no_seams():
         ht.Terrain(rough((129, 129), np.random.default_rng(0), 900), 60),
         [ht.Layer(ht.Material.builtin("rock"))],
         haze=5,
+        detail=0,
     )
     eye = (0, 0, scene.terrain.height_at(0, 0) + 150)
 

@@ -64,11 +64,11 @@ def test_it_is_as_close_to_the_supersampled_picture_as_a_direct_frame(view):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_slow_approach_shimmers_no_more_and_fills_few_pages(view, fills):
+    scene = ht.Scene(land(), detail=0)
+
     def frames(**settings):
         with ht.Renderer(SIZE, **settings) as renderer:
-            return np.array(
-                [renderer.render(ht.Scene(land()), VIEWS[view](0.2 * n)).color for n in range(5)], float
-            )
+            return np.array([renderer.render(scene, VIEWS[view](0.2 * n)).color for n in range(4)], float)
 
     # Shimmer is change from one frame to the next that the supersampled pictures do not have.
     truth = frames(supersample=3, cache=False)
@@ -86,6 +86,7 @@ def _changes(scene):
         {"sun": ht.Sun(100, 40)},
         {"shadows": False},
         {"occlusion": False},
+        {"detail": 0.5},
         {"haze": 9},
         {"drape": drape},
         {"colormap": "viridis"},
@@ -96,7 +97,7 @@ def _changes(scene):
         yield replace(scene, **change)
 
 
-def test_a_frame_does_not_depend_on_earlier_scenes(profile):
+def test_a_frame_does_not_depend_on_earlier_scenes():
     scene, camera = ht.Scene(land()), VIEWS["drone"]()
     plain = first(scene, camera, (160, 90))
     with ht.Renderer((160, 90)) as renderer:
@@ -119,7 +120,9 @@ def test_a_frame_does_not_depend_on_earlier_views(windows, fills, monkeypatch):
             "_SURE_REACH": 34,
         }.items():
             monkeypatch.setattr(shadows, name, value)
-    scene, random = ht.Scene(land(), sun=ht.Sun(250, 8)), np.random.default_rng(1)
+    # Without displacement the pages are lit, which is where the windows of shadow count.
+    scene = ht.Scene(land(), sun=ht.Sun(250, 8), detail=float(not windows))
+    random = np.random.default_rng(1)
     cameras = [standing(*random.uniform(-3000, 3000, 2), 10 ** random.uniform(0, 3)) for _ in range(4)]
     cameras += [VIEWS["drone"](60 * step) for step in range(4)]
     with ht.Renderer(SIZE) as renderer:

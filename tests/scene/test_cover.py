@@ -37,7 +37,7 @@ def from_above(scene, side=96, show="albedo"):
 
 
 def roles_drawn(terrain):
-    scene = ht.Scene(terrain)
+    scene = ht.Scene(terrain, detail=0)
     frame = from_above(scene)
     return np.array(scene.cover.roles)[frame.layer], frame.camera.eye[2] - frame.depth
 

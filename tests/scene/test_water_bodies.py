@@ -226,7 +226,7 @@ def test_a_mask_confines_a_level_and_the_higher_body_counts(valley):
 def test_cameras_and_meshes_follow_each_body():
     scene = ht.Scene(hanging_valley(), water=[3100, ht.Water(5000, at=(0, 450))])
     assert [ht.Camera.standing(scene, (0, y)).eye[2] for y in (450, -900)] == [5002, 3102]
-    assert ht.Camera.standing(scene, (0, -300)).eye[2] == scene.terrain.height_at(0, -300) + 2
+    assert ht.Camera.standing(scene, (0, -300)).eye[2] == scene.height_at(0, -300) + 2
     vertices, faces = water_mesh(scene.water_surface)
     lake = vertices[faces][vertices[faces[:, 0], 2] == 5000]
     area_m2 = np.cross(lake[:, 1] - lake[:, 0], lake[:, 2] - lake[:, 0])[:, 2].sum() / 2

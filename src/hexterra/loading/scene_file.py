@@ -12,7 +12,7 @@ from hexterra.errors import InputError, UnusedOptionError
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.loading.materials import load_material
-from hexterra.loading.spec import check_shortcuts, drape_hides_colormap, scene_attributes
+from hexterra.loading.spec import check_shortcuts, drape_hides_colormap, is_wholly_draped, scene_attributes
 from hexterra.loading.tables import Decoder, read_toml
 from hexterra.loading.terrain import RasterCheck, load_terrain
 from hexterra.materials.material import Material, Tiling
@@ -49,6 +49,8 @@ def open_scene(
         warnings.warn(
             f"{path}: colormap is unused where the drape lies; it colours only heights.", stacklevel=2
         )
+        if is_wholly_draped(scene):  # Its colour bar would explain nothing in the picture.
+            scene = replace(scene, colormap=None)
     maps = [each for material in decoded.materials.values() for each in material.files]
     named = [each.absolute() for each in decoded.paths.values() if each.is_file()]
     return replace(scene, origin=list(dict.fromkeys([file.absolute(), *scene.files, *maps, *named])))

@@ -65,11 +65,21 @@ def drape_hides_colormap(scene: Scene) -> bool:
     """Whether a colour map lies under a drape that covers all the ground, or is a grey raster of data."""
     if scene.colormap is None or scene.drape is None:
         return False
-    overlay, half_m = scene.drape.on(scene.terrain), np.divide(scene.terrain.size, 2)
+    opaque = _sampled_drape(scene, scene.drape)[0]
+    is_grey = (opaque == opaque[:, :1]).all() and len(np.unique(opaque)) > 1
+    return is_grey or is_wholly_draped(scene)
+
+
+def is_wholly_draped(scene: Scene) -> bool:
+    """Whether a drape covers all the ground."""
+    return scene.drape is not None and _sampled_drape(scene, scene.drape)[1] > 0.99
+
+
+def _sampled_drape(scene: Scene, drape: Drape) -> tuple[np.ndarray, float]:
+    """Some of its opaque colours, and the share of the terrain that it covers."""
+    overlay, half_m = drape.on(scene.terrain), np.divide(scene.terrain.size, 2)
     step = max(max(overlay.texels.shape) // 256, 1)
     texels = overlay.texels[::step, ::step].reshape(-1, 4)
     opaque = texels[texels[:, 3] == 255, :3]
     overlap_m = np.minimum(overlay.bounds[2:], half_m) - np.maximum(overlay.bounds[:2], -half_m)
-    covered = len(opaque) / len(texels) * np.prod(overlap_m / scene.terrain.size)
-    is_grey = (opaque == opaque[:, :1]).all() and len(np.unique(opaque)) > 1
-    return covered > 0.99 or is_grey
+    return opaque, len(opaque) / len(texels) * np.prod(overlap_m / scene.terrain.size)

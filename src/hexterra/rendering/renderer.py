@@ -109,7 +109,8 @@ class Renderer:
             scene, camera = scene.flat_by_default(), overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
-        if show in BAND_MODES and camera.ortho_height and scene.detail is None:  # These maps go into a GIS.
+        is_band = isinstance(show, str) and show in BAND_MODES
+        if is_band and camera.ortho_height and scene.detail is None:  # These maps go into a GIS.
             scene = replace(scene, detail=0)
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
         wanted = tuple(
@@ -123,7 +124,7 @@ class Renderer:
         place = scene.terrain.georeference
         arrays["draw_linear"] = partial(_linear_light, scene, camera, self.size, settings)
         arrays |= {"camera": camera, "georeference": place, "inputs": scene.files, "scene": scene}
-        arrays["is_band"] = show in BAND_MODES and View.of(camera, self.size).is_map
+        arrays["is_band"] = is_band and View.of(camera, self.size).is_map
         return self._annotated(Frame(triangles=triangles, **arrays), show, legend)
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:

@@ -9,7 +9,7 @@ from hexterra.scenery.parts import UP, Variant, grid_faces, pieces, shaded
 _SIDE, _CUTS = 10, 22
 
 
-def boulder(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
+def boulder(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """An angular block, a slab and a rounded stone. Each is a cube's six grids, pushed out to the surface."""
     steps = np.tan(np.linspace(-np.pi / 4, np.pi / 4, _SIDE))
     face = np.stack([*np.meshgrid(steps, steps), np.ones((_SIDE, _SIDE))], axis=-1).reshape(-1, 3)

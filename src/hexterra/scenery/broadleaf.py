@@ -12,7 +12,7 @@ _CORNERS = level(np.arange(6) * np.pi / 3)[:, :2]
 _HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
 
 
-def broadleaf(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
+def broadleaf(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """A spreading crown, a round one and a tall one."""
     width, start = (1.0, 0.88, 0.72)[number], (0.24, 0.2, 0.28)[number]
     middle = UP * kind.top_m * (1 + start) / 2
@@ -33,7 +33,7 @@ def broadleaf(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
     return {"leaves": leaves, "grey_bark": joined(wood)}
 
 
-def shrub(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
+def shrub(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """A low dome of twigs."""
     middle = UP * 0.3 * kind.top_m
     radii_m = np.array(
@@ -43,7 +43,7 @@ def shrub(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
     return {"leaves": _foliage(rng, masses, 0.2, 5, 0.42, middle, radii_m)}
 
 
-def _spread(rng: np.random.Generator, count: int, lowest: float) -> np.ndarray:
+def _spread(rng: "np.random.Generator", count: int, lowest: float) -> np.ndarray:
     """Directions spread evenly over the part of a sphere whose z is above `lowest`."""
     z = 1 - (1 - lowest) * (np.arange(count) + 0.3) / count
     bearings = _GOLDEN_ANGLE * np.arange(count) + rng.normal(0, 0.3, count) + rng.uniform(0, 7)
@@ -51,7 +51,7 @@ def _spread(rng: np.random.Generator, count: int, lowest: float) -> np.ndarray:
 
 
 def _foliage(
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
     masses: np.ndarray,
     mass_m: float,
     twigs: int,

@@ -13,7 +13,7 @@ _ALONG, _ACROSS = np.array([0, 0.55, 0.55, 0.55, 1]), np.array([0, -1, 0, 1, 0])
 _KITE = np.array([[0, 1, 2], [0, 2, 3], [1, 4, 2], [2, 4, 3]])
 
 
-def conifer(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
+def conifer(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """The variants carry their crowns higher and higher, as trees do in a closer stand."""
     top_m, first_m = kind.top_m, kind.top_m * (0.08, 0.17, 0.3)[number]
     up_crown = ((np.arange(_BOUGHS) + rng.random(_BOUGHS)) / _BOUGHS) ** 0.92

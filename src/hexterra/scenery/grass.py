@@ -12,7 +12,7 @@ _ACROSS, _UP, _OUT = np.array([[0, -1, 1, 0], [0, 0.55, 0.55, 1], [0, 0.25, 0.25
 _SHADES = np.array([0.5, 0.95, 1.1, 1.45])[:, None]
 
 
-def grass(rng: np.random.Generator, kind: Kind, number: int) -> Variant:
+def grass(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """The variants are shorter and shorter."""
     bunches = (
         level(2.4 * np.arange(_BUNCHES) + rng.uniform(0, 7))

@@ -44,7 +44,7 @@ def _normalised(linear: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.dstack([quantize(np.minimum(linear, 1)), quantize(alpha)])
 
 
-def _green(rng: np.random.Generator, brightness: float) -> np.ndarray:
+def _green(rng: "np.random.Generator", brightness: float) -> np.ndarray:
     """Brighter growth is also yellower."""
     return (brightness * rng.lognormal(0, 0.12)) ** np.array([1.25, 1, 0.6])
 
@@ -52,7 +52,7 @@ def _green(rng: np.random.Generator, brightness: float) -> np.ndarray:
 _TWIG = np.array([1.3, 0.55, 0.8])
 
 
-def bough(rng: np.random.Generator) -> np.ndarray:
+def bough(rng: "np.random.Generator") -> np.ndarray:
     """A stem with side shoots, within the kite that scenery/conifer.py maps it on."""
     canvas = _Canvas()
 
@@ -81,7 +81,7 @@ def bough(rng: np.random.Generator) -> np.ndarray:
     return canvas.texels()
 
 
-def leaves(rng: np.random.Generator) -> np.ndarray:
+def leaves(rng: "np.random.Generator") -> np.ndarray:
     """Twigs that spread from the middle, with leaves in bunches along them."""
     canvas, outline = _Canvas(), np.array([0, 0.25 + 0.27j, 0.62 + 0.26j, 1, 0.62 - 0.26j, 0.25 - 0.27j])
     for number in range(46):
@@ -96,7 +96,7 @@ def leaves(rng: np.random.Generator) -> np.ndarray:
     return canvas.texels()
 
 
-def bark(rng: np.random.Generator) -> np.ndarray:
+def bark(rng: "np.random.Generator") -> np.ndarray:
     """Ridges that run up the trunk, with dark furrows between."""
     ridges = np.abs(fractal_noise(rng, 256, 22, 3, hurst=0.7, stretch=6)).T
     mottle, moss = fractal_noise(rng, 256, 90, hurst=0.1), fractal_noise(rng, 256, 160, 6)
@@ -104,7 +104,7 @@ def bark(rng: np.random.Generator) -> np.ndarray:
     return _normalised(shade[..., None] * np.exp(moss[..., None] * (0.02, 0.08, 0.04)), np.ones_like(shade))
 
 
-def rock(_: np.random.Generator) -> np.ndarray:
+def rock(_: "np.random.Generator") -> np.ndarray:
     """The ground's own rock."""
     linear = linear_from_srgb(
         np.asarray(Image.fromarray(Material.builtin("rock").color).reduce(2))[::-1] / 255
@@ -119,7 +119,7 @@ def rock_normals() -> np.ndarray:
     return np.asarray(Image.fromarray(normal).reduce(2).convert("RGBA"))[::-1]
 
 
-TEXTURES: dict[str, Callable[[np.random.Generator], np.ndarray]] = {
+TEXTURES: dict[str, Callable[["np.random.Generator"], np.ndarray]] = {
     "bough": bough,
     "leaves": leaves,
     "bark": bark,

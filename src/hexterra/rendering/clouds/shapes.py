@@ -49,7 +49,7 @@ def growth_km(seed: int, cover: float) -> float:
     return float(np.interp(cover, np.cumsum(counts) / counts.sum(), np.linspace(*DISTANCES_KM, 256)))
 
 
-def _spheres(random: np.random.Generator) -> np.ndarray:
+def _spheres(random: "np.random.Generator") -> np.ndarray:
     """(N, 4) centres and radii. Small clouds are the commonest, and clouds gather in loose groups."""
     sizes = np.minimum(0.4 * random.uniform(0, 1, _CLOUDS) ** -0.55, 2.0)
     groups = random.uniform(0, MAP_KM, (_CLOUDS // 4, 2))
@@ -67,7 +67,7 @@ def _spheres(random: np.random.Generator) -> np.ndarray:
     return np.column_stack([place + offsets * size[:, None], np.minimum(heights, 1.1 * radii + 0.2), radii])
 
 
-def _ragged(random: np.random.Generator) -> np.ndarray:
+def _ragged(random: "np.random.Generator") -> np.ndarray:
     """Noise with a standard deviation of 1, which keeps outlines and their shadows from being round."""
     frequency = np.hypot(np.fft.fftfreq(SIDE)[:, None], np.fft.rfftfreq(SIDE))
     noise = np.fft.irfft2(np.fft.rfft2(random.normal(size=(SIDE, SIDE))) / (frequency**2 + 0.006) ** 1.2)
