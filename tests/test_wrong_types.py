@@ -126,6 +126,7 @@ def _may_be_right(name, value, default):
             "vector",
             "overlays",
             "scatter",
+            "vary",
             "layer",
         )
     return type(value) in (int, float) and value in (0, 2.5) and name not in FLAGS.split() + TEXTS.split()

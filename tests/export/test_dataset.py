@@ -147,6 +147,7 @@ def test_the_checksum_follows_all_that_is_seen_and_survives_a_pickle(scene):
         *({"drape": dark + level} for level in (0, 1)),
         *({"track": ht.Track([(0, 0), (x, 9)])} for x in (0, 1)),
         *({"models": [ht.Model(ht.icosahedron(level), (0, 0, 200))]} for level in (0, 1)),
+        *({"scatter": [ht.Scatter(kind, 9)]} for kind in ("shrub", "boulder", *map(ht.icosahedron, (0, 1)))),
     ]
     scenes = [replace(scene, **change) for change in changes]
     sums = [checksum(each, each.terrain) for each in scenes]

@@ -126,7 +126,7 @@ def _turned_view(
 
 def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     if isinstance(camera, str):
-        camera = _named(scene, camera)
+        camera = named_camera(scene, camera)
     elif isinstance(camera, Placement):
         camera = Camera(*camera.pose(scene.terrain, scene.water_surface, scene.bend, scene.height_at))
     check_eye(scene.terrain, scene.height_at, scene.water_surface, camera.eye)
@@ -175,7 +175,7 @@ def _map_size(terrain: Terrain) -> Size:
     return width, height
 
 
-def _named(scene: Scene, name: str) -> Camera:
+def named_camera(scene: Scene, name: str) -> Camera:
     if not scene.cameras:
         raise InputError(
             f"The scene has no camera named {name!r}, nor any other. "

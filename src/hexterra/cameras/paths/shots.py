@@ -1,8 +1,9 @@
 """The frames of a flight or a dataset, and the sun's movement through them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Shot:
         walked: The share of the track's length that lies before the marker.
         grows: Whether only that share is drawn.
         seconds: Its time in a film, for which the clouds have drifted.
+        changes: Options of the scene that have other values in this shot.
     """
 
     camera: Camera
@@ -33,9 +35,12 @@ class Shot:
     walked: float = 1.0
     grows: bool = False
     seconds: float = 0.0
+    changes: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def staged(self, scene: Scene) -> Scene:
         """The scene as it is in this shot."""
+        if self.changes:
+            scene = replace(scene, **self.changes)
         if scene.clouds and self.seconds:
             scene = replace(scene, cloud_time=scene.cloud_time + self.seconds)
         if scene.track is not None and self.marker is not None:

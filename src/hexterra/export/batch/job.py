@@ -51,8 +51,8 @@ class Job:
 
     @property
     def result_bytes(self) -> int:
-        """The most that a result takes: the colour alone, or with depth, normals and labels."""
-        return self.size[0] * self.size[1] * (14 if self.outputs else 3)
+        """The most that a result takes: the colour alone, or with depth, normals, labels and instances."""
+        return self.size[0] * self.size[1] * (18 if self.outputs else 3)
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""

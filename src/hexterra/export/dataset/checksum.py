@@ -11,6 +11,7 @@ from PIL import Image
 from hexterra.materials.material import Material
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask, Raster
+from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 from hexterra.scene.track import Track
 from hexterra.scene.vector import Vector
@@ -20,7 +21,12 @@ from hexterra.terrain.terrain import Terrain
 
 _STRIP_POSTS = 2**22
 # Fields that do not affect a picture, or whose content another field holds.
-_IGNORED = {Scene: ("cameras", "keyframes", "origin"), Model: ("mesh", "texture"), Track: ("source",)}
+_IGNORED = {
+    Scene: ("cameras", "keyframes", "origin"),
+    Model: ("mesh", "texture"),
+    Scatter: ("kind",),
+    Track: ("source",),
+}
 
 
 def checksum(value: Any, terrain: Terrain) -> str:

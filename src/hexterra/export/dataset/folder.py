@@ -16,21 +16,18 @@ _PARTS = {
     "depth_file_path": "depths/{:05d}.npy",
     "normal_file_path": "normals/{:05d}.npy",
     "layer_file_path": "layers/{:05d}.png",
+    "instance_file_path": "instances/{:05d}.npy",
 }
 _RECORD, _TRANSFORMS = "settings.json", "transforms.json"
 _OUR_NAME = re.compile(r"[0-9]{5,}\.(png|npy)")
 
 
-def view_files(index: int) -> dict[str, str]:
-    """A view's colour, depth, normals and labels within the folder, by their keys in transforms.json."""
-    return {key: pattern.format(index) for key, pattern in _PARTS.items()}
-
-
 class DatasetFolder:
     """Get one from `claim_folder`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, has_instances: bool) -> None:
         self.path = path
+        self._parts = list(_PARTS)[: None if has_instances else -1]
         # These changes wait for the first view, so that a run that fails at once changes nothing.
         self._new_record: dict[Path, bytes] = {}
         self._overwritten: list[Path] = []
@@ -53,7 +50,7 @@ class DatasetFolder:
         if record is not None and found:
             changed = [name for name, value in settings.items() if record["hexterra"].get(name) != value]
             if any(old != new for old, new in zip(record["views"], views, strict=False)):
-                changed.append("cameras or suns")
+                changed.append("cameras, suns or what is varied")
             if changed:
                 raise OutputError(
                     f"{self.path} holds views made with other settings ({', '.join(changed)}). "
@@ -68,19 +65,23 @@ class DatasetFolder:
         return [index for index in range(len(views)) if not self._is_complete(index)]
 
     def write_view(self, index: int, contents: Sequence[bytes]) -> None:
-        """Write the files of `view_files`, in its order."""
+        """Write its colour, depth, normals, labels and any instances."""
         self._write(zip(self._paths(index), contents, strict=True))
 
     def finish(self, transforms: dict[str, Any]) -> None:
-        """Write the cameras, which marks the dataset complete."""
-        self._write([(self.path / _TRANSFORMS, _json(transforms))])
+        """Write the cameras with their files, which marks the dataset complete."""
+        frames = [self._view_files(index) | frame for index, frame in enumerate(transforms["frames"])]
+        self._write([(self.path / _TRANSFORMS, _json(transforms | {"frames": frames}))])
 
     def _write(self, files: Iterable[tuple[Path, bytes]]) -> None:
         write_files([*files, *self._new_record.items()], remove=self._overwritten)
         self._new_record, self._overwritten = {}, []
 
+    def _view_files(self, index: int) -> dict[str, str]:
+        return {key: _PARTS[key].format(index) for key in self._parts}
+
     def _paths(self, index: int) -> list[Path]:
-        return [self.path / name for name in view_files(index).values()]
+        return [self.path / name for name in self._view_files(index).values()]
 
     def _is_complete(self, index: int) -> bool:
         return all(path.is_file() and path.stat().st_size > 0 for path in self._paths(index))
@@ -103,7 +104,7 @@ def _json(content: dict[str, Any]) -> bytes:
 
 
 @contextmanager
-def claim_folder(path: StrPath) -> Iterator[DatasetFolder]:
+def claim_folder(path: StrPath, *, has_instances: bool = False) -> Iterator[DatasetFolder]:
     """Lock a folder against other runs. The lock is released if the process dies."""
     from filelock import FileLock
 
@@ -118,4 +119,4 @@ def claim_folder(path: StrPath) -> Iterator[DatasetFolder]:
             ) from None
         except OSError as error:
             raise OutputError(f"Cannot write in {path}: {error.strerror}. Choose another folder.") from error
-        yield DatasetFolder(folder)
+        yield DatasetFolder(folder, has_instances)

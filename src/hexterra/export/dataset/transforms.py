@@ -5,9 +5,9 @@ picture's corner, so they are half a pixel more than OpenCV's.
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from hexterra.cameras.views import MAX_SIDE, Size
 from hexterra.errors import InputError, check_choice, check_integer, check_number
 from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
+from hexterra.options import options_of
 from hexterra.scene.camera import Camera
-from hexterra.scene.keyframe import Keyframe
 from hexterra.scene.lens import LensName
+from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 
 _FLIP = np.array([1, -1, -1])  # Between these camera axes and OpenCV's.
@@ -32,19 +33,31 @@ _MODELS: dict[str, tuple[LensName, tuple[str, ...]]] = {
     "EQUIRECTANGULAR": ("panorama", ()),
     **dict.fromkeys(("PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL"), ("pinhole", _PINHOLE_TERMS)),
 }
+VARIED_OPTIONS = ("haze", "clouds", "cloud_time", "scenery_seed")
+"""The scene's options that a frame may have values of its own for."""
 
 
-def transforms(shots: Sequence[Shot], size: Size, files: Sequence[dict[str, str]]) -> dict[str, Any]:
-    """The file's content, with each frame's `files`. A lens that all frames share stands once, at the top."""
+class Pose(NamedTuple):
+    """A camera, with its sun and its values of `VARIED_OPTIONS` if it has any."""
+
+    camera: Camera
+    sun: Sun | None = None
+    changes: Mapping[str, Any] = {}
+
+
+def transforms(shots: Sequence[Shot], size: Size) -> dict[str, Any]:
+    """The file's content, but for the frames' files. A lens that all frames share stands once, at the top."""
     lenses, frames = [], []
-    for shot, paths in zip(shots, files, strict=True):
+    for shot in shots:
         lenses.append(_lens(shot.camera, size))
         pose = [
             *np.column_stack([shot.camera.axes.T * _FLIP, shot.camera.eye]).tolist(),
             [0.0, 0.0, 0.0, 1.0],
         ]
         sun = {"azimuth": shot.sun.azimuth, "elevation": shot.sun.elevation}
-        frames.append({**paths, "transform_matrix": pose, "sun": sun})
+        given = ((field, getattr(shot.camera, field.name)) for field in fields(Camera))
+        camera = {field.name: value for field, value in given if value != field.default}
+        frames.append({"transform_matrix": pose, "sun": sun, **shot.changes, "hexterra_camera": camera})
     common = {"camera_model": lenses[0]["camera_model"], "w": size[0], "h": size[1]}
     if all(lens == lenses[0] for lens in lenses):
         return common | lenses[0] | {"frames": frames}
@@ -67,8 +80,13 @@ def _lens(camera: Camera, size: Size) -> dict[str, Any]:
     return values | dict(zip(keys, camera.distortion, strict=False))
 
 
-def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tuple[list[Keyframe], Size]:
-    """A file's cameras with any suns, and the size to draw them at: `size`, or else the file's own."""
+def read_transforms(
+    path: StrPath, size: Size | None, default_size: Size, left_out: Container[str] = ()
+) -> tuple[list[Pose], Size]:
+    """A file's poses, and the size to draw them at: `size`, or else the file's own.
+
+    The poses do not change the options in `left_out`.
+    """
     where = str(path)
     try:
         top = json.loads(as_path(path).read_bytes())
@@ -79,8 +97,7 @@ def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tup
             if size and abs(size[0] * own[1] - size[1] * own[0]) > max(own):  # Another aspect ratio.
                 raise InputError(f"Its pictures are {own[0]} × {own[1]}; give a size of that shape, or none.")
             sizes.add(size or own)
-            sun = values.get("sun")
-            cameras.append(Keyframe(_camera(values, own), sun and Sun(sun["azimuth"], sun["elevation"])))
+            cameras.append(_pose(values, own, left_out))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except InputError as error:
@@ -93,6 +110,24 @@ def read_transforms(path: StrPath, size: Size | None, default_size: Size) -> tup
             f"{path} has {len(cameras)} frames of {len(sizes)} sizes; give some, all of one size."
         )
     return cameras, sizes.pop()
+
+
+def _pose(values: dict[str, Any], size: Size, left_out: Container[str]) -> Pose:
+    camera, sun, options = _camera(values, size), values.get("sun"), options_of(Scene)
+    # The matrix rounds the last digits, so the camera that was drawn counts, unless the frame was edited.
+    if "hexterra_camera" in values and _is_alike(drawn := Camera(**values["hexterra_camera"]), camera, size):
+        camera = drawn
+    names = [name for name in VARIED_OPTIONS if name in values and name not in left_out]
+    changes = {name: options[name].checked(name, values[name]) for name in names}
+    return Pose(camera, sun and Sun(sun["azimuth"], sun["elevation"]), changes)
+
+
+def _is_alike(first: Camera, second: Camera, size: Size) -> bool:
+    numbers = (
+        np.concatenate([*each.intrinsics(size), *each.axes, each.eye, [*each.distortion, *[0] * 8][:8]])
+        for each in (first, second)
+    )
+    return first.lens == second.lens and np.allclose(next(numbers), next(numbers), rtol=1e-11, atol=1e-9)
 
 
 def _size(values: dict[str, Any]) -> Size | None:
