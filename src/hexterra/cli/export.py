@@ -34,6 +34,9 @@ def export(
         f"Wrote {len(written.files)} files in {output}: {columns} × {rows} posts over "
         f"{width_m:.6g} × {depth_m:.6g} m, from {black_m:.6g} m at black to {white_m:.6g} m at white"
     )
+    if "objects" in summary:
+        count = sum(scatter["count"] for scatter in summary["objects"]["scatters"])
+        typer.echo(f"{summary['objects']['file']} lists {count:,} objects")
     print_sources(written.sources, source)
     if summary["import"]:
         typer.echo("Import it with these figures, which terrain.json has too:")

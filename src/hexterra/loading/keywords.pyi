@@ -47,6 +47,18 @@ class ExportKeywords(TerrainKeywords, total=False):
         ]
         | None
     )
+    water: (
+        float
+        | bool
+        | str
+        | PathLike[str]
+        | Water
+        | Sequence[float | bool | str | PathLike[str] | Water]
+        | None
+    )
+    detail: float | None
+    scatter: Sequence[Scatter]
+    scenery_seed: int
 
 class _Shared(ExportKeywords, ModelKeywords, total=False):
     drape: str | PathLike[str] | Any | None
@@ -60,18 +72,6 @@ class _Shared(ExportKeywords, ModelKeywords, total=False):
     font: str | PathLike[str] | None
     north_arrow: bool | None
     scale_bar: bool | None
-    water: (
-        float
-        | bool
-        | str
-        | PathLike[str]
-        | Water
-        | Sequence[float | bool | str | PathLike[str] | Water]
-        | None
-    )
-    detail: float | None
-    scatter: Sequence[Scatter]
-    scenery_seed: int
     models: Sequence[Model]
     shadows: bool
     occlusion: bool

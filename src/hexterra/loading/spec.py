@@ -27,7 +27,10 @@ SHORTCUTS = {
     "drape_bands": DRAPE_BANDS,
 }
 SCENE_OPTIONS = options_of(Scene) | SHORTCUTS | OVERLAY_SHORTCUTS
-EXPORTED_OPTIONS = {name: SCENE_OPTIONS[name] for name in ("layers", "style")}  # Those that reach an engine.
+# Those that reach an engine.
+EXPORTED_OPTIONS = {
+    name: SCENE_OPTIONS[name] for name in ("layers", "style", "water", "detail", "scatter", "scenery_seed")
+}
 MODEL_OPTIONS = options_of(Model, "mesh") | {
     "subdivisions": Option(
         "Of the built-in model, icosahedron: 0 to 8.", 0, 8, takes=int | None, flag="--subdivisions N"

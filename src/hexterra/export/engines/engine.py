@@ -12,6 +12,7 @@ from hexterra.materials.io.writing import ENDINGS
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
+EAST, NORTH, SOUTH, UP = (1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1)
 _MOST_POSTS = 32768  # The side of the largest picture that can be drawn.
 
 
@@ -23,6 +24,8 @@ class Engine:
         size_rule: The same in words.
         raw_names: The heightmap without a header is written under each of these.
         raw_starts_south: Whether that file's first row is the southern one.
+        axes: Its x, y and z, each as east, north and up.
+        units_per_m: Of its positions.
     """
 
     title = "An export"
@@ -30,6 +33,8 @@ class Engine:
     size_rule = f"2 to {_MOST_POSTS}"
     raw_names: Sequence[str] = ("heightmap.r16",)
     raw_starts_south = False
+    axes: tuple[tuple[int, int, int], ...] = (EAST, NORTH, UP)
+    units_per_m = 1
 
     def check_posts(self, posts: int) -> None:
         """Refuse a size that the engine does not take."""
@@ -44,6 +49,10 @@ class Engine:
         longer = posts or nearest(self.sizes, max(terrain.shape))
         rows, columns = (max(round(cells), 1) + 1 for cells in scaled_cells(terrain, longer))
         return PostGrid((rows, columns), terrain.size)
+
+    def origin(self, grid: PostGrid) -> tuple[float, float, float]:
+        """The world point that is the engine's origin, once the terrain is imported by its figures."""
+        return 0, 0, 0
 
     def textures(self, maps: dict[str, np.ndarray], scene: Scene) -> dict[str, np.ndarray]:
         """The pictures for the maps of one of the scene's materials, by the ends of their names."""

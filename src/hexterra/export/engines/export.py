@@ -12,6 +12,7 @@ from hexterra.export.engines.engine import Engine
 from hexterra.export.engines.folder import SUMMARY_NAME, ExportFolder, check_folder, export_folder
 from hexterra.export.engines.godot import Godot
 from hexterra.export.engines.grid import MOST_OBLONG_CELL, PostGrid, height_strips, weight_strips
+from hexterra.export.engines.objects import write_objects
 from hexterra.export.engines.rasters import RawWriter, to_16_bits
 from hexterra.export.engines.unity import Unity
 from hexterra.export.engines.unreal import Unreal
@@ -75,9 +76,18 @@ def export_terrain(
         Literal["unity", "unreal", "godot"] | None,
         Option("Write its sizes, row order and textures, and its import figures.", flag="--engine NAME"),
     ] = None,
+    max_objects: Annotated[
+        int,
+        Option(
+            "The most trees, shrubs and stones in objects.csv. 0 writes none.",
+            0,
+            10**9,
+            flag="--max-objects N",
+        ),
+    ] = 4_000_000,
     **options: Unpack[ExportKeywords],
 ) -> TerrainExport:
-    """Write a 16-bit heightmap, each layer's weights and textures, and terrain.json, which describes them.
+    """Write a 16-bit heightmap, the layers' weights and textures, the scattered objects, and terrain.json.
 
     Args:
         source: An elevation file, a scene file, a `Terrain` or a `Scene`. None is the built-in landscape.
@@ -105,6 +115,7 @@ def export_terrain(
         _write_heights(files, terrain, grid, height_range, target)
         _write_layers(files, scene, grid, target)
         target.write_layer_maps(files, scene, grid)
+        write_objects(files, scene, grid, target, max_objects)
     paths = tuple(files.path / name for name in (SUMMARY_NAME, *files.staged))
     return TerrainExport(files=paths, summary=files.summary, sources=scene.ground_files)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.export.engines.engine import Engine, nearest
+from hexterra.export.engines.engine import EAST, SOUTH, UP, Engine, nearest
 from hexterra.export.engines.folder import ExportFolder
 from hexterra.export.engines.grid import PostGrid, height_strips, weight_strips
 from hexterra.export.engines.rasters import ExrWriter
@@ -26,6 +26,7 @@ class Godot(Engine):
     title = "Terrain3D"
     sizes = range(2, 16384 + 1)
     size_rule = "2 to 16384"
+    axes = (EAST, UP, SOUTH)
 
     def grid(self, terrain: Terrain, posts: int | None) -> PostGrid:
         longer_m = max(terrain.size)
@@ -45,6 +46,10 @@ class Godot(Engine):
             raise InputError(f"The terrain is narrower than one cell of {cell_m:.3g} m. Give more posts.")
         width_m, depth_m = np.minimum([across * cell_m, down * cell_m], terrain.size).tolist()
         return PostGrid((down + 1, across + 1), (width_m, depth_m))
+
+    def origin(self, grid: PostGrid) -> tuple[float, float, float]:
+        """The north-west corner."""
+        return -grid.size[0] / 2, grid.size[1] / 2, 0
 
     def textures(self, maps: dict[str, np.ndarray], scene: Scene) -> dict[str, np.ndarray]:
         """Two packed textures. They go into texture arrays, so those of all layers have one size."""

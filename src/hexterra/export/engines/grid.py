@@ -52,12 +52,19 @@ def height_strips(terrain: Terrain, grid: PostGrid) -> Iterator[tuple[np.ndarray
     (rows, columns), (width_m, depth_m) = grid.shape, grid.size
     east, north = np.linspace(-0.5, 0.5, columns) * width_m, np.linspace(0.5, -0.5, rows) * depth_m
     for top, bottom in grid.strips:
-        x, y = np.meshgrid(east, north[top:bottom])
-        z = terrain.height_at(x, y)
-        holes = np.isnan(z)
-        if holes.any():
-            z[holes] = _spanning_z(terrain, x[holes], y[holes])
-        yield z, holes
+        yield _post_z(terrain, *np.meshgrid(east, north[top:bottom]))
+
+
+def heightmap_z(terrain: Terrain, grid: PostGrid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """World z at N places within the grid, bilinear between its posts."""
+    half_m, cell_m = np.divide(grid.size, 2)[:, None], np.array(grid.cell_size)[:, None]
+    cells = (np.array([x, y]) + half_m) / cell_m
+    first, z = np.floor(cells), np.zeros(len(x))
+    for corner in np.ndindex(2, 2):
+        post = first + np.array(corner)[:, None]
+        post_z, _ = _post_z(terrain, *np.minimum(post * cell_m - half_m, half_m))
+        z += (1 - np.abs(cells - post)).prod(axis=0) * post_z
+    return z
 
 
 def weight_strips(scene: Scene, grid: PostGrid) -> Iterator[np.ndarray]:
@@ -75,6 +82,14 @@ def weight_strips(scene: Scene, grid: PostGrid) -> Iterator[np.ndarray]:
             y = ((rows - size[1]) / 2 - top) * down_m
             camera = replace(above, eye=(0, y, above.eye[2]), target=(0, y, above.target[2]))
             yield layer_weights(renderer, ground, camera)[: bottom - top]
+
+
+def _post_z(terrain: Terrain, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    z = terrain.height_at(x, y)
+    holes = np.isnan(z)
+    if holes.any():
+        z[holes] = _spanning_z(terrain, x[holes], y[holes])
+    return z, holes
 
 
 def _spanning_z(terrain: Terrain, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.export.engines.engine import Engine, nearest
+from hexterra.export.engines.engine import EAST, NORTH, UP, Engine, nearest
 from hexterra.export.engines.folder import ExportFolder
 from hexterra.export.engines.grid import PostGrid, weight_strips
 from hexterra.export.engines.rasters import WHITE
@@ -26,6 +26,7 @@ class Unity(Engine):
     size_rule = ", ".join(map(str, sizes))
     raw_names = ("heightmap.r16", "heightmap.raw")  # The dialog lists only .raw files.
     raw_starts_south = True
+    axes = (EAST, UP, NORTH)
 
     def grid(self, terrain: Terrain, posts: int | None) -> PostGrid:
         """A heightmap is square, whatever the terrain's width and length."""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hexterra.export.engines.engine import Engine, nearest, scaled_cells
+from hexterra.export.engines.engine import EAST, SOUTH, UP, Engine, nearest, scaled_cells
 from hexterra.export.engines.grid import PostGrid
 from hexterra.export.engines.rasters import WHITE
 from hexterra.materials.io.writing import ENDINGS
@@ -40,6 +40,8 @@ class Unreal(Engine):
     title = "Unreal"
     sizes = tuple(sorted({size for component in _COMPONENTS for size in component.sizes}))
     size_rule = "whole components plus one, such as 127, 253, 505, 1009, 2017, 4033 or 8129"
+    axes = (EAST, SOUTH, UP)
+    units_per_m = 100
 
     def grid(self, terrain: Terrain, posts: int | None) -> PostGrid:
         own = max(terrain.shape)
