@@ -33,6 +33,7 @@ SMALL_OPTIONS = {
     "bake": "--size 32",
     "mesh": "--texture-size 16",
     "generate": "--posts 33",
+    "export": "--max-objects 0",
 }
 SMALL_ARGUMENTS = {
     "render": {"size": SIZE},

@@ -79,7 +79,7 @@ def land():
 
 def test_rays_meet_the_heightmap_where_the_terrain_is(land, tmp_path):
     terrain = ht.Terrain(land.heights[:40], 30)
-    summary = ht.export_terrain(terrain, tmp_path / "export", engine="godot").summary
+    summary = ht.export_terrain(terrain, tmp_path / "export", engine="godot", detail=0).summary
     rows, columns = np.random.default_rng(0).integers(1, (39, 64), (200, 2)).T
     places = np.column_stack(terrain.place_of(columns + 1e-5, rows + 2e-5))
     godot(tmp_path, "probe_terrain", {"places": places.tolist()}, "--headless")
@@ -91,7 +91,7 @@ def test_rays_meet_the_heightmap_where_the_terrain_is(land, tmp_path):
 def test_the_images_load_unchanged(land, tmp_path):
     heights = land.heights.copy()
     heights[:9, :9] = np.nan
-    summary = ht.export_terrain(ht.Terrain(heights, 100), tmp_path, engine="godot").summary
+    summary = ht.export_terrain(ht.Terrain(heights, 100), tmp_path, engine="godot", detail=0).summary
     write_landscape(tmp_path / "land.exr", 3, 65)
     textures = [name for layer in summary["layers"] for name in layer["textures"].values()]
     godot(tmp_path, "load_images", {"images": ["control.exr", "land.exr", *textures]}, "--headless")
