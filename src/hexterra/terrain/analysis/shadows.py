@@ -9,7 +9,7 @@ from hexterra.terrain.grids import spans
 SUN_RADIUS_DEG = 0.7
 """Wider than the real disc, for the glow around it."""
 
-_ROWS_AT_ONCE = 24
+_ROWS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,8 @@ class Sweep:
             # the same interpolation is on both sides and a valley does not shade itself.
             fraction = fractions[start:stop, None].astype(np.float32)
             posts = np.full((stop - start, columns + 2), np.nan, heights.dtype)
-            posts[:, 1:-1] = heights[start:stop]
+            # Copying in the grid's own order first keeps a transposed one within the processor's cache.
+            posts[:, 1:-1] = heights[start:stop].copy(order="K")
             on_rays = (posts[:, :-1] + np.diff(posts) * fraction) * gain
             on_rays += np.arange(start, stop, dtype=np.float32)[:, None] * fall
             lifted = on_rays.view(np.float32)
