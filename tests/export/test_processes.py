@@ -176,7 +176,7 @@ def test_a_count_that_cannot_be_obeyed_is_refused(options, tmp_path):
 def test_runs_cover_the_shots_in_order_within_the_memory_budget(seed, monkeypatch):
     random = np.random.default_rng(seed)
     total, processes, side = (int(random.integers(1, most)) for most in (3000, 40, 3000))
-    flight, runs, most_waiting = job(size=(side, side), is_flight=True), [], 0
+    flight, runs, most_waiting = job(size=(side, side), cache=True), [], 0
     monkeypatch.setattr(schedule, "memory_bytes", lambda: 8e9)
     results = schedule.in_order(flight, range(total), lambda run: runs.append(run) or run, lambda: processes)
     for index, result in enumerate(results):
@@ -190,7 +190,7 @@ def test_runs_cover_the_shots_in_order_within_the_memory_budget(seed, monkeypatc
 def test_a_flight_is_shared_out_in_long_runs_and_other_views_singly(monkeypatch):
     monkeypatch.setattr(schedule, "memory_bytes", lambda: 16e9)
     for is_flight, lengths in ((True, [50] * 4), (False, [1] * 200)):
-        runs = schedule.in_order(job(is_flight=is_flight), range(200), lambda run: [len(run)], lambda: 2)
+        runs = schedule.in_order(job(cache=is_flight), range(200), lambda run: [len(run)], lambda: 2)
         assert list(runs) == lengths
 
 

@@ -143,6 +143,11 @@ def test_a_new_sun_fills_no_page_and_stills_use_none(fills):
     assert len(fills) == 1
 
 
+def test_unlit_pages_give_nearly_the_picture_of_lit_ones():
+    scene, camera = ht.Scene(land(), detail=0), VIEWS["air"]()
+    assert 0 < difference(first(scene, camera, cache="unlit"), first(scene, camera)) < 5
+
+
 @pytest.mark.parametrize("cell_size", [(30, 30), (6, 25), (40, 3)])
 @pytest.mark.parametrize("lens", [{}, {"fov": 2}, {"fov": 0.05}, {"ortho_height": 900}])
 def test_smooth_colour_shows_no_seam_between_pages_or_levels(cell_size, lens):

@@ -18,7 +18,7 @@ from hexterra.rendering.frame import Frame
 from hexterra.rendering.pipeline import Arrays, draw_maps, draw_picture
 from hexterra.rendering.post.lens import lens_parts
 from hexterra.rendering.resources import QUERY_RESOURCES, Resources
-from hexterra.rendering.settings import BAND_MODES, SHOW_MODES, Settings, Show
+from hexterra.rendering.settings import BAND_MODES, SHOW_MODES, Cache, Settings, Show
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import TWO_PIXELS, Lod
@@ -46,8 +46,8 @@ class Renderer:
         size: Width and height in pixels.
         lod: The rule that decides where triangles go.
         supersample: Samples along each side of a pixel, from 1 to 4.
-        cache: Keep the ground's material from one frame to the next. Turn it off for views that have nothing
-            in common: a first frame is slower with it.
+        cache: Keep the lit ground from one frame to the next. "unlit" keeps only its material, which is
+            quicker if the sun moves in every frame. False is quicker for views that have nothing in common.
     """
 
     def __init__(
@@ -56,10 +56,11 @@ class Renderer:
         lod: Lod = TWO_PIXELS,
         supersample: int = 1,
         *,
-        cache: bool = True,
+        cache: Cache = True,
     ) -> None:
         self.configure(size, lod, supersample)
-        check_flags(cache=cache)
+        if not (isinstance(cache, str) and cache == "unlit"):
+            check_flags(cache=cache)
         self.cache = cache
         self.device = device().name
         self._resources: Resources | None = Resources()
@@ -151,7 +152,7 @@ class Renderer:
             return frame
         from hexterra.rendering.annotation.annotate import annotate
 
-        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=self.cache))
+        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=bool(self.cache)))
 
     def _settings(
         self,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 from hexterra.gpu.blocks import Block, glsl_enum
 from hexterra.rendering.view import View
@@ -43,6 +44,9 @@ class Label(IntEnum):
     SKY = 255
 
 
+Cache = bool | Literal["unlit"]
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     """See `Renderer` for the first four.
@@ -50,7 +54,7 @@ class Settings:
     Attributes:
         shows: The pictures to shade from one geometry pass.
         lod_view: Chooses the ground's patches, in place of the view that is drawn.
-        cache: Whether the ground may be shaded from the page cache.
+        cache: Whether the ground may be shaded from the page cache, and whether pages may be lit.
         linear: Whether to keep the light as it is before tone mapping.
         mirror: What water mirrors, if that is not the view's own picture.
         line_scale: How many pixels wide a line of width 1 is.
@@ -63,7 +67,7 @@ class Settings:
     transparent: bool = False
     shows: tuple[Show, ...] = (Show.SHADED,)
     lod_view: View | None = None
-    cache: bool = False
+    cache: Cache = False
     linear: bool = False
     line_scale: float = 1.0
     mirror: Block | None = None

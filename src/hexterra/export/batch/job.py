@@ -13,6 +13,7 @@ from hexterra.errors import DeviceError
 from hexterra.files.file_grid import FileGrid
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.renderer import Renderer, check_quality
+from hexterra.rendering.settings import Cache
 from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
 
@@ -33,7 +34,7 @@ class Job:
 
     Attributes:
         encode: Turns a frame into the shot's result. It runs in the process that drew the frame.
-        is_flight: Whether each shot is much like the one before.
+        cache: As for a `Renderer`. It is on if each shot is much like the one before.
     """
 
     scene: Scene
@@ -43,7 +44,7 @@ class Job:
     show: str
     encode: Callable[[Frame], Any]
     outputs: tuple[str, ...] = ()
-    is_flight: bool = False
+    cache: Cache = False
     legend: bool = False
 
     def __post_init__(self) -> None:
@@ -56,7 +57,7 @@ class Job:
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""
-        return Renderer(self.size, self.lod, self.supersample, cache=self.is_flight)
+        return Renderer(self.size, self.lod, self.supersample, cache=self.cache)
 
     def result(self, renderer: Renderer, shot: Shot) -> Any:
         """Draw and encode one shot."""

@@ -27,7 +27,7 @@ def useful_processes(job: Job, shots: int) -> int:
     samples = job.size[0] * job.size[1] * job.supersample**2
     if device().is_software:
         most: float = _MOST_ON_CPU
-        shot_s = _SHOT_S + samples * (_FLIGHT_SAMPLE_S if job.is_flight else _VIEW_SAMPLE_S)
+        shot_s = _SHOT_S + samples * (_FLIGHT_SAMPLE_S if job.cache else _VIEW_SAMPLE_S)
     else:
         most, shot_s = math.inf, _SHOT_S
     by_memory = memory_bytes() / 2 / (_WORKER_BYTES + samples * _SAMPLE_BYTES)

@@ -19,6 +19,7 @@ from hexterra.files.progress import counted
 from hexterra.loading.keywords import FlightKeywords
 from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
+from hexterra.rendering.settings import Cache
 from hexterra.rendering.still import Legend, LodRule, ShowMode, Supersample
 from hexterra.scene.lod import TWO_PIXELS
 from hexterra.scene.scene import Scene
@@ -103,9 +104,8 @@ def fly(
         shots = [replace(shot, seconds=index / movie.fps) for index, shot in enumerate(shots)]
         files = movie.files(frames, [*keep, *scene.files])
         # A scene that changes, such as a rising flood, would refill the page cache for every frame.
-        job = Job(
-            scene, movie.size, lod, supersample, show, movie.encode, is_flight=not changing, legend=legend
-        )
+        cache: Cache = False if changing else "unlit" if len({shot.sun for shot in shots}) > 1 else True
+        job = Job(scene, movie.size, lod, supersample, show, movie.encode, cache=cache, legend=legend)
         results = changing.results(job, shots, movie.fps) if changing else draw(job, shots)
         with counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)

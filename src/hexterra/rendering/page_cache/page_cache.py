@@ -40,7 +40,7 @@ class LitPagesBlock(Block):
 def uses_pages(frame: FrameState) -> bool:
     """Whether this frame's ground is shaded from pages."""
     (width, height), settings = frame.view.size, frame.settings
-    return settings.cache and settings.shows == (Show.SHADED,) and width * height <= _MOST_SAMPLES
+    return bool(settings.cache) and settings.shows == (Show.SHADED,) and width * height <= _MOST_SAMPLES
 
 
 class PagedGround:
@@ -81,9 +81,8 @@ class PagedGround:
         is_matt = (
             scene.colormap or blocks[MaterialMeansBlock].map_mean_scalars[:, 0].min() >= _LEAST_LIT_ROUGHNESS
         )
-        is_lit = bool(is_matt) and blocks.by_type.keys().isdisjoint(
-            [ObjectShadowBlock, DisplacedGroundBlock, CascadeBlock]
-        )
+        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, DisplacedGroundBlock, CascadeBlock}
+        is_lit = bool(is_matt) and not has_near_shadows and self._frame.settings.cache != "unlit"
         blocks.add(
             LitPagesBlock(
                 LIT_PAGES=is_lit, shadow_centre_xy=shadow_centre(scene.terrain, self._frame.view.eye)

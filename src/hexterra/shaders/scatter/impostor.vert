@@ -24,8 +24,8 @@ void main() {
     mat3 axes = instance.axes * view_axes(azimuth, elevation);
 
     vec3 columns = nearest_two(azimuth * impostor_azimuths / TURN), rings = nearest_two(min(elevation / RING_STEP, float(IMPOSTOR_RINGS) - 1.001));
-    // From above, a step in azimuth turns the picture.
-    vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * sin(elevation);
+    // From straight above, a step in azimuth turns the picture. From lower down, that would tilt the trunk.
+    vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * smoothstep(1.05, 1.5, elevation);
     rolls = vec4(cos(roll), sin(roll)).xzyw;
     tiles = vec4(mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths, rings.x, 1.0 / view_half_size(elevation).y);
     float depth_m = point_depth_m(middle_eye), size_px = instance.scale * impostor_radius_m / pixel_m(max(depth_m, 1e-3));
