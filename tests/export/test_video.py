@@ -55,7 +55,7 @@ def test_numbered_pictures_are_a_renderers_frames_under_a_moving_sun(scene, tmp_
     )
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["00.png", "01.png", "02.png"]
     for path, sun in zip(made.files, (suns[0], ht.Sun(150, 30), suns[1]), strict=True):
-        with ht.Renderer((65, 49)) as renderer:
+        with ht.Renderer((65, 49), cache="unlit") as renderer:
             frame = renderer.render(replace(scene, sun=sun), CAMERA)
         np.testing.assert_array_equal(Image.open(path), frame.color)
     with pytest.raises(ht.HexterraError, match=r"02\.png is left from a longer run"):

@@ -13,6 +13,7 @@ from hexterra.rendering.settings import Show
 from hexterra.rendering.water.culling import below_horizon, scissored
 from hexterra.rendering.water.far_shore import mean_albedos
 from hexterra.scene.layer import Layer
+from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.regions import border
@@ -23,9 +24,8 @@ _MOST_POSTS = 100**2
 class FarLandBlock(Block):
     far_land_z: Float
     far_land_slope: Float  # The standard deviation of its hills'.
-    far_land_haze: (
-        Float  # Multiplies the extinction. A plain is unlike mountains, so beside them it is veiled.
-    )
+    # Multiplies the extinction. A plain is unlike mountains, so beside them it is veiled.
+    far_land_haze: Float
     far_land_tiles_per_m: Float
     far_land_low_albedo: Vec3
     far_land_high_albedo: Vec3
@@ -44,18 +44,24 @@ class FarLand(Feature):
             return
         if (bounds := below_horizon(frame.view)) is not None:
             means = material_means([layer.material for layer in scene.layers], frame.resources)
-            land = frame.resources.get(_far_land_block, scene.terrain, scene.layers, means, scene.sea_z)
+            land = frame.resources.get(
+                _far_land_block, scene.terrain, scene.layers, scene.drawn_scatter, means, scene.sea_z
+            )
             blocks, gbuffer = frame.blocks.plus(land, replace(output, WITH_DATA=False)), frame.gbuffer
             with scissored(gbuffer.target(gbuffer.hdr if output.HDR else gbuffer.picture), bounds):
                 gbuffer.shade(Kind.SKY, "terrain/far_land.frag", blocks)
 
 
 def _far_land_block(
-    terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock, sea_z: float
+    terrain: Terrain,
+    layers: Sequence[Layer],
+    scatters: Sequence[Scatter],
+    means: MaterialMeansBlock,
+    sea_z: float,
 ) -> FarLandBlock:
     level = terrain.pyramid.level_within(_MOST_POSTS)
     z = np.asarray(terrain.pyramid.heights[level]) * terrain.exaggeration
-    albedos = mean_albedos(terrain, layers, means, level)
+    albedos = mean_albedos(terrain, layers, scatters, means, level)
     # The lower land stands for it, since a range's summits are seldom what lies beyond.
     is_land = z > sea_z if (z > sea_z).any() else np.ones(z.shape, bool)
     ranked = albedos[is_land][np.argsort(z[is_land], kind="stable")]

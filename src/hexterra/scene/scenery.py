@@ -34,6 +34,7 @@ _PLANTS: dict[Style, list[_Plants]] = {
     "temperate": [
         _Plants("broadleaf", 135, 0.52),
         _Plants("conifer", 40, 0.45),
+        _Plants("broadleaf", 2.5, scale=(0.35, 1.3)),
         _Plants("shrub", 55, scale=(0.4, 1.5)),
         _TUFTS,
     ],
@@ -54,7 +55,7 @@ _PLANTS: dict[Style, list[_Plants]] = {
         _Plants("grass", 24_000, scale=(0.9, 1.9)),
     ],
     "steppe": [_Plants("shrub", 260, 0.6, (0.25, 0.8), _SAGE), _DRY_TUFTS],
-    "desert": [_Plants("shrub", 110, 0.65, (0.3, 1.2), _SAGE), _Plants("grass", 1200, 0.65, (0.4, 1.1))],
+    "desert": [_Plants("shrub", 240, 0.8, (0.3, 1.4), _SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
 }
 _MOUNTAIN_FOREST = [_Plants("conifer", 250, 0.66), _Plants("shrub", 45, scale=(0.4, 1.3)), _TUFTS]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.

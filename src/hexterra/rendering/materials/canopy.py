@@ -62,10 +62,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         CANOPY_MASKS=bool(masks),
         canopy_map=MapLayout.of(_SIZES, atlas=atlas).texture(lambda: [linear_levels(crown_map())]),
         canopy_tiles_per_m=1 / (CROWNS_ACROSS * crown_m),
-        canopy_colors=[
-            (*np.multiply(each.traits.color, each.tint) * CANOPY_SHADE, _optical_depth(each))
-            for each in shown
-        ],
+        canopy_colors=[(*mean_canopy(each)[0], _optical_depth(each)) for each in shown],
         canopy_labels=[each.traits.label for each in shown],
         canopy_last_pixel_m=[last_pixel_m(each) for each in shown],
         canopy_masks=TextureSource(partial(_mask_sheet, terrain, masks, texel_m), mipmaps=True)
@@ -78,6 +75,12 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         canopy_mask_texels_per_m=1 / texel_m,
     )
     return [canopy, rules_block(terrain, shown)]
+
+
+def mean_canopy(scatter: Scatter) -> tuple[np.ndarray, float]:
+    """From very far off: its linear albedo, and the share that it hides of the ground where it may stand."""
+    hidden = scatter.stands * (1 - math.exp(-_optical_depth(scatter))) * scatter.traits.has_canopy
+    return np.multiply(scatter.traits.color, scatter.tint) * CANOPY_SHADE, hidden
 
 
 def range_scale(view: View) -> float:

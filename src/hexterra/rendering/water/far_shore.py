@@ -6,9 +6,11 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Float, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
+from hexterra.rendering.materials.canopy import mean_canopy
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
 from hexterra.rendering.resources import Resources
 from hexterra.scene.layer import Layer
+from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
@@ -27,17 +29,19 @@ class FarShoreBlock(Block):
 def far_shore_block(scene: Scene, resources: Resources) -> FarShoreBlock:
     """It is made when water is first shaded."""
     means = material_means([layer.material for layer in scene.layers], resources)
-    return resources.get(_far_shore_block, scene.terrain, scene.layers, means)
+    return resources.get(_far_shore_block, scene.terrain, scene.layers, scene.drawn_scatter, means)
 
 
-def _far_shore_block(terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock) -> FarShoreBlock:
+def _far_shore_block(
+    terrain: Terrain, layers: Sequence[Layer], scatters: Sequence[Scatter], means: MaterialMeansBlock
+) -> FarShoreBlock:
     level = terrain.pyramid.level_within(_MOST_POSTS)
     heights = np.asarray(terrain.pyramid.heights[level])
     (rows, columns), spacing_m = heights.shape, np.multiply(terrain.cell_size, 2**level)
 
     def texels() -> np.ndarray:
         z = heights * terrain.exaggeration - terrain.height_range[0]
-        return np.dstack([mean_albedos(terrain, layers, means, level), z.astype(np.float32)])
+        return np.dstack([mean_albedos(terrain, layers, scatters, means, level), z.astype(np.float32)])
 
     return FarShoreBlock(
         far_shore=TextureSource(texels),
@@ -50,18 +54,27 @@ def _far_shore_block(terrain: Terrain, layers: Sequence[Layer], means: MaterialM
 
 
 def mean_albedos(
-    terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock, level: int
+    terrain: Terrain,
+    layers: Sequence[Layer],
+    scatters: Sequence[Scatter],
+    means: MaterialMeansBlock,
+    level: int,
 ) -> np.ndarray:
-    """For each post of a level, the mean colour of the last layer that holds it and has no mask or zone."""
+    """For each post of a level, the mean colour of its layer and its plants. Masks and zones are ignored."""
     heights, spacing_m = np.asarray(terrain.pyramid.heights[level]), np.multiply(terrain.cell_size, 2**level)
     slopes = np.degrees(np.arctan(np.hypot(*np.gradient(heights, *spacing_m[::-1].tolist()))))
     numbers = np.zeros(heights.shape, np.uint8)
     for number, layer in enumerate(layers):
         if layer.mask is None and isinstance(layer.climate, str | None):
             numbers[_is_within(heights, layer.height) & _is_within(slopes, layer.slope)] = number
-    return np.minimum(means.map_mean_color[:, :3] * [layer.tint for layer in layers], 1).astype(np.float32)[
-        numbers
-    ]
+    albedos = np.minimum(means.map_mean_color[:, :3] * [layer.tint for layer in layers], 1)[numbers]
+    for scatter in scatters:
+        color, hidden = mean_canopy(scatter)
+        if hidden and scatter.mask is None:
+            stands = np.isin(numbers, scatter.layers or range(len(layers)))
+            stands &= _is_within(heights, scatter.height) & _is_within(slopes, scatter.slope)
+            albedos[stands] += hidden * (color - albedos[stands])
+    return albedos.astype(np.float32)
 
 
 def _is_within(values: np.ndarray, limits: tuple[float | None, float | None]) -> np.ndarray:
