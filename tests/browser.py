@@ -22,7 +22,7 @@ _DRIVER_FLAGS = {
     "swiftshader": ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 }
 _QUIET_FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-_PATIENCE_MS = 180_000
+_PATIENCE_MS = 90_000
 
 
 def installed(three):
@@ -41,16 +41,19 @@ def open_window(kind=BROWSER):
     api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     with api.sync_playwright() as playwright:
         if kind == "firefox":
-            program = _program("firefox-esr", "firefox")
             browser = playwright.firefox.launch(
-                channel="moz-firefox", executable_path=program, headless=False
+                channel="moz-firefox",
+                executable_path=_program("firefox-esr", "firefox"),
+                headless=False,
+                firefox_user_prefs={"ui.prefersReducedMotion": 1, "webgl.force-enabled": True},
             )
+            window = browser.new_context()
         else:
             program = _program("chromium", "chromium-browser", "google-chrome")
             browser = playwright.chromium.launch(
                 executable_path=program, args=_QUIET_FLAGS + _DRIVER_FLAGS[kind]
             )
-        window = browser.new_context(reduced_motion="reduce")
+            window = browser.new_context(reduced_motion="reduce")
         window.set_default_timeout(_PATIENCE_MS)
         yield window
         browser.close()

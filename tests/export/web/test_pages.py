@@ -146,10 +146,10 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
 
 
 def test_the_ground_at_eye_level_is_hex_tiled_as_in_the_render(visit, tmp_path):
-    """Far from the origin, on a plane, which the mesh holds exactly."""
+    """Far from the origin, on a plane, and near a vertex, since some drivers clip long edges coarsely."""
     material = ht.Material(noise(deviation=0.2), height=noise(grain=4, seed=1))
     scene = ht.Scene(ht.Terrain(np.zeros((3, 3)), cell_size=50_000), [ht.Layer(material)])
-    camera = ht.Camera((40_000, -45_000, 2), (40_001, -44_998, 0))
+    camera = ht.Camera((49_980, -49_985, 2), (49_981, -49_983, 0))
     picture = visit(ht.terrain_page(scene, tmp_path, camera=camera, three=installed("three"))).picture()
     assert correlation(picture[..., 1], _rendered(scene, camera)[..., 1]) > 0.95
 

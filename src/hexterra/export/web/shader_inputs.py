@@ -42,6 +42,7 @@ _PRECISION = "".join(
     f"precision highp {kind};\n" for kind in ("float", "int", "sampler2D", "usampler2D", "sampler2DShadow")
 )
 _PRECISION += "#define precise\n"
+_DO_WHILE = re.compile(r"^( *)do \{(.*?)^\1\} while \((.*?)\);", re.MULTILINE | re.DOTALL)
 
 
 class PageMapsBlock(Block):
@@ -103,7 +104,19 @@ def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str,
 def web_glsl(name: str, defines: dict[str, int]) -> str:
     """A file with its includes in place. One in templates/ takes the place of the renderer's of that name."""
     # Line directives would renumber three.js's own lines.
-    return re.sub(r"(?m)^#line .*\n?", "", load_source(name, (TEMPLATES, SHADERS)).variant(defines))
+    text = re.sub(r"(?m)^#line .*\n?", "", load_source(name, (TEMPLATES, SHADERS)).variant(defines))
+    return _without_do_while(text)
+
+
+def _without_do_while(text: str) -> str:
+    """Each `do` loop as a `for` loop. llvmpipe needs the first for speed, and SwiftShader runs it wrongly."""
+
+    def as_for(loop: re.Match[str]) -> str:
+        indent, body, condition = loop.groups()
+        header = f"for (bool is_first_pass = true; is_first_pass || ({condition}); is_first_pass = false)"
+        return f"{indent}{header} {{{_without_do_while(body)}{indent}}}"
+
+    return _DO_WHILE.sub(as_for, text)
 
 
 def _is_unread(name: str, defines: dict[str, int]) -> bool:

@@ -4,8 +4,8 @@
 
 uniform mat4 projectionMatrix, viewMatrix;  // Set by three.js.
 
-in vec3 position;
-centroid out vec3 mesh_point_eye;
+in vec4 position;
+centroid out vec4 mesh_point;  // From the eye, and 1.
 out float mesh_z;
 flat out vec3 haze;
 invariant gl_Position;
@@ -14,10 +14,10 @@ void main() {
     haze = haze_for_eye();
     mesh_z = position.z;
 #ifdef SKY
-    mesh_point_eye = position;
-    gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position, 1.0)).xyww;
+    mesh_point = position;
+    gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position.xyz, 1.0)).xyww;
 #else
-    mesh_point_eye = position - vec3(eye_xy, eye_z);
-    gl_Position = projectionMatrix * vec4(mat3(viewMatrix) * mesh_point_eye, 1.0);
+    mesh_point = position - vec4(eye_xy, eye_z, 0.0);
+    gl_Position = projectionMatrix * vec4(mat3(viewMatrix) * mesh_point.xyz, 1.0);
 #endif
 }

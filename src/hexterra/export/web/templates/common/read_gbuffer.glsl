@@ -3,7 +3,9 @@
 #include "common/pixel.glsl"
 #include "common/view.glsl"
 
-centroid in vec3 mesh_point_eye;
+// llvmpipe corrects a centroid varying for the perspective at the pixel's centre. Dividing by w undoes that error.
+centroid in vec4 mesh_point;
+#define mesh_point_eye (mesh_point.xyz / mesh_point.w)
 
 // Derivatives of a centroid varying are noisy along the triangles' edges.
 in float mesh_z;
