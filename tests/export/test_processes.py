@@ -210,14 +210,12 @@ def test_cores_are_shared_out_only_for_enough_work(monkeypatch):
 def test_workers_are_spread_over_gpus_of_one_model(chosen, numbers, monkeypatch):
     monkeypatch.setenv("HEXTERRA_DEVICE", chosen)
     monkeypatch.setattr(machine, "device", lambda: Device("Big GPU", "4.6", 16384))
-    monkeypatch.setattr(
-        machine, "_device_names", lambda: dict(enumerate(["Big GPU", "Small GPU", "Big GPU"]))
-    )
+    monkeypatch.setattr(machine, "device_names", lambda: dict(enumerate(["Big GPU", "Small GPU", "Big GPU"])))
     assert "".join(each["HEXTERRA_DEVICE"] for each in machine.worker_variables(4)) == numbers
 
 
 def test_listing_the_devices_leaves_drawing_alone():
     with ht.Renderer(SIZE) as renderer:
         before = renderer.render(hills()).color
-        assert device().name in machine._device_names().values()
+        assert device().name in machine.device_names().values()
         np.testing.assert_array_equal(renderer.render(hills()).color, before)

@@ -202,6 +202,16 @@ def test_the_panel_edits_the_scene_and_leaves_the_camera(place_of, user, monkeyp
     assert session.camera == camera
 
 
+def test_on_a_dense_screen_the_panel_is_larger_and_still_takes_clicks(place_of, user, monkeypatch):
+    monkeypatch.setattr(user.session, "plan", lambda: None)
+    before = screen()
+    monkeypatch.setattr(glfw, "get_window_content_scale", lambda _: (2.0, 2.0))
+    user.do("mousemove 700 400")
+    assert screen()[20, 580].max() < 0.7 * before[20, 580].max()  # The title bar, in place of the sky.
+    user.click(*(2 * each for each in place_of("fly")))
+    assert user.session.controller.mode == "fly"
+
+
 def test_a_broken_file_shows_its_error_over_the_last_good_picture(user, valley):
     before = screen()
     valley.write_text("format = 1\nhaze = [")

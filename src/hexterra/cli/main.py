@@ -31,7 +31,7 @@ COMMANDS = {
     "bake": "Write a large sheet of a texture set that does not repeat within itself, and tiles seamlessly.",
     "compare": "Show plain tiling beside hex-tiling, or a model's flat triangles beside PN-triangles.",
     "web": "Write a page on which to orbit a terrain or compare tilings, or a module for three.js.",
-    "doctor": "Name the graphics driver and draw a test frame, or say what to install.",
+    "doctor": "Name the graphics driver and check what it draws, or say what to install.",
 }
 
 

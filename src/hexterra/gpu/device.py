@@ -4,11 +4,15 @@ A context is current on one thread at a time, and drivers do not report misuse. 
 on the context's own thread: renderers may then be used from any thread, and beside a window's context.
 """
 
+import ctypes
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from ctypes import wintypes
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -26,6 +30,8 @@ _LINUX_ADVICE = (
 )
 _OTHER_ADVICE = "Install or update the graphics driver; without a GPU, use Mesa's llvmpipe."
 _MOST_DEVICES = 32
+_MESSAGE_INTERVAL_S = 0.1
+_PM_REMOVE = 1
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="hexterra-gl")
 _owner: dict[str, int] = {}
@@ -72,11 +78,15 @@ def context() -> moderngl.Context:
     wanted = os.environ.get("HEXTERRA_DEVICE", "").strip()
     found: list[str] = []
     failures: list[Exception] = []
-    for number, gl in device_contexts(failures):
+    for number, gl in _device_contexts(failures):
         name = gl.info["GL_RENDERER"]
         if wanted == str(number) or (not wanted.isdigit() and wanted.lower() in name.lower()):
             # Objects that Python drops, on any thread, wait in a queue until `run` frees them.
             gl.gc_mode = "context_gc"
+            if sys.platform == "win32":
+                threading.Thread(
+                    target=_answer_window_messages, args=[ctypes.windll.user32], daemon=True
+                ).start()
             return gl
         found.append(f"{number} is {name}")
         gl.release()
@@ -88,7 +98,7 @@ def context() -> moderngl.Context:
     raise DeviceError(f"OpenGL 4.1 is not available ({failures[0]}). {advice}") from failures[0]
 
 
-def device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.Context]]:
+def _device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.Context]]:
     """A context on each device that gives one, in turn. EGL lists GPUs first, and llvmpipe last."""
     choices: list[dict[str, Any]] = [{}]
     if sys.platform == "linux":
@@ -98,6 +108,35 @@ def device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.C
             yield number, moderngl.create_context(require=410, standalone=True, **settings)
         except Exception as error:  # The loader raises nothing more specific.
             failures.append(error)
+
+
+def _answer_window_messages(user32: Any) -> None:
+    """On Windows the context has a hidden window. A program that sends to all windows waits for it."""
+
+    def answer() -> None:
+        message = ctypes.pointer(wintypes.MSG())
+        while user32.PeekMessageW(message, None, 0, 0, _PM_REMOVE):
+            user32.DispatchMessageW(message)
+
+    with suppress(RuntimeError):  # At exit the thread takes no more work.
+        while True:
+            _thread.submit(answer).result()
+            time.sleep(_MESSAGE_INTERVAL_S)
+
+
+@cache
+def device_names() -> dict[int, str]:
+    """Each usable device's name, by the number that `HEXTERRA_DEVICE` takes."""
+
+    def names() -> dict[int, str]:
+        found = {}
+        for number, gl in _device_contexts([]):
+            found[number] = gl.info["GL_RENDERER"]
+            gl.release()
+        return found
+
+    with ThreadPoolExecutor(1) as thread:  # A new context replaces its thread's current one.
+        return thread.submit(names).result()
 
 
 @cache

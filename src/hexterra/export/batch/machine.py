@@ -3,14 +3,12 @@
 import math
 import multiprocessing
 import os
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from hexterra.export.batch.job import Job
 from hexterra.files.memory import memory_bytes
-from hexterra.gpu.device import device, device_contexts
+from hexterra.gpu.device import device, device_names
 
 _MOST_ON_CPU = 16  # Past this, more of llvmpipe's threads use the cores with less memory.
 _MOST_PER_GPU = 4
@@ -62,17 +60,4 @@ def _same_gpus() -> list[str]:
     chosen = os.environ.get("HEXTERRA_DEVICE", "").strip()
     if chosen.isdigit():
         return [chosen]
-    return [str(number) for number, name in _device_names().items() if name == device().name] or [chosen]
-
-
-@cache
-def _device_names() -> dict[int, str]:
-    def names() -> dict[int, str]:
-        found = {}
-        for number, gl in device_contexts([]):
-            found[number] = gl.info["GL_RENDERER"]
-            gl.release()
-        return found
-
-    with ThreadPoolExecutor(1) as thread:  # A new context replaces its thread's current one.
-        return thread.submit(names).result()
+    return [str(number) for number, name in device_names().items() if name == device().name] or [chosen]

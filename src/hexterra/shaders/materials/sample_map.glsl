@@ -24,10 +24,15 @@ struct MapFilter {
     float blend;
 };
 
+// Exact reads count in texels. Asking for the texture's size there would crash Mesa 26's lavapipe.
+vec2 texel_size(MapSlot slot) {
+    return EXACT_MAPS == 1 ? vec2(1.0) : slot.atlas_texel;
+}
+
 vec4 mip_level_place(MapSlot slot, int level) {
     float shrink = intBitsToFloat((127 - level) << 23);
     vec2 corner = level == 0 ? vec2(0.0) : vec2(slot.size.x + 2.0, slot.size.y * (1.0 - 2.0 * shrink) + float(2 * level - 2));
-    return vec4(slot.size * shrink, slot.corner + corner + 1.0) * slot.atlas_texel.xyxy;
+    return vec4(slot.size * shrink, slot.corner + corner + 1.0) * texel_size(slot).xyxy;
 }
 
 MapFilter map_filter(MapSlot slot, Footprint footprint, float tiles_per_m) {
@@ -38,13 +43,13 @@ MapFilter map_filter(MapSlot slot, Footprint footprint, float tiles_per_m) {
 
 // The same filter on the map that is `count` slots further on, in a set of square maps of one size.
 MapFilter next_maps(MapFilter map, MapSlot slot, float count) {
-    vec4 step = vec4(0.0, 0.0, count * (1.5 * slot.size.x + 4.0) * slot.atlas_texel.x, 0.0);
+    vec4 step = vec4(0.0, 0.0, count * (1.5 * slot.size.x + 4.0) * texel_size(slot).x, 0.0);
     return MapFilter(map.fine + step, map.coarse + step, map.blend);
 }
 
 vec4 bilinear(sampler2D maps, vec2 uv) {
 #if EXACT_MAPS
-    vec2 place = uv * vec2(textureSize(maps, 0)) - 0.5, across = fract(place);
+    vec2 place = uv - 0.5, across = fract(place);
     ivec2 texel = ivec2(floor(place));
     vec4 lower = mix(texelFetch(maps, texel, 0), texelFetch(maps, texel + ivec2(1, 0), 0), across.x);
     return mix(lower, mix(texelFetch(maps, texel + ivec2(0, 1), 0), texelFetch(maps, texel + 1, 0), across.x), across.y);

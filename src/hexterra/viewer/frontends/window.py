@@ -58,13 +58,14 @@ class GlfwWindow(ExitStack):
         self._gui = GlfwRenderer(
             self._handle,
             prev_key_callback=self._on_key,
-            prev_cursor_pos_callback=self._on_move,
             prev_mouse_button_callback=self._on_button,
             prev_scroll_callback=self._on_scroll,
             prev_window_focus_callback=self._on_focus,
         )
         self.callback(self._gui.shutdown)
+        glfw.set_cursor_pos_callback(self._handle, self._on_move)
         glfw.set_window_refresh_callback(self._handle, self._wake)
+        glfw.set_window_content_scale_callback(self._handle, self._wake)
         self._texture = GL.glGenTextures(1)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, GL.glGenFramebuffers(1))
         self._worker = self.enter_context(ThreadPoolExecutor(1, thread_name_prefix="hexterra-viewer"))
@@ -118,8 +119,9 @@ class GlfwWindow(ExitStack):
         height, width = color.shape[:2]
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
+        # OpenGL promises that RGBA8 can be attached to a framebuffer, but not RGB8.
         GL.glTexImage2D(
-            GL.GL_TEXTURE_2D, 0, GL.GL_RGB8, width, height, 0, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, color
+            GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, width, height, 0, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, color
         )
         GL.glFramebufferTexture(GL.GL_READ_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self._texture, 0)
 
@@ -132,6 +134,9 @@ class GlfwWindow(ExitStack):
         else:
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         self._gui.new_frame()
+        # The panel is laid out in points, which are larger than pixels on a dense screen.
+        scale, io = glfw.get_window_content_scale(self._handle)[0], imgui.get_io()
+        io.display_size, io.display_framebuffer_scale = (width / scale, height / scale), (scale, scale)
         imgui.new_frame()
         self._panel.draw()
         imgui.render()
@@ -148,7 +153,9 @@ class GlfwWindow(ExitStack):
 
     def _on_move(self, _: Any, x: float, y: float) -> None:
         self._wake()
-        self.controls.move(self._point(x, y))
+        point, io = self._point(x, y), imgui.get_io()
+        self.controls.move(point)
+        io.add_mouse_pos_event(point[0] * io.display_size[0], point[1] * io.display_size[1])
 
     def _on_button(self, _: Any, button: int, action: int, modifiers: int) -> None:
         self._wake()
