@@ -34,8 +34,7 @@ _PLANTS: dict[Style, list[_Plants]] = {
     "temperate": [
         _Plants("broadleaf", 135, 0.52),
         _Plants("conifer", 40, 0.45),
-        _Plants("broadleaf", 2.5, scale=(0.35, 1.3)),
-        _Plants("shrub", 55, scale=(0.4, 1.5)),
+        _Plants("shrub", 110, scale=(0.4, 2)),
         _TUFTS,
     ],
     "alpine": [_Plants("grass", 50_000, scale=(0.45, 1))],
@@ -55,9 +54,9 @@ _PLANTS: dict[Style, list[_Plants]] = {
         _Plants("grass", 24_000, scale=(0.9, 1.9)),
     ],
     "steppe": [_Plants("shrub", 260, 0.6, (0.25, 0.8), _SAGE), _DRY_TUFTS],
-    "desert": [_Plants("shrub", 240, 0.8, (0.3, 1.4), _SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
+    "desert": [_Plants("shrub", 260, scale=(0.35, 1.7), tint=_SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
 }
-_MOUNTAIN_FOREST = [_Plants("conifer", 250, 0.66), _Plants("shrub", 45, scale=(0.4, 1.3)), _TUFTS]
+_MOUNTAIN_FOREST = [_Plants("conifer", 250, 0.56), _Plants("shrub", 110, scale=(0.4, 1.6)), _TUFTS]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.
 _PLANTED_SHARES = {"gravel": 1.0, "scree": 0.8, "sand": 0.45}  # In a desert.
 _STEEPEST_PLANTS, _STEEPEST_STONES = 42, 38
@@ -68,7 +67,7 @@ def style_scatter(
     cover: Cover, layers: Sequence[Layer], highest_m: float, amount: float
 ) -> tuple[Scatter, ...]:
     """For a style's layers, on ground that reaches `highest_m`. `amount` is the scene's `detail`."""
-    return (*_plants(cover, highest_m, amount), *_stones(cover, layers, amount)) if cover.is_natural else ()
+    return (*_plants(cover, highest_m, amount), *_stones(cover, layers, highest_m, amount)) if cover.is_natural else ()
 
 
 def _plants(cover: Cover, highest_m: float, amount: float) -> Iterator[Scatter]:
@@ -92,7 +91,7 @@ def _plants(cover: Cover, highest_m: float, amount: float) -> Iterator[Scatter]:
             )
 
 
-def _stones(cover: Cover, layers: Sequence[Layer], amount: float) -> Iterator[Scatter]:
+def _stones(cover: Cover, layers: Sequence[Layer], highest_m: float, amount: float) -> Iterator[Scatter]:
     """Rubble on bare ground, and boulders there and on the slopes under cliffs."""
     roles = np.array(cover.roles)
     if "rock" not in roles:
@@ -113,7 +112,7 @@ def _stones(cover: Cover, layers: Sequence[Layer], amount: float) -> Iterator[Sc
             "boulder",
             amount * 45,
             layer=planted,
-            slope=(17, _STEEPEST_STONES),
+            slope=(7 if cover.tree_line_m < highest_m else 17, _STEEPEST_STONES),
             scale=(0.35, 3),
             tint=tint,
             seed=2,

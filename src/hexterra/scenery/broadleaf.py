@@ -14,19 +14,19 @@ _HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
 
 def broadleaf(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     """A spreading crown, a round one and a tall one."""
-    width, start = (1.0, 0.88, 0.72)[number], (0.24, 0.2, 0.28)[number]
+    width, start = (1.0, 0.88, 0.72)[number], (0.16, 0.08, 0.2)[number]
     middle = UP * kind.top_m * (1 + start) / 2
     radii_m = np.array([width * kind.radius_m, width * kind.radius_m, kind.top_m - middle[2]])
     masses = middle + 0.66 * radii_m * _spread(rng, 16, lowest=-0.7) * rng.uniform(0.72, 1.12, (16, 1))
     leaves = _foliage(rng, masses, 0.26 * radii_m.mean(), 8, 1.55, middle, radii_m)
 
-    heights_m = np.array([kind.bottom_m, 0.1, 0.7, 2.5, start * kind.top_m + 1, middle[2], 0.85 * kind.top_m])
+    heights_m = np.array([kind.bottom_m, 0.1, 0.7, 2.0, start * kind.top_m + 2, middle[2], 0.85 * kind.top_m])
     spine = UP * heights_m[:, None] + np.cumsum(
         rng.normal(0, 0.07, (7, 3)) * np.abs(heights_m[:, None]) ** 0.5, axis=0
     ) * (1, 1, 0)
     wood = [tube(spine, np.array([0.6, 0.42, 0.29, 0.25, 0.22, 0.13, 0.03]), 7, np.linspace(0.6, 0.25, 7))]
     for mass in masses[masses[:, 2].argsort()[:9]]:
-        fork_z = max(mass[2] - 0.9 * np.hypot(*mass[:2]), 0.8 * start * kind.top_m)
+        fork_z = max(mass[2] - 0.9 * np.hypot(*mass[:2]), start * kind.top_m + 1)
         fork = np.array([np.interp(fork_z, heights_m, axis) for axis in spine.T])
         elbow = (fork + mass) / 2 + rng.normal(0, 0.35, 3)
         wood.append(tube(np.array([fork, elbow, mass]), np.array([0.13, 0.08, 0.025]), 3, 0.3))
@@ -76,7 +76,7 @@ def _foliage(
     in_crown, in_mass = (positions - middle) / radii_m, unit(positions - owners[:, None])
     normals = 0.7 * in_mass + 0.6 * unit(in_crown) + 0.45 * facing[:, None] + 0.35 * UP
     depth = np.clip(np.linalg.norm(in_crown, axis=-1), 0, 1) ** 1.5
-    occlusion = np.clip(depth * (0.68 + 0.25 * in_crown[..., 2] + 0.25 * in_mass[..., 2]), 0.12, 1)
+    occlusion = np.clip(depth * (0.64 + 0.32 * in_crown[..., 2] + 0.34 * in_mass[..., 2]), 0.12, 1)
     tints = np.exp(rng.normal(0, 0.09, (len(masses), 1, 1)).repeat(twigs, axis=0) * (1.4, 1, 0.6))
     tints = tints * rng.lognormal(0, 0.16, (len(owners), 1, 1))
     return pieces(positions, normals, 0.5 + 0.5 * _CORNERS, shaded(tints, occlusion), _HEXAGON)

@@ -9,7 +9,7 @@ from hexterra.scenery.textures import MEAN_ALBEDO
 _BLADES, _BUNCHES = 30, 5
 # A blade's root, the two sides of its bend, and its tip.
 _ACROSS, _UP, _OUT = np.array([[0, -1, 1, 0], [0, 0.55, 0.55, 1], [0, 0.25, 0.25, 1]])[..., None]
-_SHADES = np.array([0.5, 0.95, 1.1, 1.45])[:, None]
+_SHADES = np.array([0.4, 0.8, 0.95, 1.25])[:, None]
 
 
 def grass(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
@@ -24,11 +24,11 @@ def grass(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     heights_m = kind.top_m * (1.0, 0.75, 0.55)[number] * rng.uniform(0.45, 1, (_BLADES, 1, 1))
     spread = heights_m * rng.uniform(0.15, 0.85, (_BLADES, 1, 1))
     positions = (
-        roots + UP * (kind.bottom_m + _UP * heights_m) + outward * _OUT * spread + 0.0065 * across * _ACROSS
+        roots + UP * (kind.bottom_m + _UP * heights_m) + outward * _OUT * spread + 0.009 * across * _ACROSS
     )
     # Nearly upright normals light a tuft like the ground that it stands on.
     normals = UP + 0.55 * outward * _UP + 0.25 * across * _ACROSS
-    is_dry = rng.random((_BLADES, 1, 1)) < 0.13
+    is_dry = rng.random((_BLADES, 1, 1)) < 0.09
     tints = np.exp(rng.normal(0, 0.2, (_BLADES, 1, 1)) * (1.25, 1, 0.7)) * np.where(
         is_dry, (1.8, 1.35, 1.7), 1
     )

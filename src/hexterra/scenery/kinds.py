@@ -58,8 +58,8 @@ KINDS: dict[str, Kind] = {
         variety=0.16, tile_px=(96, 192), azimuths=4, taper=0.22,
     ),
     "broadleaf": Kind(
-        241, -1.0, 17.0, 6.5, (0.066, 0.108, 0.026), 150, is_foliage=True, follows_slope=0.08, lean=0.06,
-        variety=0.18, tile_px=(160, 160), azimuths=4,
+        241, -1.0, 17.0, 6.5, (0.058, 0.092, 0.025), 150, is_foliage=True, follows_slope=0.08, lean=0.06,
+        variety=0.22, tile_px=(160, 160), azimuths=4,
     ),
     "shrub": Kind(
         242, -0.15, 1.25, 1.0, (0.07, 0.1, 0.035), 200, is_foliage=True, follows_slope=0.4, lean=0.12,
@@ -70,7 +70,7 @@ KINDS: dict[str, Kind] = {
         variety=0.14, ground_color=0.15,
     ),
     "grass": Kind(
-        244, -0.03, 0.38, 0.36, (0.12, 0.145, 0.045), 40_000, is_foliage=True, has_canopy=False,
+        244, -0.03, 0.46, 0.4, (0.12, 0.145, 0.045), 40_000, is_foliage=True, has_canopy=False,
         casts_shadow=False, follows_slope=0.5, lean=0.2, variety=0.1, ground_color=0.9, least_px=16,
         tile_px=(32, 32), azimuths=4,
     ),

@@ -98,9 +98,9 @@ def leaves(rng: "np.random.Generator") -> np.ndarray:
 
 def bark(rng: "np.random.Generator") -> np.ndarray:
     """Ridges that run up the trunk, with dark furrows between."""
-    ridges = np.abs(fractal_noise(rng, 256, 22, 3, hurst=0.7, stretch=6)).T
-    mottle, moss = fractal_noise(rng, 256, 90, hurst=0.1), fractal_noise(rng, 256, 160, 6)
-    shade = (0.3 + np.minimum(ridges, 1)) * np.exp(0.2 * mottle)
+    ridges = np.abs(fractal_noise(rng, 512, 36, 2, hurst=0.7, stretch=6)).T
+    mottle, moss = fractal_noise(rng, 512, 180, hurst=0.05), fractal_noise(rng, 512, 320, 12)
+    shade = (0.25 + np.minimum(2.2 * ridges, 1)) * np.exp(0.2 * mottle)
     return _normalised(shade[..., None] * np.exp(moss[..., None] * (0.02, 0.08, 0.04)), np.ones_like(shade))
 
 

@@ -37,9 +37,9 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
     }
 
     // Under trees the ground is dim, and brown with litter.
-    float shade = 1.0 - exp(-0.6 * depth);
-    cover.material.albedo *= mix(vec3(1.0), vec3(0.95, 0.75, 0.7), shade);
-    cover.cavity *= 1.0 - 0.25 * shade;
+    float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.1 * shade * cover.relief.tone);
+    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.4, 1.0, 0.52), 0.8 * litter * exp(-painted));
+    cover.cavity *= 1.0 - 0.12 * shade;
 
     HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
     Footprint footprint = point.footprint;
@@ -49,9 +49,9 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
     // Each crown has a rank from -0.5 to 0.5, and shows once the cover passes it. Filtering blurs that to the mean.
     float covered = 1.0 - exp(-painted), blur = clamp(footprint.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
     float shown = clamp(covered + (covered - 0.5 - crowns.scalars.x) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
-    color *= exp2(3.0 * crowns.scalars.y + 0.1 * cover.relief.tone + vec3(0.14, 0.07, 0.0) * noises.y) / max(painted, 1e-6);
+    color *= exp2(2.2 * crowns.scalars.y + 0.1 * cover.relief.tone + vec3(0.14, 0.07, 0.0) * noises.y) / max(painted, 1e-6);
 
-    vec3 normal = normalize(mix(point.normal, vec3(0.0, 0.0, 1.0), 0.3) - 0.45 * crowns.gradient);
+    vec3 normal = normalize(mix(point.normal, vec3(0.0, 0.0, 1.0), 0.3) - 0.33 * crowns.gradient);
     cover.material = Material(
         mix(cover.material.albedo, color, shown),
         normalize(mix(cover.material.normal, normal, shown)),
