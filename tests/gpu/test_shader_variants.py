@@ -109,7 +109,8 @@ def test_every_variant_links(program, tmp_path):
             Path(name).name: "#version 410 core\n" + load_source(name).variant(variant) for name in stages
         }
         assert _refusals(tmp_path, texts) == "", variant
-        run(lambda variant=variant: Program(stages, variant, relay=False))
+        # Filling a page has the most uniforms to relay, and the fewest varyings to spare.
+        run(lambda variant=variant: Program(stages, variant, relay="page_cache/fill.frag" in stages))
 
 
 def test_switches_are_discovered():

@@ -4,6 +4,7 @@ docs/how-it-works.md lists the traits of llvmpipe that each one answers.
 """
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
@@ -16,7 +17,8 @@ from hexterra.gpu.device import context, device
 from hexterra.gpu.textures import Target
 
 _BATCH_TRIANGLES = 1024
-_RELAYED_NUMBERS = 30 * 4  # Of llvmpipe's 32 varyings. They are packed here, because its linker leaves gaps.
+_VARYINGS = 32  # Each holds four numbers. They are packed here, because llvmpipe's linker leaves gaps.
+_OUTPUTS = re.compile(r"^(?:flat )?out \w+ ([^;]+);", re.MULTILINE)
 
 
 class Profile(Block):
@@ -81,12 +83,13 @@ def relay_uniforms(vertex: str, fragment: str, used: Mapping[Uniform, tuple[int,
     Args:
         used: For each uniform in use, its count of elements, and of numbers in each.
     """
+    room = 4 * (_VARYINGS - sum(len(names.split(",")) for names in _OUTPUTS.findall(vertex))) - 1
     relayed, packing, unpacking = 0, "", ""
     for uniform, (elements, numbers) in sorted(used.items(), key=lambda item: item[1][0] * item[1][1]):
         declaration = f"uniform {uniform.declaration}"
         if declaration not in fragment or "sampler" in uniform.kind.lower():
             continue
-        if (uniform.array and uniform.array.indexed) or relayed + elements * numbers > _RELAYED_NUMBERS:
+        if (uniform.array and uniform.array.indexed) or relayed + elements * numbers > room:
             continue
         fragment = fragment.replace(declaration, uniform.declaration)
         if declaration not in vertex:

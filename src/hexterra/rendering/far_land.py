@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
-from hexterra.gpu.blocks import Block, Float, Vec3
+from hexterra.gpu.blocks import Block, Float, Vec3, Vec4
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.gbuffer import Kind, OutputBlock
+from hexterra.rendering.materials.canopy import mean_canopy
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
 from hexterra.rendering.settings import Show
 from hexterra.rendering.water.culling import below_horizon, scissored
@@ -19,6 +21,7 @@ from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.regions import border
 
 _MOST_POSTS = 100**2
+_LUSH = 0.75, 0.97, 0.7
 
 
 class FarLandBlock(Block):
@@ -29,6 +32,8 @@ class FarLandBlock(Block):
     far_land_tiles_per_m: Float
     far_land_low_albedo: Vec3
     far_land_high_albedo: Vec3
+    far_land_canopy: Vec4  # Its albedo, and the share of the ground that it hides within a stand.
+    far_land_stand_noise: Float  # Stands are where a noise is above this.
 
 
 class FarLand(Feature):
@@ -61,7 +66,7 @@ def _far_land_block(
 ) -> FarLandBlock:
     level = terrain.pyramid.level_within(_MOST_POSTS)
     z = np.asarray(terrain.pyramid.heights[level]) * terrain.exaggeration
-    albedos = mean_albedos(terrain, layers, scatters, means, level)
+    albedos = mean_albedos(terrain, layers, (), means, level)
     # The lower land stands for it, since a range's summits are seldom what lies beyond.
     is_land = z > sea_z if (z > sea_z).any() else np.ones(z.shape, bool)
     ranked = albedos[is_land][np.argsort(z[is_land], kind="stable")]
@@ -69,12 +74,20 @@ def _far_land_block(
         ranked[int(start * len(ranked)) : int(stop * len(ranked)) + 1].mean(axis=0)
         for start, stop in ((0, 0.1), (0.1, 0.4))
     )
+    if low[1] > low[0]:  # As in weathering.glsl, what is green is lush in the valleys.
+        low = low * _LUSH
     slope = terrain.statistics.slope * terrain.exaggeration
+    low_m = np.quantile(z[is_land], 0.1) / terrain.exaggeration
+    plants = [each for each in scatters if each.mask is None and low_m < (each.height[1] or np.inf)]
+    plants.sort(key=lambda each: each.stands * mean_canopy(each)[1])
+    (color, hidden), stands = (mean_canopy(plants[-1]), plants[-1].stands) if plants else ((low, 0.0), 0.5)
     return FarLandBlock(
+        far_land_canopy=(*color, hidden),
+        far_land_stand_noise=NormalDist().inv_cdf(np.clip(1 - stands, 0.001, 0.999)),
         far_land_z=max(sea_z, np.quantile(border(z), 0.2)),
-        far_land_slope=np.clip(0.4 * slope, 0.02, 0.12),
-        far_land_haze=1 + min(4 * slope, 1.2),
-        far_land_tiles_per_m=0.6 / max(terrain.size),
+        far_land_slope=np.clip(0.3 * slope, 0.015, 0.05),
+        far_land_haze=1 + np.clip(4 * slope - 0.25, 0, 1.2),
+        far_land_tiles_per_m=1 / np.clip(0.4 * max(terrain.size), 8000, 60_000),
         far_land_low_albedo=low,
         far_land_high_albedo=high,
     )

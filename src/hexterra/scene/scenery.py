@@ -32,9 +32,9 @@ _PLANTS: dict[Style, list[_Plants]] = {
         _Plants("grass", 22_000, scale=(0.5, 1.1)),
     ],
     "temperate": [
-        _Plants("broadleaf", 135, 0.52),
-        _Plants("conifer", 40, 0.45),
-        _Plants("shrub", 110, scale=(0.4, 2)),
+        _Plants("broadleaf", 150, 0.52, (0.4, 1.35)),
+        _Plants("conifer", 30, 0.25),
+        _Plants("shrub", 190, scale=(0.35, 2.4)),
         _TUFTS,
     ],
     "alpine": [_Plants("grass", 50_000, scale=(0.45, 1))],
@@ -56,9 +56,13 @@ _PLANTS: dict[Style, list[_Plants]] = {
     "steppe": [_Plants("shrub", 260, 0.6, (0.25, 0.8), _SAGE), _DRY_TUFTS],
     "desert": [_Plants("shrub", 260, scale=(0.35, 1.7), tint=_SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
 }
-_MOUNTAIN_FOREST = [_Plants("conifer", 250, 0.56), _Plants("shrub", 110, scale=(0.4, 1.6)), _TUFTS]
+_MOUNTAIN_FOREST = [
+    _Plants("conifer", 290, 0.56, (0.42, 1.4)),
+    _Plants("shrub", 110, scale=(0.4, 1.6)),
+    _TUFTS,
+]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.
-_PLANTED_SHARES = {"gravel": 1.0, "scree": 0.8, "sand": 0.45}  # In a desert.
+_PLANTED_SHARES = {"gravel": 1.0, "scree": 0.8, "sand": 0.25}  # In a desert.
 _STEEPEST_PLANTS, _STEEPEST_STONES = 42, 38
 
 
@@ -67,7 +71,11 @@ def style_scatter(
     cover: Cover, layers: Sequence[Layer], highest_m: float, amount: float
 ) -> tuple[Scatter, ...]:
     """For a style's layers, on ground that reaches `highest_m`. `amount` is the scene's `detail`."""
-    return (*_plants(cover, highest_m, amount), *_stones(cover, layers, highest_m, amount)) if cover.is_natural else ()
+    return (
+        (*_plants(cover, highest_m, amount), *_stones(cover, layers, highest_m, amount))
+        if cover.is_natural
+        else ()
+    )
 
 
 def _plants(cover: Cover, highest_m: float, amount: float) -> Iterator[Scatter]:

@@ -74,9 +74,9 @@ def _foliage(
 
     # Each mass is lit as a soft ball, and so is the crown that they make.
     in_crown, in_mass = (positions - middle) / radii_m, unit(positions - owners[:, None])
-    normals = 0.7 * in_mass + 0.6 * unit(in_crown) + 0.45 * facing[:, None] + 0.35 * UP
+    normals = 0.7 * in_mass + 0.6 * unit(in_crown) + 0.7 * facing[:, None] + 0.35 * UP
     depth = np.clip(np.linalg.norm(in_crown, axis=-1), 0, 1) ** 1.5
     occlusion = np.clip(depth * (0.64 + 0.32 * in_crown[..., 2] + 0.34 * in_mass[..., 2]), 0.12, 1)
     tints = np.exp(rng.normal(0, 0.09, (len(masses), 1, 1)).repeat(twigs, axis=0) * (1.4, 1, 0.6))
-    tints = tints * rng.lognormal(0, 0.16, (len(owners), 1, 1))
+    tints = tints * rng.lognormal(-0.03, 0.3, (len(owners), 1, 1))
     return pieces(positions, normals, 0.5 + 0.5 * _CORNERS, shaded(tints, occlusion), _HEXAGON)

@@ -78,8 +78,8 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
 
 
 def mean_canopy(scatter: Scatter) -> tuple[np.ndarray, float]:
-    """From very far off: its linear albedo, and the share that it hides of the ground where it may stand."""
-    hidden = scatter.stands * (1 - math.exp(-_optical_depth(scatter))) * scatter.traits.has_canopy
+    """From very far off: its linear albedo, and the share of the ground that it hides within a stand."""
+    hidden = (1 - math.exp(-_optical_depth(scatter))) * scatter.traits.has_canopy
     return np.multiply(scatter.traits.color, scatter.tint) * CANOPY_SHADE, hidden
 
 

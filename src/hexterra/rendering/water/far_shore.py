@@ -73,7 +73,7 @@ def mean_albedos(
         if hidden and scatter.mask is None:
             stands = np.isin(numbers, scatter.layers or range(len(layers)))
             stands &= _is_within(heights, scatter.height) & _is_within(slopes, scatter.slope)
-            albedos[stands] += hidden * (color - albedos[stands])
+            albedos[stands] += scatter.stands * hidden * (color - albedos[stands])
     return albedos.astype(np.float32)
 
 

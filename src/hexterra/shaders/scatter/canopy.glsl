@@ -38,7 +38,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
 
     // Under trees the ground is dim, and brown with litter.
     float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.1 * shade * cover.relief.tone);
-    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.4, 1.0, 0.52), 0.8 * litter * exp(-painted));
+    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.5, 1.08, 0.36), 0.7 * litter * exp(-painted));
     cover.cavity *= 1.0 - 0.12 * shade;
 
     HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
@@ -52,8 +52,9 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
     color *= exp2(2.2 * crowns.scalars.y + 0.1 * cover.relief.tone + vec3(0.14, 0.07, 0.0) * noises.y) / max(painted, 1e-6);
 
     vec3 normal = normalize(mix(point.normal, vec3(0.0, 0.0, 1.0), 0.3) - 0.33 * crowns.gradient);
+    // The ground between crowns lies in their shadows.
     cover.material = Material(
-        mix(cover.material.albedo, color, shown),
+        mix(cover.material.albedo * (1.0 - 0.5 * covered), color, shown),
         normalize(mix(cover.material.normal, normal, shown)),
         mix(cover.material.roughness, 1.0, shown),
         mix(cover.material.occlusion, 1.0, shown)

@@ -19,11 +19,14 @@ void main() {
     MapFilter map = map_filter(NOISE_SLOT, footprint, far_land_tiles_per_m);
     vec2 tiles = (eye_xy + point_eye.xy) * far_land_tiles_per_m;
     vec4 hills = 8.0 * (sample_map(noise_map, map, tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), mat3x2(1.0)) - ZERO_SLOPE);
-    vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z)) * (1.0 + 0.09 * hills.w);
+    vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z)) * (1.0 + 0.05 * hills.w);
+    float blur = 0.25 + 30.0 * footprint.width_m * far_land_tiles_per_m;
+    albedo = mix(albedo, far_land_canopy.rgb, far_land_canopy.a * smoothstep(-blur, blur, hills.w - far_land_stand_noise));
     Material land = Material(albedo, normalize(vec3(-far_land_slope * hills.xy, 1.0)), 1.0, 1.0);
-    vec3 radiance = evaluate_lighting(land, 0.0, vec2(0.85 * cloud_sun_visibility(point_eye), 1.0));
+    vec3 radiance = evaluate_lighting(land, 0.0, vec2(cloud_sun_visibility(point_eye), 1.0));
     vec3 extinction = haze * haze_past_edge(point_eye);
-    extinction += (far_land_haze - 1.0) * mix(extinction, extinction.ggg, 0.6);
+    // A veil is grey. With the air's own blue, a dark plain would look like a sea.
+    extinction = far_land_haze * mix(extinction, extinction.ggg, 1.0 - 1.0 / (far_land_haze * far_land_haze));
     // It fades into the sky's own horizon.
     write_radiance(mix(sky_radiance(direction, 0.0), radiance, haze_transmittance(extinction, point_eye, direction, distance_m)));
 }
