@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
 import geopandas
 import matplotlib
@@ -15,7 +16,7 @@ from routes import hills, write_dem
 
 import hexterra as ht
 from hexterra.rendering.annotation import annotate, labels, orientation
-from hexterra.rendering.annotation.sheet import Lettering
+from hexterra.rendering.annotation.sheet import Lettering, Sheet
 from hexterra.rendering.view import View
 
 RIDGE = ht.Terrain(150 * np.exp(-(np.arange(-30.0, 31) ** 2) / 30)[:, None].repeat(61, axis=1), 10)
@@ -87,6 +88,27 @@ def test_accents_have_glyphs_and_another_script_needs_its_font(recwarn):
         picture("Արարատ")
 
 
+def test_a_font_without_latin_letters_leaves_those_to_roboto(recwarn):
+    def written(text, font=None):
+        sheet = Sheet(Lettering(20, font), 12, 2, plate=False)
+        sheet.text((0, 1.5), text)
+        return np.asarray(sheet.image)
+
+    symbols = Path(matplotlib.get_data_path()) / "fonts/ttf/STIXSizOneSymReg.ttf"
+    np.testing.assert_array_equal(written("N,", symbols), written("N,"))
+    mixed, latin = written("Nkm⋃", symbols), written("Nkm")
+    end = np.flatnonzero(latin[..., 3].any(axis=0)).max()
+    assert (mixed[:, :end] == latin[:, :end]).all() and mixed[:, end + 2 :, 3].any() and not recwarn
+
+
+def test_a_label_keeps_as_clear_of_another_feature_as_it_can():
+    view = View.of(ht.Camera((0, -700, 0), (0, 0, 0), ortho_height=200), (200, 200))
+    anchors = labels.Anchors(["Everest", "Lhotse"], np.array([(7.0, 0, 33), (0, 0, 0)]))
+    sky = np.full((200, 200), np.inf)
+    upper, lower = labels.place_labels(anchors, view, sky, Lettering(10), np.empty((0, 4)), fade=False)
+    assert shapely.box(*lower.box).distance(shapely.Point(upper.anchor)) > 3
+
+
 def test_exaggeration_and_contours_are_noted():
     scene = bare(ht.Terrain(RIDGE.heights, 10, exaggeration=2.5), overlays=[ht.Contours()])
     assert annotate.notes(scene) == ["Contours every 10 m, fewer where dense", "Vertical exaggeration 2.5×"]
@@ -130,6 +152,14 @@ def test_pick_inverts_project(lens, tmp_path):
     again = frame.project(*frame.pick(columns, rows)[:2])
     assert np.nanpercentile(np.hypot(again[0] - columns, again[1] - rows), 98) < 0.5
     assert np.isnan(frame.pick(0, 0)).all() and np.isnan(frame.pick(-9, 50)).all()
+
+
+def test_the_sides_of_a_block_are_no_place():
+    scene, camera = bare(RIDGE, block=True), ht.Camera((900, -500, 400), (0, 0, 0))
+    frame = draw(scene, camera, (240, 180), outputs=("layer",))
+    x, _, z = frame.pick(*np.indices((180, 240))[::-1])
+    assert np.isfinite(x[frame.layer == 0]).all() and (frame.layer == 252).sum() > 500
+    assert np.isnan(z[frame.layer == 252]).mean() > 0.7  # The rest are within a pixel of the rim.
 
 
 def test_project_counts_pixels_as_opencv_and_matplotlib_do():

@@ -5,15 +5,18 @@ import matplotlib
 import numpy as np
 import pytest
 import rioxarray
+import shapely
 from affine import Affine
 from rasterio.warp import transform
 from rasters import GRID, POSTS, UTM, flat_color, from_above, hill, write_raster
+from routes import write_dem
 
 import hexterra as ht
 from hexterra.scene import overlays
 
 VALUES = np.random.default_rng(0).uniform(-60, 60, (POSTS, POSTS)).astype(np.float32)
 VALUES[5:9, 5:9] = np.nan
+VALUES[0, :4] = -37.5, -25, 25, 37.5  # Each lies between two colours of a range from -50 to 50.
 KNOWN = np.isfinite(VALUES)
 GROUND = (10, 200, 10)
 
@@ -58,9 +61,10 @@ def test_a_centre_takes_the_middle_colour_of_any_colormap(colormap, terrain):
     assert np.abs(color - expected("PiYG", matplotlib.colors.TwoSlopeNorm(0, -60, 20)))[KNOWN].max() < 3
 
 
-def test_a_diverging_map_is_centred_on_zero_and_outliers_do_not_stretch_it(terrain):
+@pytest.mark.parametrize("colormap", ["RdBu", matplotlib.colormaps["PuOr_r"], cmap.Colormap("crameri:vik")])
+def test_a_diverging_map_is_centred_on_zero_and_outliers_do_not_stretch_it(colormap, terrain):
     values = np.where(VALUES > 59.9, 1e6, VALUES - 30)
-    scale = ht.Raster(values, colormap="RdBu").color_scale(terrain)
+    scale = ht.Raster(values, colormap=colormap).color_scale(terrain)
     assert (scale.center, scale.low, scale.exceeded[1]) == (0, -scale.high, True) and 85 < scale.high < 90
 
 
@@ -128,3 +132,11 @@ def test_the_ground_around_data_is_plain_and_a_map_is_lit_from_the_north_west(te
 def test_a_raster_that_cannot_be_drawn_is_refused(bands, place, message, terrain, tmp_path):
     with pytest.raises(ht.HexterraError, match=message):
         ht.Scene(terrain, overlays=[ht.Raster(write_raster(tmp_path / "a.tif", bands, **place))])
+
+
+def test_local_metres_are_not_taken_for_degrees(tmp_path):
+    terrain = ht.Terrain.open(write_dem(tmp_path / "dem.tif"))
+    site = write_raster(tmp_path / "site.tif", VALUES, Affine(10, 0, -100, 0, -10, 200), None)
+    for overlay in (ht.Raster(site), ht.Vector(shapely.box(-100, -210, 310, 200))):
+        with pytest.raises(ht.HexterraError, match=r"x -100 to 310 .* no coordinate system.*longitude 9\.99"):
+            ht.Scene(terrain, overlays=[overlay])

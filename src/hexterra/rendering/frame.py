@@ -106,7 +106,7 @@ class Frame:
     def pick(self, u: ArrayLike, v: ArrayLike) -> tuple[Any, Any, Any]:
         """The longitude, latitude and true elevation at a column and row: the inverse of `project`.
 
-        They are NaN for the sky. On a terrain with no coordinates, the first two are world x and y.
+        They are NaN for the sky and a block's sides. With no coordinates, the first two are world x and y.
         """
         scene, view = self.staging()
         pixels = np.stack(np.broadcast_arrays(*check_coordinates("u and v", u, v)), axis=-1) + 0.5

@@ -12,6 +12,7 @@ IN_SIGHT = 0.7
 
 _ERROR_PX = 6  # Allows for the drawn ground's deviation from the true one, across a pixel.
 _ABOVE = np.stack(np.meshgrid([-1, 0, 1], -np.arange(8)), axis=-1).reshape(-1, 2)
+_CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 _SECANT_STEPS = 5
 _POINTS_AT_ONCE = 65536
 
@@ -33,7 +34,7 @@ def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[n
 
 
 def points_seen(view: View, depth: np.ndarray, scene: Scene, pixels: np.ndarray) -> np.ndarray:
-    """The (N, 3) world points at (N, 2) pixels. NaN for the sky, and outside the picture.
+    """The (N, 3) world points at (N, 2) pixels. NaN for the sky, a block's sides, and outside the picture.
 
     A point of the ground is moved along its ray, from the triangles that were drawn onto the true surface.
     """
@@ -55,4 +56,15 @@ def points_seen(view: View, depth: np.ndarray, scene: Scene, pixels: np.ndarray)
         before_m, before_gap_m, depth_m = depth_m, gap_m, depth_m - gap_m * (depth_m - before_m) / change_m
     is_ground = (np.abs(first_gap_m) < _ERROR_PX * pixel_m) & (np.abs(depth_m - drawn_m) < 100 * pixel_m)
     is_ground &= np.abs(gaps_m(depth_m)) <= np.abs(first_gap_m)
-    return view.unproject(pixels, np.where(is_ground, depth_m, drawn_m))
+    points = view.unproject(pixels, np.where(is_ground, depth_m, drawn_m))
+    points[_is_on_side(scene, points, pixel_m)] = np.nan
+    return points
+
+
+def _is_on_side(scene: Scene, points: np.ndarray, pixel_m: np.ndarray) -> np.ndarray:
+    """Whether each lies on the edge of the terrain or of a hole, and below the ground there."""
+    around = points[:, None, :2] + 0.1 * pixel_m[:, None, None] * _CORNERS
+    found = np.isnan(scene.terrain.height_at(*around.T)).any(axis=0)
+    rim_z = np.fmax.reduce(surface_z(scene, around[found], stones=True), axis=1)
+    found[found] = (points[:, 2] + pixel_m)[found] < rim_z
+    return found

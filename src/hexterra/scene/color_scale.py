@@ -13,6 +13,7 @@ from hexterra.scene.colormaps import STEPS, Colormap, colormap_option
 from hexterra.terrain.terrain import Terrain
 
 _CLIPPED_PERCENT = 1  # Of the values, at each end of a range that is not given.
+_ROUNDING = 1e-4  # A value between two colours takes the upper, as in matplotlib.
 _LIMIT = 1e37  # Shaders compute in float32.
 
 
@@ -76,8 +77,9 @@ class ColorScale:
             index_of = {str(value): index for index, value in enumerate(self.classes)}
             return np.array([index_of.get(str(value), -1) for value in values])
         offsets = values - self.center
-        steps = np.ceil(STEPS / 2 + offsets * np.where(offsets > 0, *self.steps_per_unit[::-1])) - 1
-        return np.nan_to_num(steps.clip(0, STEPS - 1), nan=-1).astype(int)
+        steps = np.floor(STEPS / 2 + offsets * np.where(offsets > 0, *self.steps_per_unit[::-1]) + _ROUNDING)
+        last = np.where(offsets > 0, STEPS - 1, STEPS / 2 - 1)  # Ground at sea level has the sea's colour.
+        return np.nan_to_num(steps.clip(0, last), nan=-1).astype(int)
 
 
 class KnownValues(NamedTuple):

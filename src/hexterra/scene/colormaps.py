@@ -111,20 +111,36 @@ def _made(value: str | tuple[Color, ...]) -> Colormap:
         return Colormap(np.rint(ramp).T.astype(np.uint8).tobytes(), listed=listed)
     import cmap
 
-    catalog = cmap.Catalog()
-    with warnings.catch_warnings(action="ignore"):  # It warns when two collections share a name.
-        try:
-            name = catalog.resolve(value.removesuffix("_r"))
-        except (KeyError, ValueError):
-            nearest = difflib.get_close_matches(value.lower(), catalog.short_keys(), n=1)
-            hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-            raise InputError(
-                f"There is no colormap {value!r}; give one such as viridis, terrain or batlow.{hint}"
-            ) from None
+    if (name := _listed_name(value)) is None:
+        nearest = difflib.get_close_matches(value.lower(), cmap.Catalog().short_keys(), n=1)
+        hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+        raise InputError(
+            f"There is no colormap {value!r}; give one such as viridis, terrain or batlow.{hint}"
+        )
     return _sampled(cmap.Colormap(name + "_r" if value.endswith("_r") else name))
 
 
 def _sampled(colormap: Any) -> Colormap:
     colors = np.rint(255 * np.asarray(colormap(_CENTRES))[:, :3]).astype(np.uint8)
-    hinge = _HINGES.get(colormap.name.replace(".", ":").rpartition(":")[2])
-    return Colormap(colors.tobytes(), getattr(colormap, "category", None) == "diverging", hinge)
+    name = colormap.name.replace(".", ":").rpartition(":")[2]
+    category = colormap.category if hasattr(colormap, "category") else _category(name)
+    return Colormap(colors.tobytes(), category == "diverging", _HINGES.get(name))
+
+
+def _category(name: str) -> str | None:
+    """A matplotlib object does not say whether it diverges, so its name is looked up."""
+    import cmap
+
+    listed = _listed_name(name)
+    return listed and cmap.Catalog()[listed].category
+
+
+def _listed_name(name: str) -> str | None:
+    """The full name in cmap's catalogue, without any _r."""
+    import cmap
+
+    with warnings.catch_warnings(action="ignore"):  # It warns when two collections share a name.
+        try:
+            return cmap.Catalog().resolve(name.removesuffix("_r"))
+        except (KeyError, ValueError):
+            return None

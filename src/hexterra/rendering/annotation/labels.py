@@ -23,7 +23,8 @@ from hexterra.scene.vector import Vector
 _LEADERS, _MAP_LEADERS = (1.8, 3.4, 5.0, 6.6), (0.9, 2.4, -0.9)  # Upward from the feature.
 _HEIGHT, _PADDING, _HALO, _DOT, _WIDEST = 1.45, 0.3, 0.13, 0.25, 18.0
 _FADE = 0.8  # The gap over which a label gives way.
-_MOST_TRIED = 200  # Of the labels in sight. A picture has room for fewer.
+_MOST_TRIED, _MOST_TRIED_IN_FLIGHT = 1000, 200  # Of the labels in sight. A picture has room for fewer.
+_DOT_CLEARANCE = 0.75  # Text that is nearer to another feature may be taken for its name.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,20 +79,19 @@ def place_labels(
     outside = [(-1e9, -1e9, 0, 1e9), (-1e9, -1e9, 1e9, 0), (width, -1e9, 1e9, 1e9), (-1e9, height, 1e9, 1e9)]
     obstacles = np.vstack([outside, taken]) / unit
     presences, placed = np.ones(len(obstacles)), []
-    tried = np.flatnonzero(in_sight)[:_MOST_TRIED]
-    dots = np.tile(pixels[tried] / unit, 2) + 3 * _DOT * np.array([-1, -1, 1, 1])
-
-    def freedom(boxes: np.ndarray, others: np.ndarray, presence: np.ndarray) -> np.ndarray:
-        gaps = np.maximum(others[:, :2] - boxes[..., None, 2:], boxes[..., None, :2] - others[:, 2:])
-        gaps = gaps.max(axis=3).min(axis=1)
-        return (1 - presence * (1 - (np.clip(gaps / _FADE, 0, 1) if fade else gaps > 0))).min(axis=1)
-
+    tried = np.flatnonzero(in_sight)[: _MOST_TRIED_IN_FLIGHT if fade else _MOST_TRIED]
+    dots = np.tile(pixels[tried] / unit, 2)
     for number in tried:
         text = _shortened(anchors.texts[number], lettering)
         boxes = _boxes(_text_width(text, lettering), positions) + np.tile(pixels[number] / unit, 2)
-        free = freedom(boxes, obstacles, presences)
-        # Of the free positions, the first that covers no other feature is best.
-        best = 0 if fade else np.argmax(free * (1 + freedom(boxes[:, :1], dots, 1.0 * (tried != number))))
+        gaps = _gaps(boxes, obstacles)
+        free = (1 - presences * (1 - (np.clip(gaps / _FADE, 0, 1) if fade else gaps > 0))).min(axis=1)
+        if not free.any():
+            continue
+        best = 0
+        if not fade:  # Of the free positions, the first that keeps clear of other features is best.
+            clearances = _gaps(boxes[:, :1], dots[tried != number]).min(axis=1, initial=_DOT_CLEARANCE)
+            best = int(np.argmax(np.where(free, clearances, -np.inf)))
         # The first half of a label's strength makes others give way, and only the second half shows. So two
         # labels that overlap are never both seen.
         strength = min(free[best], in_sight[number])
@@ -117,6 +117,12 @@ def draw_label(color: np.ndarray, alpha: np.ndarray | None, label: PlacedLabel, 
 def _reduced_sprite(look: tuple[str, float, int, Lettering], left: int, top: int) -> Image.Image:
     fine = _sprite(*look)[0]
     return fine.reduce(look[3].fineness, (left, top, fine.width, fine.height))
+
+
+def _gaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(positions, others): from the nearest of each position's boxes. An overlap is negative."""
+    apart = np.maximum(others[:, :2] - boxes[..., None, 2:], boxes[..., None, :2] - others[:, 2:])
+    return apart.max(axis=3).min(axis=1)
 
 
 def _boxes(width: float, positions: np.ndarray) -> np.ndarray:

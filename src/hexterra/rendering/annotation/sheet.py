@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True, slots=True)
 class Lettering:
-    """The size of ordinary text in pixels, and a font file to use in place of Roboto."""
+    """The size of ordinary text in pixels, and a font file to use before Roboto."""
 
     unit_px: float
     font: Path | None = None
@@ -39,13 +40,15 @@ class Lettering:
         """A sheet's pixels along one of the picture's."""
         return math.ceil(_SMOOTH_UNIT_PX / self.unit_px)
 
-    def typeface(self, size: float, bold: bool) -> ImageFont.FreeTypeFont:
-        """At a sheet's fineness."""
-        return _typeface(self.font, size * self.unit_px * self.fineness, bold)
+    def runs(self, text: str, size: float, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+        """The text's pieces, each with a typeface at a sheet's fineness."""
+        size_px = size * self.unit_px * self.fineness
+        return [(piece, _typeface(font, size_px, bold)) for piece, font in _split_by_font(text, self.font)]
 
     def width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
         """In units."""
-        return self.typeface(size, bold).getlength(text) / (self.unit_px * self.fineness)
+        length_px = sum(typeface.getlength(piece) for piece, typeface in self.runs(text, size, bold))
+        return length_px / (self.unit_px * self.fineness)
 
     def wrapped(self, text: str, width: float, size: float = 1.0, *, bold: bool = False) -> list[str]:
         """Its lines, broken to fit a width. Text with no spaces is broken anywhere."""
@@ -85,10 +88,13 @@ class Sheet:
     ) -> None:
         """`anchor` is Pillow's: "ls", "ms" or "rs" for the left, middle or right of the baseline."""
         _check_glyphs(self._lettering.font, text)
-        typeface, (place,) = self._lettering.typeface(size, bold), self._pixels([at])
-        self._pen.text(
-            place, text, color, typeface, anchor, stroke_width=halo * self._scale, stroke_fill=PAPER
-        )
+        ((x, y),) = self._pixels([at])
+        x -= "lmr".index(anchor[0]) / 2 * self._lettering.width(text, size, bold=bold) * self._scale
+        for piece, typeface in self._lettering.runs(text, size, bold):
+            self._pen.text(
+                (x, y), piece, color, typeface, "ls", stroke_width=halo * self._scale, stroke_fill=PAPER
+            )
+            x += typeface.getlength(piece)
 
     def line(self, points: Sequence[Point], width: float = 0.06, color: tuple[int, ...] = INK) -> None:
         """Through these points."""
@@ -141,15 +147,24 @@ def _typeface(font: Path | None, size_px: float, bold: bool) -> ImageFont.FreeTy
         raise InputError(f"Cannot read {font} as a font ({error}); give a .ttf, .otf or .ttc file.") from None
 
 
+def _split_by_font(text: str, font: Path | None) -> list[tuple[str, Path | None]]:
+    """A font for one script may have no Latin letters or digits. Roboto, as None, stands in for those."""
+    if font is None:
+        return [(text, None)]
+    runs = groupby(text, lambda letter: _has_glyph(font, letter))
+    return [("".join(letters), font if has_glyphs else None) for has_glyphs, letters in runs]
+
+
 def _check_glyphs(font: Path | None, text: str) -> None:
-    if missing := "".join(letter for letter in dict.fromkeys(text) if not _has_glyph(font, letter)):
+    letters = dict.fromkeys(text)
+    if missing := "".join(each for each in letters if not (_has_glyph(font, each) or _has_glyph(None, each))):
         warnings.warn(f"The font lacks {missing}. Give one that has them, with --font (font=).", stacklevel=1)
 
 
 @lru_cache(4096)
 def _has_glyph(font: Path | None, letter: str) -> bool:
     """A font draws the same box for all that it lacks, such as U+FFFF."""
-    if letter.isascii() or letter.isspace():
+    if letter.isspace() or (font is None and letter.isascii()):
         return True
     shape, box = (bytes(_typeface(font, 16, False).getmask(each)) for each in (letter, "\uffff"))
     return shape != box

@@ -12,7 +12,7 @@ const uint NO_DATA = 0xFFFFFFFFu;
 // ColorScale.indices.
 int scale_index(vec3 scale, float value) {
     float offset = value - scale.x;
-    return int(clamp(ceil(128.0 + offset * (offset > 0.0 ? scale.z : scale.y)) - 1.0, 0.0, 255.0));
+    return int(clamp(128.0001 + offset * (offset > 0.0 ? scale.z : scale.y), 0.0, offset > 0.0 ? 255.0 : 127.0));
 }
 
 vec3 scale_color(int colors_offset, int index) {

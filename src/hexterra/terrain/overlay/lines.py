@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hexterra.terrain.crs import is_geographic
+from hexterra.terrain.crs import is_geographic, lon_lat_crs
 from hexterra.terrain.terrain import Terrain
 
 
@@ -37,6 +37,16 @@ def clipped_lines(lines: Sequence[np.ndarray], terrain: Terrain) -> list[np.ndar
                 np.vstack([first, starts[run] + leaves[run, None] * steps[run]]).clip(-half_m, half_m)
             )
     return parts
+
+
+def likely_systems(bounds: Sequence[float], own: str | None) -> list[str | None]:
+    """For an overlay that names no CRS: the terrain's `own`, then degrees, if its bounds can be those."""
+    if own is None:
+        return [None]
+    may_be_degrees = (
+        np.abs(bounds) <= (365, 95, 365, 95)
+    ).all()  # A global grid's cells reach past the poles.
+    return [crs for crs in (own, lon_lat_crs(own)) if may_be_degrees or not is_geographic(crs)]
 
 
 def extent_text(terrain: Terrain) -> str:

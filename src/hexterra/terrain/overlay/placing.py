@@ -12,12 +12,11 @@ from hexterra.errors import InputError
 from hexterra.terrain.crs import (
     ellipsoid,
     is_geographic,
-    lon_lat_crs,
     near_longitude,
     reproject_points,
     same_crs,
 )
-from hexterra.terrain.overlay.lines import extents_text
+from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.overlay.window import Window
 from hexterra.terrain.reading.dataset import SourceDataset
 from hexterra.terrain.reading.dependencies import Dependencies
@@ -136,8 +135,7 @@ def _overlap(dataset: SourceDataset, terrain: Terrain) -> tuple[str | None, slic
         raise InputError(f"{dataset.name} is not on the planet of {terrain.name}. Correct its CRS.")
     own, map_from_world = _map_from_world(terrain)
     east, north = map_from_world @ np.meshgrid(*np.outer(terrain.size, _STEPS - 0.5))
-    # A raster that names no CRS is in the terrain's, or else in degrees.
-    candidates = [dataset.crs] if planet else [own, lon_lat_crs(own)] if own else [None]
+    candidates = [dataset.crs] if planet else likely_systems(_extent(dataset), own)
     left, _, right, _ = _extent(dataset)
     for crs in candidates:
         x, y = reproject_points(own, crs, east, north)

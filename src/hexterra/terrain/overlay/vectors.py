@@ -16,7 +16,7 @@ import numpy as np
 from hexterra.errors import InputError, check_choice
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
-from hexterra.terrain.overlay.lines import extents_text
+from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -109,7 +109,10 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
     with open_file(utf8_path(source), layer) if is_file else nullcontext([object_layer(source)]) as opened:
         layers = [each for each in opened if np.isfinite(each.bounds).all()]
         if not layers:
-            raise InputError(f"{name} holds no points, lines or polygons.")
+            cause = " Its features' geometry is missing or malformed." * any(
+                each.unreadable for each in opened
+            )
+            raise InputError(f"{name} holds no points, lines or polygons.{cause}")
         if crs is not None:
             layers = [replace(each, crs=parse_crs(crs)) for each in layers]
         is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
@@ -172,7 +175,7 @@ def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> 
             raise InputError(f"{name} is not on the planet of {terrain.name}. Correct its CRS.")
         candidates: list[str | None] = [lon_lat_crs(place.crs)]
     else:
-        candidates = [layer.crs] if planet else [own, lon_lat_crs(own)] if own else [None]
+        candidates = [layer.crs] if planet else likely_systems(layer.bounds, own)
 
     half_x, half_y = np.divide(terrain.size, 2)
     for crs in candidates:
