@@ -10,12 +10,15 @@ from benchmarks.terrains import FOV, Ground, View
 
 
 class Hexterra:
-    """Every setting is the default. The sun moves by `sun_step` degrees before each frame."""
+    """The default look, but for the scene's `options`. The sun moves by `sun_step` degrees for each frame."""
 
-    def __init__(self, ground: Ground, size: tuple[int, int], sun_step: float = 0.0) -> None:
+    def __init__(
+        self, ground: Ground, size: tuple[int, int], sun_step: float = 0.0, cache: Any = None, **options: Any
+    ) -> None:
         import hexterra as ht
 
-        self._scene, self._renderer = ht.Scene(ht.Terrain.open(ground.path)), ht.Renderer(size)
+        self._scene = ht.Scene(ht.Terrain.open(ground.path), **options)
+        self._renderer = ht.Renderer(size) if cache is None else ht.Renderer(size, cache=cache)
         self._sun_step = sun_step
 
     def draw(self, view: View) -> None:

@@ -46,6 +46,11 @@ class Bench:
         return (320, 180) if self.small else (1280, 720)
 
     @property
+    def frames(self) -> int:
+        """In a flight."""
+        return 3 if self.small else 60
+
+    @property
     def data(self) -> Path:
         """The folder of third-party files, which may be absent."""
         default = Path(__file__).parents[2] / "shared" / "data"
@@ -63,16 +68,17 @@ class Bench:
         with self.process(caches) as call:
             return call(work, *arguments)
 
-    def python_s(self, *arguments: object, caches: str = "common") -> float:
-        """The seconds from start to exit of Python with these arguments, in the scratch folder."""
+    def python_s(self, *arguments: object, caches: str = "common", path: Path | None = None) -> float:
+        """The seconds from start to exit of Python with these arguments, and `path` first on its path."""
         self._use_caches(caches)
+        environment = os.environ | ({"PYTHONPATH": str(path)} if path else {})
         command, started = [sys.executable, *map(str, arguments)], time.perf_counter()
-        subprocess.run(command, cwd=self.scratch, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(command, cwd=self.scratch, env=environment, stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - started
 
-    def command_s(self, *arguments: object, caches: str = "common") -> float:
+    def command_s(self, *arguments: object, caches: str = "common", path: Path | None = None) -> float:
         """The same for the `hexterra` command."""
-        return self.python_s("-m", "hexterra", *arguments, caches=caches)
+        return self.python_s("-m", "hexterra", *arguments, caches=caches, path=path)
 
     def _use_caches(self, name: str) -> None:
         """hexterra's cache and the driver's are cold when first named."""

@@ -3,13 +3,13 @@
 They take turns of three frames, so that a burst of load falls on all of them. Only one works at a time.
 """
 
-import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from benchmarks.contenders import Hexterra, PyVista
@@ -54,11 +54,10 @@ def race(
     return results
 
 
-def frame_row(
-    measure: str, case: str, against: str, ours: Result, theirs: Result, average: Callable = statistics.median
-) -> Row:
-    triangles = tuple(round(average(result.triangles)) for result in (ours, theirs))
-    return Row(measure, case, against, (average(ours.frames_ms), average(theirs.frames_ms)), "ms", triangles)
+def frame_row(measure: str, case: str, against: str, ours: Result, theirs: Result) -> Row:
+    """The mean of each one's frames, so that those which fill pages or load tiles count in full."""
+    triangles = tuple(round(mean(result.triangles)) for result in (ours, theirs))
+    return Row(measure, case, against, (mean(ours.frames_ms), mean(theirs.frames_ms)), "ms", triangles)
 
 
 def full_mesh_row(bench: Bench, terrain: Ground) -> Row:
@@ -68,7 +67,7 @@ def full_mesh_row(bench: Bench, terrain: Ground) -> Row:
         "pyvista": partial(PyVista, terrain, bench.size),
     }
     return frame_row(
-        "Frame", terrain.name, "PyVista", *race(bench, terrain.path.stem, pair, terrain.flight(9))
+        "Frame", terrain.name, "PyVista", *race(bench, terrain.path.stem, pair, terrain.flight(bench.frames))
     )
 
 

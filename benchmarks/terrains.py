@@ -1,5 +1,6 @@
 """The elevation files that the groups draw, and the view of them."""
 
+import cmath
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,14 +31,22 @@ class Ground:
     width_m: float
     height_range: tuple[float, float]
 
-    def view(self, step: int = 0) -> View:
-        """An eye over the south edge and its target. Each step flies 0.2% of the width north."""
+    def view(self) -> View:
+        """An eye over the south edge, and its target."""
         width, (low, top) = self.width_m, self.height_range
-        y = (-0.42 + 0.002 * step) * width
+        y = -0.42 * width
         return (-0.05 * width, y, top + 0.035 * width), (0.0, y + 0.35 * width, top - 0.55 * (top - low))
 
     def flight(self, frames: int) -> list[View]:
-        return [self.view(step) for step in range(frames + 1)]
+        """That view and the frames that follow it, on an orbit of ten seconds at 30 frames a second."""
+        turns = [cmath.exp(2j * cmath.pi * frame / 300) for frame in range(frames + 1)]
+        eye, target = self.view()
+        return [(_turned(eye, turn), _turned(target, turn)) for turn in turns]
+
+
+def _turned(point: Point, turn: complex) -> Point:
+    place = complex(*point[:2]) * turn
+    return place.real, place.imag, point[2]
 
 
 @cache

@@ -10,8 +10,7 @@ hexterra bounds its error in every frame. The search is not timed.
 
 On the descent the nearest ground is metres away, and 2 px there is about a centimetre. pydelatin is tried on
 nine windows at that error. If it keeps over 90% of their triangles, the rival gets the full mesh in strips,
-which is as close as the posts allow and spares it the simplifying. The row says so. Frames differ along this
-path, so it gives their mean, with all that hexterra loads on the way.
+which is as close as the posts allow and spares it the simplifying. The row says so.
 
 The rival has sorted faces, normals from the full grid, one texture, one light, and no shadows, sky or haze.
 hexterra has its default look. The terrain is not cropped or cut into tiles for either.
@@ -117,8 +116,8 @@ def prepare_rival_ms(terrain_file: Ground, errors_m: list[float | None]) -> list
 def rows(bench: Bench) -> Iterator[Row]:
     terrain, size = ground(bench, "everest.tif", 2049), bench.size
     with bench.process() as call:
-        air, down = terrain.flight(21), call(descent, terrain)
-        air_m, down_m = (call(safe_error_m, terrain, size, views) for views in (air[::7], down[::-3]))
+        air, down = terrain.flight(bench.frames), call(descent, terrain)
+        air_m, down_m = (call(safe_error_m, terrain, size, views) for views in (air[::10], down[::-3]))
     with bench.process() as call:
         air_m = call(loosest_error_m, terrain, size, [air[0], air[-1]], air_m)
         kept = call(share_kept, terrain, down_m)
@@ -133,15 +132,12 @@ def rows(bench: Bench) -> Iterator[Row]:
         ]
         for run in range(3)
     )
-    paths = [
-        ("air", "from the air", air, statistics.median),
-        ("descent", "air to eye level", down, statistics.mean),
-    ]
-    for (label, way, views, average), (against, error_m), ms in zip(paths, rivals, their_ms, strict=True):
+    paths = ("air", "from the air", air), ("descent", "air to eye level", down)
+    for (label, way, views), (against, error_m), ms in zip(paths, rivals, their_ms, strict=True):
         pair = {
             "hexterra": partial(Hexterra, terrain, size),
             "pyvista": partial(PyVista, terrain, size, max_error_m=error_m),
         }
         results = race(bench, f"simplified-{label}", pair, views)
-        yield frame_row(f"Frame, {way}", terrain.name, against, *results, average)
+        yield frame_row(f"Frame, {way}", terrain.name, against, *results)
         yield Row(f"Preparation, {way}", terrain.name, against, (our_ms, ms), "ms")

@@ -24,7 +24,7 @@ def _approach(bench: Bench, terrain_file: Ground) -> "tuple[ht.Scene, list[ht.Ca
     terrain = ht.Terrain.open(terrain_file.path)
     top = summit(terrain, 0.6)
     away = np.array([-0.1, -0.22, 0.05]) * terrain_file.width_m
-    return ht.Scene(terrain), [
+    return ht.Scene(terrain, detail=0, curvature=False), [
         ht.Camera(top + away * _STEP**n, top, FOV) for n in range(4 if bench.small else 60)
     ]
 

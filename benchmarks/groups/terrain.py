@@ -1,4 +1,4 @@
-"""Frames, the first picture and memory against PyVista's full mesh, and what it costs to move the sun.
+"""Frames, the first picture and memory against PyVista's full mesh.
 
 hexterra always casts shadows; PyVista casts none unless the row says so. A first picture runs from the start
 of a process until the PNG is on disk, and for the command until it exits. Cold is one run with hexterra's
@@ -24,16 +24,13 @@ def _command_s(bench: Bench, terrain: Ground, supersample: int, caches: str) -> 
     return bench.command_s("render", terrain.path, "-o", output, *camera, *picture, caches=caches)
 
 
-def _everest(bench: Bench, posts: int, frames: int) -> Iterator[Row]:
+def _everest(bench: Bench, posts: int) -> Iterator[Row]:
     terrain, is_cold = ground(bench, "everest.tif", posts), posts > 400
     case, size = terrain.name, bench.size
     caches = f"cold-{posts if is_cold else 2049}"  # The smallest terrain finds them warm.
     run = partial(race, bench, f"everest-{posts}", caches=caches)
     pair = {"hexterra": partial(Hexterra, terrain, size), "pyvista": partial(PyVista, terrain, size)}
-    others = {
-        400: {"pyvista-shadows": partial(PyVista, terrain, size, shadows=True)},
-        2049: {"sun-moving": partial(Hexterra, terrain, size, sun_step=5)},
-    }.get(posts, {})
+    others = {"pyvista-shadows": partial(PyVista, terrain, size, shadows=True)} if posts == 400 else {}
 
     # The library's picture has one sample a pixel, like PyVista's. The command's default is 2 × 2.
     supersamples = (1, 2) if posts == 2049 else ()
@@ -41,7 +38,9 @@ def _everest(bench: Bench, posts: int, frames: int) -> Iterator[Row]:
     cold_s = tuple(result.first_s for result in run(pair, terrain.flight(0))) if is_cold else ()
     rounds = []
     for is_last in [False] * (0 if bench.small else _WARM_RUNS - 1) + [True]:
-        results = run(pair | others, terrain.flight(frames)) if is_last else run(pair, terrain.flight(0))
+        results = (
+            run(pair | others, terrain.flight(bench.frames)) if is_last else run(pair, terrain.flight(0))
+        )
         ours, theirs, *other = results
         rounds.append(
             [ours.first_s, theirs.first_s, *(_command_s(bench, terrain, n, caches) for n in supersamples)]
@@ -50,8 +49,6 @@ def _everest(bench: Bench, posts: int, frames: int) -> Iterator[Row]:
     yield frame_row("Frame", case, "PyVista", ours, theirs)
     if posts == 400:
         yield frame_row("Frame", case, "PyVista with shadows", ours, *other)
-    if posts == 2049:
-        yield frame_row("Frame, sun moving", case, "sun still", *other, ours)
     our_s, their_s, *commands_s = medians(rounds)
     yield Row("First picture, warm", case, "PyVista", (our_s, their_s), "s")
     for n, seconds in zip(supersamples, commands_s, strict=True):
@@ -62,7 +59,7 @@ def _everest(bench: Bench, posts: int, frames: int) -> Iterator[Row]:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    for posts, frames in ((2049, 15), (400, 21)) if bench.small else ((2049, 15), (4097, 9), (400, 21)):
-        yield from _everest(bench, posts, frames)
+    for posts in (2049, 400) if bench.small else (2049, 4097, 400):
+        yield from _everest(bench, posts)
     for source in () if bench.small else ("N27E086.hgt", 7):
         yield full_mesh_row(bench, ground(bench, source))

@@ -23,7 +23,7 @@ def compare(terrain_file: Ground, size: tuple[int, int]) -> tuple[int, int, floa
     from tests.drawn import bare, error_px, seen_points
 
     terrain, camera = ht.Terrain.open(terrain_file.path), ht.Camera(*terrain_file.view(), FOV)
-    scene, renderer = bare(terrain), ht.Renderer(size)
+    scene, renderer = bare(terrain, curvature=False), ht.Renderer(size)
 
     def errors_px(frame: ht.Frame, least_px: float) -> Iterator[float]:
         points, step_m = seen_points(frame)

@@ -44,10 +44,7 @@ def _shots(bench: Bench, terrain_file: Ground) -> tuple[Shot, dict[str, Shot]]:
     rock = ht.Material.builtin("rock")
     places = np.random.default_rng(0).uniform((-25, 10), (25, 80), (30, 2))
     boulders = [ht.Model("icosahedron", over(*place, 0.5), material=rock) for place in places]
-    materials = [
-        *map(ht.Material.builtin, BUILTIN_NAMES),
-        *(ht.Material.builtin(n, 7) for n in ("scree", "rock")),
-    ]
+    materials = list(map(ht.Material.builtin, BUILTIN_NAMES[:8]))
     floors = np.quantile(terrain.heights, np.arange(8) / 8)
     eight = [ht.Layer(material, (floor, None)) for material, floor in zip(materials, floors, strict=True)]
     drape: Any = np.random.default_rng(0).integers(0, 256, (655, 800, 3), np.uint8)
@@ -62,6 +59,13 @@ def _shots(bench: Bench, terrain_file: Ground) -> tuple[Shot, dict[str, Shot]]:
         "one layer": (ht.Scene(terrain, [ht.Layer(rock)]), air, size),
         "eight layers": (ht.Scene(terrain, eight), air, size),
         "water": (replace(scene, water=low + 0.3 * (top - low)), air, size),
+        "clouds": (replace(scene, clouds=0.4), air, size),
+        "curvature off": (replace(scene, curvature=False), air, size),
+        "contours and a raster": (
+            replace(scene, overlays=[ht.Raster(terrain.heights), ht.Contours()]),
+            air,
+            size,
+        ),
         "drape": (replace(scene, drape=drape), air, size),
         "30 models, eye level": (replace(scene, models=boulders), standing, size),
     }
