@@ -105,15 +105,26 @@ def _stones(cover: Cover, layers: Sequence[Layer], highest_m: float, amount: flo
     if "rock" not in roles:
         return
     rock = layers[cover.roles.index("rock")]
-    tint = tuple((1.25 * means(rock.material)[:3] * rock.tint / KINDS["boulder"].color).round(2).tolist())
+    tint = tuple((1.6 * means(rock.material)[:3] * rock.tint / KINDS["boulder"].color).round(2).tolist())
     bare, planted = (
         np.flatnonzero(np.isin(roles, wanted)).tolist() for wanted in (("scree", "gravel"), "vegetated")
     )
     gentle = None, _STEEPEST_STONES
     if bare:
-        yield Scatter("boulder", amount * 1100, layer=bare, slope=gentle, scale=(0.09, 0.5), tint=tint)
+        yield Scatter("boulder", amount * 1000, layer=bare, slope=gentle, scale=(0.16, 0.9), tint=tint)
         yield Scatter(
-            "boulder", amount * 30, layer=bare, slope=gentle, scale=(0.5, 3.5), stands=0.7, tint=tint, seed=1
+            "boulder", amount * 50, layer=bare, slope=gentle, scale=(0.7, 4.5), stands=0.85, tint=tint, seed=1
+        )
+    if cover.zones[0] == "desert" and "sand" in roles:
+        yield Scatter(
+            "boulder",
+            amount * 250,
+            layer=cover.roles.index("sand"),
+            slope=(4, _STEEPEST_STONES),
+            scale=(0.15, 1.5),
+            stands=0.6,
+            tint=tint,
+            seed=3,
         )
     if planted:
         yield Scatter(

@@ -20,6 +20,8 @@ Heights filtered_heights(GroundPoint point, float width_m) {
     crags_m = relief_rise_m;
 #endif
     layer_weights(point, relief, weights);
+    // Colours meet along a sharp border. Heights that did so would leave a comb of spikes.
+    point.footprint.stretch = 8.0;
     float height = blend_layers(point, weights).color.a, span_m = 0.0, hardness = 0.0;
     for (int i = 0; i < LAYERS; i++) {
 #if TEXTURED

@@ -38,7 +38,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
 
     // Under trees the ground is dim, and brown with litter.
     float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.1 * shade * cover.relief.tone);
-    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.5, 1.08, 0.36), 0.7 * litter * exp(-painted));
+    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.2, 0.85, 0.34), 0.7 * litter * exp(-painted));
     cover.cavity *= 1.0 - 0.12 * shade;
 
     HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
