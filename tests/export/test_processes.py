@@ -56,7 +56,7 @@ def is_running(process):
 
 
 def job(**changes):
-    return replace(Job(hills(), (1280, 720), ht.ErrorLod(), 1, "shaded", str), **changes)
+    return replace(Job(hills(detail=0), (1280, 720), ht.ErrorLod(), 1, "shaded", str), **changes)
 
 
 @pytest.fixture(scope="module")
@@ -187,11 +187,11 @@ def test_runs_cover_the_shots_in_order_within_the_memory_budget(seed, monkeypatc
     assert most_waiting * 3 * side**2 <= 1e9
 
 
-def test_a_flight_is_shared_out_in_long_runs_and_other_views_singly(monkeypatch):
+def test_a_flight_is_shared_out_in_long_runs_a_pair_together_and_other_views_singly(monkeypatch):
     monkeypatch.setattr(schedule, "memory_bytes", lambda: 16e9)
-    for is_flight, lengths in ((True, [50] * 4), (False, [1] * 200)):
-        runs = schedule.in_order(job(cache=is_flight), range(200), lambda run: [len(run)], lambda: 2)
-        assert list(runs) == lengths
+    for changes, length in (({"cache": True}, 50), ({"shots_per_pose": 2}, 2), ({}, 1)):
+        runs = schedule.in_order(job(**changes), range(200), lambda run: [len(run)], lambda: 2)
+        assert list(runs) == [length] * (200 // length)
 
 
 def test_cores_are_shared_out_only_for_enough_work(monkeypatch):
@@ -201,6 +201,7 @@ def test_cores_are_shared_out_only_for_enough_work(monkeypatch):
     monkeypatch.delenv("LP_NUM_THREADS", raising=False)
     assert [machine.useful_processes(job(), views) for views in (3, 100)] == [1, 8]
     assert machine.useful_processes(job(size=(64, 48)), 100) == 1
+    assert machine.useful_processes(job(scene=hills(detail=1)), 3) > 1
     assert [machine.worker_variables(count)[0]["LP_NUM_THREADS"] for count in (2, 8)] == ["4", "0"]
     monkeypatch.setattr(machine, "memory_bytes", lambda: 4e9)
     assert machine.useful_processes(job(), 100) == 3

@@ -35,6 +35,7 @@ class Job:
     Attributes:
         encode: Turns a frame into the shot's result. It runs in the process that drew the frame.
         cache: As for a `Renderer`. It is on if each shot is much like the one before.
+        shots_per_pose: How many in a row show the same ground, as the two of a stereo pair do.
     """
 
     scene: Scene
@@ -46,6 +47,7 @@ class Job:
     outputs: tuple[str, ...] = ()
     cache: Cache = False
     legend: bool = False
+    shots_per_pose: int = 1
 
     def __post_init__(self) -> None:
         check_quality(self.lod, self.supersample)

@@ -15,6 +15,7 @@ _MOST_PER_GPU = 4
 _LEAST_WORK_S = 1.5  # For each worker: about three times what it takes to start.
 # Rough costs of a shot on one core. A GPU leaves the processor only the first.
 _SHOT_S, _FLIGHT_SAMPLE_S, _VIEW_SAMPLE_S = 0.01, 0.08e-6, 0.3e-6
+_SCENERY_FACTOR = 6  # Each unrelated view displaces its ground anew.
 _WORKER_BYTES, _SAMPLE_BYTES = 500e6, 100  # A worker's memory, and that of each sample of its picture.
 
 
@@ -26,6 +27,8 @@ def useful_processes(job: Job, shots: int) -> int:
     if device().is_software:
         most: float = _MOST_ON_CPU
         shot_s = _SHOT_S + samples * (_FLIGHT_SAMPLE_S if job.cache else _VIEW_SAMPLE_S)
+        if job.scene.drawn_detail and not job.cache:
+            shot_s *= _SCENERY_FACTOR
     else:
         most, shot_s = math.inf, _SHOT_S
     by_memory = memory_bytes() / 2 / (_WORKER_BYTES + samples * _SAMPLE_BYTES)

@@ -24,8 +24,8 @@ def in_order(job: Job, shots: Sequence[Shot], submit: Submit, workers: Callable[
     while runs or start < len(shots):
         count = max(workers(), 1)
         most_runs = max(min(_RUNS_PER_WORKER * count + 1, most_waiting), 2)
-        # Neighbouring frames of a flight share what the renderer has cached, so they go to one worker.
-        longest = min(max(most_waiting // most_runs, 1), _LONGEST_RUN) if job.cache else 1
+        # Shots that are alike share what the renderer has cached, so they go to one worker.
+        longest = min(max(most_waiting // most_runs, 1), _LONGEST_RUN if job.cache else job.shots_per_pose)
         rounds = math.ceil(len(shots) / (count * longest))
         length = math.ceil(len(shots) / (count * rounds))  # Equal runs, so that the workers end together.
         while len(runs) < most_runs and start < len(shots):

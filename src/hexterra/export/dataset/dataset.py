@@ -131,8 +131,8 @@ def dataset(
         ]
         shots[0].staged(scene)  # It refuses clouds in a scene that has no air.
         outputs = ("normal", "layer", "instance") if scene.drawn_scatter else ("normal", "layer")
-        job, cameras = Job(scene, size, lod, supersample, show, _encoded, outputs), transforms(shots, size)
-        settings = _settings(job, shots)
+        job = Job(scene, size, lod, supersample, show, _encoded, outputs, shots_per_pose=2 if stereo else 1)
+        settings, cameras = _settings(job, shots), transforms(shots, size)
         with claim_folder(folder, has_instances="instance" in outputs) as files:
             checksums = [checksum(shot, scene.terrain) for shot in shots]
             missing = files.begin(settings, checksums, [*inputs, *scene.files], overwrite=overwrite)
