@@ -186,17 +186,20 @@ def test_a_varied_dataset_is_replayed_byte_for_byte(tmp_path):
 
 def test_an_edited_matrix_and_a_given_option_beat_what_was_drawn(tmp_path):
     options = {"size": SIZE, "show": "albedo"}
-    ht.dataset(bare(FLAT), tmp_path / "a", "survey", views=1, altitude=30, vary=["haze"], **options)
+    ht.dataset(bare(FLAT), tmp_path / "a", "survey", views=1, altitude=30, vary=["haze", "sun"], **options)
     top = json.loads((path := tmp_path / "a/transforms.json").read_text())
     top["frames"][0]["transform_matrix"][2][3] += 0.5
     path.write_text(json.dumps(top))
     ht.dataset(bare(FLAT), tmp_path / "b", path, haze=0, **options)
-    assert "haze" not in frames(tmp_path / "b")[0]
+    (view,) = frames(tmp_path / "b")
+    assert "haze" not in view
+    assert ht.Sun(**view["sun"]) == ht.Sun(**top["frames"][0]["sun"]) != bare(FLAT).sun
     np.testing.assert_allclose(np.load(tmp_path / "b/depths/00000.npy"), 30.5, rtol=1e-4)
 
 
 def test_each_instance_has_the_class_of_its_labels(tmp_path):
     scene = replace(blocks(), scatter=[replace(blocks().scatter[0], density=100), ht.Scatter("boulder", 300)])
+    scene = replace(scene, models=[ht.Model("icosahedron", (x, 0, 6), scale=2) for x in (-5, 5)])
     ht.dataset(scene, tmp_path, "survey", views=1, altitude=25, size=(160, 120), show="albedo")
     (view,) = frames(tmp_path)
     numbers, labels = (
@@ -205,7 +208,13 @@ def test_each_instance_has_the_class_of_its_labels(tmp_path):
     )
     classes, names = view["hexterra"]["instance_classes"], view["hexterra"]["labels"]
     pairs = np.unique([numbers[numbers > 0] >> 26, labels[numbers > 0]], axis=1).T
-    assert [(classes[str(a)], names[str(b)]) for a, b in pairs] == [("mesh", "model"), ("boulder", "boulder")]
+    assert [(classes[str(a)], names[str(b)]) for a, b in pairs] == [
+        ("model", "model"),
+        ("mesh", "model"),
+        ("boulder", "boulder"),
+    ]
+    assert np.unique(numbers)[:3].tolist() == [0, 1, 2]
+    assert view["hexterra"]["models"] == {"1": "icosahedron", "2": "icosahedron"}
     assert len(np.unique(numbers)) > 10
     assert (labels[numbers == 0] == 0).all()
 
@@ -220,6 +229,7 @@ def test_each_instance_has_the_class_of_its_labels(tmp_path):
         ({"pitch": (-20, 10)}, "give an altitude"),
         ({"vary": ["cloud"]}, "Did you mean 'clouds'"),
         ({"vary": ["clouds"], "atmosphere": "none"}, "Clouds need an atmosphere"),
+        ({"vary": ["sun"], "sun": ht.Sun(1, 2)}, "both given and varied"),
         ({"lens_of": "left"}, "no camera named 'left'"),
         ({"altitude": 1, "water": 5, "views": 1}, "too little open ground"),
     ],

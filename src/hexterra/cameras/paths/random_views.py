@@ -58,7 +58,7 @@ def random_shots(
     shots: dict[int, Shot] = {}
     for start, stop in spans(count, _AT_ONCE):
         pending = {index: np.random.default_rng([seed, index]) for index in range(start, stop)}
-        suns = {index: Sun(each.uniform(0, 360), each.uniform(10, 65)) for index, each in pending.items()}
+        suns = {index: random_sun(each) for index, each in pending.items()}
         for attempt in range(_ROUNDS):
             proposed = zip(pending, propose(list(pending.values()), attempt), strict=True)
             cameras = {index: camera for index, camera in proposed if camera}
@@ -74,6 +74,11 @@ def random_shots(
                 "crop it, or give another altitude or poses."
             )
     return [shots[index] for index in range(count)]
+
+
+def random_sun(random: np.random.Generator) -> Sun:
+    """From any side, by day."""
+    return Sun(random.uniform(0, 360), random.uniform(10, 65))
 
 
 def _places(scene: Scene, randoms: Randoms, is_strict: bool) -> np.ndarray:

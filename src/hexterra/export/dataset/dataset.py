@@ -32,7 +32,7 @@ from hexterra.rendering.scatter.placement import NUMBER_BITS
 from hexterra.rendering.still import LodRule, ShowMode, Supersample
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod
-from hexterra.scene.scatter import Scatter
+from hexterra.scene.model import MeshSource
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 
@@ -52,46 +52,73 @@ class Dataset:
     size: Size
 
 
-# fmt: off
 @with_options
 def dataset(
     source: SceneSource,
     folder: StrPath,
-    poses: Annotated[Sequence[Camera] | StrPath, Option(
-        "random, survey, cameras, orbit, keyframes, track, or a transforms.json; in Python also `Camera`s.",
-        takes=str | Path | Sequence[Camera], advice="a list of Camera, a name or a path",
-        flag="--poses NAME|FILE",
-    )] = "random",
+    poses: Annotated[
+        Sequence[Camera] | StrPath,
+        Option(
+            "random, survey, cameras, orbit, keyframes, track, or a transforms.json. In Python, `Camera`s.",
+            takes=str | Path | Sequence[Camera],
+            advice="a list of Camera, a name or a path",
+            flag="--poses NAME|FILE",
+        ),
+    ] = "random",
     *,
-    views: Annotated[int | None, Option(
-        "How many poses: 100, or all of those listed.", 1, MAX_SHOTS, flag="--views N"
-    )] = None,
-    seed: Annotated[int | None, Option(
-        "Of random poses and of what is varied; 0 by default.", 0, 2**63, flag="--seed S"
-    )] = None,
-    altitude: Annotated[OneOrTwo, Option(
-        "Metres above the drawn ground, for random or survey poses.", 0.1, 1e6, flag="--altitude LOW[,HIGH]"
-    )] = None,
-    pitch: Annotated[OneOrTwo, Option(
-        "Their degrees above level; -90 is straight down.", -90, 90, flag="--pitch LOW[,HIGH]"
-    )] = None,
-    overlap: Annotated[OneOrTwo, Option(
-        "The share of a survey's picture that the next one shows, and the next line: by default 0.8,0.7.",
-        0, 0.99, flag="--overlap FORWARD[,SIDE]",
-    )] = None,
-    stereo: Annotated[float | None, Option(
-        "Follow each view with one from this many metres to its right.", 0.001, 1e6, flag="--stereo BASELINE"
-    )] = None,
-    lens_of: Annotated[str | Camera | None, Option(
-        "Give every view the lens of one of the scene's cameras, or in Python of a `Camera`.",
-        flag="--lens-of NAME",
-    )] = None,
-    vary: Annotated[Sequence[str] | None, Option(
-        "What else to choose anew for each pose: any of haze,clouds,scenery.", flag="--vary NAME[,NAME]"
-    )] = None,
-    vary_sun: Annotated[bool, Option(
-        "False lights every view with the scene's sun. So does a `sun`."
-    )] = True,
+    views: Annotated[
+        int | None, Option("How many poses: 100, or all of those listed.", 1, MAX_SHOTS, flag="--views N")
+    ] = None,
+    seed: Annotated[
+        int | None, Option("Of random poses and of what is varied; 0 by default.", 0, 2**63, flag="--seed S")
+    ] = None,
+    altitude: Annotated[
+        OneOrTwo,
+        Option(
+            "Metres above the drawn ground, for random or survey poses.",
+            0.1,
+            1e6,
+            flag="--altitude LOW[,HIGH]",
+        ),
+    ] = None,
+    pitch: Annotated[
+        OneOrTwo,
+        Option("Their degrees above level; -90 is straight down.", -90, 90, flag="--pitch LOW[,HIGH]"),
+    ] = None,
+    overlap: Annotated[
+        OneOrTwo,
+        Option(
+            "The share of a survey's picture that the next one shows, and the next line: by default 0.8,0.7.",
+            0,
+            0.99,
+            flag="--overlap FORWARD[,SIDE]",
+        ),
+    ] = None,
+    stereo: Annotated[
+        float | None,
+        Option(
+            "Follow each view with one from this many metres to its right.",
+            0.001,
+            1e6,
+            flag="--stereo BASELINE",
+        ),
+    ] = None,
+    lens_of: Annotated[
+        str | Camera | None,
+        Option(
+            "Give every view the lens of one of the scene's cameras, or in Python of a `Camera`.",
+            flag="--lens-of NAME",
+        ),
+    ] = None,
+    vary: Annotated[
+        Sequence[str] | None,
+        Option(
+            "What to choose anew for each pose: any of sun,haze,clouds,scenery.", flag="--vary NAME[,NAME]"
+        ),
+    ] = None,
+    vary_sun: Annotated[
+        bool, Option("False lights every view with the scene's sun. So does a `sun`.")
+    ] = True,
     size: PictureSize = None,
     fov: Fov = None,
     supersample: Supersample = 1,
@@ -102,10 +129,11 @@ def dataset(
     overwrite: Annotated[bool, Option("Delete an earlier run's views.", flag="--overwrite")] = False,
     **options: Unpack[SourceKeywords],
 ) -> Dataset:
-    # fmt: on
     """Write colour, depth, normals, labels, instances and cameras, or finish a run that stopped."""
     vary_sun = vary_sun and options.get("sun") is None and options.get("time") is None
     vary = [check_choice("vary", name, VARIED) for name in vary or ()]
+    if "sun" in vary and not vary_sun:
+        raise InputError("The sun is both given and varied; leave out one of the two.")
     if seed is not None and not vary and poses not in ("random", "survey"):
         raise InputError("These poses are not random, and nothing is varied; leave out the seed.")
     inputs = []
@@ -130,10 +158,11 @@ def dataset(
             for camera in rig.cameras(shot.camera)
         ]
         shots[0].staged(scene)  # It refuses clouds in a scene that has no air.
-        outputs = ("normal", "layer", "instance") if scene.drawn_scatter else ("normal", "layer")
+        has_objects = bool(scene.drawn_scatter or scene.models)
+        outputs = ("normal", "layer", "instance") if has_objects else ("normal", "layer")
         job = Job(scene, size, lod, supersample, show, _encoded, outputs, shots_per_pose=2 if stereo else 1)
         settings, cameras = _settings(job, shots), transforms(shots, size)
-        with claim_folder(folder, has_instances="instance" in outputs) as files:
+        with claim_folder(folder, has_instances=has_objects) as files:
             checksums = [checksum(shot, scene.terrain) for shot in shots]
             missing = files.begin(settings, checksums, [*inputs, *scene.files], overwrite=overwrite)
             results = draw(job, [shots[index] for index in missing])
@@ -176,15 +205,16 @@ def _metadata(scene: Scene) -> dict[str, Any]:
     return {
         "depth": "metres along the view axis; 0 is the sky",
         "labels": dict(enumerate(layer.material.name for layer in scene.layers)) | kinds | _OTHER_LABELS,
-        "instances": f"0 is no object; number >> {NUMBER_BITS} is an object's key in instance_classes",
-        "instance_classes": dict(enumerate(map(_class_name, scatters), 1)),
+        "instances": f"0 is no object; number >> {NUMBER_BITS} is a key of instance_classes",
+        "instance_classes": dict(enumerate(["model", *(_name(each.kind) for each in scatters)])),
+        "models": dict(enumerate((_name(model.mesh) for model in scene.models), 1)),
         "exaggeration": scene.terrain.exaggeration,
         "georeference": place and asdict(place),
     }
 
 
-def _class_name(scatter: Scatter) -> str:
-    return Path(scatter.kind).stem if isinstance(scatter.kind, str | Path) else "mesh"
+def _name(source: MeshSource) -> str:
+    return Path(source).stem if isinstance(source, str | os.PathLike) else "mesh"
 
 
 def _encoded(frame: Frame) -> tuple[bytes, ...]:

@@ -1,4 +1,4 @@
-"""Other air, clouds and scenery for each pose of a dataset."""
+"""Other light, air, clouds and scenery for each pose of a dataset."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.cameras.paths.random_views import random_sun
 from hexterra.cameras.paths.rigs import Rig
 from hexterra.cameras.paths.shots import Shot
 from hexterra.export.dataset.poses import has_room
 from hexterra.scene.scene import Scene
 
-VARIED = ("haze", "clouds", "scenery")
+VARIED = ("sun", "haze", "clouds", "scenery")
 _HAZE_FACTOR, _MOST_HAZE = 4.0, 100.0
 _MOST_CLOUDS = 0.8
 _DRIFT_S = 1e6  # Drifting shows other clouds, and unlike another seed needs no new map of them.
@@ -26,6 +27,7 @@ def varied_shots(scene: Scene, rig: Rig, shots: list[Shot], names: Collection[st
     for index, shot in enumerate(shots):
         random = np.random.default_rng([seed, index, 1])
         haze, clouds, drift = random.random(3).tolist()
+        sun = random_sun(random)
         changes: dict[str, Any] = dict(shot.changes)
         if "haze" in names:
             changes["haze"] = min(scene.haze * _HAZE_FACTOR ** (2 * haze - 1), _MOST_HAZE)
@@ -36,7 +38,7 @@ def varied_shots(scene: Scene, rig: Rig, shots: list[Shot], names: Collection[st
             }
         if "scenery" in names:
             changes["scenery_seed"] = _scenery_seed(scene, rig, shot, random)
-        varied.append(replace(shot, changes=changes))
+        varied.append(replace(shot, sun=sun if "sun" in names else shot.sun, changes=changes))
     return varied
 
 
