@@ -18,6 +18,7 @@ gallery: driver
 	cat "$(EVEREST)" > out/gallery/everest.tif
 	grep '^hexterra ' docs/gallery.md | (cd out/gallery && PATH="$(CURDIR)/$(BIN):$$PATH" sh -e)
 	cp out/gallery/*.webp docs/images/
+	$(BIN)/python docs/distances.py
 
 test: .venv/dev.installed node_modules/.installed $(BIN)/slangc driver
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)

@@ -37,11 +37,11 @@ class FarLandBlock(Block):
 
 
 class FarLand(Feature):
-    """It has the colours and the ruggedness of the terrain. Around data, nothing is invented."""
+    """It has the colours and the ruggedness of the terrain. It is scenery, so `detail=0` has none."""
 
     @staticmethod
     def is_in(scene: Scene) -> bool:
-        return scene.cover is not None and not (scene.block or scene.shows_data)
+        return scene.cover is not None and bool(scene.drawn_detail) and not (scene.block or scene.shows_data)
 
     def shade(self) -> None:
         frame, scene, output = self.frame, self.frame.scene, self.frame.blocks[OutputBlock]
