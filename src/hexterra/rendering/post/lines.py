@@ -6,12 +6,14 @@ They are drawn as geometry, so they are as wide on screen at every distance and 
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
 from hexterra.gpu.blocks import Block, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.llvmpipe import flush
 from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.post.tone_mapping import PictureBlock
@@ -70,16 +72,19 @@ class GroundLines(Feature):
         frame, scene = self.frame, self.frame.scene
         strokes = scene_strokes(scene, frame.resources)
         error_px = _FLIGHT_ERROR_PX if frame.settings.cache else _STILL_ERROR_PX
-        parts = [_segments(each, frame.view, frame.settings.line_scale, error_px) for each in strokes]
-        if not sum(map(len, parts)):
+        parts = filter(
+            len, (_segments(each, frame.view, frame.settings.line_scale, error_px) for each in strokes)
+        )
+        if (first := next(parts, None)) is None:
             return picture
-        painted, canvas = frame.resources.get(_canvas, frame.view.size)
-        canvas.clear()
+        painted, canvas, depth_test = frame.resources.get(_canvas, frame.view.size)
+        depth_test.clear()
         copy(picture, painted)
         bias = LineBlock(line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size))
         blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
-        for segments in filter(len, parts):
+        for segments in chain([first], parts):
             draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
+            flush(canvas)
         return painted
 
 
@@ -165,21 +170,19 @@ def _line_places(parts: np.ndarray, half_m: np.ndarray) -> tuple[np.ndarray, np.
 
 def _segments(strokes: Strokes, view: View, scale: float, error_px: float) -> np.ndarray:
     """`_SEGMENT` records, with as few points as keep the lines in place. Their ends are from the eye."""
-    draped = strokes.draped
-    points = draped.points - view.eye[:, None]
-    distances_m = np.sqrt(np.einsum("ij,ij->j", points, points), dtype=np.float32) - draped.reaches_m
-    is_kept = draped.errors_m > float(error_px * view.pixel_m(1.0)) * (
-        1 if view.orthographic else distances_m
-    )
-    if (last := np.searchsorted(draped.along_m, strokes.end_m)) < len(is_kept):
-        # The last point moves back along its segment, to the very place reached.
+    draped, radius = strokes.draped, strokes.radius * scale
+    is_kept = draped.needed(None if view.orthographic else view.eye, error_px * float(view.pixel_m(1.0)))
+    if is_cut := (last := np.searchsorted(draped.along_m, strokes.end_m)) < len(is_kept):
         is_kept[max(last - 1, 0) : last + 1], is_kept[last + 1 :] = True, False
-        step = slice(max(last - 1, 0), last + 1)
-        points[:, last] = [np.interp(strokes.end_m, draped.along_m[step], axis) for axis in points[:, step]]
     starts, ends = draped.segments(is_kept)
+    first, second = (draped.points.take(each, axis=1) - view.eye[:, None] for each in (starts, ends))
+    if (
+        is_cut and last in ends[-1:]
+    ):  # The last point moves back along its segment, to the very place reached.
+        share = np.interp(strokes.end_m, draped.along_m[last - 1 : last + 1], (0, 1))
+        second[:, -1] += (1 - share) * (first[:, -1] - second[:, -1])
 
-    first, second, radius = points[:, starts], points[:, ends], strokes.radius * scale
-    margins_m = (radius + 2) * view.pixel_m(distances_m[starts] + draped.reaches_m[starts])
+    margins_m = (radius + 2) * view.pixel_m(np.linalg.norm(first, axis=0))
     is_seen = view.sees(np.vstack([(first + second) / 2, np.abs(second - first) / 2 + margins_m]))
     records = np.empty((is_seen.sum(), 12), np.float32)
     records[:, 0:3], records[:, 3] = first.T[is_seen], radius
@@ -188,6 +191,7 @@ def _segments(strokes: Strokes, view: View, scale: float, error_px: float) -> np
     return records.view(_SEGMENT)[:, 0]
 
 
-def _canvas(size: tuple[int, int]) -> tuple[Texture, Target]:
-    texture = blank_texture(size, 4, "uint8")
-    return texture, target(texture, depth=depth_buffer(size))
+def _canvas(size: tuple[int, int]) -> tuple[Texture, Target, Target]:
+    """A picture, a target that draws into it, and that target's depth test alone."""
+    texture, depth = blank_texture(size, 4, "uint8"), depth_buffer(size)
+    return texture, target(texture, depth=depth), target(depth=depth)

@@ -8,6 +8,7 @@ import numpy as np
 from hexterra.terrain.overlay.lines import numbered_repeats
 
 _LEVELS = 7  # Every 2^this-th point is always kept.
+_FAR_M = 1e12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,6 +21,7 @@ class DrapedLines:
         runs: Each point's run. Two points in a row are joined if theirs is the same.
         along_m: How far along the map each point is, counting all the lines and none of the gaps.
         errors_m: How far the line would move, within `reaches_m` of each point, if that were left out.
+        box: (2, 3) the lowest and the highest corner of a box around the points and their reaches.
     """
 
     points: np.ndarray
@@ -28,6 +30,20 @@ class DrapedLines:
     along_m: np.ndarray
     errors_m: np.ndarray
     reaches_m: np.ndarray
+    box: np.ndarray
+
+    def needed(self, eye: np.ndarray | None, tolerance: float) -> np.ndarray:
+        """Which points keep the error within `tolerance` times the distance from an eye, or times 1 m."""
+        if eye is None:
+            return self.errors_m > tolerance
+        # Most points are not needed even at the box's nearest place, so their own distance is not worked out.
+        is_needed = self.errors_m > tolerance * (float(np.linalg.norm(eye - eye.clip(*self.box))) or -1)
+        left = np.flatnonzero(is_needed)
+        distances_m = (
+            np.linalg.norm(self.points.take(left, axis=1) - eye[:, None], axis=0) - self.reaches_m[left]
+        )
+        is_needed[left] = self.errors_m[left] > tolerance * distances_m
+        return is_needed
 
     def segments(self, is_kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The indices of the starts and of the ends of the segments that join these points."""
@@ -52,8 +68,12 @@ def drape_lines(
 
     is_known = np.isfinite(z)
     runs = np.cumsum((np.diff(lines, prepend=-1) != 0) | ~is_known, dtype=np.int32)[is_known]
-    points = np.vstack([places.T, z])[:, is_known]
-    return DrapedLines(points, lines[is_known], runs, along_m[is_known], *_errors(points, runs))
+    points = np.ascontiguousarray(np.vstack([places.T, z])[:, is_known])
+    errors_m, reaches_m = _errors(points, runs)
+    box = np.array(
+        [(points - reaches_m).min(axis=1, initial=_FAR_M), (points + reaches_m).max(axis=1, initial=-_FAR_M)]
+    )
+    return DrapedLines(points, lines[is_known], runs, along_m[is_known], errors_m, reaches_m, box)
 
 
 def _errors(points: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
