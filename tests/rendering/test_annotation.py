@@ -17,6 +17,7 @@ from routes import hills, write_dem
 import hexterra as ht
 from hexterra.rendering.annotation import annotate, labels, orientation
 from hexterra.rendering.annotation.sheet import Lettering, Sheet
+from hexterra.rendering.sight import share_in_sight
 from hexterra.rendering.view import View
 
 RIDGE = ht.Terrain(150 * np.exp(-(np.arange(-30.0, 31) ** 2) / 30)[:, None].repeat(61, axis=1), 10)
@@ -62,6 +63,14 @@ def test_labels_never_overlap_and_fade_in_a_flight():
             opacities[step, anchors.texts.index(label.text)] = label.opacity
     assert (opacities > 0.9).sum(axis=1).min() >= 5 and np.ptp(opacities, axis=0).max() > 0.9
     assert np.abs(np.diff(opacities, axis=0)).max() < 0.35
+
+
+def test_a_point_sinks_behind_a_ridge_without_a_step():
+    view = View.of(ht.Camera((0, -700, 0), (0, 0, 0), ortho_height=40), (40, 40))
+    depth = np.where(np.arange(40)[:, None] < 20, np.inf, np.full((40, 40), 100.0))
+    z = np.linspace(2, -9, 111)  # A metre is a pixel, and the ridge's crest is at 0.
+    _, shares = share_in_sight(view, depth, np.column_stack([0.3 * z, 0 * z, z]))
+    np.testing.assert_allclose(shares, np.clip((z + 7.5) / 8, 0, 1), atol=1e-6)
 
 
 def test_text_grows_with_the_picture_and_a_geotiff_keeps_only_the_labels(tmp_path):

@@ -11,10 +11,11 @@ IN_SIGHT = 0.7
 """The share at which a point counts as seen."""
 
 _ERROR_PX = 6  # Allows for the drawn ground's deviation from the true one, across a pixel.
-_ABOVE = np.stack(np.meshgrid([-1, 0, 1], -np.arange(8)), axis=-1).reshape(-1, 2)
+_POST_PX = np.array([3, 8])  # The width and the height of the post that stands on a point.
+_POST_PIXELS = np.indices(_POST_PX + 1).reshape(2, -1).T  # Those that it may touch.
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 _SECANT_STEPS = 5
-_POINTS_AT_ONCE = 65536
+_POINTS_AT_ONCE = 16384
 
 
 def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,9 +28,13 @@ def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[n
     inside = np.flatnonzero(((pixels >= 0) & (pixels <= view.size)).all(axis=1))
     nearer_m = depth_m[inside] - _ERROR_PX * view.pixel_m(depth_m[inside])
     for part in (slice(*span) for span in spans(len(inside), _POINTS_AT_ONCE)):
-        at = np.clip(pixels[inside[part], None].astype(int) + _ABOVE, 0, np.subtract(view.size, 1))
-        is_seen = depth[at[..., 1], at[..., 0]] >= nearer_m[part, None]
-        shares[inside[part]] = 1 if view.is_map else is_seen.mean(axis=1)  # From above, no ground is hidden.
+        # Each pixel counts as far as the post covers it, so the share does not jump as the post moves.
+        corner = pixels[inside[part], None] - (_POST_PX[0] / 2, _POST_PX[1] - 0.5)
+        at = np.floor(corner).astype(int) + _POST_PIXELS
+        covered = (np.minimum(at + 1, corner + _POST_PX) - np.maximum(at, corner)).prod(axis=2)
+        column, row = np.moveaxis(at.clip(0, np.subtract(view.size, 1)), 2, 0)
+        seen = np.average(depth[row, column] >= nearer_m[part, None], axis=1, weights=covered)
+        shares[inside[part]] = 1 if view.is_map else seen  # From above, no ground is hidden.
     return pixels, shares
 
 
