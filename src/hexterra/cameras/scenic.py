@@ -35,6 +35,8 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     relief_m = max(high - low, 0.002 * span_m)
     farthest_m = min(0.75 * span_m, max(12 * relief_m, 400 * max(terrain.cell_size)))
     nearest_m = min(max(2 * relief_m, 60 * max(terrain.cell_size)), farthest_m / 4)
+    if scene.sea_z > -np.inf:  # An island may be only a few cells wide.
+        nearest_m = min(nearest_m, max(2 * relief_m, 20 * max(terrain.cell_size)))
     # From nearer than this the mountain overflows the picture, and its few cells look soft.
     comfortable_m = min(200 * max(terrain.cell_size), 3 * relief_m)
 
@@ -53,6 +55,8 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     _, eye, peak = max(views, key=lambda view: view[0])
 
     peak = bent(peak, scene.bend, eye)
+    over_trees_m = min(2 * scene.tallest_scatter_m, 0.2 * np.hypot(*(peak - eye)[:2]))
+    eye[2] = np.fmax(eye[2], terrain.height_at(*eye[:2]) + over_trees_m)
     eye = _cleared(terrain, eye, peak, scene.bend)
     distance_m = np.hypot(*(peak - eye)[:2])
     pitch = np.arctan2(peak[2] - eye[2], distance_m) - np.arctan(_PEAK_AT * up)
@@ -89,7 +93,8 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     x = eyes[:, :1, 0, None, None] + (sin + aside * cos) * ahead_m
     y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
     z, known = nearest_posts(terrain, x, y, distance_m / 150 / detail)
-    z, known = np.maximum(z, scene.sea_z), known | (z <= scene.sea_z)
+    is_sea = z <= scene.sea_z
+    z, known = np.maximum(z, scene.sea_z), known | is_sea
     inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.
@@ -115,6 +120,7 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     return (
         -12 * np.sqrt(share(~(known & inside)))  # Even a small hole spoils the picture.
         - 3 * ~(known & inside)[..., middle, 0]
+        - 8 * np.maximum(share(is_sea) - 0.25, 0)  # A shore adds to a picture, and open sea does not.
         - 0.8 * edge_shows.mean(axis=-1)
         - 4 * gap.mean(axis=-1)
         - 2 * gap.max(axis=-1)

@@ -244,6 +244,11 @@ class Scene:
             return own
         return own + style_scatter(self.cover, self.layers, self.land_range[1], self.drawn_detail)
 
+    @property
+    def tallest_scatter_m(self) -> float:
+        """How far its scattered objects may stand above the ground."""
+        return max((each.traits.top_m * each.scale[1] for each in self.drawn_scatter), default=0.0)
+
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """World z of the drawn ground, for scalars or arrays. NaN in holes and outside."""
         return self._displaced_z(x, y, stones=True)

@@ -16,7 +16,7 @@ from hexterra.terrain.water.regions import border, dilated, label, regions_touch
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 
-_WATER = StoredPart("water-2", 0, 0)
+_WATER = StoredPart("water-3", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
@@ -229,6 +229,7 @@ def _sea(survey: _Survey, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.nda
         if survey.is_hole.any():  # Far into a hole they level out, so there only deep ones are trusted.
             is_far = ~dilated(~survey.is_hole, 4)
             is_low &= ~is_far | (heights < sea_m - min(0.4 * np.median(sea_m - heights[bed]), 10))
+            is_low &= ~is_far | dilated(~dilated(~is_low, 3), 3)  # Nor are thin strips.
         return regions_touching(is_low | is_flat_sea, bed | is_flat_sea), True
     sea = is_flat_sea
     if sea.any():  # Inlets may be too narrow to count as flat regions.
