@@ -60,14 +60,6 @@ def test_a_picture_that_fails_is_not_tried_again_until_something_changes(session
     assert session.plan()().request.lod == ht.ErrorLod(3)
 
 
-@pytest.mark.parametrize("name", ["scene", "camera", "show"])
-def test_a_wrong_value_is_refused_as_it_is_set(session, name):
-    before = session.request
-    with pytest.raises(ht.HexterraError, match="scenic"):
-        setattr(session, name, "scenic")
-    assert session.request == before
-
-
 @pytest.mark.parametrize("s_per_pixel", [1e-9, 6e-8, 2e-7])
 def test_the_resolution_settles_where_a_frame_takes_its_time(s_per_pixel):
     pacer, whole = Pacer(), (1920, 1080)

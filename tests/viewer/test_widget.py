@@ -71,6 +71,7 @@ def test_a_change_made_in_a_cell_or_a_file_appears_by_itself(valley):
             asyncio.Queue(),
         )
         widget.request_draw = lambda: (pixels := widget.get_frame()) is not None and sent.put_nowait(pixels)
+        widget._has_visible_views = True
         first = await sent.get()
         widget.scene = replace(widget.scene, layers=widget.scene.layers[:1])
         second = await sent.get()
@@ -82,6 +83,31 @@ def test_a_change_made_in_a_cell_or_a_file_appears_by_itself(valley):
     first, second, third = asyncio.run(asyncio.wait_for(in_a_kernel(), 120))
     assert first[16, 32].min() > 200 > second[16, 32].min()
     assert third[24, 32].tolist() == [255, 0, 0]
+
+
+def test_a_widget_out_of_sight_runs_no_task_and_a_reloaded_page_gets_the_picture(widget):
+    async def count_tasks():
+        counts = []
+        for is_visible in (True, False):
+            widget._has_visible_views = is_visible  # As the browser sets it.
+            await asyncio.sleep(0.01)
+            counts.append(len(asyncio.all_tasks()) - 1)
+        return counts
+
+    picture = widget.get_frame()
+    assert asyncio.run(count_tasks()) == [1, 0]
+    send(widget, "show")
+    np.testing.assert_array_equal(widget.get_frame(), picture)
+    widget.show = "albedo"
+    assert (widget.get_frame() != picture).any()
+
+
+@pytest.mark.parametrize("name", ["scene", "camera", "show"])
+def test_a_wrong_value_is_refused_in_its_own_cell(widget, name):
+    before = widget.session.request
+    with pytest.raises(ht.HexterraError, match="scenic"):
+        setattr(widget, name, "scenic")
+    assert widget.session.request == before
 
 
 def test_a_scene_from_python_gathers_keyframes_and_writes_no_file(valley):

@@ -206,8 +206,9 @@ class Session:
         return os.path.lexists(as_path(path)) and os.path.realpath(as_path(path)) != own
 
     def close(self) -> None:
-        """Free what the session holds on the GPU."""
+        """Free what the session holds on the GPU. Drawing again brings it back."""
         self._renderer.close()
+        self._renderer, self._refining = Renderer(), None
 
     @property
     def _stem(self) -> Path:

@@ -27,8 +27,7 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
         self._css_size: Size = session.size
         self._shown: object = None
         self._ticking: asyncio.Task[None] | None = None
-        with suppress(RuntimeError):  # Outside a kernel nothing runs by itself.
-            self._ticking = asyncio.get_running_loop().create_task(self._tick())
+        self.observe(lambda change: self._set_visible(change["new"]), "_has_visible_views")
 
     @property
     def camera(self) -> Camera:
@@ -48,17 +47,26 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
     def scene(self, scene: Scene) -> None:
         self.session.scene = scene
 
+    @property
+    def show(self) -> str:
+        """The shaded picture, or one of its inputs."""
+        return self.session.show
+
+    @show.setter
+    def show(self, show: str) -> None:
+        self.session.show = show
+
     def handle_event(self, event: dict[str, Any]) -> None:
         """Pass one of the browser's events to the session."""
         kind, controls = event["type"], self.controls
         point = event.get("x", 0) / self._css_size[0], event.get("y", 0) / self._css_size[1]
         modifiers = set(event.get("modifiers", ()))
         if kind == "close":
-            if self._ticking:
-                self._ticking.cancel()
-            self.session.close()
+            self._set_visible(False)
             return
-        if kind == "resize" and min(event["pwidth"], event["pheight"]) > 0:
+        if kind == "show":  # After a reload, the browser has no picture.
+            self._shown = None
+        elif kind == "resize" and min(event["pwidth"], event["pheight"]) > 0:
             self._css_size = event["width"], event["height"]
             self.session.size = round(event["pwidth"]), round(event["pheight"])
         elif kind == "pointer_down":
@@ -90,6 +98,16 @@ class Widget(RemoteFrameBuffer):  # type: ignore[misc]
             if session.picture and shown != self._shown
             else None
         )
+
+    def _set_visible(self, is_visible: bool) -> None:
+        """Out of sight it holds no task and no GPU memory, since running a cell again does not close it."""
+        if self._ticking:
+            self._ticking.cancel()
+        if is_visible:
+            with suppress(RuntimeError):  # Outside a kernel nothing runs by itself.
+                self._ticking = asyncio.get_running_loop().create_task(self._tick())
+        else:
+            self.session.close()
 
     def _refresh(self) -> None:
         session, pointer = self.session, self.controls.pointer
