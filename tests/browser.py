@@ -22,7 +22,7 @@ _DRIVER_FLAGS = {
     "swiftshader": ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 }
 _QUIET_FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-_PATIENCE_MS = 90_000
+_PATIENCE_MS = 120_000
 
 
 def installed(three):
@@ -103,8 +103,15 @@ class Tab:
 
     def picture(self, controls=False):
         self.settle()
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         style = "" if controls else "body > :not(canvas) { visibility: hidden }"
         return np.asarray(Image.open(io.BytesIO(self.page.screenshot(style=style))).convert("RGB"))
+
+    def double_click(self, x, y):
+        if BROWSER == "firefox":  # Its remote protocol gives two single clicks.
+            self.page.dispatch_event("canvas", "dblclick", {"clientX": x, "clientY": y})
+        else:
+            self.page.mouse.dblclick(x, y)
 
     def drag(self, start, end, button="left"):
         self.page.mouse.move(*start)

@@ -191,6 +191,7 @@ def test_materials_with_different_hooks_do_not_share_a_program(tab):
     ("call", "message"),
     [
         ("hexTile(new THREE.Mesh())", "takes a MeshStandardMaterial"),
+        ("hexTile({isMeshStandardMaterial: true, isNodeMaterial: true})", "node material"),
         ("hexTile(new THREE.MeshStandardMaterial(), {rotate: 1})", "no option rotate"),
     ],
 )

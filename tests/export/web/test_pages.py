@@ -1,5 +1,6 @@
 """Both pages, opened from disk in a browser."""
 
+import re
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ import geopandas
 import numpy as np
 import pytest
 import shapely
-from browser import Tab, installed, psnr, worst_block
+from browser import BROWSER, Tab, installed, psnr, worst_block
 from textures import correlation, noise
 
 import hexterra as ht
@@ -62,7 +63,8 @@ def visit(spare_tab):
 
 @pytest.fixture(scope="module")
 def online_page(scene, tmp_path_factory):
-    return ht.terrain_page(scene, tmp_path_factory.mktemp("site"), title=AWKWARD)
+    cameras = {**scene.cameras, **{f"Camera {number}": CAMERA for number in range(11)}}
+    return ht.terrain_page(replace(scene, cameras=cameras), tmp_path_factory.mktemp("site"), title=AWKWARD)
 
 
 def _from_folder(three, url):
@@ -74,7 +76,7 @@ def _from_folder(three, url):
 def roaming(window, online_page):
     tab = Tab(window, (200, 200), partial(_from_folder, installed("three"))).open(online_page)
     tab.settle()
-    tab.page.add_style_tag(content="footer, h1 { display: none }")
+    tab.page.add_style_tag(content="footer, header { visibility: hidden }")
     yield tab
     assert not tab.problems
 
@@ -112,11 +114,16 @@ def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_pat
         layers=[*scene.layers, ht.Layer(_material((190, 170, 20)), mask=mask)],
         drape=drape,
         water=45,
+        cameras={"High": CAMERA, "Low": (low := ht.Camera((0, -17_000, 47), (0, 0, 200), 2))},
     )
-    picture = visit(ht.terrain_page(scene, tmp_path, three=installed("three"), posts=60)).picture()
-    rendered = _rendered(scene)
+    tab = visit(ht.terrain_page(scene, tmp_path, three=installed("three"), posts=60))
+    picture, rendered = tab.picture(), _rendered(scene)
     assert psnr(picture, rendered) > 32
     assert worst_block(picture, rendered) < 60  # The shallows are opaque.
+
+    # From just above the water and far off, one depth buffer would let the hole's walls show through the hill.
+    tab.page.get_by_text("Low").click()
+    assert psnr(tab.picture(), _rendered(scene, low)) > 29
 
 
 def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_path):
@@ -138,6 +145,8 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
     ).color
     assert psnr(picture, rendered) > 32
     assert worst_block(picture, rendered) < 20
+    on_contour = np.s_[140:170, 160:270]  # The lowest one, which crosses gentle ground.
+    assert psnr(picture[on_contour], rendered[on_contour]) > 35
     tab.resize((600, 380))
     tab.page.get_by_text("Peak", exact=True).and_(tab.page.locator(".shown")).wait_for()
     assert sorted(tab.page.locator("#labels .shown").all_text_contents()) == [AWKWARD, "Peak"]
@@ -168,29 +177,66 @@ def test_a_page_that_cannot_reach_three_js_says_so(spare_tab, online_page):
     spare_tab.open(online_page).page.get_by_text("three.js did not load").wait_for()
 
 
+def test_a_browser_without_webgl_is_told_so(window, online_page):
+    tab = Tab(window, answer=partial(_from_folder, installed("three")))
+    tab.page.add_init_script("HTMLCanvasElement.prototype.getContext = () => null")
+    tab.open(online_page).page.get_by_text("It needs WebGL 2").wait_for()
+    tab.page.close()
+
+
+def test_a_pages_shaders_have_no_loop_that_swiftshader_runs_wrongly(online_page):
+    text = online_page.read_text()
+    assert "is_first_pass" in text and not re.search(r"\bdo\s*\{", text)
+
+
 def test_titles_and_names_stay_text(tab):
     assert tab.page.title() == tab.page.text_content("h1") == tab.page.text_content("button") == AWKWARD
     assert tab.page.evaluate("window.ran") is None
 
 
-def test_the_wheel_a_double_click_and_a_right_drag_move_the_eye(tab):
+def test_a_key_the_wheel_a_double_click_and_a_right_drag_move_the_eye(tab):
     eyes = [tab.page.evaluate(EYE)]
     assert eyes[0] == pytest.approx(CAMERA.eye)
     tab.page.mouse.move(100, 100)
+    assert tab.page.evaluate("document.activeElement.tagName") == "BODY"
     for act in (
+        lambda: tab.page.keyboard.press("ArrowRight"),
         lambda: tab.page.mouse.wheel(0, -300),
-        lambda: tab.page.mouse.dblclick(100, 100),
+        lambda: tab.double_click(100, 100),
         lambda: tab.drag((100, 100), (60, 100), "right"),
     ):
         act()
         tab.page.wait_for_function(f"before => String({EYE}) != String(before)", arg=eyes[-1])
         tab.settle()
         eyes.append(tab.page.evaluate(EYE))
-    wheeled, clicked, dragged = np.diff(eyes, axis=0) @ CAMERA.axes.T
+    keyed, wheeled, clicked, dragged = np.diff(eyes, axis=0) @ CAMERA.axes.T
     assert wheeled[2] > 300 < clicked[2]
-    assert dragged[0] > 10 * abs(dragged[2])
+    assert dragged[0] > 10 * abs(dragged[2]) and keyed[0] > 10 * abs(keyed[2])
 
 
+def test_zoomed_right_in_it_comes_to_rest_at_full_size(tab):
+    tab.page.evaluate("""() => {
+      const wheel = () => document.querySelector('canvas').dispatchEvent(new WheelEvent('wheel', {deltaY: -1000}));
+      Array.from({length: 10}, wheel);
+    }""")
+    tab.settle()
+    assert tab.page.evaluate("hexterra.controls.getDistance()") < 10
+    assert tab.page.evaluate("document.querySelector('canvas').width") == 200
+
+
+def test_on_a_phone_either_way_up_the_terrain_is_large_and_the_text_is_whole(tab):
+    tab.page.get_by_text("Overview").dispatch_event("click")
+    for size in (180, 320), (320, 180):
+        tab.resize(size)
+        tab.page.wait_for_function("width => document.querySelector('canvas').width == width", arg=size[0])
+        blue = tab.picture()[..., 2].T
+        assert np.ptp(np.nonzero((blue < 120).any(axis=1))) > 0.6 * size[0]
+        assert tab.page.locator("nav").bounding_box()["height"] < 60
+        assert tab.page.locator("h1").evaluate("title => title.scrollWidth <= title.clientWidth")
+    tab.resize((200, 200))
+
+
+@pytest.mark.skipif(BROWSER == "firefox", reason="Playwright has gestures only in Chromium")
 def test_fingers_turn_and_pinch(tab):
     session = tab.page.context.new_cdp_session(tab.page)
     session.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
@@ -217,8 +263,9 @@ def test_the_eye_never_goes_underground(tab, scene):
 
 
 def test_the_study_and_its_controls(visit, tmp_path):
-    material = _material((120, 100, 80), height=noise((32, 32)), roughness=noise((32, 32), seed=1))
-    material = replace(material, tiling=ht.Tiling(rotation=0.5))
+    courses = np.uint8(110 + 60 * np.sin(np.arange(64) * np.pi / 8)[:, None] + 0.1 * noise((64, 64)))
+    maps = {"height": noise((64, 64)), "roughness": noise((64, 64), seed=1)}
+    material = ht.Material(np.dstack([courses] * 3), **maps, tiling=ht.Tiling(rotation=0.5))
     page = ht.compare_page(material, tmp_path)
     with_oldest = visit(page, installed("three-oldest")).picture()
     tab = visit(page, installed("three"))
@@ -232,6 +279,7 @@ def test_the_study_and_its_controls(visit, tmp_path):
         changed = (pictures[-1] != pictures[-2]).any(axis=2)
         assert not changed[:, :159].any()
         assert changed[:, 160:].mean() > 0.02
+    assert "contrast that blending loses" in tab.page.text_content("#help")
 
     tab.page.locator("[name=showWeights]").dispatch_event("click")
     tab.drag((160, 8), (80, 8))
@@ -242,6 +290,13 @@ def test_the_study_and_its_controls(visit, tmp_path):
     tab.page.fill("[name=rise]", "0")
     tab.settle()
     assert [*heights, tab.page.text_content("output")] == ["9 m", "1.7 m"]
+
+    # With no rotation, the hex-tiled courses lie where the plain ones do.
+    tab.page.locator("[name=showWeights]").dispatch_event("click")
+    tab.page.fill("[name=rotation]", "0")
+    hexed = tab.picture()[-40:, 100:300, 0]
+    tab.drag((80, 8), (319, 8))
+    assert correlation(hexed, tab.picture()[-40:, 100:300, 0]) > 0.95
 
 
 def test_the_everest_page_is_under_10_mb(data, tmp_path):

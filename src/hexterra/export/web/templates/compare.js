@@ -18,6 +18,7 @@ export async function start(data) {
       for (const input of form.querySelectorAll('input:not([name=rise])')) {
         tiling[input.name] = input.type === 'range' ? input.valueAsNumber : input.checked;
       }
+      tiling.period = tiling.rotation ? data.tiling.period : data.unrotatedPeriod;
       placeCamera(stage, data, form.rise.valueAsNumber);
       for (const output of form.querySelectorAll('output')) {
         const input = output.nextElementSibling;
@@ -61,13 +62,18 @@ export async function start(data) {
     stage.canvas.setPointerCapture(event.pointerId);
     moveDivider(event.clientX / stage.canvas.clientWidth);
   };
-  divider.onkeydown = ({ key }) => moveDivider(split + ({ ArrowLeft: -0.02, ArrowRight: 0.02 }[key] ?? 0));
+  addEventListener('keydown', ({ key, target }) => {
+    if (!form.contains(target)) moveDivider(split + ({ ArrowLeft: -0.02, ArrowRight: 0.02 }[key] ?? 0));
+  });
   moveDivider(0.5);
 
   for (const input of form.querySelectorAll('input:not([name=rise])')) {
     input[input.type === 'range' ? 'value' : 'checked'] = tiling[input.name];
   }
-  form.oninput = () => stage.redraw();
+  form.oninput = ({ target }) => {
+    document.querySelector('#help').textContent = target.closest('label').title;
+    stage.redraw();
+  };
   form.rise.oninput = () => stage.stopAnimation();
   stage.animate(RISE_S, (share) => (form.rise.value = RISEN * share));
 }
@@ -105,5 +111,5 @@ function placeCamera(stage, { rise, tile }, share) {
   stage.camera.position.copy(between('eye'));
   stage.camera.lookAt(between('target'));
   Object.assign(stage.camera, { near: 0.2 * tile[0], far: 2000 * tile[0] });
-  stage.lens = { fov: below.fov, aspect: 0.7 };
+  stage.lens = { fov: below.fov, aspect: innerWidth > innerHeight ? 1 : 0.7 };
 }

@@ -3,6 +3,7 @@
 import { BufferGeometry, Float32BufferAttribute, MathUtils, Vector3 } from 'three';
 
 const BINS = 192;
+const MOST_SMOOTHING_STEPS = 4;
 
 export class Ground {
   #bins = Array.from({ length: BINS * BINS }, () => []);
@@ -60,19 +61,34 @@ export class Ground {
     return null;
   }
 
-  // A quad down to the floor, under each edge that only one face has.
-  walls(floorZ) {
+  // A quad down to the floor, under each edge that only one face has. Its normal is that of a stretch of the
+  // border at least `smoothingM` long, so that a staircase is lit as one wall.
+  walls(floorZ, smoothingM) {
     const { points, faces } = this;
     const next = (i) => faces[i % 3 === 2 ? i - 2 : i + 1];
     const key = (from, to) => from * points.length + to;
     const unpaired = new Map();
-    faces.forEach((from, i) => unpaired.delete(key(next(i), from)) || unpaired.set(key(from, next(i)), i));
-    const corners = [];
-    for (const i of unpaired.values()) {
-      const [a, b] = [3 * faces[i], 3 * next(i)].map((at) => [...points.subarray(at, at + 3)]);
+    faces.forEach((from, i) => unpaired.delete(key(next(i), from)) || unpaired.set(key(from, next(i)), [from, next(i)]));
+    const edges = [...unpaired.values()];
+    const [after, before] = [new Map(edges), new Map(edges.map(([from, to]) => [to, from]))];
+    const point = (index) => [...points.subarray(3 * index, 3 * index + 3)];
+    const outward = (from, to) => new Vector3(point(to)[1] - point(from)[1], point(from)[0] - point(to)[0], 0);
+    const [corners, normals] = [[], []];
+    for (let [from, to] of edges) {
+      const [a, b] = [point(from), point(to)];
       const [underA, underB] = [a, b].map(([x, y]) => [x, y, floorZ]);
       corners.push(...a, ...underA, ...b, ...b, ...underA, ...underB);
+      let normal = outward(from, to);
+      for (let step = 0; step < MOST_SMOOTHING_STEPS && normal.length() < smoothingM; step++) {
+        [from, to] = [before.get(from), after.get(to)];
+        if (outward(from, to).dot(normal) <= 0) break; // The border of a small hole soon turns back.
+        normal = outward(from, to);
+      }
+      normal.normalize();
+      for (let corner = 0; corner < 6; corner++) normals.push(...normal);
     }
-    return new BufferGeometry().setAttribute('position', new Float32BufferAttribute(corners, 3));
+    return new BufferGeometry()
+      .setAttribute('position', new Float32BufferAttribute(corners, 3))
+      .setAttribute('normal', new Float32BufferAttribute(normals, 3));
   }
 }

@@ -38,6 +38,7 @@ const settingsOf = new WeakMap();
  * @returns The same options, live: change one, and the next frame shows it.
  */
 export function hexTile(material, options = {}) {
+  if (material?.isNodeMaterial) throw new TypeError('hexTile needs WebGLRenderer, and cannot change a node material.');
   if (!material?.isMeshStandardMaterial) throw new TypeError('hexTile takes a MeshStandardMaterial.');
   const unknown = Object.keys(options).find((name) => !(name in DEFAULTS));
   if (unknown) throw new TypeError(`hexTile has no option ${unknown}; it has ${Object.keys(DEFAULTS).join(', ')}.`);

@@ -5,14 +5,17 @@
 uniform mat4 projectionMatrix, viewMatrix;  // Set by three.js.
 
 in vec4 position;
+in vec2 normal;  // Of walls alone.
 centroid out vec4 mesh_point;  // From the eye, and 1.
 out float mesh_z;
+out vec2 wall_normal;
 flat out vec3 haze;
 invariant gl_Position;
 
 void main() {
     haze = haze_for_eye();
     mesh_z = position.z;
+    wall_normal = normal;
 #ifdef SKY
     mesh_point = position;
     gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position.xyz, 1.0)).xyww;

@@ -6,8 +6,12 @@ import { OrbitControls } from 'orbit-controls';
 const EYE_LEVEL_M = 1.7;
 const GLIDE_MS = 70;
 const FLIGHT_S = 1.4;
+const LEAST_STEP = 1e-4; // Of the distance to the target. After a smaller step, the camera is at rest.
 
 export class Orbit {
+  #isAdvancing = false;
+  #lastEye = new Vector3();
+
   constructor(stage, ground, { size, heights }) {
     const spanM = Math.max(...size, heights[1] - heights[0]);
     const eyeLevelM = Math.min(EYE_LEVEL_M, spanM / 500);
@@ -16,6 +20,7 @@ export class Orbit {
       screenSpacePanning: false,
       rotateSpeed: 0.5,
       zoomSpeed: 2.5,
+      keyPanSpeed: 25,
       minDistance: eyeLevelM,
       maxDistance: 15 * spanM,
       cursor: new Vector3(0, 0, (heights[0] + heights[1]) / 2),
@@ -23,8 +28,8 @@ export class Orbit {
       maxPolarAngle: 0.7 * Math.PI,
     });
     Object.assign(this, { stage, ground, controls, spanM, eyeLevelM });
-    controls.listenToKeyEvents(stage.canvas);
-    controls.addEventListener('change', () => stage.redraw());
+    controls.listenToKeyEvents(window);
+    controls.addEventListener('change', () => this.#isAdvancing || stage.redraw());
     controls.addEventListener('start', () => this.#grab());
     // A pinch should follow the fingers, while one notch of a wheel should cover more ground.
     stage.canvas.addEventListener('pointerdown', (event) => (controls.zoomSpeed = event.pointerType === 'touch' ? 1.2 : 2.5));
@@ -36,10 +41,15 @@ export class Orbit {
     const { controls, ground, stage: { camera } } = this;
     const eye = camera.position;
     controls.dampingFactor = 1 - Math.exp(-tookMs / GLIDE_MS);
+    // The controls may push the eye under the ground in every frame, so their own report of a change is ignored.
+    this.#isAdvancing = true;
     controls.update();
+    this.#isAdvancing = false;
     const groundZ = ground.heightAt(eye);
     eye.z = Math.max(eye.z, groundZ + this.eyeLevelM);
     camera.lookAt(controls.target);
+    if (eye.distanceTo(this.#lastEye) > LEAST_STEP * eye.distanceTo(controls.target)) this.stage.redraw();
+    this.#lastEye.copy(eye);
     camera.near = 0.05 * (eye.z - groundZ);
     camera.far = eye.distanceTo(controls.target) + 4 * this.spanM;
   }

@@ -8,14 +8,22 @@ const SLOW_FRAME_MS = 45;
 const QUICK_FRAME_MS = 22;
 const REST_MS = 150;
 const MOST_PIXELS = 4e6;
+const MOST_DEPTH_RATIO = 1e4; // Of far to near. A 24-bit depth then has steps of under a thousandth of the distance.
+
+function createRenderer(canvas) {
+  const context = canvas.getContext('webgl2', { antialias: true, alpha: false });
+  if (!context) throw new Error('It needs WebGL 2. Turn on hardware acceleration, or try another browser.');
+  return Object.assign(new THREE.WebGLRenderer({ canvas, context }), { autoClearColor: false });
+}
 
 export class Stage {
   canvas = document.querySelector('canvas');
-  renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: true });
+  renderer = createRenderer(this.canvas);
   scene = new THREE.Scene();
   camera = new THREE.PerspectiveCamera();
   uniforms = {};
-  lens = { fov: 50, aspect: 0 }; // A window narrower than `aspect` still shows the view's whole width.
+  lens = { fov: 50, aspect: 1 }; // A window narrower than `aspect` still shows the view's whole width.
+  #sky;
   #movingScale = 1;
   #pending = false;
   #lastMs = -Infinity;
@@ -27,7 +35,8 @@ export class Stage {
     const stage = Object.assign(new Stage(), { shaders: data.shaders }, hooks);
     stage.set({ ...data.uniforms, ...(await unpackTextures(data.textures)) });
     stage.camera.up.set(0, 0, 1);
-    stage.add(new THREE.BoxGeometry(), 'sky', { defines: { SKY: 1 }, side: THREE.BackSide }).renderOrder = 1;
+    stage.#sky = stage.add(new THREE.BoxGeometry(), 'sky', { defines: { SKY: 1 }, side: THREE.BackSide });
+    stage.#sky.renderOrder = 1;
     stage.renderer.debug.onShaderError = (gl, program, ...shaders) => {
       console.error(gl.getProgramInfoLog(program), ...shaders.map((shader) => gl.getShaderInfoLog(shader)));
       stage.broken = true;
@@ -53,6 +62,20 @@ export class Stage {
     const mesh = Object.assign(new THREE.Mesh(geometry, material), { frustumCulled: false });
     this.scene.add(mesh);
     return mesh;
+  }
+
+  // An eye near the ground needs more range than one depth buffer has. Then the far part is drawn first.
+  render() {
+    const { camera } = this;
+    const { near, far } = camera;
+    const parts = Math.ceil(Math.log(far / near) / Math.log(MOST_DEPTH_RATIO));
+    const distanceAt = (part) => near * (far / near) ** (part / parts);
+    for (let part = parts; part > 0; part--) {
+      Object.assign(camera, { near: distanceAt(part - 1), far: 1.01 * distanceAt(part) }).updateProjectionMatrix();
+      this.#sky.visible = part === parts;
+      this.renderer.render(this.scene, camera);
+    }
+    Object.assign(camera, { near, far }).updateProjectionMatrix();
   }
 
   // Calls `step` with an eased share from 0 to 1, until it ends or another begins.
@@ -107,7 +130,9 @@ export class Stage {
     if (width !== canvas.width || height !== canvas.height) renderer.setSize(width, height, false);
 
     camera.aspect = clientWidth / clientHeight;
-    const tangent = Math.tan((this.lens.fov * Math.PI) / 360) * Math.max(this.lens.aspect / camera.aspect, 1);
+    // When a phone is turned sideways, a view that was framed for it upright keeps its scale.
+    const widening = Math.max(this.lens.aspect / camera.aspect, camera.aspect > 1 ? Math.min(this.lens.aspect, 1) : 1);
+    const tangent = Math.tan((this.lens.fov * Math.PI) / 360) * widening;
     camera.fov = (Math.atan(tangent) * 360) / Math.PI;
     camera.updateProjectionMatrix();
     // The GPU subtracts the eye in float32, so all that depends on the eye starts from the same bits.
