@@ -14,7 +14,8 @@ from browser import open_window, psnr
 from PIL import Image
 
 CELLS = [
-    "import asyncio, hexterra as ht\nwidget = ht.view('scene/valley.toml', size=(320, 180), supersample=1)\nwidget",
+    "import asyncio, hexterra as ht\n"
+    "(widget := ht.view('scene/valley.toml', size=(320, 180), supersample=1))",
     "print('tasks', sum('Widget._tick' in repr(task) for task in asyncio.all_tasks()))",
     "widget.show = 'normals'",
 ]
@@ -65,7 +66,8 @@ def test_drags_keys_touch_a_reload_and_running_the_cell_again(notebook_url):
             """The picture, once the browser holds the lossless one that ends each change."""
             page.wait_for_function(
                 "async () => { const image = document.querySelector('img.renderview-view');"
-                "return image?.naturalWidth == 320 && (await (await fetch(image.src)).blob()).type == 'image/png' }"
+                "return image?.naturalWidth == 320"
+                " && (await (await fetch(image.src)).blob()).type == 'image/png' }"
             )
             return np.asarray(Image.open(io.BytesIO(picture.screenshot())).convert("RGB"))
 

@@ -15,6 +15,8 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
+from hexterra.files.sparse import lengthen
+
 PANEL_COLUMNS = 64
 """The file holds vertical panels this wide, one after another, so that a window takes few reads."""
 
@@ -42,6 +44,11 @@ class SharedFile:
         with self._lock:  # Windows has no pread, but nothing forks there, so a lock is enough.
             self.stream.seek(offset)
             return self.stream.read(size)
+
+    def lengthen(self, size: int) -> None:
+        """Add zeros up to `size` bytes."""
+        with self._lock:
+            lengthen(self.stream, size)
 
     def write(self, offset: int, values: np.ndarray) -> None:
         """Put the bytes of `values` at `offset`."""

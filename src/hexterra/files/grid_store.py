@@ -45,7 +45,7 @@ class GridStore:
             return np.zeros(shape, dtype)
         grid = FileGrid(self._file, self._end, shape, dtype)
         self._reserve(grid.file_bytes)
-        self._file.stream.truncate(self._end)
+        self._file.lengthen(self._end)
         return grid
 
     def save(self, value: Any) -> None:

@@ -220,7 +220,7 @@ class Material:
         tiling takes the period found in the maps. With no `relief`, a set is as smooth as clay from afar.
         """
         from hexterra.materials.io.reading import read_maps
-        from hexterra.materials.period import find_period
+        from hexterra.materials.period import period_of_maps
 
         given = zip(MAP_CHANNELS, (color, normal, roughness, occlusion, height), strict=True)
         name, maps, files = read_maps(
@@ -231,8 +231,7 @@ class Material:
         )
         if tiling is None or tiling.rotation > 0 or tiling.period is not None:
             return material
-        periods = (find_period(maps[kind]) for kind in ("color", "height") if kind in maps)
-        return replace(material, tiling=replace(tiling, period=next(filter(None, periods), None)))
+        return replace(material, tiling=replace(tiling, period=period_of_maps(maps)))
 
     def save(self, folder: StrPath, normal_convention: str = "opengl") -> list[Path]:
         """Write each map as a PNG that `open` reads back unchanged, and return the paths."""

@@ -1,5 +1,7 @@
 """Find how often a pattern, such as bricks or planks, repeats within one tile."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PIL import Image
 
@@ -7,6 +9,12 @@ _SIDE = 512  # Larger maps are reduced to this.
 _MIN_CORRELATION = 0.12
 _MIN_SIGMAS = 6.0  # Standard deviations above the correlation of noise.
 _NEARLY = 0.9  # A finer period wins if it correlates this nearly as well as the best.
+
+
+def period_of_maps(maps: Mapping[str, np.ndarray]) -> tuple[int, int] | None:
+    """That of a material's colour, or else of its height."""
+    periods = (find_period(maps[kind]) for kind in ("color", "height") if kind in maps)
+    return next(filter(None, periods), None)
 
 
 def find_period(texels: np.ndarray) -> tuple[int, int] | None:

@@ -26,6 +26,7 @@ from hexterra.errors import InputError, check_number, check_numbers
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.geotiff import check_geotiff_name
 from hexterra.files.progress import progress
+from hexterra.files.sparse import lengthen
 from hexterra.terrain.crs import reproject_points
 from hexterra.terrain.download import DownloadError, Piece, download_range
 from hexterra.terrain.grids import spans
@@ -189,7 +190,7 @@ def _download(
         local = folder / header.url.rpartition("/")[2]
         with local.open("wb") as file:
             file.write(header.piece.data)
-            file.truncate(header.piece.file_size)
+            lengthen(file, header.piece.file_size)
         tile = height_grid(open_dataset(RasterFile(local), job), job)
         if tile.transform is None:
             raise DownloadError(f"{header.url} has no coordinates. Check the base URL.")

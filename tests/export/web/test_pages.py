@@ -121,7 +121,7 @@ def test_holes_water_a_drape_and_a_mask_on_a_coarser_level(visit, scene, tmp_pat
     assert psnr(picture, rendered) > 32
     assert worst_block(picture, rendered) < 60  # The shallows are opaque.
 
-    # From just above the water and far off, one depth buffer would let the hole's walls show through the hill.
+    # From low and far off, one depth buffer would let the hole's walls show through the hill.
     tab.page.get_by_text("Low").click()
     assert psnr(tab.picture(), _rendered(scene, low)) > 29
 
@@ -216,8 +216,8 @@ def test_a_key_the_wheel_a_double_click_and_a_right_drag_move_the_eye(tab):
 
 def test_zoomed_right_in_it_comes_to_rest_at_full_size(tab):
     tab.page.evaluate("""() => {
-      const wheel = () => document.querySelector('canvas').dispatchEvent(new WheelEvent('wheel', {deltaY: -1000}));
-      Array.from({length: 10}, wheel);
+      const canvas = document.querySelector('canvas');
+      for (let turn = 0; turn < 10; turn++) canvas.dispatchEvent(new WheelEvent('wheel', {deltaY: -1000}));
     }""")
     tab.settle()
     assert tab.page.evaluate("hexterra.controls.getDistance()") < 10
@@ -262,7 +262,8 @@ def test_the_eye_never_goes_underground(tab, scene):
         assert z > scene.terrain.height_at(x, y) + 0.5
 
 
-def test_the_study_and_its_controls(visit, tmp_path):
+def test_the_study_and_its_controls(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("hexterra.export.web.compare_page._HILL_TEXELS", 100)
     courses = np.uint8(110 + 60 * np.sin(np.arange(64) * np.pi / 8)[:, None] + 0.1 * noise((64, 64)))
     maps = {"height": noise((64, 64)), "roughness": noise((64, 64), seed=1)}
     material = ht.Material(np.dstack([courses] * 3), **maps, tiling=ht.Tiling(rotation=0.5))

@@ -17,7 +17,7 @@ from hexterra.loading.presets.field import field_camera, field_scene
 from hexterra.materials.maps import shrunk
 from hexterra.materials.material import HEX_TILING, Material
 from hexterra.materials.packing import packed_size
-from hexterra.materials.period import find_period
+from hexterra.materials.period import period_of_maps
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain
 
@@ -64,17 +64,11 @@ def compare_page(
             "keepVariance": tiling.keep_variance,
             "period": tiling.period or (0, 0),
         },
-        "unrotatedPeriod": tiling.period or _period(material),
+        "unrotatedPeriod": tiling.period or period_of_maps(material.maps) or (0, 0),
     }
     title = f"Hex-tiling: {material.name}" if title is None else title
     write_page(target, "compare", title, data, library, material.files)
     return target
-
-
-def _period(material: Material) -> tuple[int, int]:
-    """As `Material.open` finds it for a rotation of 0."""
-    periods = (find_period(material.maps[kind]) for kind in ("color", "height") if kind in material.maps)
-    return next(filter(None, periods), (0, 0))
 
 
 def _hills_block(scene: Scene) -> HillsBlock:
