@@ -61,7 +61,7 @@ def outline(scene: Scene) -> np.ndarray:
     ground = np.column_stack([x[known], y[known], np.nan_to_num(grid.z[known], nan=terrain.height_range[0])])
     points = [ground, summit(terrain)[None]]
     if scene.tallest_scatter_m > 0.02 * max(terrain.size):  # On a small plot, trees would leave the picture.
-        points.append(ground + (0, 0, 0.7 * scene.tallest_scatter_m))
+        points.append(np.add(ground, (0, 0, 0.7 * scene.tallest_scatter_m)))
     if scene.sea_z > -np.inf:  # It fills the grid, holes and all.
         heights = [max(scene.sea_z, scene.floor_z)]
         if scene.block:
