@@ -42,12 +42,15 @@ float displacement_m(GroundPoint point, float least_rise, float width_m) {
     // Subtracting a wide filter leaves a mean of zero, and only the forms that are small enough to fit the limit.
     float widest_m = mix(widest_detail_m.x, widest_detail_m.y, steep);
     Heights wide = Heights(0.0, 0.0, 0.0), middle = wide, fine = wide;
+    // Three filters, from the widest down. On a coarse page the last one or two would repeat the one before.
     int number = 0;
+    float filter_m;
     do {
-        fine = filtered_heights(point, number == 0 ? widest_m : clamp(width_m, number == 1 ? widest_m * small_crag_width : 0.0, widest_m));
+        filter_m = number == 0 ? widest_m : max(width_m, number == 1 ? widest_m * small_crag_width : 0.0);
+        fine = filtered_heights(point, filter_m);
         wide = number == 0 ? fine : wide;
-        middle = number == 1 ? fine : middle;
-    } while (++number < 3);
+        middle = number <= 1 ? fine : middle;
+    } while (++number < 3 && filter_m > width_m);
     // Small crags take many triangles and change the outline little, so more of them is left to the bump map.
     float crags_m = wide.hardness * (middle.crags_m - wide.crags_m + small_crag_share * (fine.crags_m - middle.crags_m));
     float height_m = (crags_m + fine.stones_m - wide.stones_m) / max(point.normal.z, 0.3);
