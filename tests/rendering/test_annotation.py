@@ -16,7 +16,7 @@ from routes import hills, write_dem
 
 import hexterra as ht
 from hexterra.rendering.annotation import annotate, labels, orientation
-from hexterra.rendering.annotation.sheet import Lettering, Sheet
+from hexterra.rendering.annotation.canvas import Canvas, Lettering
 from hexterra.rendering.sight import share_in_sight
 from hexterra.rendering.view import View
 
@@ -99,9 +99,9 @@ def test_accents_have_glyphs_and_another_script_needs_its_font(recwarn):
 
 def test_a_font_without_latin_letters_leaves_those_to_roboto(recwarn):
     def written(text, font=None):
-        sheet = Sheet(Lettering(20, font), 12, 2, plate=False)
-        sheet.text((0, 1.5), text)
-        return np.asarray(sheet.image)
+        canvas = Canvas(Lettering(20, font), 12, 2, plate=False)
+        canvas.text((0, 1.5), text)
+        return np.asarray(canvas.image)
 
     symbols = Path(matplotlib.get_data_path()) / "fonts/ttf/STIXSizOneSymReg.ttf"
     np.testing.assert_array_equal(written("N,", symbols), written("N,"))

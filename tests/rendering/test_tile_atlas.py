@@ -5,7 +5,7 @@ from elevation_files import UTM, hills, north_up, write_utm
 
 import hexterra as ht
 from hexterra.files import grid_store
-from hexterra.rendering import ground
+from hexterra.rendering.ground import ground
 from hexterra.rendering.terrain import tiles
 from hexterra.rendering.terrain.tiles import TileAtlas
 

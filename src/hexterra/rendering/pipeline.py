@@ -10,11 +10,11 @@ from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Texture, read, target
 from hexterra.gpu.timing import timed
 from hexterra.rendering.clouds.clouds import Clouds
-from hexterra.rendering.far_land import FarLand
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import GBuffer, OutputBlock
-from hexterra.rendering.ground import Ground
-from hexterra.rendering.hole_walls import HoleWalls
+from hexterra.rendering.ground.far_land import FarLand
+from hexterra.rendering.ground.ground import Ground
+from hexterra.rendering.ground.hole_walls import HoleWalls
 from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models

@@ -12,7 +12,7 @@ from hexterra.errors import InputError
 from hexterra.options import Limits, Option, check_fields, with_options
 from hexterra.scene.model import MeshSource
 from hexterra.scene.overlays import Mask
-from hexterra.scenery.kinds import KINDS, Kind, KindName
+from hexterra.scenery.kinds import KINDS, KindName, Traits
 
 if TYPE_CHECKING:
     from hexterra.meshes.prepared import Shape
@@ -60,7 +60,7 @@ class Scatter:
     )] = (1.0, 1.0, 1.0)
     seed: Annotated[int, Option("Another seed puts them in other places.", 0, 2**32 - 1)] = 0
     shape: "Shape | None" = field(init=False, repr=False)
-    traits: Kind = field(init=False, repr=False, compare=False)
+    traits: Traits = field(init=False, repr=False, compare=False)
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -139,7 +139,7 @@ def _shape_of(mesh: Any) -> "Shape":
     return shape
 
 
-def _mesh_traits(shape: "Shape") -> Kind:
+def _mesh_traits(shape: "Shape") -> Traits:
     """Its origin meets the ground. With cut-out textures it is taken for a plant."""
     from hexterra.meshes.looks import look_of, mean_color
 
@@ -152,7 +152,7 @@ def _mesh_traits(shape: "Shape") -> Kind:
     is_foliage = any(look_of(patches.part).cutoff for patches in shape.patches)
     density = min(100, 1e4 / (10 * radius_m**2))
     top_m = max(top_m, bottom_m + 0.01 * radius_m)
-    return Kind(
+    return Traits(
         MESH_LABEL,
         bottom_m,
         top_m,

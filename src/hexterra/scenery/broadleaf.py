@@ -3,42 +3,50 @@
 import numpy as np
 
 from hexterra.meshes.vectors import unit
-from hexterra.scenery.kinds import Kind
-from hexterra.scenery.parts import UP, Piece, Variant, joined, level, pieces, shaded, tube
+from hexterra.scenery.kinds import Traits
+from hexterra.scenery.parts import (
+    GOLDEN_ANGLE,
+    UP,
+    Submesh,
+    Variant,
+    batched,
+    horizontal,
+    joined,
+    tube,
+    vertex_colors,
+)
 
-_GOLDEN_ANGLE = 2.39996
 # A twig is a hexagon, which wastes less of its texture than a square would.
-_CORNERS = level(np.arange(6) * np.pi / 3)[:, :2]
+_CORNERS = horizontal(np.arange(6) * np.pi / 3)[:, :2]
 _HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
 
 
-def broadleaf(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
+def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     """A spreading crown, a round one and a tall one."""
     width, start = (1.0, 0.88, 0.72)[number], (0.16, 0.08, 0.2)[number]
-    middle = UP * kind.top_m * (1 + start) / 2
-    radii_m = np.array([width * kind.radius_m, width * kind.radius_m, kind.top_m - middle[2]])
+    middle = UP * traits.top_m * (1 + start) / 2
+    radii_m = np.array([width * traits.radius_m, width * traits.radius_m, traits.top_m - middle[2]])
     masses = middle + 0.66 * radii_m * _spread(rng, 16, lowest=-0.7) * rng.uniform(0.72, 1.12, (16, 1))
     leaves = _foliage(rng, masses, 0.26 * radii_m.mean(), 8, 1.55, middle, radii_m)
 
-    heights_m = np.array([kind.bottom_m, 0.1, 0.7, 2.0, start * kind.top_m + 2, middle[2], 0.85 * kind.top_m])
-    spine = UP * heights_m[:, None] + np.cumsum(
-        rng.normal(0, 0.07, (7, 3)) * np.abs(heights_m[:, None]) ** 0.5, axis=0
-    ) * (1, 1, 0)
+    top_m = traits.top_m
+    heights_m = np.array([traits.bottom_m, 0.1, 0.7, 2.0, start * top_m + 2, middle[2], 0.85 * top_m])
+    wander_m = np.cumsum(rng.normal(0, 0.07, (7, 3)) * np.abs(heights_m[:, None]) ** 0.5, axis=0)
+    spine = UP * heights_m[:, None] + wander_m * (1, 1, 0)
     wood = [tube(spine, np.array([0.6, 0.42, 0.29, 0.25, 0.22, 0.13, 0.03]), 7, np.linspace(0.6, 0.25, 7))]
     for mass in masses[masses[:, 2].argsort()[:9]]:
-        fork_z = max(mass[2] - 0.9 * np.hypot(*mass[:2]), start * kind.top_m + 1)
+        fork_z = max(mass[2] - 0.9 * np.hypot(*mass[:2]), start * traits.top_m + 1)
         fork = np.array([np.interp(fork_z, heights_m, axis) for axis in spine.T])
         elbow = (fork + mass) / 2 + rng.normal(0, 0.35, 3)
         wood.append(tube(np.array([fork, elbow, mass]), np.array([0.13, 0.08, 0.025]), 3, 0.3))
     return {"leaves": leaves, "grey_bark": joined(wood)}
 
 
-def shrub(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
+def shrub(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     """A low dome of twigs."""
-    middle = UP * 0.3 * kind.top_m
-    radii_m = np.array(
-        [kind.radius_m, (1.0, 0.85, 0.7)[number] * kind.radius_m, (0.5, 0.7, 0.62)[number] * kind.top_m]
-    )
+    middle = UP * 0.3 * traits.top_m
+    depth, height = (1.0, 0.85, 0.7)[number], (0.5, 0.7, 0.62)[number]
+    radii_m = np.array([traits.radius_m, depth * traits.radius_m, height * traits.top_m])
     masses = middle + 0.55 * radii_m * _spread(rng, 7, lowest=-0.3) * rng.uniform(0.6, 1.15, (7, 1))
     return {"leaves": _foliage(rng, masses, 0.2, 5, 0.42, middle, radii_m)}
 
@@ -46,8 +54,8 @@ def shrub(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
 def _spread(rng: "np.random.Generator", count: int, lowest: float) -> np.ndarray:
     """Directions spread evenly over the part of a sphere whose z is above `lowest`."""
     z = 1 - (1 - lowest) * (np.arange(count) + 0.3) / count
-    bearings = _GOLDEN_ANGLE * np.arange(count) + rng.normal(0, 0.3, count) + rng.uniform(0, 7)
-    return level(bearings) * np.sqrt(1 - z * z)[:, None] + UP * z[:, None]
+    bearings = GOLDEN_ANGLE * np.arange(count) + rng.normal(0, 0.3, count) + rng.uniform(0, 7)
+    return horizontal(bearings) * np.sqrt(1 - z * z)[:, None] + UP * z[:, None]
 
 
 def _foliage(
@@ -58,18 +66,15 @@ def _foliage(
     twig_m: float,
     middle: np.ndarray,
     radii_m: np.ndarray,
-) -> Piece:
+) -> Submesh:
     """So many twigs around each mass, in a crown with this middle and these radii."""
     owners = masses.repeat(twigs, axis=0)
     outward = unit(np.concatenate([_spread(rng, twigs, -0.7) for _ in masses]) + 0.45 * unit(owners - middle))
     centres = owners + mass_m * outward * rng.uniform(0.6, 1.15, (len(owners), 1))
     facing = unit(outward + 0.25 * UP + rng.normal(0, 0.45, owners.shape))
     across = unit(np.cross(facing, rng.normal(size=owners.shape)))
-    axes = (
-        np.stack([across, np.cross(facing, across)], axis=1)
-        * twig_m
-        * rng.uniform(0.8, 1.15, (len(owners), 1, 1))
-    )
+    scales = rng.uniform(0.8, 1.15, (len(owners), 1, 1))
+    axes = np.stack([across, np.cross(facing, across)], axis=1) * twig_m * scales
     positions = centres[:, None] + _CORNERS @ axes
 
     # Each mass is lit as a soft ball, and so is the crown that they make.
@@ -79,4 +84,4 @@ def _foliage(
     occlusion = np.clip(depth * (0.64 + 0.32 * in_crown[..., 2] + 0.34 * in_mass[..., 2]), 0.12, 1)
     tints = np.exp(rng.normal(0, 0.09, (len(masses), 1, 1)).repeat(twigs, axis=0) * (1.4, 1, 0.6))
     tints = tints * rng.lognormal(-0.03, 0.3, (len(owners), 1, 1))
-    return pieces(positions, normals, 0.5 + 0.5 * _CORNERS, shaded(tints, occlusion), _HEXAGON)
+    return batched(positions, normals, 0.5 + 0.5 * _CORNERS, vertex_colors(tints, occlusion), _HEXAGON)

@@ -3,25 +3,23 @@
 import numpy as np
 
 from hexterra.meshes.vectors import unit
-from hexterra.scenery.kinds import Kind
-from hexterra.scenery.parts import UP, Variant, level, pieces, shaded, tube
+from hexterra.scenery.kinds import Traits
+from hexterra.scenery.parts import GOLDEN_ANGLE, UP, Variant, batched, horizontal, tube, vertex_colors
 
 _BOUGHS = 112
-_GOLDEN_ANGLE = 2.39996
 # A bough is a kite whose sides hang down: its root, its left, middle and right, and its tip.
 _ALONG, _ACROSS = np.array([0, 0.55, 0.55, 0.55, 1]), np.array([0, -1, 0, 1, 0])
 _KITE = np.array([[0, 1, 2], [0, 2, 3], [1, 4, 2], [2, 4, 3]])
 
 
-def conifer(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
+def conifer(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     """The variants carry their crowns higher and higher, as trees do in a closer stand."""
-    top_m, first_m = kind.top_m, kind.top_m * (0.08, 0.17, 0.3)[number]
+    top_m, first_m = traits.top_m, traits.top_m * (0.08, 0.17, 0.3)[number]
     up_crown = ((np.arange(_BOUGHS) + rng.random(_BOUGHS)) / _BOUGHS) ** 0.92
     outline = (1 - up_crown) ** (0.85, 0.75, 0.65)[number] * np.minimum(0.7 + 2.5 * up_crown, 1)
-    lengths_m = (0.55 + outline * (1.05, 1.0, 0.85)[number] * kind.radius_m) * rng.uniform(
-        0.68, 1.08, _BOUGHS
-    )
-    outward = level(_GOLDEN_ANGLE * np.arange(_BOUGHS) + rng.normal(0, 0.35, _BOUGHS))
+    lengths_m = 0.55 + outline * (1.05, 1.0, 0.85)[number] * traits.radius_m
+    lengths_m *= rng.uniform(0.68, 1.08, _BOUGHS)
+    outward = horizontal(GOLDEN_ANGLE * np.arange(_BOUGHS) + rng.normal(0, 0.35, _BOUGHS))
     # Low boughs droop, and the top ones reach up.
     pitch = -0.5 + 0.65 * up_crown**2 + 1.0 * up_crown**14 + rng.normal(0, 0.11, _BOUGHS)
     along = outward * np.cos(pitch)[:, None] + UP * np.sin(pitch)[:, None]
@@ -36,9 +34,9 @@ def conifer(rng: "np.random.Generator", kind: Kind, number: int) -> Variant:
     occlusion = np.array([0.12, 0.55, 0.8, 0.55, 1]) * (0.55 + 0.45 * up_crown[:, None] ** 0.7)
     tints = np.exp(rng.normal(0, 0.1, (_BOUGHS, 1, 1)) * (1.3, 1, 0.7))
     uvs = np.column_stack([0.5 + 0.5 * _ACROSS, _ALONG])
-    heights_m = np.array([kind.bottom_m, 0.15, 0.7, 3, 8, 14, top_m - 0.4])
+    heights_m = np.array([traits.bottom_m, 0.15, 0.7, 3, 8, 14, top_m - 0.4])
     radii_m = np.array([0.46, 0.33, 0.24, 0.2, 0.16, 0.09, 0.01])
     return {
-        "bough": pieces(positions, normals, uvs, shaded(tints, occlusion), _KITE),
+        "bough": batched(positions, normals, uvs, vertex_colors(tints, occlusion), _KITE),
         "bark": tube(UP * heights_m[:, None], radii_m, 7, np.array([0.4, 0.5, 0.6, 0.5, 0.25, 0.3, 0.7])),
     }

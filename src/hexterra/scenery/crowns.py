@@ -6,20 +6,16 @@ from hexterra.materials.maps import quantize, slopes
 from hexterra.materials.procedural.noise import blur, fractal_noise
 
 CROWNS_SIDE, CROWNS_ACROSS = 256, 48
-_REACH = 5
+_REACH = 5  # A crown's radius in texels.
 
 
 def crown_map() -> np.ndarray:
     """The slope along x and y, each crown's rank, and its brightness. The mean of each is 128."""
     rng, count = np.random.default_rng(6), CROWNS_ACROSS**2
-    centres = (
-        (np.indices((CROWNS_ACROSS,) * 2).reshape(2, -1) + rng.random((2, count)))
-        * CROWNS_SIDE
-        / CROWNS_ACROSS
-    )
-    texels = centres.astype(int)[..., None] + np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(
-        2, 1, -1
-    )
+    jittered = np.indices((CROWNS_ACROSS,) * 2).reshape(2, -1) + rng.random((2, count))
+    centres = jittered * CROWNS_SIDE / CROWNS_ACROSS
+    around = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(2, 1, -1)
+    texels = centres.astype(int)[..., None] + around
     heights = rng.normal(0, 1.3, (count, 1)) - 0.75 * np.hypot(*(texels - centres[..., None])) ** 1.3
     # Written from the lowest up, the highest crown is the one that stays.
     order = heights.argsort(axis=None)
@@ -29,19 +25,10 @@ def crown_map() -> np.ndarray:
 
     groves = fractal_noise(rng, CROWNS_SIDE, 90, 6, hurst=0.2)
     hollows = height - blur(height, 3)
-    rank = (
-        (rng.normal(size=count)[owners] + 0.8 * groves - 0.5 * hollows)
-        .argsort(axis=None)
-        .argsort()
-        .reshape(height.shape)
-    )
-    tone = (
-        0.8 * hollows / hollows.std()
-        + 0.5 * rng.normal(size=count)[owners]
-        + 0.35 * fractal_noise(rng, CROWNS_SIDE, 120, 8, hurst=0.1)
-    )
+    scores = rng.normal(size=count)[owners] + 0.8 * groves - 0.5 * hollows
+    rank = scores.argsort(axis=None).argsort().reshape(height.shape)
+    tone = 0.8 * hollows / hollows.std() + 0.5 * rng.normal(size=count)[owners]
+    tone += 0.35 * fractal_noise(rng, CROWNS_SIDE, 120, 8, hurst=0.1)
     rise = np.array(slopes(height))
-    return quantize(
-        np.dstack([*rise * (0.7 / 5 / rise.std()), rank / rank.size - 0.5, (tone - tone.mean()) / 8])
-        + 128 / 255
-    )
+    channels = [*rise * (0.7 / 5 / rise.std()), rank / rank.size - 0.5, (tone - tone.mean()) / 8]
+    return quantize(np.dstack(channels) + 128 / 255)

@@ -8,7 +8,7 @@ Color = tuple[float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class Traits:
     """What is known of a kind of object without making its meshes. Sizes are for a scale of 1.
 
     Attributes:
@@ -52,24 +52,24 @@ class Kind:
 
 
 # fmt: off
-KINDS: dict[str, Kind] = {
-    "conifer": Kind(
+KINDS: dict[str, Traits] = {
+    "conifer": Traits(
         240, -1.0, 21.0, 4.2, (0.04, 0.068, 0.026), 300, is_foliage=True, follows_slope=0.03, lean=0.035,
         variety=0.16, tile_px=(96, 192), azimuths=4, taper=0.22,
     ),
-    "broadleaf": Kind(
+    "broadleaf": Traits(
         241, -1.0, 17.0, 6.5, (0.058, 0.092, 0.025), 150, is_foliage=True, follows_slope=0.08, lean=0.06,
         variety=0.22, tile_px=(160, 160), azimuths=4,
     ),
-    "shrub": Kind(
+    "shrub": Traits(
         242, -0.15, 1.25, 1.0, (0.07, 0.1, 0.035), 200, is_foliage=True, follows_slope=0.4, lean=0.12,
         variety=0.2, ground_color=0.25, tile_px=(96, 96), azimuths=4,
     ),
-    "boulder": Kind(
+    "boulder": Traits(
         243, -0.4, 0.62, 0.75, (0.17, 0.155, 0.13), 40, has_canopy=False, follows_slope=0.9, lean=0.3,
         variety=0.14, ground_color=0.15,
     ),
-    "grass": Kind(
+    "grass": Traits(
         244, -0.03, 0.46, 0.4, (0.12, 0.145, 0.045), 40_000, is_foliage=True, has_canopy=False,
         casts_shadow=False, follows_slope=0.5, lean=0.2, variety=0.1, ground_color=0.9, least_px=16,
         tile_px=(32, 32), azimuths=4,

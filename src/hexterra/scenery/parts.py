@@ -1,4 +1,4 @@
-"""Pieces of a mesh, and the shapes that plants are built from."""
+"""The parts of a mesh, and the shapes that plants are built from."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,35 +10,36 @@ from hexterra.meshes.vectors import unit
 VERTEX = np.dtype([("position", "f4", 3), ("normal", "f4", 3), ("uv", "f4", 2), ("color", "f4", 4)])
 """`color` multiplies the texture, and its last value is the ambient occlusion."""
 UP = np.array([0.0, 0.0, 1.0])
+GOLDEN_ANGLE = 2.39996  # Radians. Steps of this spread branches evenly round a stem.
 
 
-class Piece(NamedTuple):
+class Submesh(NamedTuple):
     """`VERTEX` records, and (N, 3) indices."""
 
     vertices: np.ndarray
     faces: np.ndarray
 
 
-Variant = dict[str, Piece]
-"""One object: a piece for each of its textures, by name. The name "" stands for none."""
+Variant = dict[str, Submesh]
+"""One object: a submesh for each of its textures, by name. The name "" stands for none."""
 
 
-def pieces(
+def batched(
     positions: np.ndarray, normals: np.ndarray, uvs: np.ndarray, colors: np.ndarray, faces: np.ndarray
-) -> Piece:
+) -> Submesh:
     """Many small meshes as one. `positions` is (meshes, vertices, 3), and the rest broadcast to that."""
     count, each = positions.shape[:2]
     vertices = np.empty((count, each), VERTEX)
     vertices["position"], vertices["normal"] = positions, unit(normals)
     vertices["uv"], vertices["color"] = uvs, colors
-    return Piece(vertices.ravel(), (each * np.arange(count)[:, None, None] + faces).reshape(-1, 3))
+    return Submesh(vertices.ravel(), (each * np.arange(count)[:, None, None] + faces).reshape(-1, 3))
 
 
-def joined(parts: Sequence[Piece]) -> Piece:
-    """The pieces as one."""
+def joined(parts: Sequence[Submesh]) -> Submesh:
+    """The submeshes as one."""
     firsts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     faces = [part.faces + first for part, first in zip(parts, firsts, strict=False)]
-    return Piece(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
+    return Submesh(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
 
 
 def grid_faces(rows: int, columns: int) -> np.ndarray:
@@ -47,7 +48,7 @@ def grid_faces(rows: int, columns: int) -> np.ndarray:
     return (corners[:, None, None] + [[0, 1, columns], [1, columns + 1, columns]]).reshape(-1, 3)
 
 
-def tube(path: np.ndarray, radii_m: np.ndarray, sides: int, occlusion: np.ndarray | float) -> Piece:
+def tube(path: np.ndarray, radii_m: np.ndarray, sides: int, occlusion: np.ndarray | float) -> Submesh:
     """A trunk or a limb along (N, 3) points. Its bark repeats about once for each metre."""
     along = unit(np.gradient(path, axis=0))
     across = unit(np.cross(along, (0.3, 1, 0.01)))
@@ -56,17 +57,17 @@ def tube(path: np.ndarray, radii_m: np.ndarray, sides: int, occlusion: np.ndarra
     normals = across[:, None] * cosines + np.cross(along, across)[:, None] * sines
     lengths_m = np.cumsum(np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1))
     uvs = np.stack(np.broadcast_arrays(turns, lengths_m[:, None] / 1.3), axis=-1)
-    colors = shaded(np.ones(3), np.broadcast_to(np.reshape(occlusion, (-1, 1)), normals.shape[:2]))
+    colors = vertex_colors(np.ones(3), np.broadcast_to(np.reshape(occlusion, (-1, 1)), normals.shape[:2]))
     rings = path[:, None] + radii_m[:, None, None] * normals
     flat = [values.reshape(1, -1, values.shape[-1]) for values in (rings, normals, uvs, colors)]
-    return pieces(flat[0], flat[1], flat[2], flat[3], grid_faces(len(path), sides + 1))
+    return batched(flat[0], flat[1], flat[2], flat[3], grid_faces(len(path), sides + 1))
 
 
-def shaded(tints: np.ndarray, occlusion: np.ndarray) -> np.ndarray:
+def vertex_colors(tints: np.ndarray, occlusion: np.ndarray) -> np.ndarray:
     """The `color` of vertices with this occlusion."""
     return np.concatenate([np.broadcast_to(tints, (*occlusion.shape, 3)), occlusion[..., None]], axis=-1)
 
 
-def level(bearings: np.ndarray) -> np.ndarray:
-    """(..., 3) level unit vectors, at these radians from the x axis."""
+def horizontal(bearings: np.ndarray) -> np.ndarray:
+    """(..., 3) unit vectors, at these radians from the x axis."""
     return np.stack([np.cos(bearings), np.sin(bearings), 0 * bearings], axis=-1)

@@ -12,6 +12,7 @@ from hexterra.materials.color import linear_from_srgb
 from hexterra.materials.maps import quantize
 from hexterra.materials.material import Material
 from hexterra.materials.procedural.noise import fractal_noise
+from hexterra.scenery.parts import GOLDEN_ANGLE
 
 MEAN_ALBEDO = 0.25
 _SIDE = 512
@@ -60,21 +61,18 @@ def bough(rng: "np.random.Generator") -> np.ndarray:
         canvas.spike(root, reach, 0.016, _green(rng, 0.6 * brightness))
         for share in np.arange(0, 1, 0.0035 / abs(reach)):
             needle = 0.021 * reach / abs(reach) * np.exp(1j * rng.choice((-1, 1)) * rng.uniform(0.3, 1))
-            canvas.spike(
-                root + share * reach, needle, 0.005, _green(rng, brightness * (0.55 + 1.0 * share**2))
-            )
+            color = _green(rng, brightness * (0.55 + share**2))
+            canvas.spike(root + share * reach, needle, 0.005, color)
 
     canvas.spike(0.5, 0.85j, 0.014, _TWIG)
     for number, along in enumerate(np.linspace(0.07, 0.86, 28)):
         side, room = (-1) ** number, min((along + 0.1) / 0.55 * 0.55, (0.97 - along) / 0.45 * 0.36)
-        reach = (
-            min(room, 0.5) * rng.uniform(0.65, 1.1) * np.exp(1j * (np.pi / 2 - side * rng.normal(1.0, 0.08)))
-        )
+        length = min(room, 0.5) * rng.uniform(0.65, 1.1)
+        reach = length * np.exp(1j * (np.pi / 2 - side * rng.normal(1.0, 0.08)))
         root, brightness = complex(0.5, along), rng.lognormal(0, 0.25) * (0.6 + 0.6 * along)
         for fork, share in enumerate(np.arange(0.25, 0.85, 0.04 / abs(reach))):
-            twig = (
-                reach / abs(reach) * np.exp(0.7j * (-1) ** fork) * min(0.5 * (1 - share) * abs(reach), 0.085)
-            )
+            direction = reach / abs(reach) * np.exp(0.7j * (-1) ** fork)
+            twig = direction * min(0.5 * (1 - share) * abs(reach), 0.085)
             shoot(root + share * reach, twig, brightness)
         shoot(root, reach, brightness)
     shoot(0.5 + 0.7j, 0.24j, 1.2)
@@ -85,7 +83,8 @@ def leaves(rng: "np.random.Generator") -> np.ndarray:
     """Twigs that spread from the middle, with leaves in bunches along them."""
     canvas, outline = _Canvas(), np.array([0, 0.25 + 0.27j, 0.62 + 0.26j, 1, 0.62 - 0.26j, 0.25 - 0.27j])
     for number in range(46):
-        reach = 0.4 * np.sqrt((number + 0.5) / 46) * np.exp(2.39996j * number) * rng.uniform(0.85, 1.02)
+        direction = np.exp(1j * GOLDEN_ANGLE * number)
+        reach = 0.4 * np.sqrt((number + 0.5) / 46) * direction * rng.uniform(0.85, 1.02)
         bunch, brightness = 0.5 + 0.5j + reach, rng.lognormal(0, 0.22)
         canvas.spike(bunch - 0.6 * reach * np.exp(0.4j * rng.normal()), 0.6 * reach, 0.004, 0.6 * _TWIG)
         for depth in np.linspace(0.6, 1.25, 15):
@@ -106,9 +105,8 @@ def bark(rng: "np.random.Generator") -> np.ndarray:
 
 def rock(_: "np.random.Generator") -> np.ndarray:
     """The ground's own rock."""
-    linear = linear_from_srgb(
-        np.asarray(Image.fromarray(Material.builtin("rock").color).reduce(2))[::-1] / 255
-    )
+    srgb = np.asarray(Image.fromarray(Material.builtin("rock").color).reduce(2))[::-1]
+    linear = linear_from_srgb(srgb / 255)
     return _normalised(linear, np.ones(linear.shape[:2]))
 
 

@@ -24,14 +24,15 @@ _WOOD_COLORS = {"bark": (0.085, 0.063, 0.04), "grey_bark": (0.092, 0.083, 0.056)
 @cache
 def variants(name: str) -> list[Variant]:
     """Each within the kind's bounds, and with its colour in its vertices."""
-    kind, rng = KINDS[name], np.random.default_rng(list(KINDS).index(name))
-    made = [_GENERATORS[name](rng, kind, number) for number in range(VARIANTS)]
+    traits, rng = KINDS[name], np.random.default_rng(list(KINDS).index(name))
+    made = [_GENERATORS[name](rng, traits, number) for number in range(VARIANTS)]
     for variant in made:
-        positions = np.concatenate([piece.vertices["position"] for piece in variant.values()])
-        across = min(kind.radius_m / np.hypot(*positions.T[:2]).max(), 1)
+        positions = np.concatenate([submesh.vertices["position"] for submesh in variant.values()])
+        across = min(traits.radius_m / np.hypot(*positions.T[:2]).max(), 1)
         for texture, (vertices, _) in variant.items():
-            vertices["position"] *= across, across, min(kind.top_m / positions[:, 2].max(), 1)
-            vertices["color"][:, :3] *= np.divide(_WOOD_COLORS.get(texture, kind.color), textures.MEAN_ALBEDO)
+            vertices["position"] *= across, across, min(traits.top_m / positions[:, 2].max(), 1)
+            color = _WOOD_COLORS.get(texture, traits.color)
+            vertices["color"][:, :3] *= np.divide(color, textures.MEAN_ALBEDO)
     return made
 
 

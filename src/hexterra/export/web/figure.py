@@ -6,9 +6,9 @@ import numpy as np
 
 from hexterra.export.web.packing import packed_bytes
 from hexterra.rendering.annotation.annotate import notes
+from hexterra.rendering.annotation.canvas import Lettering
 from hexterra.rendering.annotation.labels import label_anchors
 from hexterra.rendering.annotation.legends import bar_colors, bar_ticks
-from hexterra.rendering.annotation.sheet import Lettering
 from hexterra.rendering.post.lines import Rim, Strokes, SurfaceKey, scene_strokes
 from hexterra.rendering.resources import Resources
 from hexterra.scene.color_scale import ColorScale

@@ -17,7 +17,7 @@ from hexterra.gpu.sources import SHADERS, load_source
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.maps import resize, shrunk
 from hexterra.rendering.gbuffer import OutputBlock
-from hexterra.rendering.hole_walls import HoleWalls, hole_walls
+from hexterra.rendering.ground.hole_walls import HoleWalls, hole_walls
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
 from hexterra.rendering.materials.data import data_blocks

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 
 from hexterra.cameras.overview import outline
+from hexterra.rendering.annotation.canvas import INK, PALE_INK, Canvas, Lettering, paste
 from hexterra.rendering.annotation.labels import draw_label, label_anchors, place_labels
 from hexterra.rendering.annotation.legends import legend, number_text
 from hexterra.rendering.annotation.orientation import north_arrow, scale_bar
-from hexterra.rendering.annotation.sheet import INK, PALE_INK, Lettering, Sheet, paste
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.post.lines import SurfaceKey
 from hexterra.rendering.resources import Resources
@@ -149,9 +149,9 @@ def _text_plate(
     if not lines:
         return None
     width = max(lettering.width(line, size, bold=size > 1) for line, size in lines)
-    sheet, y = Sheet(lettering, width + 2 * _INSET, 0.7 + sum(1.3 * size for _, size in lines)), 0.35
+    canvas, y = Canvas(lettering, width + 2 * _INSET, 0.7 + sum(1.3 * size for _, size in lines)), 0.35
     for line, size in lines:
         at = _INSET + width * (anchor == "rs"), y + size
-        sheet.text(at, line, anchor, size, bold=size > 1, color=PALE_INK if size < 1 else INK)
+        canvas.text(at, line, anchor, size, bold=size > 1, color=PALE_INK if size < 1 else INK)
         y += 1.3 * size
-    return sheet.finished()
+    return canvas.finished()

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from hexterra.cameras.paths.clearance import surface_z
-from hexterra.rendering.annotation.sheet import INK, PAPER, Lettering, Sheet, paste
+from hexterra.rendering.annotation.canvas import INK, PAPER, Canvas, Lettering, paste
 from hexterra.rendering.post.lines import SurfaceKey
 from hexterra.rendering.sight import IN_SIGHT, share_in_sight
 from hexterra.rendering.view import View
@@ -150,12 +150,12 @@ def _text_width(text: str, lettering: Lettering) -> float:
 
 @lru_cache(128)
 def _sprite(text: str, leader: float, side: int, lettering: Lettering) -> tuple[Image.Image, np.ndarray]:
-    """A label at a sheet's fineness, and its corner from the anchor in units."""
+    """A label at a canvas's fineness, and its corner from the anchor in units."""
     boxes = _boxes(_text_width(text, lettering), np.array([[leader, side]]))[0]
     corner = boxes[:, :2].min(axis=0) - 0.3
-    sheet = Sheet(lettering, *(boxes[:, 2:].max(axis=0) + 0.3 - corner), plate=False)
+    canvas = Canvas(lettering, *(boxes[:, 2:].max(axis=0) + 0.3 - corner), plate=False)
     (left, top, _, _), (_, first, _, last) = boxes - np.tile(corner, 2)
     for width, color in ((0.15, (*PAPER[:3], 170)), (0.065, INK)):
-        sheet.line([(-corner[0], first), (-corner[0], last)], width, color)
-    sheet.text((left + _PADDING, top + 1.07), text, bold=True, halo=_HALO)
-    return sheet.image, corner
+        canvas.line([(-corner[0], first), (-corner[0], last)], width, color)
+    canvas.text((left + _PADDING, top + 1.07), text, bold=True, halo=_HALO)
+    return canvas.image, corner

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from hexterra.rendering.annotation.sheet import Lettering, Sheet
+from hexterra.rendering.annotation.canvas import Canvas, Lettering
 from hexterra.scene.color_scale import ColorScale
 
 # In units of the text's size.
@@ -57,34 +57,34 @@ def legend(scale: ColorScale, lettering: Lettering) -> Image.Image:
     title = lettering.wrapped(scale.label, _BAR_WIDTH + 2)
     top = 0.55 + _LINE * len(title) + 0.15 * bool(title)
     least_width = max(map(lettering.width, title), default=0) + 2 * _INSET
-    sheet = (_swatches if scale.classes else _bar)(scale, lettering, top, least_width)
+    canvas = (_swatches if scale.classes else _bar)(scale, lettering, top, least_width)
     for number, line in enumerate(title):
-        sheet.text((_INSET, 1.45 + _LINE * number), line)
-    return sheet.finished()
+        canvas.text((_INSET, 1.45 + _LINE * number), line)
+    return canvas.finished()
 
 
-def _bar(scale: ColorScale, lettering: Lettering, top: float, least_width: float) -> Sheet:
+def _bar(scale: ColorScale, lettering: Lettering, top: float, least_width: float) -> Canvas:
     """It is even in value, whatever its centre. A pointed end says that some values lie beyond it."""
     marks, bottom = bar_ticks(scale, lettering), top + _BAR_HEIGHT
     halves = [(share * _BAR_WIDTH, lettering.width(label, _NUMBER_SIZE) / 2) for share, label in marks]
     left = _INSET + max([_BAR_HEIGHT * scale.exceeded[0], *(half - x for x, half in halves)])
     width = left + max([_BAR_WIDTH + _BAR_HEIGHT * scale.exceeded[1], *(x + half for x, half in halves)])
-    sheet = Sheet(lettering, max(width + _INSET, least_width), bottom + 1.9)
+    canvas = Canvas(lettering, max(width + _INSET, least_width), bottom + 1.9)
     colors = bar_colors(scale, 1024)
-    sheet.box((left, top), (_BAR_WIDTH, _BAR_HEIGHT), colors)
+    canvas.box((left, top), (_BAR_WIDTH, _BAR_HEIGHT), colors)
     for is_exceeded, x, side, color in zip(
         scale.exceeded, (left, left + _BAR_WIDTH), (-1, 1), colors[[0, -1]], strict=True
     ):
         if is_exceeded:
-            sheet.polygon([(x, top), (x + side * _BAR_HEIGHT, (top + bottom) / 2), (x, bottom)], color)
+            canvas.polygon([(x, top), (x + side * _BAR_HEIGHT, (top + bottom) / 2), (x, bottom)], color)
     for share, label in marks:
         x = left + share * _BAR_WIDTH
-        sheet.line([(x, bottom), (x, bottom + 0.3)], 0.05)
-        sheet.text((x, bottom + 1.3), label, "ms", _NUMBER_SIZE)
-    return sheet
+        canvas.line([(x, bottom), (x, bottom + 0.3)], 0.05)
+        canvas.text((x, bottom + 1.3), label, "ms", _NUMBER_SIZE)
+    return canvas
 
 
-def _swatches(scale: ColorScale, lettering: Lettering, top: float, least_width: float) -> Sheet:
+def _swatches(scale: ColorScale, lettering: Lettering, top: float, least_width: float) -> Canvas:
     shown = len(scale.names) if len(scale.names) <= _MOST_CLASSES else _MOST_CLASSES - 1
     wrapped = (lettering.wrapped(name, _WIDEST_NAME, _NUMBER_SIZE) or [""] for name in scale.names[:shown])
     names = [lines[0] + "…" * (len(lines) > 1) for lines in wrapped]
@@ -93,10 +93,10 @@ def _swatches(scale: ColorScale, lettering: Lettering, top: float, least_width: 
     columns = math.ceil(len(names) / _MOST_ROWS)
     rows = math.ceil(len(names) / columns)
     column_width = 2.0 + _INSET + max(lettering.width(name, _NUMBER_SIZE) for name in names)
-    sheet = Sheet(lettering, max(_INSET + columns * column_width, least_width), top + rows * _LINE + 0.3)
+    canvas = Canvas(lettering, max(_INSET + columns * column_width, least_width), top + rows * _LINE + 0.3)
     for number, name in enumerate(names):
         x, y = _INSET + number // rows * column_width, top + number % rows * _LINE
         if number < shown:
-            sheet.box((x, y), (1.5, 0.95), scale.colors[number : number + 1])
-        sheet.text((x + 2.0, y + 0.8), name, size=_NUMBER_SIZE)
-    return sheet
+            canvas.box((x, y), (1.5, 0.95), scale.colors[number : number + 1])
+        canvas.text((x + 2.0, y + 0.8), name, size=_NUMBER_SIZE)
+    return canvas

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
+from hexterra.rendering.annotation.canvas import INK, PAPER, Canvas, Lettering
 from hexterra.rendering.annotation.legends import number_text
-from hexterra.rendering.annotation.sheet import INK, PAPER, Lettering, Sheet
 from hexterra.rendering.view import View
 from hexterra.terrain.crs import ellipsoid
 from hexterra.terrain.georeference import true_north
@@ -55,16 +55,16 @@ def _ground_m(terrain: Terrain, places: np.ndarray, step: np.ndarray) -> np.ndar
 
 @lru_cache(4)
 def _arrow(degrees: float, lettering: Lettering) -> Image.Image:
-    sheet, (cos, sin) = Sheet(lettering, 4, 4), (np.cos(np.radians(degrees)), np.sin(np.radians(degrees)))
+    canvas, (cos, sin) = Canvas(lettering, 4, 4), (np.cos(np.radians(degrees)), np.sin(np.radians(degrees)))
 
     def turned(aside: float, ahead: float) -> tuple[float, float]:
         return 2 + aside * cos + ahead * sin, 2 + aside * sin - ahead * cos
 
     for side, color in ((-1, INK), (1, PAPER)):
-        sheet.polygon([turned(0, 0.55), turned(0.55 * side, -1.55), turned(0, -1.1)], color)
+        canvas.polygon([turned(0, 0.55), turned(0.55 * side, -1.55), turned(0, -1.1)], color)
     x, y = turned(0, 1.2)
-    sheet.text((x, y + 0.35), "N", "ms", bold=True)
-    return sheet.finished()
+    canvas.text((x, y + 0.35), "N", "ms", bold=True)
+    return canvas.finished()
 
 
 @lru_cache(4)
@@ -74,8 +74,8 @@ def _bar(unit_m: float, lettering: Lettering) -> Image.Image:
     length, pieces = digit * power / unit_m, 5 if digit != 2 else 4
     amount, unit = (digit * power / 1000, "km") if power >= 1000 else (digit * power, "m")
     half = lettering.width(number := number_text(amount), 0.9) / 2
-    sheet = Sheet(lettering, 1.7 + length + half + lettering.width(f" {unit}", 0.9), 2.7)
-    sheet.box((1, 1.7), (length, 0.4), np.array([(INK, PAPER)[piece % 2][:3] for piece in range(pieces)]))
-    sheet.text((1, 1.3), "0", "ms", 0.9)
-    sheet.text((1 + length - half, 1.3), f"{number} {unit}", "ls", 0.9)
-    return sheet.finished()
+    canvas = Canvas(lettering, 1.7 + length + half + lettering.width(f" {unit}", 0.9), 2.7)
+    canvas.box((1, 1.7), (length, 0.4), np.array([(INK, PAPER)[piece % 2][:3] for piece in range(pieces)]))
+    canvas.text((1, 1.3), "0", "ms", 0.9)
+    canvas.text((1 + length - half, 1.3), f"{number} {unit}", "ls", 0.9)
+    return canvas.finished()

@@ -16,7 +16,7 @@ _LEAST_REQUESTS = (
 
 
 @glsl_enum
-class Request(IntEnum):
+class PageRequest(IntEnum):
     """What the feedback pass writes in place of a page. A page is its level from the top, row and column."""
 
     NONE = 1 << 30
@@ -76,7 +76,7 @@ def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most
     starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
     starts, stops = np.append(0, starts), np.append(starts, len(codes))
     codes, counts = _summed(codes[starts], stops - starts)
-    codes, counts = codes[codes < Request.NONE].astype(int), counts[codes < Request.NONE]
+    codes, counts = codes[codes < PageRequest.NONE].astype(int), counts[codes < PageRequest.NONE]
 
     levels = grid.top - (codes >> 2 * INDEX_BITS)
     indices = np.array([codes, codes >> INDEX_BITS]) % (1 << INDEX_BITS) - (1 << INDEX_BITS - 1)

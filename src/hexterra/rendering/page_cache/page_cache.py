@@ -20,7 +20,7 @@ from hexterra.rendering.lighting.shadows import (
 )
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED, MaterialMeansBlock, material_maps
 from hexterra.rendering.materials.material import BILINEAR, CUBIC, ElevationBlock, textured_footprint_m
-from hexterra.rendering.page_cache.feedback import FeedbackBlock, PageFeedback, Request, needed_pages
+from hexterra.rendering.page_cache.feedback import FeedbackBlock, PageFeedback, PageRequest, needed_pages
 from hexterra.rendering.page_cache.grid import PageGrid, Pages
 from hexterra.rendering.page_cache.pool import PagePool, pool_capacity
 from hexterra.rendering.settings import Show
@@ -59,7 +59,7 @@ class PagedGround:
     @property
     def direct_blocks(self) -> np.ndarray:
         """The blocks of pixels that pages cannot serve."""
-        return self._requests[..., 0] == Request.DIRECT
+        return self._requests[..., 0] == PageRequest.DIRECT
 
     def shade(self, blocks: Blocks, material: Sequence[Block]) -> None:
         """Fill and light the frame's pages, and shade the ground from them.

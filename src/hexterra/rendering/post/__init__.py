@@ -1,1 +1,1 @@
-"""What is done to the shaded image: tone mapping, anti-aliasing, tracks and the legend."""
+"""What is done to the shaded image: tone mapping, anti-aliasing, lines and lenses."""

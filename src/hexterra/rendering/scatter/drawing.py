@@ -12,14 +12,16 @@ from hexterra.gpu.textures import Target
 from hexterra.rendering.materials.scatter_rules import CANOPY_SHADE
 from hexterra.rendering.scatter.impostors import ImpostorBlock, impostor_block
 from hexterra.rendering.scatter.meshes import MeshPart, upload_variants
-from hexterra.rendering.scatter.placement import INSTANCE, Objects
+from hexterra.rendering.scatter.placement import FOOT, INSTANCE, SCALE, VARIANT, Objects
 from hexterra.rendering.view import View
-from hexterra.scenery.kinds import Kind
+from hexterra.scenery.kinds import Traits
 from hexterra.scenery.variants import VARIANTS
 
 if TYPE_CHECKING:
     from hexterra.meshes.prepared import Shape
 
+_MESH_STAGES = "scatter/mesh.vert", "scatter/mesh.frag"
+_IMPOSTOR_STAGES = "scatter/impostor.vert", "scatter/impostor.frag"
 _MESH_RANGE = 0.85, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
 _EXACT_SIZES = 0.7  # Nearer than this many times its size, a mesh's depth is worked out for each pixel.
 
@@ -38,7 +40,7 @@ class ScatterPassBlock(Block):
 class KindDrawer:
     """The meshes and the impostor of one kind, each made when it is first drawn."""
 
-    def __init__(self, source: "str | Shape", traits: Kind) -> None:
+    def __init__(self, source: "str | Shape", traits: Traits) -> None:
         self._source, self._traits = source, traits
         self._meshes: list[list[MeshPart]] = []
         self._impostor: ImpostorBlock | None = None
@@ -56,21 +58,16 @@ class KindDrawer:
     ) -> None:
         """With a `shadow_depth_m`, the target is a shadow map whose depths span that."""
         traits, records = self._traits, objects.records
-        records[:, :3] = objects.places - view.eye
-        sizes_m, distances_m = (
-            records[:, 3] * traits.size_m,
-            np.sqrt(np.einsum("ij,ij->i", records[:, :3], records[:, :3])),
-        )
-        tiles = (
-            sizes_m
-            * (view.pixels_per_m / max(traits.tile_px))
-            / (1 if view.orthographic else np.maximum(distances_m, 1e-6))
-        )
-        shares = np.interp(tiles, _MESH_RANGE, (0, 1))
+        records[:, FOOT] = objects.places - view.eye
+        sizes_m = records[:, SCALE] * traits.size_m
+        distances_m = np.sqrt(np.einsum("ij,ij->i", records[:, FOOT], records[:, FOOT]))
+        w = 1 if view.orthographic else np.maximum(distances_m, 1e-6)
+        # The share of each object's pixels that its mesh draws. Its impostor draws the rest.
+        shares = np.interp(sizes_m * (view.pixels_per_m / max(traits.tile_px)) / w, _MESH_RANGE, (0, 1))
         if shadow_depth_m:
             shares = shares.round()
-        records[:, 7] += shares / 2
-        variant = partial(
+        records[:, VARIANT] += shares / 2
+        pass_block = partial(
             ScatterPassBlock,
             FOLIAGE=traits.is_foliage,
             SHADOW_PASS=bool(shadow_depth_m),
@@ -79,49 +76,32 @@ class KindDrawer:
             shadow_depth_per_m=shadow_depth_m and 1 / shadow_depth_m,
         )
         # Drawn from the front, hidden pixels fail the depth test before they are shaded.
-        order = np.argsort(records[:, :3] @ view.view_from_world[2].astype(np.float32))
+        order = np.argsort(records[:, FOOT] @ view.view_from_world[2].astype(np.float32))
         records, shares = records.take(order, axis=0), shares[order]
         is_exact = (distances_m < _EXACT_SIZES * sizes_m)[order] | view.orthographic
         is_changing = (shares > 0) & (shares < 1)
         for exact, changing in product((True, False), (False, True)):
             if len(chosen := np.flatnonzero((shares > 0) & (is_exact == exact) & (is_changing == changing))):
-                self._draw_meshes(
-                    target, records[chosen], blocks.plus(variant(EXACT_DEPTH=exact, CHANGING=changing))
-                )
+                block = pass_block(EXACT_DEPTH=exact, CHANGING=changing)
+                self._draw_meshes(target, records[chosen], blocks.plus(block))
         for changing, is_chosen in ((True, is_changing), (False, shares == 0)):
             if is_chosen.any():
-                self._draw_impostors(
-                    target,
-                    records[is_chosen],
-                    blocks.plus(variant(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing)),
-                )
+                block = pass_block(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing)
+                self._draw_impostors(target, records[is_chosen], blocks.plus(block))
 
     def _draw_impostors(self, target: Target, records: np.ndarray, blocks: Blocks) -> None:
         if self._impostor is None:
-            self._impostor = impostor_block(
-                self._traits, VARIANTS if isinstance(self._source, str) else 1, self._variants
-            )
-        draw_copies(
-            target,
-            ("scatter/impostor.vert", "scatter/impostor.frag"),
-            blocks.plus(self._impostor),
-            records,
-            QUAD,
-        )
+            count = VARIANTS if isinstance(self._source, str) else 1
+            self._impostor = impostor_block(self._traits, count, self._variants)
+        draw_copies(target, _IMPOSTOR_STAGES, blocks.plus(self._impostor), records, QUAD)
 
     def _variants(self) -> list[list[MeshPart]]:
         self._meshes = self._meshes or upload_variants(self._source)
         return self._meshes
 
     def _draw_meshes(self, target: Target, records: np.ndarray, blocks: Blocks) -> None:
-        numbers = records[:, 7].astype(int)
+        numbers = records[:, VARIANT].astype(int)
         for number in np.unique(numbers):
             instances = records[numbers == number].view(INSTANCE)[:, 0]
             for part in self._variants()[number]:
-                draw_mesh(
-                    target,
-                    ("scatter/mesh.vert", "scatter/mesh.frag"),
-                    blocks.plus(part.look),
-                    part.vertices,
-                    instances,
-                )
+                draw_mesh(target, _MESH_STAGES, blocks.plus(part.look), part.vertices, instances)

@@ -12,10 +12,12 @@ from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
 from hexterra.gpu.drawing import draw_mesh
 from hexterra.gpu.textures import blank_texture, depth_buffer, read, target, texture_from
 from hexterra.rendering.scatter.meshes import MeshPart
-from hexterra.scenery.kinds import KINDS, Kind
+from hexterra.scenery.kinds import KINDS, Traits
 from hexterra.scenery.variants import CACHE_FORMAT
 
-_RINGS, _LEVELS, _SAMPLES = 6, 6, 2
+_RINGS = 6  # Of views, each at its own elevation.
+_LEVELS, _SAMPLES = 6, 2  # Mip levels, and the supersampling of the bake.
+_BAKE_STAGES = "scatter/bake.vert", "scatter/bake.frag"
 _TILE = np.dtype([("tile", "f4", 2)])
 
 
@@ -37,23 +39,24 @@ class ImpostorBlock(Block):
 
 
 def impostor_block(
-    kind: Kind, variant_count: int, meshes: Callable[[], list[list[MeshPart]]]
+    traits: Traits, variant_count: int, meshes: Callable[[], list[list[MeshPart]]]
 ) -> ImpostorBlock:
     """A built-in kind's pictures come from the cache, and then `meshes` is not called."""
     layout = ImpostorBlock(
         impostor_colors=None,
         impostor_shapes=None,
         impostor_texel=None,
-        impostor_tile_px=kind.tile_px,
-        impostor_azimuths=kind.azimuths,
-        impostor_columns=kind.azimuths * variant_count,
+        impostor_tile_px=traits.tile_px,
+        impostor_azimuths=traits.azimuths,
+        impostor_columns=traits.azimuths * variant_count,
         impostor_last_level=_LEVELS - 1,
-        impostor_taper=kind.taper,
-        impostor_radius_m=kind.radius_m,
-        impostor_half_height_m=(kind.top_m - kind.bottom_m) / 2,
-        impostor_middle_m=(kind.top_m + kind.bottom_m) / 2,
+        impostor_taper=traits.taper,
+        impostor_radius_m=traits.radius_m,
+        impostor_half_height_m=(traits.top_m - traits.bottom_m) / 2,
+        impostor_middle_m=(traits.top_m + traits.bottom_m) / 2,
     )
-    bake, names = partial(_bake, layout, meshes), [name for name in KINDS if KINDS[name] is kind]
+    bake = partial(_bake, layout, meshes)
+    names = [name for name in KINDS if KINDS[name] is traits]
     atlases = cached_arrays(f"materials/{names[0]}-impostor-{CACHE_FORMAT:08}", bake) if names else bake()
     colors, shapes = texture_from(atlases["colors"]), texture_from(atlases["shapes"])
     return replace(
@@ -62,11 +65,8 @@ def impostor_block(
 
 
 def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> dict[str, np.ndarray]:
-    (width, height), columns, azimuths = (
-        layout.impostor_tile_px,
-        layout.impostor_columns,
-        layout.impostor_azimuths,
-    )
+    width, height = layout.impostor_tile_px
+    columns, azimuths = layout.impostor_columns, layout.impostor_azimuths
     size = _SAMPLES * width * columns, _SAMPLES * height * _RINGS
     pictures = target(*(blank_texture(size, 4, "uint8") for _ in range(2)), depth=depth_buffer(size))
     pictures.clear()
@@ -75,13 +75,7 @@ def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> 
             [((number * azimuths + column, ring),) for column, ring in np.ndindex(azimuths, _RINGS)], _TILE
         )
         for part in parts:
-            draw_mesh(
-                pictures,
-                ("scatter/bake.vert", "scatter/bake.frag"),
-                Blocks(layout, part.look),
-                part.vertices,
-                tiles,
-            )
+            draw_mesh(pictures, _BAKE_STAGES, Blocks(layout, part.look), part.vertices, tiles)
     return {
         name: _with_levels(read(pictures, 4, "uint8", number), columns)
         for number, name in enumerate(("colors", "shapes"))

@@ -7,17 +7,14 @@ import numpy as np
 
 from hexterra.files.progress import counted
 from hexterra.gpu.device import run
-from hexterra.rendering.resources import QUERY_RESOURCES
-from hexterra.rendering.scatter.fields import Fields
-from hexterra.rendering.scatter.placement import Objects, Placement
+from hexterra.rendering.scatter.placement import Objects, Placer
+from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.scatter.tiles import tiles_in
-from hexterra.rendering.terrain.tiles import TileAtlas
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
 from hexterra.terrain.grids import spans
 
-_LEAST_TILES = 16
 _BATCH_TILES = 256
 
 
@@ -30,9 +27,9 @@ class ScatterListing:
 
     def __init__(self, scene: Scene, index: int) -> None:
         self._scene = scene
-        self._placement: Placement = run(lambda: list(self._fields())[index])
-        self._tiles_across = np.ceil(np.divide(scene.terrain.size, self._placement.tile_m)).astype(int)
-        self.places_to_try = self._placement.scatter.per_m2 * float(np.prod(scene.terrain.size))
+        self._placer: Placer = run(lambda: list(SceneScatters.for_query(scene))[index])
+        self._tiles_across = np.ceil(np.divide(scene.terrain.size, self._placer.tile_m)).astype(int)
+        self.places_to_try = self._placer.scatter.per_m2 * float(np.prod(scene.terrain.size))
 
     @cached_property
     def estimated_count(self) -> float:
@@ -48,16 +45,11 @@ class ScatterListing:
         low, high = terrain.height_range
         above = Camera((0, 0, 2 * high - low + 2000), (0, 0, low), ortho_height=1.1 * max(terrain.size))
         view = View.of(above, (1, 1))
-        tiles = tiles_in(self._placement, view, view.eye, np.inf, 0)
+        tiles = tiles_in(self._placer, view, view.eye, np.inf, 0)
         batches = list(spans(tiles.shape[1], _BATCH_TILES))
         with counted("Listing the objects", batches, len(batches)) as each:
             for start, stop in each:
                 yield run(partial(self._objects, tiles[:, start:stop]))
 
     def _objects(self, tiles: np.ndarray) -> Objects:
-        return self._fields().objects(self._placement, tiles)
-
-    def _fields(self) -> Fields:
-        QUERY_RESOURCES.next_frame()
-        atlas = QUERY_RESOURCES.get(TileAtlas, self._scene.terrain, _LEAST_TILES)
-        return Fields(self._scene, QUERY_RESOURCES, atlas)
+        return SceneScatters.for_query(self._scene).objects(self._placer, tiles)

@@ -32,7 +32,7 @@ def upload_variants(source: "str | Shape") -> list[list[MeshPart]]:
         return [_own_parts(source)]
     look = cache(_builtin_look)
     return [
-        [MeshPart(VertexBuffer(*piece), look(name)) for name, piece in variant.items()]
+        [MeshPart(VertexBuffer(*submesh), look(name)) for name, submesh in variant.items()]
         for variant in variants(source)
     ]
 
@@ -60,14 +60,12 @@ def _own_parts(shape: "Shape") -> list[MeshPart]:
     for patches in shape.patches:
         look = look_of(patches.part)
         # Corners share a vertex unless a crease or a seam lies between them.
-        keys = patches.faces.astype(np.int64) << 32 | patches.fans
+        keys = (patches.faces.astype(np.int64) << 32) | patches.fans
         _, firsts, faces = np.unique(keys.ravel(), return_index=True, return_inverse=True)
-        corners, vertices = patches.vertex_buffer().reshape(-1, 18)[firsts], np.empty(len(firsts), VERTEX)
-        vertices["position"], vertices["normal"], vertices["uv"] = (
-            corners[:, :3],
-            corners[:, 3:6],
-            corners[:, 12:14],
-        )
+        corners = patches.vertex_buffer().reshape(-1, 18)[firsts]
+        vertices = np.empty(len(firsts), VERTEX)
+        vertices["position"], vertices["normal"] = corners[:, :3], corners[:, 3:6]
+        vertices["uv"] = corners[:, 12:14]
         vertices["color"] = np.insert(look.colors[patches.faces.ravel()[firsts], :3], 3, 1, axis=1)
         parts.append(MeshPart(VertexBuffer(vertices, faces), look_block(look, textures)))
     return parts

@@ -17,21 +17,27 @@ from hexterra.scene.scatter import Scatter
 from hexterra.scenery.variants import VARIANTS
 from hexterra.terrain.terrain import Terrain
 
-TILE_SHIFT = 5
 NUMBER_BITS = 26
 """An object's number is its scatter's, from 1, then this many bits of its candidate's row and column."""
 
 INSTANCE = np.dtype([("instance_place", "f4", 4), ("instance_pose", "f4", 4), ("instance_look", "u4", 4)])
-"""The foot from the eye, and the scale. The angle, the lean east and north, and the variant plus half the
-mesh's share. The bits of the tint, and the number.
-"""
+"""The attributes of shaders/scatter/mesh.vert. On the processor, a record is a row of these 12 floats."""
+FOOT = np.s_[0:3]  # From the eye. It is filled in as the object is drawn.
+SCALE = 3
+ANGLE = 4  # About its own axis.
+LEAN = np.s_[5:7]  # Its axis is (east, north, 1).
+VARIANT = 7  # As it is drawn, half the mesh's share of its pixels is added.
+TINT = np.s_[8:11]
+NUMBER = 11  # A uint32.
+
+SUITABILITY_SHADER, GROUND_SHADER = "scatter/suitability.frag", "scatter/ground_under.frag"
 
 _PEAK = 2.0  # The thickest clumps have this many times the mean density.
-_CLUMP_SHIFT = 3  # Clumps are 2 to this power candidates across.
+_TILE_SIDE, _CLUMP_SIDE = 32, 8  # In candidates.
 _KEPT_TILES = 1500
 
-Sampler = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
-"""Runs a fragment stage at world x and y."""
+PointShader = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
+"""Runs a fragment shader at world x and y, and gives its (N, 4) output."""
 
 
 class Objects(NamedTuple):
@@ -48,19 +54,19 @@ class Objects(NamedTuple):
 NO_OBJECTS = Objects(np.zeros((0, 3)), np.zeros((0, 12), np.float32))
 
 
-class Placement:
-    """The tiles of one scatter that were lately asked for. Tile (0, 0) starts at the terrain's south-west."""
+class Placer:
+    """Places one scatter, and keeps the tiles that were lately asked for. Tile (0, 0) is the south-west."""
 
     def __init__(self, terrain: Terrain, scatter: Scatter, number: int, scenery_seed: int) -> None:
         self._seed = scatter.seed * 2654435761 + scenery_seed * 3266489917
         self.terrain, self.scatter, self._number = terrain, scatter, number
         self.rules = rules_block(terrain, [scatter])
         self._spacing_m = 1 / math.sqrt(_PEAK * scatter.per_m2)
-        self.tile_m = self._spacing_m * (1 << TILE_SHIFT)
+        self.tile_m = self._spacing_m * _TILE_SIDE
         self._tiles: OrderedDict[tuple[int, int], Objects] = OrderedDict()
         self._content: Hashable = None
 
-    def objects(self, tiles: np.ndarray, content: Hashable, sample: Sampler) -> Objects:
+    def objects(self, tiles: np.ndarray, content: Hashable, sample: PointShader) -> Objects:
         """Those of (2, N) tiles, in that order. `content` changes whenever the ground does."""
         if content != self._content:
             self._tiles, self._content = OrderedDict(), content
@@ -69,92 +75,90 @@ class Placement:
             self._tiles.update(zip(new, self._place(np.array(new).T, sample), strict=True))
         for key in keys:
             self._tiles.move_to_end(key)
-        found = Objects(
-            *map(np.concatenate, zip(NO_OBJECTS, *map(self._tiles.__getitem__, keys), strict=True))
-        )
+        parts = [NO_OBJECTS, *(self._tiles[key] for key in keys)]
+        found = Objects(*map(np.concatenate, zip(*parts, strict=True)))
         while len(self._tiles) > max(_KEPT_TILES, 3 * len(keys)):
             self._tiles.popitem(last=False)
         return found
 
-    def _place(self, tiles: np.ndarray, sample: Sampler) -> list[Objects]:
-        scatter, traits, half_m = self.scatter, self.scatter.traits, np.array(self.terrain.size)[:, None] / 2
-        cells = (
-            (tiles[..., None] << TILE_SHIFT) + np.indices((1 << TILE_SHIFT,) * 2).reshape(2, 1, -1)
-        ).reshape(2, -1)
+    def _place(self, tiles: np.ndarray, sample: PointShader) -> list[Objects]:
+        half_m = np.array(self.terrain.size)[:, None] / 2
+        within_tile = np.indices((_TILE_SIDE, _TILE_SIDE)).reshape(2, 1, -1)
+        cells = (_TILE_SIDE * tiles[..., None] + within_tile).reshape(2, -1)
         # An object stands where the ground's share of the density is above its threshold.
         thresholds = self._random(cells, 0) * _PEAK / self._clumps(tiles).ravel()
         chosen = np.flatnonzero(thresholds < 1)
         cells = cells[:, chosen]
-        places = (
-            cells + 0.06 + 0.88 * np.array([self._random(cells, 1), self._random(cells, 2)])
-        ) * self._spacing_m - half_m
+        jitter = np.array([self._random(cells, 1), self._random(cells, 2)])
+        places = (cells + 0.06 + 0.88 * jitter) * self._spacing_m - half_m
         is_allowed = (places < half_m).all(axis=0) & (thresholds[chosen] < self._mask_at(*places))
         chosen, cells, places = chosen[is_allowed], cells[:, is_allowed], places[:, is_allowed]
-        share, vigour, color_bytes, _ = sample("scatter/choose.frag", *places).T
+        share, vigour, color_bytes, _ = sample(SUITABILITY_SHADER, *places).T
         stands = thresholds[chosen] < share * self._mask_at(*places)
-        chosen, cells, places, vigour = chosen[stands], cells[:, stands], places[:, stands], vigour[stands]
-        elevation_m, *rises, _ = sample("scatter/seat.frag", *places).T
+        chosen, cells, places = chosen[stands], cells[:, stands], places[:, stands]
 
-        size, angle, east, north, variant, brightness, hue = (
-            self._random(cells, draw) for draw in range(3, 10)
-        )
-        least, most = scatter.scale
-        records = np.zeros((len(chosen), 12), np.float32)
-        # Sizes fall off as their square, and plants are stunted near their limits.
-        scales = 1 / (1 / least - size * (1 / least - 1 / most))
-        records[:, 3] = scales * (0.5 + 0.5 * vigour) if traits.is_foliage else scales
-        records[:, 4] = 2 * np.pi * angle
-        records[:, 5:7] = (
-            traits.lean * (2 * np.array([east, north]) - 1) - traits.follows_slope * np.array(rises)
-        ).T
-        records[:, 7] = np.floor(VARIANTS * variant) * (scatter.shape is None)
-        ground = ((color_bytes[stands].astype(int)[:, None] >> (0, 8, 16) & 255) / 255) ** 2
-        varied = np.exp(
-            traits.variety
-            * (
-                (2 * brightness - 1)[:, None] * 1.3
-                + (2 * hue - 1)[:, None] * (1, 0.2, -0.3) * traits.is_foliage
-            )
-        )
-        records[:, 8:11] = varied * (
-            (1 - traits.ground_color) * np.array(scatter.tint) + traits.ground_color * ground / traits.color
-        )
-        column, row = cells % (1 << NUMBER_BITS // 2)
-        records.view(np.uint32)[:, 11] = (self._number + 1 << NUMBER_BITS) | row << NUMBER_BITS // 2 | column
+        elevation_m, *rises, _ = sample(GROUND_SHADER, *places).T
         found = Objects(
-            np.column_stack([*places, elevation_m.astype(float) * self.terrain.exaggeration]), records
+            np.column_stack([*places, elevation_m.astype(float) * self.terrain.exaggeration]),
+            self._records(cells, vigour[stands], np.array(rises), color_bytes[stands]),
         )
-        ends = np.searchsorted(chosen >> 2 * TILE_SHIFT, np.arange(tiles.shape[1] + 1))
+        ends = np.searchsorted(chosen // _TILE_SIDE**2, np.arange(tiles.shape[1] + 1))
         return [found.take(np.arange(start, stop)) for start, stop in pairwise(ends)]
+
+    def _records(
+        self, cells: np.ndarray, vigour: np.ndarray, rises: np.ndarray, color_bytes: np.ndarray
+    ) -> np.ndarray:
+        """For the candidates at (2, N) cells, on ground with these (2, N) slopes and packed colours."""
+        scatter, traits = self.scatter, self.scatter.traits
+        size, angle, east, north, variant, brightness, hue = (self._random(cells, n) for n in range(3, 10))
+        records = np.zeros((len(size), 12), np.float32)
+        # Sizes fall off as their square, and plants are stunted near their limits.
+        least, most = scatter.scale
+        scales = 1 / (1 / least - size * (1 / least - 1 / most))
+        records[:, SCALE] = scales * (0.5 + 0.5 * vigour) if traits.is_foliage else scales
+        records[:, ANGLE] = 2 * np.pi * angle
+        records[:, LEAN] = (traits.lean * (2 * np.array([east, north]) - 1) - traits.follows_slope * rises).T
+        records[:, VARIANT] = np.floor(VARIANTS * variant) * (scatter.shape is None)
+
+        ground = (((color_bytes.astype(int)[:, None] >> (0, 8, 16)) & 255) / 255) ** 2
+        own_share = 1 - traits.ground_color
+        tint = own_share * np.array(scatter.tint) + traits.ground_color * ground / traits.color
+        brighter = (2 * brightness - 1)[:, None] * 1.3
+        yellower = (2 * hue - 1)[:, None] * (1, 0.2, -0.3) * traits.is_foliage
+        records[:, TINT] = np.exp(traits.variety * (brighter + yellower)) * tint
+
+        bits = NUMBER_BITS // 2
+        column, row = cells % (1 << bits)
+        records.view(np.uint32)[:, NUMBER] = ((self._number + 1) << NUMBER_BITS) | (row << bits) | column
+        return records
 
     def _clumps(self, tiles: np.ndarray) -> np.ndarray:
         """(N, side, side) smooth noise from near 0 to `_PEAK`, with a mean of 1."""
-        count = 1 << TILE_SHIFT - _CLUMP_SHIFT
+        count = _TILE_SIDE // _CLUMP_SIDE
         columns, rows = count * tiles[..., None, None] + np.indices((count + 1,) * 2)[:, None]
         # A thick corner is paired with a thin one, so the count over a few clumps is close to the density.
         pairs, is_second = np.divmod(columns + rows, 2)
         corners = np.abs(is_second - self._random(np.array([pairs, rows]), 10))
-        steps = np.arange(1 << TILE_SHIFT) / (1 << _CLUMP_SHIFT)
+        steps = np.arange(_TILE_SIDE) / _CLUMP_SIDE
         weights = np.maximum(1 - np.abs(steps[:, None] - np.arange(count + 1)), 0)
         return np.clip(1 + 3.2 * (weights @ corners @ weights.T - 0.5), 0.05, _PEAK - 0.05)
 
     def _random(self, cells: np.ndarray, draw: int) -> np.ndarray:
-        """From 0 to 1, for each of (2, ...) columns and rows. The mixing is MurmurHash3's."""
+        """From 0 to 1, for (2, ...) columns and rows, and new for each `draw`. Mixed as in MurmurHash3."""
         salt = (self._seed + self.scatter.traits.label * 40503 + draw * 2246822519) % 2**32
         column, row = cells.astype(np.uint32)
-        bits = column * np.uint32(0x9E3779B1) + row * np.uint32(0x7FEB352D) ^ np.uint32(salt)
+        bits = (column * np.uint32(0x9E3779B1) + row * np.uint32(0x7FEB352D)) ^ np.uint32(salt)
         for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
-            bits = (bits ^ bits >> shift) * np.uint32(factor)
-        return (bits ^ bits >> 16) / 2**32
+            bits = (bits ^ (bits >> shift)) * np.uint32(factor)
+        return (bits ^ (bits >> 16)) / 2**32
 
     def _mask_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray | float:
         """The nearest texel's weight, so that nothing stands outside a mask."""
         if self.scatter.mask is None:
             return 1.0
         overlay = self.scatter.mask.on(self.terrain)
-        column, row = np.floor(
-            np.array([x - overlay.bounds[0], overlay.bounds[3] - y]) / overlay.texel_m[:, None]
-        ).astype(int)
+        from_corner_m = np.array([x - overlay.bounds[0], overlay.bounds[3] - y])
+        column, row = np.floor(from_corner_m / overlay.texel_m[:, None]).astype(int)
         rows, columns = overlay.texels.shape[:2]
         is_inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
         return overlay.texels[row * is_inside, column * is_inside, 0] * is_inside / 255

@@ -5,16 +5,13 @@ from functools import lru_cache, partial
 import numpy as np
 
 from hexterra.gpu.device import run
-from hexterra.rendering.resources import QUERY_RESOURCES
-from hexterra.rendering.scatter.fields import Fields
-from hexterra.rendering.scatter.placement import Objects, Placement
-from hexterra.rendering.terrain.tiles import TileAtlas
+from hexterra.rendering.scatter.placement import LEAN, SCALE, Objects, Placer
+from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.scene.scatter import MAX_SCATTERS, Scatter
 from hexterra.scene.scene import Scene
 from hexterra.scenery.variants import variants
 from hexterra.terrain.grids import spans
 
-_LEAST_TILES = 16
 _AT_ONCE = 256
 _REACH_SIZES = 2  # However it leans, no part of an object is further than this from the ground at its foot.
 
@@ -24,8 +21,8 @@ def is_in_object(scene: Scene, points: np.ndarray, margin_m: float) -> np.ndarra
 
     An object counts as all that it would sweep if it turned about its axis. So there is room under a crown.
     """
-    found, solids = np.zeros(len(points), bool), list(filter(_is_solid, scene.drawn_scatter))
-    if solids:
+    found = np.zeros(len(points), bool)
+    if solids := list(filter(_is_solid, scene.drawn_scatter)):
         x, y = np.clip(points[:, :2], *np.outer([-0.5, 0.5], scene.terrain.size)).T
         above_m = np.nan_to_num(points[:, 2] - scene.height_without_stones(x, y))
         low = np.flatnonzero(above_m < max(_reach_m(each, margin_m) for each in solids))
@@ -43,33 +40,33 @@ def _reach_m(scatter: Scatter, margin_m: float) -> float:
 
 
 def _find(scene: Scene, points: np.ndarray, margin_m: float) -> np.ndarray:
-    QUERY_RESOURCES.next_frame()
-    fields = Fields(scene, QUERY_RESOURCES, QUERY_RESOURCES.get(TileAtlas, scene.terrain, _LEAST_TILES))
+    scatters = SceneScatters.for_query(scene)
     found = np.zeros(len(points), bool)
-    for placement in fields:
-        if _is_solid(scatter := placement.scatter):
-            tiles = [_tiles_around(placement, point, _reach_m(scatter, margin_m)) for point in points]
-            fields.objects(placement, np.unique(np.hstack(tiles), axis=1))  # Places them all in one pass.
+    for placer in scatters:
+        if _is_solid(scatter := placer.scatter):
+            tiles = [_tiles_around(placer, point, _reach_m(scatter, margin_m)) for point in points]
+            scatters.objects(placer, np.unique(np.hstack(tiles), axis=1))  # Places them all in one pass.
             for number, (point, own) in enumerate(zip(points, tiles, strict=True)):
-                found[number] |= _touches(scatter, fields.objects(placement, own), point, margin_m)
+                found[number] |= _touches(scatter, scatters.objects(placer, own), point, margin_m)
     return found
 
 
-def _tiles_around(placement: Placement, point: np.ndarray, reach_m: float) -> np.ndarray:
+def _tiles_around(placer: Placer, point: np.ndarray, reach_m: float) -> np.ndarray:
     """(2, N) columns and rows."""
-    size_m = np.array(placement.terrain.size)
+    size_m = np.array(placer.terrain.size)
     corners_m = np.clip(point[:2] + size_m / 2 + [[-reach_m], [reach_m]], 0, size_m)
-    first, last = (corners_m // placement.tile_m).astype(int)
+    first, last = (corners_m // placer.tile_m).astype(int)
     return np.indices(last - first + 1).reshape(2, -1) + first[:, None]
 
 
 def _touches(scatter: Scatter, objects: Objects, point: np.ndarray, margin_m: float) -> bool:
-    offsets_m, scales = point - objects.places, objects.records[:, 3]
-    axes = np.insert(objects.records[:, 5:7], 2, 1, axis=1)
+    offsets_m, scales = point - objects.places, objects.records[:, SCALE]
+    axes = np.insert(objects.records[:, LEAN], 2, 1, axis=1)
     along_m = (offsets_m * axes).sum(axis=1) / np.linalg.norm(axes, axis=1)
     aside_m = np.sqrt(np.maximum(np.square(offsets_m).sum(axis=1) - along_m**2, 0))
     bottom, top, radius = np.array([along_m + margin_m, along_m - margin_m, aside_m - margin_m]) / scales
-    near, (bottoms, tops, radii) = radius < scatter.traits.radius_m, _rings(scatter)
+    near = radius < scatter.traits.radius_m
+    bottoms, tops, radii = _rings(scatter)
     return bool(((bottoms <= bottom[near]) & (tops >= top[near]) & (radii >= radius[near])).any())
 
 
@@ -79,7 +76,7 @@ def _rings(scatter: Scatter) -> np.ndarray:
     if scatter.shape is not None:
         corners = np.concatenate([patches.positions.reshape(-1, 3, 3) for patches in scatter.shape.patches])
     else:
-        pieces = [piece for variant in variants(str(scatter.kind)) for piece in variant.values()]
-        corners = np.concatenate([piece.vertices["position"][piece.faces] for piece in pieces])
+        submeshes = [submesh for variant in variants(str(scatter.kind)) for submesh in variant.values()]
+        corners = np.concatenate([submesh.vertices["position"][submesh.faces] for submesh in submeshes])
     x, y, z = corners.T
     return np.array([z.min(axis=0), z.max(axis=0), np.hypot(x, y).max(axis=0)])[..., None]

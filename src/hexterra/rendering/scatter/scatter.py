@@ -8,8 +8,8 @@ from hexterra.gpu.blocks import Array, Block, Define, Float
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.materials.scatter_rules import FIRST_TO_GO, crowding, last_pixel_m
-from hexterra.rendering.scatter.fields import Fields
-from hexterra.rendering.scatter.placement import NUMBER_BITS, Objects, Placement
+from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
+from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side
 from hexterra.rendering.terrain.tiles import TileAtlas
 from hexterra.scene.scene import Scene
@@ -32,10 +32,10 @@ class ScatteredObjects(Feature):
     def __init__(self, frame: FrameState) -> None:
         super().__init__(frame)
         self._atlas = frame.resources.get(TileAtlas, frame.scene.terrain)
-        self._fields, view = Fields(frame.scene, frame.resources, self._atlas), frame.view
+        self._scatters, view = SceneScatters(frame.scene, frame.resources, self._atlas), frame.view
         # In an orthographic view, a reach above 1 is drawn everywhere.
         self._reaches_m = {
-            each: last_pixel_m(each.scatter) * view.pixels_per_m / crowding(view) for each in self._fields
+            each: last_pixel_m(each.scatter) * view.pixels_per_m / crowding(view) for each in self._scatters
         }
         found = {
             each: self._objects(each)
@@ -48,17 +48,11 @@ class ScatteredObjects(Feature):
 
     def draw_geometry(self) -> None:
         frame, numbers = self.frame, bool(self.frame.settings.outputs)
-        for placement, objects in self._shown.items():
+        for placer, objects in self._shown.items():
+            drawer, reach_m = self._scatters.drawer(placer.scatter), self._reaches_m[placer]
             with frame.triangles.counting():
                 target = frame.gbuffer.object_geometry(numbers=numbers)
-                self._fields.drawer(placement.scatter).draw(
-                    target,
-                    frame.view,
-                    objects,
-                    frame.blocks,
-                    reach_m=self._reaches_m[placement],
-                    numbers=numbers,
-                )
+                drawer.draw(target, frame.view, objects, frame.blocks, reach_m=reach_m, numbers=numbers)
 
     def prepare_lighting(self) -> None:
         frame, scene, view = self.frame, self.frame.scene, self.frame.view
@@ -68,37 +62,36 @@ class ScatteredObjects(Feature):
         cascades = frame.resources.get(Cascades, 1 if view.orthographic else CASCADES, cascade_side(view))
         if view.orthographic:
             places = np.concatenate([self._shown[each].places for each in casters])
-            frame.blocks.add(cascades.around_places(self._fields, casters, places, view, scene.sun))
+            frame.blocks.add(cascades.around_places(self._scatters, casters, places, view, scene.sun))
         else:
             reaches_m = {
                 each: reach_m for each, reach_m in self._reaches_m.items() if each.scatter.traits.casts_shadow
             }
-            frame.blocks.add(cascades.around_view(self._fields, reaches_m, view, scene.sun))
+            frame.blocks.add(cascades.around_view(self._scatters, reaches_m, view, scene.sun))
         self._atlas.add_block(frame.blocks)
 
     def shade(self) -> None:
         if self._shown:
-            frame, labels = self.frame, [0, *(each.scatter.traits.label for each in self._fields)]
-            block = ScatterLabelsBlock(scatter_labels=np.resize(labels, 64))
-            frame.gbuffer.shade(
-                Kind.SCATTER,
-                "scatter/shade.frag",
-                frame.blocks.plus(block, frame.gbuffer.object_block(numbers=bool(frame.settings.outputs))),
+            frame, labels = self.frame, [0, *(each.scatter.traits.label for each in self._scatters)]
+            blocks = frame.blocks.plus(
+                ScatterLabelsBlock(scatter_labels=np.resize(labels, 64)),
+                frame.gbuffer.object_block(numbers=bool(frame.settings.outputs)),
             )
+            frame.gbuffer.shade(Kind.SCATTER, "scatter/shade.frag", blocks)
 
     @property
     def _least_distance_m(self) -> float:
         return 1 if self.frame.view.orthographic else self.frame.nearest_ground_m
 
-    def _objects(self, placement: Placement) -> Objects:
+    def _objects(self, placer: Placer) -> Objects:
         """Those in view. Toward the end of its reach, one after another shrinks away."""
-        view, reach_m, traits = self.frame.view, self._reaches_m[placement], placement.scatter.traits
-        objects = self._fields.objects_in(placement, view, view.eye, np.inf if view.orthographic else reach_m)
-        offsets, scales = objects.places - view.eye, objects.records[:, 3]
+        view, reach_m, traits = self.frame.view, self._reaches_m[placer], placer.scatter.traits
+        objects = self._scatters.objects_in(placer, view, view.eye, np.inf if view.orthographic else reach_m)
+        offsets, scales = objects.places - view.eye, objects.records[:, SCALE]
         distances_m = 1 if view.orthographic else np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-        turns = objects.records[:, 4] * 7.7 % 1  # Its angle serves as a random number.
+        random = objects.records[:, ANGLE] * 7.7 % 1  # From 0 to 1, and fixed for each object.
         own_reaches_m = np.minimum(
-            reach_m * (FIRST_TO_GO + (1 - FIRST_TO_GO) * turns),
+            reach_m * (FIRST_TO_GO + (1 - FIRST_TO_GO) * random),
             scales * (traits.size_m * view.pixels_per_m / traits.least_px),
         )
         left = (1 - distances_m / own_reaches_m) / _SHRINKING

@@ -13,8 +13,8 @@ import numpy as np
 from hexterra.gpu.blocks import Blocks
 from hexterra.gpu.textures import shadow_texture, target
 from hexterra.rendering.lighting.shadows import CascadeBlock
-from hexterra.rendering.scatter.fields import Fields
-from hexterra.rendering.scatter.placement import Placement
+from hexterra.rendering.scatter.placement import Placer
+from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.sun import Sun
@@ -24,6 +24,7 @@ CASCADES = 4
 _DEPTH = CascadeBlock.CASCADE_DEPTH
 _STEP = 1 / 7  # Of a cascade's reach.
 _LONGEST_SHADOW = 7  # Times the object's height.
+_FURTHEST_M = 2500
 _MOST_CASTERS = 150_000
 
 
@@ -46,41 +47,35 @@ class Cascades:
         self._held: list[Hashable] = [None] * count
 
     def around_view(
-        self, fields: Fields, reaches_m: dict[Placement, float], view: View, sun: Sun
+        self, scatters: SceneScatters, reaches_m: dict[Placer, float], view: View, sun: Sun
     ) -> CascadeBlock:
         """For a perspective view, which draws each of these scatters that far."""
-        # The smallest sphere around a cone whose rays have a length of 1.
+        # The smallest sphere around a cone whose rays have a length of 1, widened by half a step's diagonal.
         cosine = view.least_cosine
         ahead = min(1 / (2 * cosine), cosine)
         radius = max(ahead, math.sqrt(1 - cosine**2)) + 0.87 * _STEP
-        last_m = min(max(reaches_m.values()), 2500)
+        last_m = min(max(reaches_m.values()), _FURTHEST_M)
         spheres = []
         for reach_m in last_m / 4.0 ** np.arange(len(self._held))[::-1]:
             step_m = _STEP * reach_m
             casters = [each for each in reaches_m if reaches_m[each] > reach_m / 4]
-            spheres.append(
-                (
-                    np.round((view.eye + ahead * reach_m * view.view_from_world[2]) / step_m) * step_m,
-                    radius * reach_m,
-                    casters,
-                )
-            )
-        return self._update(fields, spheres, view, sun, last_m)
+            centre = view.eye + ahead * reach_m * view.view_from_world[2]
+            spheres.append((np.round(centre / step_m) * step_m, radius * reach_m, casters))
+        return self._update(scatters, spheres, view, sun, last_m)
 
     def around_places(
-        self, fields: Fields, casters: list[Placement], places: np.ndarray, view: View, sun: Sun
+        self, scatters: SceneScatters, casters: list[Placer], places: np.ndarray, view: View, sun: Sun
     ) -> CascadeBlock:
         """For an orthographic view of objects at these places."""
         low, high = places.min(axis=0), places.max(axis=0)
         margin_m = 2 * max(each.scatter.size_m for each in casters)
-        return self._update(
-            fields, [((low + high) / 2, math.dist(low, high) / 2 + margin_m, casters)], view, sun, 1
-        )
+        sphere = (low + high) / 2, math.dist(low, high) / 2 + margin_m, casters
+        return self._update(scatters, [sphere], view, sun, 1)
 
     def _update(
         self,
-        fields: Fields,
-        spheres: list[tuple[np.ndarray, float, list[Placement]]],
+        scatters: SceneScatters,
+        spheres: list[tuple[np.ndarray, float, list[Placer]]],
         view: View,
         sun: Sun,
         last_m: float,
@@ -89,9 +84,9 @@ class Cascades:
         for number, (centre, radius_m, casters) in enumerate(spheres):
             texel_m = 2 * radius_m / self._side
             middle = np.round(axes @ centre / texel_m) * texel_m
-            if (wanted := (*middle, radius_m, sun, *casters, fields.content)) != self._held[number]:
+            if (wanted := (*middle, radius_m, sun, *casters, scatters.content)) != self._held[number]:
                 self._held[number] = None
-                self._draw(number, fields, casters, middle @ axes, radius_m, sun)
+                self._draw(number, scatters, casters, middle @ axes, radius_m, sun)
                 self._held[number] = wanted
             placements.append((*(middle - axes @ view.eye), 0.5 / radius_m))
         return CascadeBlock(
@@ -107,8 +102,8 @@ class Cascades:
     def _draw(
         self,
         number: int,
-        fields: Fields,
-        casters: list[Placement],
+        scatters: SceneScatters,
+        casters: list[Placer],
         centre: np.ndarray,
         radius_m: float,
         sun: Sun,
@@ -116,22 +111,19 @@ class Cascades:
         side, direction = self._side, sun.direction
         self._target.viewport = viewport = number * side, 0, side, side
         self._target.clear(viewport=viewport)
-        light = View.of(_light_camera(sun, 2 * radius_m), (side, side))
+        light = replace(View.of(_light_camera(sun, 2 * radius_m), (side, side)), eye=centre)
         # From well back, the light sees everything that can shade the sphere.
-        light, from_behind = (
-            replace(light, eye=centre),
-            replace(light, eye=centre + 0.5 * _DEPTH * radius_m * direction),
-        )
-        for placement in casters:
-            scatter = placement.scatter
+        from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * direction)
+        for placer in casters:
+            scatter = placer.scatter
             if scatter.size_m * side < 2 * radius_m or scatter.per_m2 * math.pi * radius_m**2 > _MOST_CASTERS:
                 continue
             shadow_m = scatter.size_m * min(1 / direction[2], _LONGEST_SHADOW)
-            objects = fields.objects_in(
-                placement, from_behind, centre + shadow_m / 2 * direction, radius_m + shadow_m / 2
+            objects = scatters.objects_in(
+                placer, from_behind, centre + shadow_m / 2 * direction, radius_m + shadow_m / 2
             )
             if len(objects.places):
-                fields.drawer(scatter).draw(
+                scatters.drawer(scatter).draw(
                     self._target, light, objects, Blocks(light.block(1)), shadow_depth_m=2 * _DEPTH * radius_m
                 )
 

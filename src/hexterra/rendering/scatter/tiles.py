@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hexterra.rendering.scatter.placement import Placement
+from hexterra.rendering.scatter.placement import Placer
 from hexterra.rendering.view import View
 from hexterra.terrain.pyramid.error_pyramid import AROUND_HALF_Z, AROUND_MIDDLE_Z
 
@@ -14,44 +14,37 @@ _BLOCK = np.indices((1 << _BLOCK_SHIFT,) * 2).reshape(2, 1, -1)
 
 
 def tiles_in(
-    placement: Placement, view: View, centre: np.ndarray, reach_m: float, displacement_m: float
+    placer: Placer, view: View, centre: np.ndarray, reach_m: float, displacement_m: float
 ) -> np.ndarray:
     """(2, N) the columns and rows of those in the view and within reach of a world point."""
-    terrain, scatter = placement.terrain, placement.scatter
+    terrain, scatter = placer.terrain, placer.scatter
     half_m, size_m = np.array(terrain.size)[:, None] / 2, scatter.size_m
     corners_m = np.clip(centre[:2, None] + np.array([-1, 1]) * reach_m, -half_m, half_m) + half_m
-    first, last = (corners_m // placement.tile_m).astype(int).T
-    shift = _BLOCK_SHIFT * max(math.ceil(math.log2((last - first).max() / _AT_ONCE + 1e-9) / _BLOCK_SHIFT), 0)
+    first, last = (corners_m // placer.tile_m).astype(int).T
+    # The search starts with blocks that are 2 to the power `shift` tiles across, and splits those it keeps.
+    excess = math.log2((last - first).max() / _AT_ONCE + 1e-9)
+    shift = _BLOCK_SHIFT * max(math.ceil(excess / _BLOCK_SHIFT), 0)
     tiles = np.indices((last >> shift) - (first >> shift) + 1).reshape(2, -1) + (first >> shift)[:, None]
     lowest_z, highest_z = (
         sign * np.inf if limit is None else limit * terrain.exaggeration
         for limit, sign in zip(scatter.height, (-1, 1), strict=True)
     )
     while True:
-        side_m = placement.tile_m * (1 << shift)
+        side_m = placer.tile_m * (1 << shift)
         tiles = tiles[:, (tiles * side_m < 2 * half_m).all(axis=0)]
         middles = (tiles + 0.5) * side_m - half_m
         # A tile lies within the surroundings of the node that holds its middle.
-        level = int(
-            np.clip(
-                math.ceil(math.log2(side_m / min(terrain.cell_size) / 4)),
-                1,
-                len(terrain.error_pyramid.levels),
-            )
-        )
+        level = math.ceil(math.log2(side_m / min(terrain.cell_size) / 4))
+        level = min(max(level, 1), len(terrain.error_pyramid.levels))
         column, row = (np.array(terrain.post_at(*np.minimum(middles, half_m))) // (2 << level)).astype(int)
         middle_z, half_z = terrain.error_pyramid.lookup(level, row, column)[[AROUND_MIDDLE_Z, AROUND_HALF_Z]]
         boxes = np.empty((6, tiles.shape[1]))
         boxes[:2], boxes[2], boxes[3:5], boxes[5] = middles, middle_z, side_m / 2, half_z + displacement_m
         gaps_m = np.linalg.norm(np.maximum(np.abs(boxes[:3] - centre[:, None]) - boxes[3:], 0), axis=0)
         boxes += np.array([*-view.eye, size_m, size_m, size_m])[:, None]
-        is_kept = (
-            (gaps_m < reach_m)
-            & (middle_z - half_z < highest_z)
-            & (middle_z + half_z > lowest_z)
-            & view.sees(boxes)
-        )
-        tiles = tiles[:, is_kept]
+        suits_height = (middle_z - half_z < highest_z) & (middle_z + half_z > lowest_z)
+        tiles = tiles[:, (gaps_m < reach_m) & suits_height & view.sees(boxes)]
         if not shift:
             return tiles
-        tiles, shift = ((tiles[..., None] << _BLOCK_SHIFT) + _BLOCK).reshape(2, -1), shift - _BLOCK_SHIFT
+        tiles = ((tiles[..., None] << _BLOCK_SHIFT) + _BLOCK).reshape(2, -1)
+        shift -= _BLOCK_SHIFT

@@ -1,1 +1,1 @@
-"""The ground: level of detail, tiles of heights, tessellation and shading."""
+"""The terrain on the GPU: its tiles of heights, its quadtree, and the patches that a view needs."""

@@ -28,7 +28,7 @@ _GRID_TILES = 1100  # The fixed grid reads the finest level that has no more til
 
 
 @dataclass(frozen=True, slots=True)
-class Patches:
+class GroundPatches:
     """What to tessellate.
 
     Attributes:
@@ -44,7 +44,7 @@ class Patches:
     table_tiles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), int))
     patch_posts: tuple[float, float] = (0, 0)
 
-    def with_walls(self, outer_sides: np.ndarray) -> "Patches":
+    def with_walls(self, outer_sides: np.ndarray) -> "GroundPatches":
         """The same, with a wall under each west, north, east or south edge that is set in (N, 4)."""
         patches, sides = np.nonzero(outer_sides)
         walls = self.records[patches]
@@ -57,7 +57,7 @@ class Patches:
         )
 
 
-def choose_patches(tree: Quadtree, view: View, lod: Lod) -> Patches:
+def choose_patches(tree: Quadtree, view: View, lod: Lod) -> GroundPatches:
     """The patches in view under either rule, with walls if the tree has a floor for them to reach."""
     return (
         patches_by_error(tree, view, lod)
@@ -66,14 +66,14 @@ def choose_patches(tree: Quadtree, view: View, lod: Lod) -> Patches:
     )
 
 
-def patches_by_error(tree: Quadtree, view: View, lod: ErrorLod) -> Patches:
+def patches_by_error(tree: Quadtree, view: View, lod: ErrorLod) -> GroundPatches:
     """The quadtree's leaves. A GPU draws hidden ones in less time than it takes to find them."""
     leaves = find_leaves(tree, view, lod.pixels, cull_hidden=bool(profile().CULL_HIDDEN))
     levels, firsts = leaves.groups[:, 0].take(leaves.owners), leaves.firsts
     numbers = np.empty((len(levels), PATCH.itemsize // 4), np.int32)
     numbers[:, 0], numbers[:, 1], numbers[:, 2], numbers[:, 3] = levels, *firsts, -1
     numbers[:, 6:] = leaves.morphs.view(np.int32)
-    patches = Patches(numbers.view(PATCH)[:, 0], leaves.groups, leaves.owners, np.full(len(levels), 8))
+    patches = GroundPatches(numbers.view(PATCH)[:, 0], leaves.groups, leaves.owners, np.full(len(levels), 8))
     if tree.floor_z is None:
         return patches
     return patches.with_walls(np.concatenate([firsts == 0, np.ldexp(firsts + 2, levels) >= tree.last_post]).T)
@@ -84,7 +84,7 @@ def distance_factors(distances_m: np.ndarray, lod: DistanceLod) -> np.ndarray:
     return lod.max_factor * (lod.min_factor / lod.max_factor) ** smoothstep(lod.near, lod.far, distances_m)
 
 
-def patches_by_distance(tree: Quadtree, view: View, lod: DistanceLod) -> Patches:
+def patches_by_distance(tree: Quadtree, view: View, lod: DistanceLod) -> GroundPatches:
     """The fixed grid's patches that are in view."""
     terrain = tree.terrain
     level = next(
@@ -118,7 +118,7 @@ def patches_by_distance(tree: Quadtree, view: View, lod: DistanceLod) -> Patches
     for r, c in zip(row, column, strict=True):
         needed[firsts[0][r] : lasts[0][r + 1] + 1, firsts[1][c] : lasts[1][c + 1] + 1] = True
     tiles = np.insert(np.argwhere(needed), 0, level, axis=1)
-    patches = Patches(records, None, 0 * row, 2 * inner.prod(axis=1), tiles, (columns[1], rows[1]))
+    patches = GroundPatches(records, None, 0 * row, 2 * inner.prod(axis=1), tiles, (columns[1], rows[1]))
     return patches if tree.floor_z is None else patches.with_walls(outer)
 
 

@@ -42,7 +42,7 @@ _BLOCKS_AT_ONCE = 256  # Their arrays then stay in the processor's cache.
 _HALF = BLOCK_NODES // 2
 
 
-class Bounds(Protocol):
+class NodeBounds(Protocol):
     """What is needed of an `ErrorPyramid`."""
 
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray: ...
@@ -84,7 +84,7 @@ class Quadtree:
         floor_z: The foot of the walls, if there are any.
     """
 
-    def __init__(self, terrain: Terrain, floor_z: float | None, bounds: Bounds | None) -> None:
+    def __init__(self, terrain: Terrain, floor_z: float | None, bounds: NodeBounds | None) -> None:
         """`bounds` are those of displaced ground."""
         self.terrain, self.floor_z, self.bounds = terrain, floor_z, bounds or terrain.error_pyramid
         self.top = len(terrain.error_pyramid.levels)

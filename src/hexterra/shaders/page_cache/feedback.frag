@@ -4,7 +4,7 @@
 #include <FullscreenBlock>
 #include <GBufferBlock>
 #include <Kind>
-#include <Request>
+#include <PageRequest>
 #include "common/view.glsl"
 #include "lighting/atmosphere.glsl"
 #include "page_cache/addressing.glsl"
@@ -43,7 +43,7 @@ uint request(vec4 point, float footprint_px) {
     ivec2 index = ivec2(page) + HALF;
     int code = ((top_page_level - level) << PAGE_INDEX_BITS | index.y) << PAGE_INDEX_BITS | index.x;
     bool is_in_range = max(abs(page.x), abs(page.y)) < float(HALF);
-    return uint(point.w >= NOT_GROUND_M ? REQUEST_NONE : is_in_range ? code : REQUEST_DIRECT);
+    return uint(point.w >= NOT_GROUND_M ? PAGEREQUEST_NONE : is_in_range ? code : PAGEREQUEST_DIRECT);
 }
 
 void main() {
@@ -76,5 +76,5 @@ void main() {
     // The haze changes colour slowly across the picture, so it is looked up here, once for the block.
     block_out = vec4(haze_radiance(normalize(pixel_ray(corner + 0.5 * FAR))), footprint_px);
     requests_out = uvec2(request(nearest, footprint_px), request(farthest, footprint_px));
-    requests_out = has_tilt && abs(normal.z) < STEEPEST_NORMAL_Z && facing > 0.2 ? uvec2(REQUEST_DIRECT) : requests_out;
+    requests_out = has_tilt && abs(normal.z) < STEEPEST_NORMAL_Z && facing > 0.2 ? uvec2(PAGEREQUEST_DIRECT) : requests_out;
 }

@@ -3,7 +3,7 @@
 #include "displacement/point.glsl"
 #include "materials/material.glsl"
 
-out vec4 choice_out;
+out vec4 suitability_out;
 
 void main() {
     DrawnGround drawn = ground_at_point();
@@ -13,5 +13,5 @@ void main() {
     vec2 share = scatter_share(0, point, ground.weights, stand_noises(point, ground.relief));
     // Three bytes fit a float exactly.
     float color = dot(round(255.0 * sqrt(clamp(ground.material.albedo, 0.0, 1.0))), vec3(1.0, 256.0, 65536.0));
-    choice_out = vec4(drawn.has_data ? share.x : 0.0, share.y, color, 0.0);
+    suitability_out = vec4(drawn.has_data ? share.x : 0.0, share.y, color, 0.0);
 }

@@ -8,7 +8,7 @@ from hexterra.gpu.llvmpipe import profile
 from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
-from hexterra.rendering.ground_geometry import GroundGeometry
+from hexterra.rendering.ground.geometry import GroundGeometry
 from hexterra.rendering.materials.canopy import range_block, range_scale
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED, material_maps
 from hexterra.rendering.materials.material import material_blocks, textured_footprint_m

@@ -9,9 +9,9 @@ from hexterra.gpu.blocks import Blocks
 from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks, stone_blocks
 from hexterra.rendering.displacement.points import sample_points
 from hexterra.rendering.materials.canopy import CanopyBlock
-from hexterra.rendering.resources import Resources
+from hexterra.rendering.resources import QUERY_RESOURCES, Resources
 from hexterra.rendering.scatter.drawing import KindDrawer
-from hexterra.rendering.scatter.placement import NO_OBJECTS, Objects, Placement
+from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.tiles import tiles_in
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import TileAtlas
@@ -19,44 +19,53 @@ from hexterra.rendering.view import View
 from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 
+_LEAST_QUERY_TILES = 16
+_SMALL_M = 2  # The materials' height maps are too low to matter under an object taller than this.
 
-class Fields:
-    """Lasts for one frame or one question. Whatever is costly is kept in the `resources`."""
+
+class SceneScatters:
+    """Lasts for one frame or one query. Whatever is costly is kept in the `resources`."""
 
     def __init__(self, scene: Scene, resources: Resources, atlas: TileAtlas) -> None:
         self._scene, self._resources, self._atlas = scene, resources, atlas
         self._displacement = Displacement.of(scene)
-        self._placements = [
-            resources.get(Placement, scene.terrain, each, number, scene.scenery_seed)
+        self._placers = [
+            resources.get(Placer, scene.terrain, each, number, scene.scenery_seed)
             for number, each in enumerate(scene.drawn_scatter)
         ]
 
-    def __iter__(self) -> Iterator[Placement]:
-        return iter(self._placements)
+    @classmethod
+    def for_query(cls, scene: Scene) -> "SceneScatters":
+        """For use outside any frame, on the context's thread."""
+        QUERY_RESOURCES.next_frame()
+        return cls(scene, QUERY_RESOURCES, QUERY_RESOURCES.get(TileAtlas, scene.terrain, _LEAST_QUERY_TILES))
+
+    def __iter__(self) -> Iterator[Placer]:
+        return iter(self._placers)
 
     def drawer(self, scatter: Scatter) -> KindDrawer:
         """Scatters of one kind share it."""
         return self._resources.get(KindDrawer, scatter.shape or str(scatter.kind), scatter.traits)
 
-    def objects_in(self, placement: Placement, view: View, centre: np.ndarray, reach_m: float) -> Objects:
+    def objects_in(self, placer: Placer, view: View, centre: np.ndarray, reach_m: float) -> Objects:
         """Those that may show in a view, among the tiles that are within reach of a world point."""
         displacement_m = self._displacement.limits_m[1] if self._displacement else 0
-        tiles = tiles_in(placement, view, centre, reach_m, displacement_m)
+        tiles = tiles_in(placer, view, centre, reach_m, displacement_m)
         if not tiles.size:
             return NO_OBJECTS
-        objects, traits = self.objects(placement, tiles), placement.scatter.traits
-        scales, boxes = objects.records[:, 3], np.empty((6, len(objects.places)), np.float32)
+        objects, traits = self.objects(placer, tiles), placer.scatter.traits
+        scales = objects.records[:, SCALE]
+        # The margin allows for leaning.
+        half_m = np.array([traits.radius_m, traits.radius_m, traits.top_m / 2]) + 0.25 * traits.size_m
+        boxes = np.empty((6, len(scales)), np.float32)
         boxes[:3] = (objects.places - view.eye).T
         boxes[2] += scales * (traits.top_m / 2)
-        boxes[3:] = (
-            scales
-            * (np.array([traits.radius_m, traits.radius_m, traits.top_m / 2]) + 0.25 * traits.size_m)[:, None]
-        )
+        boxes[3:] = scales * half_m[:, None]
         return objects.take(np.flatnonzero(view.sees(boxes)))
 
-    def objects(self, placement: Placement, tiles: np.ndarray) -> Objects:
+    def objects(self, placer: Placer, tiles: np.ndarray) -> Objects:
         """Those of (2, N) columns and rows of tiles."""
-        return placement.objects(tiles, self.content, partial(self._sample, placement))
+        return placer.objects(tiles, self.content, partial(self._sample, placer))
 
     @cached_property
     def content(self) -> tuple[object, ...]:
@@ -72,12 +81,9 @@ class Fields:
             *(block for block in ground if not isinstance(block, CanopyBlock)),
         )
 
-    def _sample(self, placement: Placement, fragment: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        # Only the ground's height needs the materials' own maps, and only under something small.
-        is_exact = (
-            fragment.endswith("seat.frag") and placement.scatter.traits.top_m * placement.scatter.scale[0] < 2
-        )
-        blocks = self._blocks.plus(placement.rules)
-        if self._displacement and is_exact:
+    def _sample(self, placer: Placer, fragment: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        is_small = placer.scatter.traits.top_m * placer.scatter.scale[0] < _SMALL_M
+        blocks = self._blocks.plus(placer.rules)
+        if self._displacement and is_small and fragment == GROUND_SHADER:
             blocks.add(*stone_blocks(self._displacement, self._resources))
         return sample_points(fragment, self._scene.terrain, x, y, self._atlas, blocks)

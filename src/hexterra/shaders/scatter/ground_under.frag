@@ -2,9 +2,9 @@
 
 #include "displacement/point.glsl"
 
-out vec4 seat_out;
+out vec4 ground_out;
 
 void main() {
     DrawnGround ground = ground_at_point();
-    seat_out = vec4(ground.elevation_m, -ground.measured.normal.xy / ground.measured.normal.z, 0.0);
+    ground_out = vec4(ground.elevation_m, -ground.measured.normal.xy / ground.measured.normal.z, 0.0);
 }

@@ -18,7 +18,7 @@ INK, PALE_INK, PAPER = (26, 28, 32, 255), (70, 74, 80, 255), (255, 255, 255, 255
 _PLATE = (255, 255, 255, 222)
 _UNITS_ACROSS = 75  # On a figure 18 cm wide, text is then 7 points.
 _LEAST_UNIT_PX = 9  # Smaller text cannot be read.
-_SMOOTH_UNIT_PX = 40  # Sheets are drawn at least this large and then reduced, for smooth edges.
+_SMOOTH_UNIT_PX = 40  # Canvases are drawn at least this large and then reduced, for smooth edges.
 
 Point = tuple[float, float]
 
@@ -37,11 +37,11 @@ class Lettering:
 
     @property
     def fineness(self) -> int:
-        """A sheet's pixels along one of the picture's."""
+        """A canvas's pixels along one of the picture's."""
         return math.ceil(_SMOOTH_UNIT_PX / self.unit_px)
 
     def runs(self, text: str, size: float, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
-        """The text's pieces, each with a typeface at a sheet's fineness."""
+        """The text's pieces, each with a typeface at a canvas's fineness."""
         size_px = size * self.unit_px * self.fineness
         return [(piece, _typeface(font, size_px, bold)) for piece, font in _split_by_font(text, self.font)]
 
@@ -64,7 +64,7 @@ class Lettering:
         return lines
 
 
-class Sheet:
+class Canvas:
     """A transparent picture to draw on, with y down. A `plate` is a pale backing that keeps it legible."""
 
     def __init__(self, lettering: Lettering, width: float, height: float, *, plate: bool = True) -> None:
