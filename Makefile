@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: demo gallery test test-godot lint bench driver
+.PHONY: demo gallery test test-drivers test-godot lint bench driver
 .DELETE_ON_ERROR:
 
 demo: driver
@@ -23,6 +23,10 @@ gallery: driver
 test: .venv/dev.installed node_modules/.installed $(BIN)/slangc driver
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
+# make test-drivers ARGS="zink firefox" runs only those. docs/drivers.md lists them.
+test-drivers: .venv/dev.installed node_modules/.installed driver
+	sh scripts/test-drivers.sh $(ARGS)
+
 # On Debian only. It unpacks 500 MB.
 test-godot: .venv/dev.installed .venv/godot/godot driver
 	sh scripts/apt-install.sh xvfb libglx-mesa0 mesa-vulkan-drivers
@@ -40,7 +44,8 @@ bench: .venv/bench.installed driver
 
 # Where that needs no password, missing libraries are installed. Otherwise the doctor names the command.
 driver: .venv/installed
-	@$(BIN)/hexterra doctor >/dev/null 2>&1 || { sh scripts/apt-install.sh $(PACKAGES); $(BIN)/hexterra doctor; }
+	@$(BIN)/python -c 'from hexterra.gpu.device import device; device()' 2>/dev/null \
+		|| { sh scripts/apt-install.sh $(PACKAGES); $(BIN)/hexterra doctor; }
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("hexterra needs Python 3.11 or later: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
@@ -48,7 +53,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --editable .
 	touch $@
 
 # Without Node.js, the tests that need these packages are skipped.
@@ -64,5 +69,5 @@ $(BIN)/slangc: | $(BIN)/pip
 	sh scripts/unpack-godot.sh .venv/godot
 
 .venv/%.installed: .venv/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --editable '.[$*]'
 	touch $@

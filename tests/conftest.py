@@ -7,6 +7,10 @@ import pytest
 from hexterra.gpu import device
 
 
+# llvmpipe would spend longer optimising each shader than the tests' small pictures take to draw.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
+
+
 def pytest_addoption(parser):
     parser.addoption("--renew-goldens", action="store_true", help="Replace the pictures in tests/golden.")
 

@@ -39,7 +39,8 @@ def test_a_drape_and_water_reach_the_picture(hexterra):
 
 
 def test_a_camera_on_the_map_and_a_sun_by_the_clock(hexterra):
-    line = "render dem.tif -o a.png --size 40x40 --stand 10,-0.009,900 --show shadow --fov 15 --stats --time "
+    line = "render dem.tif -o a.png --size 40x40 --stand 10,-0.009,900 --show shadow --fov 15 --stats"
+    line += " --detail 0 --time "
     _, out, _ = hexterra(line + "2025-03-20T06:00Z")
     morning = np.asarray(Image.open("a.png"))[25:]
     assert "--eye 0.00,-995.17,952.70" in out.replace("-0.00", "0.00")
