@@ -6,7 +6,6 @@ import pytest
 
 from hexterra.gpu import device
 
-
 # llvmpipe would spend longer optimising each shader than the tests' small pictures take to draw.
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 

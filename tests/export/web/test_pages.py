@@ -148,7 +148,7 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
     on_contour = np.s_[140:170, 160:270]  # The lowest one, which crosses gentle ground.
     assert psnr(picture[on_contour], rendered[on_contour]) > 35
     tab.resize((600, 380))
-    tab.page.get_by_text("Peak", exact=True).and_(tab.page.locator(".shown")).wait_for()
+    tab.page.locator("#labels .shown").nth(1).wait_for()
     assert sorted(tab.page.locator("#labels .shown").all_text_contents()) == [AWKWARD, "Peak"]
     assert tab.page.text_content("figcaption") == AWKWARD and AWKWARD in tab.page.text_content("aside p")
     assert tab.page.evaluate("window.ran") is None
