@@ -69,11 +69,9 @@ class Displacement:
     def of(cls, scene: Scene) -> "Displacement | None":
         """None if the drawn ground is the measured one."""
         has_any = any(_hardness(layer.material) or stone_slope(layer.material) for layer in scene.layers)
-        return (
-            cls(scene.drawn_detail, scene.terrain, tuple(scene.layers))
-            if scene.drawn_detail and has_any
-            else None
-        )
+        if not (scene.drawn_detail and has_any):
+            return None
+        return cls(scene.drawn_detail, scene.terrain, tuple(scene.layers))
 
     @property
     def materials(self) -> tuple[Material, ...]:
@@ -112,17 +110,13 @@ class Displacement:
         relief_m, ranges = min(np.ptp(self.terrain.pyramid.height_range), 4000), []
         for number, layer in enumerate(self.layers):
             margin_m = 0.06 * layer.noise * relief_m + 1
-            is_level = number and not isinstance(layer.climate, str)
-            low, high = layer.height if is_level else (None, None)
+            has_fixed_heights = number and not isinstance(layer.climate, str)
+            low, high = layer.height if has_fixed_heights else (None, None)
             slope = (layer.slope[0] or 0) - 6 - 4 * layer.noise if number else 0
-            ranges.append(
-                (
-                    np.tan(np.radians(slope)) if slope > 0 else -1,
-                    -_OPEN if low is None else low - margin_m,
-                    _OPEN if high is None else high + margin_m,
-                    margin_m / 2,
-                )
-            )
+            least_rise = np.tan(np.radians(slope)) if slope > 0 else -1
+            low_m = -_OPEN if low is None else low - margin_m
+            high_m = _OPEN if high is None else high + margin_m
+            ranges.append((least_rise, low_m, high_m, margin_m / 2))
         return np.array(ranges)
 
 
@@ -212,7 +206,7 @@ def _height_span_m(material: Material, finest_m: float) -> float:
 
 
 def _midpoint_offset(z: np.ndarray) -> float:
-    """How far nearly all texels lie within, from the line between two opposite neighbours."""
+    """The 99.5th percentile of a texel's distance from the mean of two opposite neighbours."""
     steps = np.array([[0, 1], [1, 0], [1, 1], [1, -1]])
     offsets = [np.abs((np.roll(z, step, (0, 1)) + np.roll(z, -step, (0, 1))) / 2 - z) for step in steps]
     return max(float(np.percentile(offsets, 99.5)), 1e-9)

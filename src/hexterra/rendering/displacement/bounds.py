@@ -13,28 +13,16 @@ from hexterra.rendering.displacement.amplitudes import (
     Displacement,
     stone_slope,
 )
-from hexterra.terrain.pyramid.error_pyramid import (
-    AROUND_ERROR,
-    AROUND_HALF_Z,
-    AROUND_MIDDLE_Z,
-    ERROR,
-    FINEST_LEVEL,
-    HALF_Z,
-    MIDDLE_Z,
-    MORPH_RANGE,
-    gather,
-)
+from hexterra.terrain.pyramid.error_pyramid import ERRORS, FINEST_LEVEL, HALVES, MIDDLES, MORPH_RANGE, gather
 from hexterra.terrain.terrain import Terrain
 
-# How far vertices miss the crags, on gentle ground and on steep: for each metre of their spacing and each
-# unit of hardness, and at most, as a share of the limit. These were measured on drawn ground, as was the
-# share of the stones' own slopes that vertices miss them by.
-_CRAG_SLOPES, _CRAG_LIMITS, _STONE_FIT = np.array([0.16, 0.62]), np.array([0.6, 0.6]), 0.9
-_SHEER_RISES = 1.4, 3.6
+# These three were measured on drawn ground. The pairs are for gentle ground and for steep.
+_CRAG_SLOPES = np.array([0.16, 0.62])  # The crags' error, for each metre of spacing and unit of hardness.
+_CRAG_LIMITS = np.array([0.6, 0.6])  # Its most, as a share of the displacement's limit.
+_STONE_FIT = 0.9  # The stones' error, as a share of what their slopes allow.
+_SHEER_RISES = 1.4, 3.6  # Between these slopes, the spacing of vertices along the face doubles.
 _LEVELS = range(FINEST_LEVEL - 1, 30)
 _REACH = np.array([[0.5], [1.5]])  # Half the width of a node and of its surroundings, in nodes.
-_ERRORS = np.s_[ERROR : AROUND_ERROR + 1]
-_MIDDLES, _HALVES = np.s_[MIDDLE_Z : AROUND_MIDDLE_Z + 1], np.s_[HALF_Z : AROUND_HALF_Z + 1]
 _CORNERS = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[..., None]
 
 
@@ -49,12 +37,8 @@ class DisplacedBounds:
             spacings_m * np.minimum(spacings_m / displacement.finest_m, 1), displacement.widest_m
         )
         large_m = widths_m * np.minimum(widths_m / (1.1 * SMALL_CRAG_WIDTH * displacement.widest_m), 0.85)
-        self._crags_m = _saturated(
-            np.minimum(
-                _CRAG_SLOPES * displacement.hardness * np.hypot(SMALL_CRAG_SHARE * widths_m, large_m),
-                _CRAG_LIMITS * self._limits_m,
-            )
-        )
+        crags_m = _CRAG_SLOPES * displacement.hardness * np.hypot(SMALL_CRAG_SHARE * widths_m, large_m)
+        self._crags_m = _saturated(np.minimum(crags_m, _CRAG_LIMITS * self._limits_m))
         slopes, tiles_m = np.array([(stone_slope(m), m.tile_size) for m in displacement.materials]).T
         self._stones_m = _saturated(
             _STONE_FIT * displacement.amount * np.minimum(slopes * widths_m[:, 1:], STONE_SHARE * tiles_m)
@@ -63,39 +47,34 @@ class DisplacedBounds:
 
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(6, N) values for the given nodes."""
-        terrain, (gentle_m, steep_m) = self._terrain, self._crags_m[level - _LEVELS.start]
-        values, stones_m = (
-            terrain.error_pyramid.lookup(level, rows, columns),
-            self._stones_m[level - _LEVELS.start],
-        )
-        sheer_m = self._crags_m[
-            level + 1 - _LEVELS.start, 1
-        ]  # On a sheer face, vertices lie twice as far apart.
+        terrain, index = self._terrain, level - _LEVELS.start
+        values = terrain.error_pyramid.lookup(level, rows, columns)
+        (gentle_m, steep_m), stones_m = self._crags_m[index], self._stones_m[index]
+        _, sheer_m = self._crags_m[index + 1]
+        # From 0 to 1. A node above level 0 is assumed to hold the steepest ground.
         steep: Any = 1.0
         sheer: Any = 1.0
         if level <= 0:
             rise, bow_m = terrain.error_pyramid.shape_around(level, rows, columns)
-            steep, sheer = (
-                smoothstep(CRAG_RISES[0], CRAG_RISES[1], rise / terrain.exaggeration),
-                smoothstep(*_SHEER_RISES, rise),
-            )
-            # Nodes now split far below a cell, where the bounds of a whole node of level 1 are too loose.
+            steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], rise / terrain.exaggeration)
+            sheer = smoothstep(*_SHEER_RISES, rise)
+            # Displaced nodes split far below a cell, where the bounds of a node of level 1 are too loose.
             reach_m = _REACH * (2.0 ** (level + 1) * terrain.error_pyramid.diagonal_m)
             middle_z, half_z = _bilinear_z(terrain, level, rows, columns), rise * reach_m + bow_m
-            low = np.maximum(values[_MIDDLES] - values[_HALVES], middle_z - half_z)
-            high = np.minimum(values[_MIDDLES] + values[_HALVES], middle_z + half_z)
-            values[_MIDDLES], values[_HALVES] = (high + low) / 2, (high - low) / 2
+            low = np.maximum(values[MIDDLES] - values[HALVES], middle_z - half_z)
+            high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
+            values[MIDDLES], values[HALVES] = (high + low) / 2, (high - low) / 2
             least_rise, lowest_z, highest_z = self._stone_ranges
             stones_m = stones_m * ((rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
-        values[_HALVES] += self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
+        values[HALVES] += self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
         # The three errors peak at unrelated places, so they add as independent ones do.
         crags_m = gentle_m + steep * (steep_m - gentle_m) + sheer * (sheer_m - steep_m)
-        values[_ERRORS] = np.sqrt(values[_ERRORS] ** 2 + crags_m**2 + stones_m.max(axis=0) ** 2)
+        values[ERRORS] = np.sqrt(values[ERRORS] ** 2 + crags_m**2 + stones_m.max(axis=0) ** 2)
         return values
 
 
 def _saturated(errors_m: np.ndarray) -> np.ndarray:
-    """(levels, N, 2, 1) these (levels, N) errors, each with that of a node's surroundings."""
+    """(levels, N, 2, 1) these (levels, N) errors, each with its surroundings', as in `ErrorPyramid`."""
     around_m = np.zeros_like(errors_m)
     for finer in range(len(errors_m) - 1):
         around_m[finer + 1] = MORPH_RANGE * np.maximum(errors_m[finer], around_m[finer])

@@ -14,6 +14,7 @@ from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.textures import blank_texture, target
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED
 from hexterra.rendering.slots import Slots
+from hexterra.rendering.terrain.keys import pack_keys, unpack_keys
 from hexterra.rendering.terrain.quadtree import BLOCK_SHIFT
 from hexterra.rendering.terrain.tiles import TILE_SHIFT, TileAtlas
 from hexterra.scene.sun import Sun
@@ -23,7 +24,6 @@ FILTER_SPACINGS = 0.6
 
 _SHIFT, _BORDER, _ACROSS = BLOCK_SHIFT + 2, 6, 16
 _LEAST_PAGES, _MOST_PAGES = 256, 2048
-_KEY_BITS = 28
 _PAGE = np.dtype([("page_slot", "i4", 2), ("page_place", "i4", 3), ("page_tile", "i4", 2)])
 _FILL, _FINISH = (("displacement/page.vert", f"displacement/{name}.frag") for name in ("fill", "finish"))
 
@@ -71,9 +71,8 @@ class HeightPages:
             content: Changes whenever the heights do.
             finest_plain: The finest level that is too coarse for any material's height map.
         """
-        levels, (columns, rows) = groups[:, 0], groups.T[1:] >> _SHIFT
-        keys = _keys(levels, columns, rows)
-        parents = _keys(levels + 1, columns >> 1, rows >> 1)
+        depths, places = -groups[:, 0], groups.T[1:] >> _SHIFT
+        keys, parents = pack_keys(depths, places), pack_keys(depths - 1, places >> 1)
         self._reserve(min(len(np.union1d(keys, parents)), _MOST_PAGES))
         self._slots.hold(content)
         room = len(keys) if len(self._slots.keys) < _MOST_PAGES else _MOST_PAGES // 2
@@ -107,13 +106,12 @@ class HeightPages:
         stale = np.flatnonzero(self._slots.lights[slots] != light)
         if not len(stale):
             return slots
-        levels, *places = _pages(keys)
+        depths, places = unpack_keys(keys)
+        levels = -depths
         records = np.zeros(len(keys), _PAGE)
         records["page_slot"] = np.column_stack([slots % _ACROSS, slots // _ACROSS])
-        records["page_place"] = np.column_stack([levels, *(place << _SHIFT for place in places)])
-        tiles = np.column_stack(
-            [0 * levels, *(place >> TILE_SHIFT - _SHIFT - levels for place in places[::-1])]
-        )
+        records["page_place"] = np.column_stack([levels, *(places << _SHIFT)])
+        tiles = np.column_stack([0 * levels, *(places[::-1] >> (TILE_SHIFT - _SHIFT + depths))])
         for chosen, offsets in atlas.load_in_turns(tiles[new], blocks):
             pages = records[new[chosen]]
             pages["page_tile"] = offsets
@@ -130,12 +128,3 @@ class HeightPages:
         draw_strips(self._plain, _FINISH, blocks.plus(lit), records[stale])
         self._slots.lights[slots] = light
         return slots
-
-
-def _keys(levels: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return (-levels << _KEY_BITS | rows) << _KEY_BITS | columns
-
-
-def _pages(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Levels, columns and rows."""
-    return -(keys >> 2 * _KEY_BITS), keys % (1 << _KEY_BITS), (keys >> _KEY_BITS) % (1 << _KEY_BITS)

@@ -8,10 +8,8 @@ from hexterra.rendering.displacement.amplitudes import Displacement, displacemen
 from hexterra.rendering.displacement.points import sample_points
 from hexterra.rendering.resources import QUERY_RESOURCES
 from hexterra.rendering.terrain.grid import grid_block
-from hexterra.rendering.terrain.tiles import TileAtlas
+from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.scene.scene import Scene
-
-_LEAST_TILES = 16
 
 
 def displacement_at(scene: Scene, x: np.ndarray, y: np.ndarray, *, stones: bool) -> np.ndarray:
@@ -27,7 +25,7 @@ def displacement_at(scene: Scene, x: np.ndarray, y: np.ndarray, *, stones: bool)
         )
         if stones:
             blocks.add(*stone_blocks(displacement, resources))
-        atlas = resources.get(TileAtlas, terrain, _LEAST_TILES)
+        atlas = resources.get(TileAtlas, terrain, QUERY_TILES)
         return sample_points("displacement/point_height.frag", terrain, x, y, atlas, blocks)[:, 0]
 
     return run(sample)

@@ -94,11 +94,8 @@ class GroundGeometry:
 
     def _draw(self, records: np.ndarray, triangles: np.ndarray, blocks: Blocks) -> None:
         frame, by_distance = self._frame, self.patches.groups is None
-        stages = [
-            "patch.vert",
-            "patch.tesc",
-            "patch_by_distance.tese" if by_distance else "patch_by_error.tese",
-        ]
+        evaluation = "patch_by_distance.tese" if by_distance else "patch_by_error.tese"
+        stages = ["patch.vert", "patch.tesc", evaluation]
         if frame.settings.wireframe:
             stages.append("wireframe.geom")
         files = tuple(f"terrain/{name}" for name in (*stages, "patch.frag"))
@@ -122,13 +119,7 @@ class GroundGeometry:
             )
             with frame.triangles.counting():
                 if profile().FANS_AS_MESH and not (by_distance or walls):
-                    draw_copies(
-                        frame.gbuffer.geometry,
-                        ("terrain/node_fan.vert", *files[3:]),
-                        variant,
-                        records.take(part),
-                        FAN,
-                        CULL,
-                    )
+                    fan_files = "terrain/node_fan.vert", *files[3:]  # In place of the tessellation stages.
+                    draw_copies(frame.gbuffer.geometry, fan_files, variant, records.take(part), FAN, CULL)
                 else:
                     draw_patches(frame.gbuffer.geometry, files, variant, records[part], triangles[part])

@@ -10,9 +10,8 @@ from hexterra.gpu.textures import blank_texture, read, target, write
 from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pages, PageViewBlock
 
 _ANCESTORS = np.arange(3)[:, None]  # A page is asked for with its parent and grandparent.
-_LEAST_REQUESTS = (
-    4  # A page that fewer ask for is not worth filling, and its parent serves. A block asks twice.
-)
+# A page with fewer requests is not worth filling, and its parent serves. Each block of pixels makes two.
+_LEAST_REQUESTS = 4
 
 
 @glsl_enum
@@ -28,7 +27,11 @@ class FeedbackBlock(Block):
 
 
 class PageTableBlock(Block):
-    """Each level has a square of entries that wraps round: a page's slot, and its index's high bits."""
+    """Each level has a square of entries that wraps round: a page's slot, and its index's high bits.
+
+    From its lowest bit, an entry has the slot's column and row (8 bits each), the high bits of the page's
+    column and row (6 each), and a bit that says that it is in use.
+    """
 
     PAGE_TABLE_BITS: Define = 7
     page_table: UintSampler
@@ -56,7 +59,7 @@ class PageFeedback:
         bits, depths = self._table_bits, view.top_page_level - pages.levels
         indices = pages.places - view.eye_pages(pages.levels)
         (column, row), tags = indices % (1 << bits), (indices >> bits) % 64
-        table = np.zeros((depths.max() + 1 << bits, 1 << bits), np.uint32)
+        table = np.zeros(((depths.max() + 1) << bits, 1 << bits), np.uint32)
         table[row + (depths << bits), column] = (
             1 << 28 | tags[1] << 22 | tags[0] << 16 | slots[1] << 8 | slots[0]
         )
@@ -78,8 +81,8 @@ def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most
     codes, counts = _summed(codes[starts], stops - starts)
     codes, counts = codes[codes < PageRequest.NONE].astype(int), counts[codes < PageRequest.NONE]
 
-    levels = grid.top - (codes >> 2 * INDEX_BITS)
-    indices = np.array([codes, codes >> INDEX_BITS]) % (1 << INDEX_BITS) - (1 << INDEX_BITS - 1)
+    levels = grid.top - (codes >> (2 * INDEX_BITS))
+    indices = np.array([codes, codes >> INDEX_BITS]) % (1 << INDEX_BITS) - (1 << (INDEX_BITS - 1))
     pages = Pages(levels, indices + view.eye_pages(levels))
     is_held = grid.holds(pages)
     levels, places = pages.take(is_held)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Define, Float, Int, Vec2
+from hexterra.rendering.terrain.keys import KEY_BITS, pack_keys, unpack_keys
 from hexterra.rendering.terrain.tiles import TILE_SHIFT
 from hexterra.rendering.view import View
 from hexterra.terrain.terrain import Terrain
@@ -18,7 +19,6 @@ from hexterra.terrain.terrain import Terrain
 PAGE_SHIFT = 6
 LEVELS = 28
 INDEX_BITS = 12  # For each of a page's column and row, as shaders count them: from the eye's page.
-KEY_BITS = 28  # For each of its own column and row.
 
 _PAGE = np.dtype(
     [
@@ -98,11 +98,12 @@ class PageGrid:
 
     def keys(self, pages: Pages) -> np.ndarray:
         """A number for each page. Coarser pages have lower ones, and the top page has 0."""
-        return ((self.top - pages.levels) << KEY_BITS | pages.places[1]) << KEY_BITS | pages.places[0]
+        return pack_keys(self.top - pages.levels, pages.places)
 
     def pages(self, keys: np.ndarray) -> Pages:
         """The pages that have these keys."""
-        return Pages(self.top - (keys >> 2 * KEY_BITS), np.array([keys, keys >> KEY_BITS]) % (1 << KEY_BITS))
+        depths, places = unpack_keys(keys)
+        return Pages(self.top - depths, places)
 
     def distances_m(self, pages: Pages, place: np.ndarray) -> np.ndarray:
         """How far each page is from a world x and y, along whichever axis is further."""

@@ -83,21 +83,18 @@ class PagedGround:
         )
         has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, DisplacedGroundBlock, CascadeBlock}
         is_lit = bool(is_matt) and not has_near_shadows and self._frame.settings.cache != "unlit"
-        blocks.add(
-            LitPagesBlock(
-                LIT_PAGES=is_lit, shadow_centre_xy=shadow_centre(scene.terrain, self._frame.view.eye)
-            )
-        )
+        centre = shadow_centre(scene.terrain, self._frame.view.eye)
+        blocks.add(LitPagesBlock(LIT_PAGES=is_lit, shadow_centre_xy=centre))
         if is_lit:
             self._light(pages, slots, blocks)
         blocks.add(self._feedback.table_block(pages, pool.places(slots), self._view_block))
         self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", blocks)
 
     def _fill(self, pages: Pages, slots: np.ndarray, blocks: Blocks) -> None:
-        scene, (records, tiles) = self._frame.scene, self._grid.records(pages, self._pool.places(slots))
-        is_textured = self._grid.texel_m(pages.levels) < (
-            0 if scene.colormap else textured_footprint_m(scene)
-        )
+        scene = self._frame.scene
+        records, tiles = self._grid.records(pages, self._pool.places(slots))
+        textured_m = 0 if scene.colormap else textured_footprint_m(scene)
+        is_textured = self._grid.texel_m(pages.levels) < textured_m
         if is_textured.any():
             materials = tuple(layer.material for layer in scene.layers)
             blocks.add(material_maps(materials, self._frame.resources, atlas=bool(profile().MIP_ATLAS)))
@@ -115,11 +112,8 @@ class PagedGround:
         """Light the pages that are new, or that were lit by another sun or under other windows of shadow."""
         pool, centre = self._pool, blocks[LitPagesBlock].shadow_centre_xy
         has_shadows = TerrainShadowBlock in blocks.by_type
-        sun, windows, is_near = (
-            (blocks[DaylightBlock].serial_number, has_shadows),
-            None,
-            np.zeros(len(slots), bool),
-        )
+        sun = blocks[DaylightBlock].serial_number, has_shadows
+        windows, is_near = None, np.zeros(len(slots), bool)
         if has_shadows and (shadows := blocks[TerrainShadowBlock]).SHADOW_WINDOWS:
             windows = (*centre, shadows.shadow_finest_level)
             reach_m = shadows.shadow_reach_m * 2 ** (shadows.shadow_whole_level - 1)

@@ -14,12 +14,11 @@ from hexterra.rendering.scatter.drawing import KindDrawer
 from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.tiles import tiles_in
 from hexterra.rendering.terrain.grid import grid_block
-from hexterra.rendering.terrain.tiles import TileAtlas
+from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.rendering.view import View
 from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 
-_LEAST_QUERY_TILES = 16
 _SMALL_M = 2  # The materials' height maps are too low to matter under an object taller than this.
 
 
@@ -38,7 +37,7 @@ class SceneScatters:
     def for_query(cls, scene: Scene) -> "SceneScatters":
         """For use outside any frame, on the context's thread."""
         QUERY_RESOURCES.next_frame()
-        return cls(scene, QUERY_RESOURCES, QUERY_RESOURCES.get(TileAtlas, scene.terrain, _LEAST_QUERY_TILES))
+        return cls(scene, QUERY_RESOURCES, QUERY_RESOURCES.get(TileAtlas, scene.terrain, QUERY_TILES))
 
     def __iter__(self) -> Iterator[Placer]:
         return iter(self._placers)

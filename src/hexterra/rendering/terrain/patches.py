@@ -22,7 +22,7 @@ PATCH = np.dtype(
         ("patch_edges", "f4", 4),
     ]
 )
-"""The attributes of shaders/terrain/patch.vert."""
+"""The attributes of shaders/terrain/patch.vert. A place is a level, column, row, and wall side or -1."""
 
 _GRID_TILES = 1100  # The fixed grid reads the finest level that has no more tiles than this.
 
@@ -59,17 +59,16 @@ class GroundPatches:
 
 def choose_patches(tree: Quadtree, view: View, lod: Lod) -> GroundPatches:
     """The patches in view under either rule, with walls if the tree has a floor for them to reach."""
-    return (
-        patches_by_error(tree, view, lod)
-        if isinstance(lod, ErrorLod)
-        else patches_by_distance(tree, view, lod)
-    )
+    if isinstance(lod, ErrorLod):
+        return patches_by_error(tree, view, lod)
+    return patches_by_distance(tree, view, lod)
 
 
 def patches_by_error(tree: Quadtree, view: View, lod: ErrorLod) -> GroundPatches:
     """The quadtree's leaves. A GPU draws hidden ones in less time than it takes to find them."""
     leaves = find_leaves(tree, view, lod.pixels, cull_hidden=bool(profile().CULL_HIDDEN))
     levels, firsts = leaves.groups[:, 0].take(leaves.owners), leaves.firsts
+    # Filling the records as plain integers is quicker than field by field.
     numbers = np.empty((len(levels), PATCH.itemsize // 4), np.int32)
     numbers[:, 0], numbers[:, 1], numbers[:, 2], numbers[:, 3] = levels, *firsts, -1
     numbers[:, 6:] = leaves.morphs.view(np.int32)

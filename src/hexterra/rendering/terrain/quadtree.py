@@ -8,15 +8,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from hexterra.rendering.terrain.keys import pack_keys, unpack_keys
 from hexterra.rendering.view import View
 from hexterra.terrain.pyramid.error_pyramid import (
-    AROUND_ERROR,
     AROUND_HALF_Z,
     AROUND_MIDDLE_Z,
-    ERROR,
+    ERRORS,
     FINEST_LEVEL,
-    HALF_Z,
-    MIDDLE_Z,
+    HALVES,
+    MIDDLES,
     MORPH_RANGE,
     node_count,
 )
@@ -26,18 +26,18 @@ BLOCK_SHIFT = 3
 BLOCK_NODES = 1 << BLOCK_SHIFT
 CHILDREN = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])
 """The column and the row of each child, in a node or in a block."""
+FULLY_SPLIT = 255
+"""A node's split is a byte: 0 if it is whole, and this once its children have finished morphing."""
 
 _CLOSEST = 12.5  # Ground nearer than this many times the near plane is drawn as if it were that far.
+# The next three hold a value for a node and one for its surroundings.
 # Flat ground is given this error for each metre of node, because a rasteriser's depth is not exact
 # across a triangle that reaches from under the camera to the horizon.
 _FLAT_ERRORS = 4e-5 * np.array([1, MORPH_RANGE / 2])[:, None, None, None]
 # A fan's triangles sag below the planet's curve by bend · (the node's diagonal)² / 16. That counts 16 times,
 # because vertices do not morph onto the curve. It still adds few triangles.
 _SAG_ERRORS = np.array([1, MORPH_RANGE / 4], np.float32)[:, None, None, None]
-_REACH = np.array([0.5, 1.5], np.float32)[
-    :, None, None, None
-]  # Half the width of a node and of its surroundings.
-_KEY_BITS = 27  # For each of a block's column and row.
+_HALF_WIDTHS = np.array([0.5, 1.5], np.float32)[:, None, None, None]  # In nodes.
 _BLOCKS_AT_ONCE = 256  # Their arrays then stay in the processor's cache.
 _HALF = BLOCK_NODES // 2
 
@@ -69,12 +69,13 @@ class NodeBlocks(NamedTuple):
 
 def block_keys(levels: np.ndarray, places: np.ndarray) -> np.ndarray:
     """For blocks at these (2, ...) columns and rows."""
-    return ((levels - FINEST_LEVEL << _KEY_BITS) + places[1] << _KEY_BITS) + places[0]
+    return pack_keys(levels - FINEST_LEVEL, places)
 
 
 def block_places(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of `block_keys`."""
-    return (keys >> 2 * _KEY_BITS) + FINEST_LEVEL, np.array([keys, keys >> _KEY_BITS]) & (1 << _KEY_BITS) - 1
+    depths, places = unpack_keys(keys)
+    return depths + FINEST_LEVEL, places
 
 
 class Quadtree:
@@ -93,16 +94,15 @@ class Quadtree:
         self._blocks = self._read(block_keys(np.array([self.top]), np.zeros((2, 1), int)))
 
     def splits(self, view: View, tolerance_px: float) -> tuple[NodeBlocks, np.ndarray]:
-        """The blocks around the ground in view, and how far each of their nodes has split, from 0 to 255."""
-        parts, keys, wanted = [], np.zeros(0, int), self._blocks.keys[-1:]
-        blocks, splits = self._blocks, []
+        """The blocks around the ground in view, and how far each of their nodes has split."""
+        # Test the last view's blocks, then read and test any others that those call for, until none is new.
+        blocks, parts, splits = self._blocks, [], []
+        keys, wanted = np.zeros(0, int), self._blocks.keys[-1:]
         while True:
             for start in range(0, len(blocks.keys), _BLOCKS_AT_ONCE):
                 some = slice(start, start + _BLOCKS_AT_ONCE)
                 split, children = self._test(
-                    view,
-                    tolerance_px,
-                    NodeBlocks(blocks.keys[some], blocks.values[:, some], blocks.quarters[:, some]),
+                    view, tolerance_px, blocks.keys[some], blocks.values[:, some], blocks.quarters[:, some]
                 )
                 splits.append(split)
                 wanted = np.append(wanted, children)
@@ -114,12 +114,11 @@ class Quadtree:
         order = np.argsort(keys)
         chosen = order[np.searchsorted(keys, np.sort(wanted), sorter=order)]
         if len(parts) > 1:
-            blocks = NodeBlocks(
-                keys, *(np.concatenate([part[field] for part in parts], axis=1) for field in (1, 2))
-            )
+            _, values, quarters = zip(*parts, strict=True)
+            blocks = NodeBlocks(keys, np.concatenate(values, axis=1), np.concatenate(quarters, axis=1))
         self._blocks = blocks.take(chosen)
         found = np.concatenate(splits).take(chosen, axis=0)
-        found[-1, 0, 0] = 255  # The root is always split.
+        found[-1, 0, 0] = FULLY_SPLIT  # The root.
         return self._blocks, found
 
     def boxes(
@@ -143,57 +142,50 @@ class Quadtree:
         drop_m = np.maximum(boxes[2] + view.eye[2] - boxes[5] - self.floor_z, 0) * on_border
         return view.sees(boxes + np.outer([0, 0, -0.5, 0, 0, 0.5], drop_m))
 
-    def _test(self, view: View, tolerance_px: float, blocks: NodeBlocks) -> tuple[np.ndarray, np.ndarray]:
-        """Their nodes' splits, and the keys of the finer blocks that must be tested too."""
-        (levels, places), values = block_places(blocks.keys), blocks.values
-        sides_m = (np.ldexp(2.0, levels) * self._cell_m)[..., None]
-        middles = BLOCK_NODES * places[..., None] + np.arange(0.5, BLOCK_NODES)
-        x, y = (
-            (middles * sides_m - (self.last_post * self._cell_m / 2)[..., None]) * [[[1]], [[-1]]]
-            - view.eye[:2, None, None]
-        ).astype(np.float32)
-        width_m, depth_m = sides_m[..., None].astype(np.float32)
-        errors_m = values[ERROR : AROUND_ERROR + 1]
-        if view.bend:
-            errors_m = errors_m + (_SAG_ERRORS * (view.bend * (width_m**2 + depth_m**2))) * (errors_m[0] > 0)
-        w = np.float32(1)
-        if not view.orthographic:
-            z = values[MIDDLE_Z : AROUND_MIDDLE_Z + 1] - np.float32(view.eye[2])
-            boxes = (
-                x[:, None],
-                y[..., None],
-                z,
-                _REACH * width_m,
-                _REACH * depth_m,
-                values[HALF_Z : AROUND_HALF_Z + 1],
-            )
-            w = np.maximum(view.least_depth(boxes), np.float32(_CLOSEST * view.near_m))
-        # The error that there is over the error that is allowed, for each node and for its surroundings.
-        own, around = errors_m / w * np.float32(view.pixels_per_m / tolerance_px)
+    def _test(
+        self, view: View, tolerance_px: float, keys: np.ndarray, values: np.ndarray, quarters: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The splits of some blocks' nodes, and the keys of the finer blocks that must be tested too."""
+        levels, places = block_places(keys)
+        # The error on screen over the tolerance, for each node and for its surroundings.
+        errors = self._errors_over_depth(view, levels, places, values)
+        own, around = errors * np.float32(view.pixels_per_m / tolerance_px)
         # Linear in distance, which is just quick enough to keep the morphing error within the tolerance.
-        splits = (1 - 1 / np.maximum(np.maximum(own, around), 1)) * np.float32(
-            255 * MORPH_RANGE / (MORPH_RANGE - 1)
-        )
+        excess = 1 - 1 / np.maximum(np.maximum(own, around), 1)
+        splits = excess * np.float32(FULLY_SPLIT * MORPH_RANGE / (MORPH_RANGE - 1))
 
         # No child can split before its parent's surroundings have finished morphing.
-        is_deeper = (
-            (around > MORPH_RANGE / 1.001).view(np.uint32).reshape(-1, 2, _HALF, 2).any(axis=2).reshape(-1, 4)
-        )
+        has_morphed = around > MORPH_RANGE / 1.001
+        # Whether any has in each quarter of a block. The four flags of a quarter's row are read as one word.
+        is_deeper = has_morphed.view(np.uint32).reshape(-1, 2, _HALF, 2).any(axis=2).reshape(-1, 4)
         owners, numbers = np.nonzero(is_deeper & (levels > FINEST_LEVEL)[:, None])
         children, levels = 2 * places[:, owners] + CHILDREN[:, numbers], levels[owners]
-        is_seen = self.sees(
-            view,
-            self.boxes(
-                view, levels, _HALF * (children + 0.5), _HALF / 2 + 1, blocks.quarters[:, owners, numbers]
-            ),
-        )
-        return np.minimum(splits + 0.5, 255).astype(np.uint8), block_keys(levels - 1, children)[is_seen]
+        z = quarters[:, owners, numbers]
+        boxes = self.boxes(view, levels, _HALF * (children + 0.5), _HALF / 2 + 1, z)
+        finer_keys = block_keys(levels - 1, children)[self.sees(view, boxes)]
+        return np.minimum(splits + 0.5, FULLY_SPLIT).astype(np.uint8), finer_keys
+
+    def _errors_over_depth(
+        self, view: View, levels: np.ndarray, places: np.ndarray, values: np.ndarray
+    ) -> np.ndarray:
+        """(2, N, rows, columns) the errors of nodes and of their surroundings, over their least depths."""
+        sides_m = (np.ldexp(2.0, levels) * self._cell_m)[..., None]
+        width_m, depth_m = sides_m[..., None].astype(np.float32)
+        errors_m = values[ERRORS]
+        if view.bend:
+            errors_m = errors_m + (_SAG_ERRORS * (view.bend * (width_m**2 + depth_m**2))) * (errors_m[0] > 0)
+        if view.orthographic:
+            return errors_m
+        middles = BLOCK_NODES * places[..., None] + np.arange(0.5, BLOCK_NODES)
+        east_and_south_m = middles * sides_m - (self.last_post * self._cell_m / 2)[..., None]
+        x, y = (east_and_south_m * [[[1]], [[-1]]] - view.eye[:2, None, None]).astype(np.float32)
+        z = values[MIDDLES] - np.float32(view.eye[2])
+        boxes = x[:, None], y[..., None], z, _HALF_WIDTHS * width_m, _HALF_WIDTHS * depth_m, values[HALVES]
+        return errors_m / np.maximum(view.least_depth(boxes), np.float32(_CLOSEST * view.near_m))
 
     def _read(self, keys: np.ndarray) -> NodeBlocks:
-        (levels, places), values = (
-            block_places(keys),
-            np.empty((6, len(keys), BLOCK_NODES, BLOCK_NODES), np.float32),
-        )
+        levels, places = block_places(keys)
+        values = np.empty((6, len(keys), BLOCK_NODES, BLOCK_NODES), np.float32)
         for level in range(levels[0], levels[-1] + 1):
             own = slice(*np.searchsorted(levels, [level, level + 1]))
             if own.start == own.stop:
@@ -204,7 +196,7 @@ class Quadtree:
             row, column = np.broadcast_arrays(row[..., None], column[:, None])
             values[:, own] = self.bounds.lookup(level, row.ravel(), column.ravel()).reshape(6, *row.shape)
             has_column, has_row = nodes < counts
-            errors_m = values[ERROR : AROUND_ERROR + 1, own]
+            errors_m = values[ERRORS, own]
             np.maximum(errors_m, _FLAT_ERRORS * (2.0 ** (level + 1) * self._cell_m.min()), out=errors_m)
             errors_m *= has_row[..., None] & has_column[:, None]
         middles, halves = values[[AROUND_MIDDLE_Z, AROUND_HALF_Z]].reshape(2, -1, 2, _HALF, 2, _HALF)

@@ -22,19 +22,16 @@ class TileSelection:
 
     def tiles(self, view: View, posts_per_px: float) -> tuple[np.ndarray, float]:
         """(N, 3) those in view, down to so many posts for each pixel; and the least depth of any ground."""
-        tree, (level, tiles, z), found, nearest_m = self._tree, self._first, [], np.inf
+        level, tiles, z = self._first
+        tree, found, nearest_m = self._tree, [], np.inf
         while len(tiles):
             levels = tiles[:, 0]
-            boxes = tree.boxes(
-                view, np.minimum(levels + TILE_LEVELS, tree.top), tiles[:, :0:-1].T + 0.5, 0.5, z
-            )
+            middles = tiles[:, :0:-1].T + 0.5  # Columns and rows.
+            boxes = tree.boxes(view, np.minimum(levels + TILE_LEVELS, tree.top), middles, 0.5, z)
             depth_m, is_seen = view.least_depth(boxes), tree.sees(view, boxes)
-            is_needed = is_seen & (
-                view.pixel_m(depth_m) < np.ldexp(2 * posts_per_px * max(tree.terrain.cell_size), levels)
-            )
-            is_needed |= (
-                levels + TILE_LEVELS >= tree.top
-            )  # Coarse levels have one tile, which is always loaded.
+            coarsest_pixel_m = np.ldexp(2 * posts_per_px * max(tree.terrain.cell_size), levels)
+            is_needed = is_seen & (view.pixel_m(depth_m) < coarsest_pixel_m)
+            is_needed |= levels + TILE_LEVELS >= tree.top  # These levels have one tile, always loaded.
             nearest_m = depth_m.min(where=is_seen & (~is_needed | (levels == 0)), initial=nearest_m)
             found.append(tiles[is_needed])
             level -= 1

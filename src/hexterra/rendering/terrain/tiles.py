@@ -24,6 +24,7 @@ MAX_TILES = 1600
 
 # A slot has one more post before the tile's own and two after, which the cubic and the Sobel filter read.
 _SLOT_POSTS = TILE_CELLS + 4
+QUERY_TILES = 16  # The least atlas of a query, which reads few tiles.
 _LEAST_TILES = 400
 _NEW_TILE = np.dtype([("tile_slot", "i4", 2), ("tile_place", "i4", 3)])
 

@@ -43,6 +43,9 @@ FINEST_LEVEL = -11
 ERROR, AROUND_ERROR, MIDDLE_Z, AROUND_MIDDLE_Z, HALF_Z, AROUND_HALF_Z = range(6)
 """The values of a node, and of its surroundings, which reach one node further on each side."""
 
+ERRORS, MIDDLES, HALVES = np.s_[0:2], np.s_[2:4], np.s_[4:6]
+"""The same values in pairs: the node's own, then that of its surroundings."""
+
 # Cells worked on at once. With fewer, threads queue for the interpreter; more leave the processor's cache.
 _BLOCK = (256, 512)
 _TABLE_BLOCK = (128, 512)
