@@ -146,6 +146,22 @@ def test_a_track_flight_keeps_its_marker_in_sight(line):
     assert _jerkiness(scene, "track") < 0.15
 
 
+@pytest.mark.parametrize("follow", ["track", "keyframes", "orbit"])
+def test_a_flight_over_a_forest_stays_out_of_the_crowns(follow):
+    x = np.linspace(-100, 100, 101)
+    hill = ht.Terrain(15 * np.exp(-(x**2 + x[:, None] ** 2) / 3000), 2)
+    first, last = (ht.Camera((east, 0, 33), (east + 30, 0, 0)) for east in (-90, 90))
+    scene = ht.Scene(
+        hill,
+        detail=0,
+        scatter=[ht.Scatter("conifer")],
+        track=ht.Track([(-50, 0), (50, 0)]),
+        keyframes=[ht.Keyframe(first), ht.Keyframe(last)],
+    )
+    above_m = _flight(scene, follow, 60, first if follow == "orbit" else None)[2]
+    assert np.nanmin(above_m) >= 21 * 1.3
+
+
 def test_a_rest_takes_none_of_the_flight():
     wander = np.random.default_rng(0).normal(0, 0.3, (5000, 2))
     shots = _flight(hills(track=ht.Track(np.vstack([(-250, 0), wander, (250, 0)]))), "track", 100)[0]

@@ -19,7 +19,7 @@ _RAMP = 0.08  # The share of the flight spent speeding up, and again slowing dow
 
 
 def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
-    """From behind and above, high enough that no ground hides the marker."""
+    """From behind and above, high enough that no ground hides the marker, and over any trees."""
     terrain = scene.terrain
     lines = [] if scene.track is None else clipped_lines(scene.track.lines, terrain)
     if not lines:
@@ -28,7 +28,9 @@ def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
     extent_m = float(np.hypot(*np.ptp(points, axis=0)))
     fractions, shares = _route_fractions(points, extent_m / 200), np.linspace(0, 1, _SAMPLES)
     route = points_along(points, fractions, _progress(shares))
-    behind_m = max(0.25 * extent_m, min(60 * max(terrain.cell_size), 0.15 * max(terrain.size)))
+    over_trees_m = 2 * scene.tallest_scatter_m
+    usual_m = min(60 * max(terrain.cell_size), 0.15 * max(terrain.size))
+    behind_m = max(0.25 * extent_m, usual_m, over_trees_m)
 
     ground_z = surface_z(scene, route)
     if not (known := np.isfinite(ground_z)).any():
@@ -43,7 +45,8 @@ def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
     toward = np.linspace(0.15, 1, 35)
     between_z = surface_z(scene, route[:, None] + (eyes - route)[:, None] * toward[:, None])
     seeing_z = ground_z + np.fmax.reduce((between_z - ground_z[:, None]) / toward, axis=1) + 0.15 * behind_m
-    eye_z = upper_envelope(np.fmax(targets[:, 2] + _RISE * behind_m, seeing_z), _SAMPLES // 12)
+    least_z = np.fmax(seeing_z, np.fmax(between_z[:, -1], ground_z) + over_trees_m)
+    eye_z = upper_envelope(np.fmax(targets[:, 2] + _RISE * behind_m, least_z), _SAMPLES // 12)
 
     at = np.linspace(0, 1, count)
     poses = points_along(np.column_stack([eyes, eye_z, targets]), shares, at)
