@@ -91,6 +91,17 @@ def test_a_scatter_past_the_limit_is_left_out_whole(tmp_path):
     assert not (tmp_path / "out/objects.csv").exists()
 
 
+def test_a_style_is_thinned_evenly_to_the_limit(tmp_path):
+    land = ht.Terrain(SLOPE.heights, 15)
+    scene = ht.Scene(land, style_layers(land, "temperate"))
+    whole, _ = exported(scene, tmp_path)
+    with pytest.warns(UserWarning, match="holds 40% of the style's objects"):
+        table, summary = exported(scene, tmp_path, max_objects=len(whole) // 2)
+    assert not summary["objects"]["left_out"] and np.isin(table["number"], whole["number"]).all()
+    for half in (lambda rows: rows["y"] > 0, lambda rows: rows["kind"] == whole["kind"][0]):
+        assert half(table).sum() == pytest.approx(0.4 * half(whole).sum(), rel=0.2)
+
+
 def test_billions_are_refused_from_a_sample(tmp_path):
     scene = replace(STONES, terrain=ht.Terrain(SLOPE.heights, 1000), scatter=[ht.Scatter("grass")])
     with pytest.warns(UserWarning, match=r"grass.*--max-objects of about [45]\d{9},"):

@@ -79,12 +79,12 @@ def export_terrain(
     max_objects: Annotated[
         int,
         Option(
-            "The most trees, shrubs and stones in objects.csv. 0 writes none.",
+            "The most trees, shrubs and stones in objects.csv. A style's are thinned to fit.",
             0,
             10**9,
             flag="--max-objects N",
         ),
-    ] = 4_000_000,
+    ] = 500_000,
     **options: Unpack[ExportKeywords],
 ) -> TerrainExport:
     """Write a 16-bit heightmap, the layers' weights and textures, the scattered objects, and terrain.json.

@@ -21,6 +21,7 @@ _TABLE_NAME = "objects.csv"
 _HEADER = b"kind,variant,x,y,z,qx,qy,qz,qw,scale,number\n"
 _NUMBERS_FORMAT = "%d,%.3f,%.3f,%.3f,%.4f,%.4f,%.4f,%.4f,%.4g,%d"
 _TRIES_PER_OBJECT = 25  # Bounds the time, where few of the places that are tried suit the scatter.
+_TRIES_AT_ANY_LIMIT = 100_000_000
 _ESTIMATE_MARGIN = 1.25
 _CLUTTER_HEIGHT_M = (
     0.75  # A style's grass and rubble are lower. Engines scatter those by the layers' weights.
@@ -28,35 +29,51 @@ _CLUTTER_HEIGHT_M = (
 
 
 def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: Engine, limit: int) -> None:
-    """Write each scatter whole, or leave it out if it would take the table past `limit` rows."""
+    """Write at most `limit` rows. The user's scatters are whole or left out, and the style's are thinned."""
     if not limit or not (indices := _in_order_of_need(scene)):
         return
     file = folder.open(_TABLE_NAME)
     file.write(_HEADER)
     table: dict[str, Any] = {"file": _TABLE_NAME, "scatters": [], "left_out": []}
     folder.summary["objects"] = table
-    room, limit_for_all = limit, 0.0
+    listings = {index: ScatterListing(scene, index) for index in indices}
+    most_tries = max(_TRIES_PER_OBJECT * limit, _TRIES_AT_ANY_LIMIT)
+    listable = [index for index in indices if listings[index].places_to_try <= most_tries]
+    styled = [index for index in listable if scene.drawn_scatter[index] not in scene.scatter]
+    styled_count = _ESTIMATE_MARGIN * sum(listings[index].estimated_count for index in styled)
+    room, share, limit_for_all = limit, 1.0, 0.0
     for index in indices:
-        scatter, listing = scene.drawn_scatter[index], ScatterListing(scene, index)
+        scatter, listing = scene.drawn_scatter[index], listings[index]
         kind, least_limit = _kind_name(scatter, index), listing.places_to_try / _TRIES_PER_OBJECT
         limit_for_all = max(limit_for_all + _ESTIMATE_MARGIN * listing.estimated_count, least_limit)
+        if index in styled[:1] and styled_count > room:  # The user's come first, and have taken their room.
+            share = room / styled_count
         count = None
-        if least_limit <= limit and listing.estimated_count <= _ESTIMATE_MARGIN * room:
-            rows = (_rows(objects, scene, grid, engine) for objects in listing.batches())
+        if index in listable and share * listing.estimated_count <= _ESTIMATE_MARGIN * room:
+            rows = (_rows(objects, scene, grid, engine) for objects in _thinned(listing.batches(), share))
             count = _write_whole(file, kind, rows, room)
         entry = {"kind": kind, "height_m": scatter.traits.top_m, "scale": list(scatter.scale)}
         if count is None:
             table["left_out"].append(entry)
         else:
-            table["scatters"].append(entry | {"count": count})
+            table["scatters"].append(entry | {"count": count, "share": share})
             room -= count
+    losses = [f"holds {100 * share:.2g}% of the style's objects"] if share < 1 else []
     if left_out := dict.fromkeys(each["kind"] for each in table["left_out"]):
+        losses.append(f"leaves out scatters of {' and '.join(left_out)}")
+    if losses:
         warnings.warn(
-            f"{_TABLE_NAME} leaves out scatters of {' and '.join(left_out)}, "
-            f"to keep within {limit:,} objects. Give a --max-objects of about {math.ceil(limit_for_all)}, "
-            "a lower --detail, or smaller --bounds.",
+            f"{_TABLE_NAME} {', and '.join(losses)}, to keep within {limit:,} objects. "
+            f"For all, give a --max-objects of about {math.ceil(limit_for_all)}, or smaller --bounds.",
             stacklevel=4,
         )
+
+
+def _thinned(batches: Iterator[Objects], share: float) -> Iterator[Objects]:
+    """A random share of the objects, which is the same on every run."""
+    random = np.random.default_rng(0)
+    for objects in batches:
+        yield objects.take(np.flatnonzero(random.random(len(objects.places)) < share))
 
 
 def _in_order_of_need(scene: Scene) -> list[int]:
