@@ -176,10 +176,14 @@ def test_splat_maps_sum_to_one_and_name_their_channels(scene, tmp_path):
 
 
 def test_a_file_beside_the_model_never_replaces_an_input(scene, tmp_path):
-    (source := tmp_path / "a_splat_0.png").write_text("mine")
+    Image.new("L", (4, 4), 99).save(source := tmp_path / "a_splat_0.png")
+    before, scene = (
+        source.read_bytes(),
+        ht.Scene(scene.terrain, [ht.Layer(scene.layers[0].material, mask=source)]),
+    )
     with pytest.raises(ht.HexterraError, match="an input"):
-        ht.export_mesh(scene, tmp_path / "a.stl", max_error=9, texture_size=8, splat=True, keep=[source])
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+        ht.export_mesh(scene, tmp_path / "a.stl", max_error=9, texture_size=8, splat=True)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
 @pytest.mark.filterwarnings("ignore:The scene's models")

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -86,7 +86,6 @@ def export_mesh(
     block: Annotated[bool | None, Option()] = None,
     fit: float | None = None,
     splat: Annotated[bool, Option()] = False,
-    keep: Annotated[Sequence[StrPath], Option()] = (),
     **options: Unpack[MeshKeywords],
 ) -> MeshExport:
     """Write the terrain, centred and standing on height 0. glTF and OBJ have y up; PLY and STL have z up.
@@ -98,13 +97,12 @@ def export_mesh(
         block: Close the mesh with walls and a base. By default for STL, or if the scene is a block.
         fit: Scale the longer side to this many units, such as millimetres for printing, instead of metres.
         splat: Also write the layers' weights.
-        keep: More files that must not be replaced, besides those that the scene was read from.
     """
     refuse_models(source)
     suffix = check_export(path, max_error, max_triangles, texture_size, fit, splat, options)
-    check_outputs([path], keep)
+    check_outputs([path])
     scene = as_scene(source, check_post_count, **options)
-    check_outputs([path], inputs := [*keep, *scene.files])
+    check_outputs([path], inputs := scene.files)
     terrain = scene.terrain
     if block is None:
         block = scene.block or suffix == ".stl"

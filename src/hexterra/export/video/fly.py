@@ -1,6 +1,6 @@
 """Film a flight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Unpack, cast
@@ -65,7 +65,6 @@ def fly(
     grow: Annotated[bool, Option("Draw the track only as far as it has been walked.", flag="--grow")] = False,
     processes: Processes = None,
     scheduler: Scheduler = None,
-    keep: Annotated[Sequence[StrPath], Option("More files that must not be replaced.")] = (),
     **options: Unpack[FlightKeywords],
 ) -> Video:
     """Film a flight. An orbit starts at the `camera` or the `view`.
@@ -102,7 +101,7 @@ def fly(
         if grow:
             shots = with_growing_track(scene, shots)
         shots = [replace(shot, seconds=index / movie.fps) for index, shot in enumerate(shots)]
-        files = movie.files(frames, [*keep, *scene.files])
+        files = movie.files(frames, scene.files)
         # A scene that changes, such as a rising flood, would refill the page cache for every frame.
         cache: Cache = False if changing else "unlit" if len({shot.sun for shot in shots}) > 1 else True
         job = Job(scene, movie.size, lod, supersample, show, movie.encode, cache=cache, legend=legend)
