@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import tomllib
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -146,6 +147,29 @@ def outdated_pages():
 @pytest.mark.parametrize("text", list(outdated_pages()))
 def test_the_examples_of_version_0_1_still_run(text, names):
     run_examples(text, names)
+
+
+def test_the_flags_and_arguments_of_version_0_1_remain():
+    old = tomllib.loads((ROOT / "tests/names-0.1.toml").read_text("utf-8"))
+    lost = set()
+    for name, flags in old["flags"].items():
+        today = {flag for each in load_command(name).params for flag in each.opts + each.secondary_opts}
+        lost |= {f"{name} {flag}" for flag in flags.split() if flag not in today}
+    for name, arguments in old["arguments"].items():
+        by_position, _, by_name = (part.split() for part in arguments.partition("*"))
+        signature = inspect.signature(attrgetter(name)(ht))
+        assert list(signature.bind(*by_position, **dict.fromkeys(by_name)).arguments)[: len(by_position)] == (
+            by_position
+        )
+    assert lost == {"info --exaggeration", "info --fill-voids"}  # They had no effect, as the changelog says.
+
+
+@pytest.mark.filterwarnings("ignore:.* is unused")
+def test_the_scene_keys_of_version_0_1_remain(names):
+    scene = ht.Scene.open(shutil.copy(ROOT / "tests/scene-0.1.toml", "old.toml"))
+    assert (len(scene.layers), len(scene.models), len(scene.cameras), len(scene.keyframes)) == (4, 1, 2, 2)
+    assert scene.layers[0].material.tiling == ht.Tiling(0, 5, 0.3, False, (2, 3))
+    assert scene.cameras["placed"].roll == 5 and scene.track.width == 2
 
 
 def run_examples(page, names):
