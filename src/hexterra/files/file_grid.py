@@ -66,9 +66,8 @@ class FileGrid:
         self.offset, self.shape, self.dtype = offset, shape, np.dtype(dtype)
         self.size, self.ndim = math.prod(shape), len(shape)
         self._file = file
-        self._lines = [
-            np.arange(count) for count in shape[:2]
-        ]  # Indexing these validates an index as NumPy does.
+        # Indexing these validates an index as NumPy does.
+        self._lines = [np.arange(count) for count in shape[:2]]
         self._row_shape = (PANEL_COLUMNS, *shape[2:])
         self._row_bytes = math.prod(self._row_shape) * self.dtype.itemsize
         self._panel_pages = -(-shape[0] // _PAGE_ROWS)

@@ -61,9 +61,8 @@ class GridStore:
             return {"grid": (offset, grid.shape, grid.dtype.str, isinstance(grid, FileGrid))}
 
         text = json.dumps({field.name: getattr(value, field.name) for field in fields(value)}, default=placed)
-        os.fsync(
-            file.stream.fileno()
-        )  # The grids must reach the disk before the footer that vouches for them.
+        # The grids must reach the disk before the footer that vouches for them.
+        os.fsync(file.stream.fileno())
         file.write(self._end, np.frombuffer(text.encode() + self._end.to_bytes(8), np.uint8))
 
     def _reserve(self, size: int) -> int:

@@ -77,10 +77,8 @@ class GBuffer:
             gbuffer_depth=blank_texture(size, 1, "float32"), gbuffer_surface=blank_texture(size, 4, "uint8")
         )
         depths, surfaces = self.block.gbuffer_depth, self.block.gbuffer_surface
-        self._both, self._depths = (
-            target(depths, surfaces, depth=self.depth_test),
-            target(depths, depth=self.depth_test),
-        )
+        self._both = target(depths, surfaces, depth=self.depth_test)
+        self._depths = target(depths, depth=self.depth_test)
         self._surfaces, self._depth_test_only = target(surfaces), target(depth=self.depth_test)
         self.geometry = self._both
         self.picture = blank_texture(size, 4, "uint8", bilinear=True)

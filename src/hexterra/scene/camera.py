@@ -87,10 +87,8 @@ class Camera:
         """
         sides, fov = np.array(_sides(size)), np.radians(self.fov)
         span = self.ortho_height or (2 * np.tan(fov / 2) if self.lens == "pinhole" else fov)
-        focal, centre = (
-            sides[1] / span * np.array([self.pixel_aspect, 1]),
-            (0.5 + np.array(self.shift)) * sides,
-        )
+        focal = sides[1] / span * np.array([self.pixel_aspect, 1])
+        centre = (0.5 + np.array(self.shift)) * sides
         if self.lens == "panorama":
             focal[0] = sides[0] / (2 * np.pi)
         if lens := self.lens_model:
@@ -129,12 +127,8 @@ class Camera:
             pitch: Likewise, degrees above level.
         """
         if isinstance(terrain, TerrainAndWater):
-            ground, water, bend, terrain = (
-                terrain.height_at,
-                terrain.water_surface,
-                terrain.bend,
-                terrain.terrain,
-            )
+            ground, water, bend = terrain.height_at, terrain.water_surface, terrain.bend
+            terrain = terrain.terrain
         else:
             ground, water, bend = check_terrain(terrain).height_at, None, planet_bend(terrain)
         placement = Placement(stand=place, look_at=look_at, heading=heading, pitch=pitch)

@@ -170,10 +170,8 @@ class ColorOptions:
         return options._range_scale(arrays, first.label)
 
     def _range_scale(self, arrays: Sequence[np.ndarray], label: str) -> ColorScale:
-        colormap, center = (
-            Colormap.of(self.colormap or ("viridis" if self.center is None else "RdBu")),
-            self.center,
-        )
+        colormap = Colormap.of(self.colormap or ("viridis" if self.center is None else "RdBu"))
+        center = self.center
         least, most = float(min(map(np.min, arrays))), float(max(map(np.max, arrays)))
         limits = np.array([_usual_range(values) for values in arrays])
         low, high = float(limits.min()), float(limits.max())

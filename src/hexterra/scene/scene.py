@@ -144,33 +144,39 @@ class Scene:
         if self.clouds and (self.air == "none" or self.light == "neutral"):
             raise InputError("Clouds need an atmosphere and natural light; give those, or leave them out.")
         object.__setattr__(self, "water", with_bodies(self.water))
-        sea_m = sea_level_m(self.terrain, self._drawn_water)
-        layers = self.layers
-        default: Style | None = "plain" if self._has_colored_overlay else None
-        if not layers:
-            object.__setattr__(self, "layers", style_layers(self.terrain, None, sea_m, default))
-        elif isinstance(layers, StyleLayers) and (layers.water, layers.default) != (sea_m, default):
-            object.__setattr__(self, "layers", style_layers(self.terrain, layers.style, sea_m, default))
+        object.__setattr__(self, "layers", self._suited_layers())
         if len(self.layers) > MAX_LAYERS:
             raise InputError(f"The scene has {len(self.layers)} layers; give at most {MAX_LAYERS}.")
         check_scatters(self.scatter, len(self.layers))
         if (count := len(self.model_materials)) > MAX_MODEL_MATERIALS:
             raise InputError(f"The models have {count} materials; share at most {MAX_MODEL_MATERIALS}.")
-        # These read their own files. Placing them now refuses one that misses the terrain before any drawing.
-        if isinstance(self.track, Path):
-            object.__setattr__(self, "track", Track.open(self.track, self.terrain))
-        for raster in filter(
-            None, [self.drape, *(layer.mask for layer in self.layers), *(each.mask for each in self.scatter)]
-        ):
-            raster.on(self.terrain)
-        ground_under(self.models, partial(top_z, self.terrain.height_at, self.water_surface))
         if len(self.overlays) > MAX_OVERLAYS:
             raise InputError(f"The scene has {len(self.overlays)} overlays; give at most {MAX_OVERLAYS}.")
+        self._place_on_terrain()
+        if self._has_default_sun:
+            object.__setattr__(self, "sun", _OVER_FIGURE if self.has_neutral_light else _AFTERNOON)
+
+    def _suited_layers(self) -> Sequence[Layer]:
+        """Those that were given, or a style's, which are made again if the sea or the data has changed."""
+        layers, sea_m = self.layers, sea_level_m(self.terrain, self._drawn_water)
+        default: Style | None = "plain" if self._has_colored_overlay else None
+        if not layers:
+            return style_layers(self.terrain, None, sea_m, default)
+        if isinstance(layers, StyleLayers) and (layers.water, layers.default) != (sea_m, default):
+            return style_layers(self.terrain, layers.style, sea_m, default)
+        return layers
+
+    def _place_on_terrain(self) -> None:
+        """Read and place all that lies on it, so that whatever misses it is refused before any drawing."""
+        if isinstance(self.track, Path):
+            object.__setattr__(self, "track", Track.open(self.track, self.terrain))
+        masks = [each.mask for each in self.layers] + [each.mask for each in self.scatter]
+        for raster in filter(None, [self.drape, *masks]):
+            raster.on(self.terrain)
+        ground_under(self.models, partial(top_z, self.terrain.height_at, self.water_surface))
         for overlay in self.overlays:
             if not isinstance(overlay, Contours):
                 overlay.color_scale(self.terrain)
-        if self.sun is _AFTERNOON or self.sun is _OVER_FIGURE:
-            object.__setattr__(self, "sun", _OVER_FIGURE if self.has_neutral_light else _AFTERNOON)
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
@@ -205,10 +211,10 @@ class Scene:
         if self.colormap is None:
             return None
         (least, most), (low, high) = self.land_range, self.color_range
-        low = min(least, np.inf if high is None else high) if low is None else low
-        scale = ColorScale.of_range(
-            Colormap.of(self.colormap), "Elevation (m)", low, most if high is None else high
-        )
+        if low is None:
+            low = least if high is None else min(least, high)
+        high = most if high is None else high
+        scale = ColorScale.of_range(Colormap.of(self.colormap), "Elevation (m)", low, high)
         return replace(scale, exceeded=(least < scale.low, most > scale.high))
 
     @property
@@ -226,8 +232,11 @@ class Scene:
 
     def with_map_sun(self) -> "Scene":
         """With the sun in the north-west, where relief on a map reads rightly, unless one was given."""
-        is_default = self.sun is _AFTERNOON or self.sun is _OVER_FIGURE
-        return replace(self, sun=_OVER_MAP) if is_default else self
+        return replace(self, sun=_OVER_MAP) if self._has_default_sun else self
+
+    @property
+    def _has_default_sun(self) -> bool:
+        return self.sun is _AFTERNOON or self.sun is _OVER_FIGURE
 
     @property
     def drawn_detail(self) -> float:
@@ -315,12 +324,11 @@ class Scene:
         """`water`, or if that is left out, whether to find any."""
         if self.water is not None:
             return self.water
-        style = (
-            self.layers.style if isinstance(self.layers, StyleLayers) else "plain" if self.layers else None
-        )
-        return style not in ("plain", "regolith") and not (
-            self.colormap or self.drape or self._has_colored_overlay
-        )
+        if isinstance(self.layers, StyleLayers):
+            is_scenery = self.layers.style not in ("plain", "regolith")
+        else:
+            is_scenery = not self.layers
+        return is_scenery and not (self.colormap or self.drape or self._has_colored_overlay)
 
     def water_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """World z of the water, for scalars or arrays. It is -inf where the ground is dry, and outside."""

@@ -71,11 +71,9 @@ def style_scatter(
     cover: Cover, layers: Sequence[Layer], highest_m: float, amount: float
 ) -> tuple[Scatter, ...]:
     """For a style's layers, on ground that reaches `highest_m`. `amount` is the scene's `detail`."""
-    return (
-        (*_plants(cover, highest_m, amount), *_stones(cover, layers, highest_m, amount))
-        if cover.is_natural
-        else ()
-    )
+    if not cover.is_natural:
+        return ()
+    return *_plants(cover, highest_m, amount), *_stones(cover, layers, highest_m, amount)
 
 
 def _plants(cover: Cover, highest_m: float, amount: float) -> Iterator[Scatter]:

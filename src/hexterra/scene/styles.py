@@ -194,10 +194,8 @@ def _steep(terrain: Terrain, zone: Style, palette: Palette, *, rubble: bool) -> 
     rock = _Ground(_layer("rock", palette.rock, slope=(slope, None), noise=1.5), zone, "rock")
     if not rubble:
         return [rock]
-    color, rubble_slope = (
-        mixed(palette.rock, palette.color, 0.35),
-        (0.4 if zone == "desert" else 0.65) * slope,
-    )
+    color = mixed(palette.rock, palette.color, 0.35)
+    rubble_slope = (0.4 if zone == "desert" else 0.65) * slope
     return [_Ground(_layer("scree", color, slope=(rubble_slope, None), noise=1.2), zone, "scree"), rock]
 
 

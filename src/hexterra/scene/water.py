@@ -146,9 +146,8 @@ def _read_outlines(mask: Any, terrain: Terrain) -> tuple[PostWindow, np.ndarray]
     half_step = np.array([-0.5, 0.5]) * 2**window.level
     rows, columns = (posts[[0, -1]] + half_step for posts in window.posts)
     (west, east), (north, south) = terrain.place_of(columns, rows)
-    polygons, _ = features.parts(
-        POLYGONS
-    )  # Each is a body, even if it touches another or shares its feature.
+    # Each polygon is a body, even if it touches another or shares its feature.
+    polygons, _ = features.parts(POLYGONS)
     features = replace(features, geometries=polygons, columns={})
     return window, rasterize_polygons(features, (west, south, east, north), window.shape) + 1
 

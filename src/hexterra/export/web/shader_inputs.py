@@ -20,11 +20,11 @@ from hexterra.rendering.gbuffer import OutputBlock
 from hexterra.rendering.ground.hole_walls import HoleWalls, hole_walls
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
-from hexterra.rendering.materials.data import data_blocks
+from hexterra.rendering.materials.drape import DrapeBlock
 from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
 from hexterra.rendering.materials.masks import MaskBlock
 from hexterra.rendering.materials.material import material_blocks
-from hexterra.rendering.materials.overlays import DrapeBlock
+from hexterra.rendering.materials.overlays import data_blocks
 from hexterra.rendering.materials.water_level import WaterLevelBlock
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Show

@@ -21,10 +21,8 @@ def undergrowth(rng: np.random.Generator) -> Surface:
 
     def draw_leaves(roots: np.ndarray, length: float, top: float, albedo: np.ndarray, width: int) -> None:
         count = len(roots)
-        reach, level = (
-            headings(rng, count) * length * rng.uniform(0.6, 1.3, count),
-            rng.uniform(1, top, count),
-        )
+        reach = headings(rng, count) * length * rng.uniform(0.6, 1.3, count)
+        level = rng.uniform(1, top, count)
         blades.draw(rng, roots, reach, (0.8 * level, level), albedo, width)
 
     draw_leaves(places(rng, 7000), 20, 4, rng.uniform(0.35, 1.1, (7000, 1)) * (0.14, 0.11, 0.045), 16)

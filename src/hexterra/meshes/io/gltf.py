@@ -86,10 +86,8 @@ class _Reader:
             for name in target.keys() & attributes.keys() & {"POSITION", "NORMAL"} if weight else ():
                 attributes[name] = attributes[name] + weight * self._accessor(target[name])
         if "skin" in node and "JOINTS_0" in attributes:  # Its joints place it, and not its own node.
-            attributes, world = (
-                attributes | self._skinned(self._document["skins"][node["skin"]], attributes),
-                np.eye(4),
-            )
+            attributes = attributes | self._skinned(self._document["skins"][node["skin"]], attributes)
+            world = np.eye(4)
         part = Part(
             name=str(mesh.get("name", "mesh")),
             vertices=attributes["POSITION"],

@@ -120,17 +120,10 @@ def _laid_out(corners: Sequence[Sequence[Image.Image]], size: tuple[int, int], u
                 across, down = across + widest + round(_GAP * unit), margin
             x = size[0] - across - picture.width if is_right else across
             y = size[1] - down - picture.height if is_low else down
-            is_free = all(
-                max(
-                    left - x - picture.width,
-                    x - left - other.width,
-                    top - y - picture.height,
-                    y - top - other.height,
-                )
-                >= 0
-                for other, left, top in pieces
-            )
-            if is_free and across + picture.width <= size[0] and down + picture.height <= 0.8 * size[1]:
+            left, top, right, bottom = _boxes(pieces).T
+            overlaps = (left < x + picture.width) & (x < right) & (top < y + picture.height) & (y < bottom)
+            fits = across + picture.width <= size[0] and down + picture.height <= 0.8 * size[1]
+            if fits and not overlaps.any():
                 pieces.append((picture, x, y))
                 down, widest = down + picture.height + round(_GAP * unit), max(widest, picture.width)
     return pieces

@@ -29,9 +29,8 @@ _WHOLE_POSTS = 2100 * 2100
 _WINDOW_POSTS = 769
 _WINDOW_STEP = 128  # A window moves in steps, so the ground's shadows do not change with every frame.
 _CENTRE_STEP = 16
-_SURE_REACH = (
-    _WINDOW_POSTS - 1 - _WINDOW_STEP
-) // 2 - _CENTRE_STEP  # Posts from the eye that a window always holds.
+# A window always holds the posts that are this near to the eye.
+_SURE_REACH = (_WINDOW_POSTS - 1 - _WINDOW_STEP) // 2 - _CENTRE_STEP
 _MAX_LEVELS = 8
 
 
@@ -60,9 +59,7 @@ class CascadeBlock(Block):
     CASCADES: Define = 1
     CASCADE_DEPTH: Define = 16  # A map's depths span this many times its width.
     cascade_maps: ShadowSampler  # Side by side, the nearest first.
-    cascade_placements: Annotated[
-        Vec4, Array("CASCADES")
-    ]  # Its middle in the light's axes, and 1 / its width.
+    cascade_placements: Annotated[Vec4, Array("CASCADES")]  # The middle in light space, and 1 / the width.
     cascade_texel: Float
     cascade_reach_per_m: Float  # Of the last.
     light_from_eye: Mat3

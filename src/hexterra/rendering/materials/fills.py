@@ -95,9 +95,8 @@ def _pieces(polygons: np.ndarray, corner_m: np.ndarray, cell_m: float) -> tuple[
         is_last = np.diff(ring, append=-1) != 0
         cuts = np.where(is_last, 1, np.abs(steps).max(axis=1) / 0.99 + 1).astype(int)
         edge, number = numbered_repeats(cuts)
-        cut = np.rint(CELL_UNITS * (points[edge] + steps[edge] * (number / cuts[edge])[:, None])).astype(
-            np.int32
-        )
+        along = (number / cuts[edge])[:, None]
+        cut = np.rint(CELL_UNITS * (points[edge] + steps[edge] * along)).astype(np.int32)
         at = np.flatnonzero(~is_last[edge])
         parts.append((cut[at], cut[at + 1], (first + owners[ring[edge[at]]]).astype(np.int32)))
     return tuple(map(np.concatenate, zip(*parts, strict=True)))

@@ -8,7 +8,7 @@ from PIL import Image
 
 from hexterra.gpu.blocks import Array, Block, Define, Float, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
-from hexterra.rendering.materials.overlays import uv_from_post
+from hexterra.rendering.materials.drape import uv_from_post
 from hexterra.scene.overlays import Mask
 from hexterra.terrain.terrain import Terrain
 

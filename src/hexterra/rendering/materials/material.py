@@ -3,12 +3,12 @@
 from hexterra.gpu.blocks import Block, Define
 from hexterra.rendering.materials.canopy import canopy_blocks
 from hexterra.rendering.materials.climate import climate_block
-from hexterra.rendering.materials.data import data_blocks
+from hexterra.rendering.materials.drape import drape_block
 from hexterra.rendering.materials.hex_tiling import material_means
 from hexterra.rendering.materials.layers import layer_block
 from hexterra.rendering.materials.masks import mask_block
 from hexterra.rendering.materials.noise import noise_block
-from hexterra.rendering.materials.overlays import drape_block
+from hexterra.rendering.materials.overlays import data_blocks
 from hexterra.rendering.materials.relief import relief_block, ruggedness_block
 from hexterra.rendering.materials.water_level import water_level_block
 from hexterra.rendering.resources import Resources

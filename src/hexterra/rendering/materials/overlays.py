@@ -1,57 +1,173 @@
-"""A scene's drape, as shaders/materials/overlays.glsl reads it."""
+"""A scene's colour map, rasters, fills and contours, as shaders/materials/overlays.glsl reads them."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2
+from hexterra.gpu.blocks import Array, Block, Define, Int, IVec2, IVec3, UintSampler, Vec2, Vec3, Vec4
 from hexterra.gpu.textures import TextureSource
-from hexterra.materials.color import linear_from_srgb, srgb_from_linear
+from hexterra.materials.color import linear_from_srgb
+from hexterra.rendering.materials.drape import uv_from_post
+from hexterra.rendering.materials.fills import FillGrid, fill_grid
+from hexterra.rendering.materials.rasters import raster_words, reduced, top_level
+from hexterra.rendering.resources import Resources
+from hexterra.scene.color_scale import ColorScale
+from hexterra.scene.colormaps import Color, rgba
+from hexterra.scene.overlays import Raster
+from hexterra.scene.scene import MAX_OVERLAYS, Scene
+from hexterra.scene.vector import Contours, Vector
 from hexterra.terrain.overlay.placing import Overlay
+from hexterra.terrain.overlay.vectors import POLYGONS
 from hexterra.terrain.terrain import Terrain
 
-_AFAR_PX = 1800  # While the whole terrain spans fewer pixels, a drape keeps its own colours.
+IVec4 = Annotated[object, "ivec4"]
+_EACH = Array(MAX_OVERLAYS)
+_NARROW_BITS, _WIDE_BITS = 12, 14  # Nearly every phone takes a texture of 4096², and OpenGL 4.1 16384².
 
 
-class DrapeBlock(Block):
-    DRAPE: Define
-    drape: Sampler  # Linear colour times alpha, and alpha.
-    drape_uv_scale: Vec2  # From a post.
-    drape_uv_offset: Vec2
-    drape_texel: Vec2  # In uv.
-    drape_texel_m: Float
-    drape_close_m: Float  # The footprint below which the layers' texture shows through.
+class OverlayWordsBlock(Block):
+    overlay_words: UintSampler
+    overlay_row_bits: Int
 
 
-def drape_block(drape: Overlay, terrain: Terrain) -> DrapeBlock:
-    """For a picture that is placed on this terrain."""
-    texel_m, (scale, offset) = np.sqrt(drape.texel_m.prod()), uv_from_post(drape, terrain)
-    return DrapeBlock(
-        DRAPE=True,
-        drape=TextureSource(partial(_premultiplied_in_linear_light, drape.texels), srgb=True, mipmaps=True),
-        drape_uv_scale=scale,
-        drape_uv_offset=offset,
-        drape_texel=1 / np.array(drape.texels.shape[1::-1]),
-        drape_texel_m=texel_m,
-        drape_close_m=min(texel_m / 2, max(terrain.size) / _AFAR_PX),
+class ColormapBlock(Block):
+    COLORMAP: Define
+    colormap_scale: Vec3  # As `raster_scale`. Its colours are the first words.
+
+
+class RastersBlock(Block):
+    RASTERS: Define
+    raster_words: Annotated[IVec4, _EACH]  # See `raster_color`.
+    raster_size: Annotated[IVec2, _EACH]
+    raster_scale: Annotated[Vec3, _EACH]  # See `scale_index`.
+    raster_from_post: Annotated[Vec4, _EACH]  # The scale and the offset that give texels.
+    raster_texel_and_opacity: Annotated[Vec2, _EACH]  # A texel's size is in metres.
+
+
+class FillsBlock(Block):
+    FILLS: Define
+    fill_grid: Annotated[IVec3, _EACH]  # See `polygon_at`.
+    fill_from_post: Annotated[Vec4, _EACH]  # The scale and the offset that give cells.
+    fill_cell_and_opacity: Annotated[Vec2, _EACH]
+
+
+class ContoursBlock(Block):
+    CONTOURS: Define
+    contour_color: Annotated[Vec4, _EACH]  # Linear, with the opacity.
+    contour_interval_and_width: Annotated[Vec2, _EACH]  # The width is in samples.
+
+
+class NeutralLightBlock(Block):
+    """It is among the material's blocks so that pages are lit anew when it comes or goes."""
+
+    NEUTRAL_LIGHT: Define
+
+
+_NEUTRAL_LIGHT = NeutralLightBlock(NEUTRAL_LIGHT=True)
+
+
+class _Raster(NamedTuple):
+    placed: Overlay
+    scale: ColorScale
+    opacity: float
+
+
+class _Fill(NamedTuple):
+    grid: FillGrid
+    opacity: float
+
+
+def data_blocks(
+    scene: Scene, resources: Resources, line_scale: float, side: int | None = None
+) -> list[Block]:
+    """`line_scale` is how many samples wide a line of width 1 is. A `side` reduces rasters for the web."""
+    terrain, blocks = scene.terrain, list[Block]([_NEUTRAL_LIGHT] if scene.has_neutral_light else [])
+    if contours := tuple(each for each in scene.overlays if isinstance(each, Contours)):
+        blocks.append(resources.get(_contours_block, contours, terrain, line_scale))
+    rasters = tuple(
+        _Raster(each.on(terrain), scale, each.opacity)
+        for each in scene.overlays
+        if isinstance(each, Raster) and (scale := each.color_scale(terrain))
     )
+    if side:
+        rasters = tuple(each._replace(placed=reduced(each.placed, each.scale, side)) for each in rasters)
+    fills = tuple(
+        _Fill(grid, each.opacity * rgba(each.fill or "black")[3] / 255)
+        for each in scene.overlays
+        if isinstance(each, Vector) and (each.fill or each.column)
+        if (grid := resources.get(_fill_grid, each, terrain, each.fill or "black"))
+    )
+    if scene.colormap or rasters or fills:
+        blocks += resources.get(_word_blocks, terrain, scene.height_scale, rasters, fills)
+    return blocks
 
 
-def uv_from_post(overlay: Overlay, terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
-    """The scale and the offset that take a fractional post to a raster's uv."""
-    west, south, east, north = overlay.bounds
-    first, last = np.array(terrain.post_at(west, north)), np.array(terrain.post_at(east, south))
-    return 1 / (last - first), -first / (last - first)
+def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: float) -> Block:
+    rows = []
+    for each in contours:
+        color = np.divide(rgba(each.color), 255)
+        linear = *linear_from_srgb(color[:3]), color[3] * each.opacity
+        rows.append((linear, (each.interval_on(terrain), each.width * line_scale)))
+    return _block_of_rows(ContoursBlock, rows)
 
 
-def _premultiplied_in_linear_light(texels: np.ndarray) -> np.ndarray:
-    """A drape's colours are weighted by alpha as sRGB, but the GPU filters them in linear light."""
-    is_partial = texels[..., 3] < 255
-    if not is_partial.any():
-        return texels
-    levels = np.arange(256) / 255
-    straight = levels / np.maximum(levels[:, None], 1e-9)
-    table = np.rint(255 * srgb_from_linear(linear_from_srgb(straight) * levels[:, None])).astype(np.uint8)
-    texels, edge = texels.copy(), texels[is_partial]
-    texels[is_partial, :3] = table[edge[:, 3:], edge[:, :3]]
-    return texels
+def _fill_grid(vector: Vector, terrain: Terrain, fill: Color) -> FillGrid | None:
+    polygons, owners = vector.on(terrain).parts(POLYGONS)
+    colors = vector.feature_colors(terrain, fill)[owners]
+    is_shown = colors[:, 3] > 0
+    return fill_grid(polygons[is_shown], colors[is_shown, :3]) if is_shown.any() else None
+
+
+def _word_blocks(
+    terrain: Terrain, heights: ColorScale | None, rasters: Sequence[_Raster], fills: Sequence[_Fill]
+) -> list[Block]:
+    parts: list[np.ndarray] = []
+    blocks: list[Block] = []
+
+    def stored(words: Sequence[np.ndarray]) -> int:
+        """Add them to the texture, and give the offset of the first."""
+        parts.extend(words)
+        return sum(map(len, parts)) - sum(map(len, words))
+
+    def stored_colors(scale: ColorScale) -> int:
+        return stored([(scale.colors @ np.array([1, 1 << 8, 1 << 16])).astype(np.uint32)])
+
+    if heights:
+        stored_colors(heights)
+        blocks.append(ColormapBlock(COLORMAP=True, colormap_scale=(heights.center, *heights.steps_per_unit)))
+    if rasters:
+        rows = []
+        for placed, scale, opacity in rasters:
+            values, size = placed.texels[..., 0], placed.texels.shape[1::-1]
+            offsets = stored(raster_words(values, scale)), stored_colors(scale)
+            words = *offsets, top_level(size), bool(scale.classes)
+            from_post = np.ravel(np.multiply(uv_from_post(placed, terrain), size))
+            texel_m = np.sqrt(placed.texel_m.prod())
+            rows.append((words, size, (scale.center, *scale.steps_per_unit), from_post, (texel_m, opacity)))
+        blocks.append(_block_of_rows(RastersBlock, rows))
+    if fills:
+        first_post_m, post_step_m = np.array(terrain.place_of(0, 0)), np.multiply(terrain.cell_size, (1, -1))
+        fill_rows = [
+            (
+                (stored(grid.words), *grid.counts),
+                np.append(post_step_m, first_post_m - grid.corner_m) / grid.cell_m,
+                (grid.cell_m, opacity),
+            )
+            for grid, opacity in fills
+        ]
+        blocks.append(_block_of_rows(FillsBlock, fill_rows))
+
+    count = sum(map(len, parts))
+    row_bits = _NARROW_BITS if count <= 4**_NARROW_BITS else _WIDE_BITS
+    parts.append(np.zeros(-count % (1 << row_bits), np.uint32))
+    texture = TextureSource(lambda: np.concatenate(parts).reshape(-1, 1 << row_bits, 1))
+    return [*blocks, OverlayWordsBlock(overlay_words=texture, overlay_row_bits=row_bits)]
+
+
+def _block_of_rows(kind: type[Block], rows: Sequence[Sequence[object]]) -> Block:
+    """A block whose one define counts the overlays, from a row of its uniforms' values for each."""
+    columns = zip(kind.uniforms, zip(*rows, strict=True), strict=True)
+    unused = [(0, MAX_OVERLAYS - len(rows)), (0, 0)]
+    arrays = {name: np.pad(np.array(column, float), unused) for name, column in columns}
+    return kind(**dict.fromkeys(kind.default_defines, len(rows)), **arrays)

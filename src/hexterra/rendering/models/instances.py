@@ -127,10 +127,8 @@ def _draw_instances(
         stages, ranges = ["whole.vert"], [(0, len(mesh.bends))]
         if octave:
             segments = np.clip(np.sqrt(mesh.bends / most) * 2**octave, 1, _MOST_SEGMENTS)
-            stages, ranges = (
-                ["pn_triangle.vert", "pn_triangle.tesc", "pn_triangle.tese"],
-                batches(segments**2),
-            )
+            stages = ["pn_triangle.vert", "pn_triangle.tesc", "pn_triangle.tese"]
+            ranges = batches(segments**2)
         if blocks[ModelPassBlock].WIREFRAME:
             stages.append("wireframe.geom")
         files = tuple(f"models/{name}" for name in (*stages, "surface.frag"))

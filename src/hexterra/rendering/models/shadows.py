@@ -119,10 +119,8 @@ class ModelShadows:
         atlas = target(self._maps, depth=depth_buffer((width, height)))
         atlas.clear(1e9)
         middles, radii = corners + sides[:, None] / 2, np.maximum(sides / 2 - _MARGIN, 0)
-        self._sides, self._tiles = (
-            sides,
-            np.column_stack([middles, np.full(len(sides), _CENTRE_DEPTH), radii]),
-        )
+        self._sides = sides
+        self._tiles = np.column_stack([middles, np.full(len(sides), _CENTRE_DEPTH), radii])
         centres = (self._tiles[:, :3] - (width / 2, height / 2, 0)) @ self._axes
         light = Camera(self._light.eye, self._light.target, ortho_height=height)
         self._instances.draw(atlas, View.of(light, (width, height)), np.column_stack([centres, radii]), 1.0)

@@ -172,13 +172,13 @@ def _segments(strokes: Strokes, view: View, scale: float, error_px: float) -> np
     """`_SEGMENT` records, with as few points as keep the lines in place. Their ends are from the eye."""
     draped, radius = strokes.draped, strokes.radius * scale
     is_kept = draped.needed(None if view.orthographic else view.eye, error_px * float(view.pixel_m(1.0)))
-    if is_cut := (last := np.searchsorted(draped.along_m, strokes.end_m)) < len(is_kept):
+    last = np.searchsorted(draped.along_m, strokes.end_m)
+    if is_cut := last < len(is_kept):
         is_kept[max(last - 1, 0) : last + 1], is_kept[last + 1 :] = True, False
     starts, ends = draped.segments(is_kept)
     first, second = (draped.points.take(each, axis=1) - view.eye[:, None] for each in (starts, ends))
-    if (
-        is_cut and last in ends[-1:]
-    ):  # The last point moves back along its segment, to the very place reached.
+    if is_cut and last in ends[-1:]:
+        # The last point moves back along its segment, to the very place reached.
         share = np.interp(strokes.end_m, draped.along_m[last - 1 : last + 1], (0, 1))
         second[:, -1] += (1 - share) * (first[:, -1] - second[:, -1])
 

@@ -38,9 +38,8 @@ class SeaBlock(Block):
     sea_openness: Float  # 1 if it meets much of the terrain's edge, and 0 if it is enclosed.
     sea_depth_m: Float
     sea_reach_m: Float = _SEA_REACH_M
-    sea_shares: (
-        Sampler  # How much of the terrain's edge is under it, by bearing, as if the terrain were square.
-    )
+    # How much of the terrain's edge is under it, by bearing, as if the terrain were square.
+    sea_shares: Sampler
 
 
 @dataclass(frozen=True, slots=True)

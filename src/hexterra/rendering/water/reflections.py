@@ -3,6 +3,7 @@
 A picture that is drawn in parts mirrors a smaller drawing of the whole, so that the parts agree.
 """
 
+import math
 from dataclasses import replace
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Int, IVec2, Mat4, Sampler
@@ -55,7 +56,7 @@ def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle) -> l
     mirror = settings.mirror
     if mirror is None and not view.orthographic:
         samples = 1 if settings.supersample == 1 and not settings.cache else 2
-        reduced = frame.resources.get(_mirror_target, tuple(-(-side // samples) for side in view.size))
+        reduced = frame.resources.get(_mirror_target, tuple(math.ceil(side / samples) for side in view.size))
         land, depths = reduced.color_attachments
         # The last texel may reach past the picture.
         padded = replace(view, size=(land.width * samples, land.height * samples))

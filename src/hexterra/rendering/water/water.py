@@ -47,9 +47,8 @@ class CandidateBlock(Block):
 
 
 class CandidateImageBlock(Block):
-    water_candidates: (
-        Sampler  # The depth, which is negative on a cut side; and the G-buffer's depth behind it.
-    )
+    # The depth, which is negative on a cut side; and the G-buffer's depth behind it.
+    water_candidates: Sampler
 
 
 class WaterImageBlock(Block):
@@ -117,11 +116,9 @@ class WaterBodies(Feature):
     def draw_geometry(self) -> None:
         if self._seen is None:
             return
-        images, blocks, gbuffer = (
-            self._images,
-            self.frame.blocks.plus(*self._blocks),
-            self.frame.gbuffer.block,
-        )
+        images = self._images
+        blocks = self.frame.blocks.plus(*self._blocks)
+        gbuffer = self.frame.gbuffer.block
         draw_banks(self.frame, self._seen.surface)
         images.cleared.clear()
         if self._seen.has_plane:

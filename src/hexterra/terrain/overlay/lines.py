@@ -25,10 +25,8 @@ def clipped_lines(lines: Sequence[np.ndarray], terrain: Terrain) -> list[np.ndar
         starts, steps = line[:-1], np.diff(line, axis=0)
         starts, steps = starts[steps.any(axis=1)], steps[steps.any(axis=1)]
         crossings = (np.array([-half_m, half_m])[:, None] - starts) / np.where(steps == 0, 1e-30, steps)
-        enters, leaves = (
-            crossings.min(axis=0).max(axis=1).clip(0),
-            crossings.max(axis=0).min(axis=1).clip(None, 1),
-        )
+        enters = crossings.min(axis=0).max(axis=1).clip(0)
+        leaves = crossings.max(axis=0).min(axis=1).clip(None, 1)
         kept = np.flatnonzero(enters < leaves)
         breaks = (np.diff(kept) > 1) | (enters[kept[1:]] > 0)
         for run in np.split(kept, np.flatnonzero(breaks) + 1) if len(kept) else ():
@@ -43,9 +41,8 @@ def likely_systems(bounds: Sequence[float], own: str | None) -> list[str | None]
     """For an overlay that names no CRS: the terrain's `own`, then degrees, if its bounds can be those."""
     if own is None:
         return [None]
-    may_be_degrees = (
-        np.abs(bounds) <= (365, 95, 365, 95)
-    ).all()  # A global grid's cells reach past the poles.
+    # A global grid's cells reach past the poles.
+    may_be_degrees = (np.abs(bounds) <= (365, 95, 365, 95)).all()
     return [crs for crs in (own, lon_lat_crs(own)) if may_be_degrees or not is_geographic(crs)]
 
 

@@ -122,9 +122,7 @@ def _on_web_map(grid: Grid, job: ReadJob, name: str) -> Grid:
         return grid
     job.note("The file's name was read as a web map tile's zoom, column and row.")
     side_m = _WEB_MERCATOR_WIDTH_M / 2 ** int(found[1])
-    west, north = (
-        int(found[3]) * side_m - _WEB_MERCATOR_WIDTH_M / 2,
-        _WEB_MERCATOR_WIDTH_M / 2 - int(found[4]) * side_m,
-    )
+    west = int(found[3]) * side_m - _WEB_MERCATOR_WIDTH_M / 2
+    north = _WEB_MERCATOR_WIDTH_M / 2 - int(found[4]) * side_m
     transform = Affine(side_m / grid.shape[1], 0, west, 0, -side_m / grid.shape[0], north)
     return replace(grid, transform=transform, crs=CRS.from_epsg(3857).wkt)

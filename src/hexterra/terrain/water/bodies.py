@@ -58,10 +58,8 @@ def filled_from(terrain: Terrain, level_m: float, x: float, y: float) -> Sheet |
 
 def _lowest_corner(ground: np.ndarray, window: PostWindow, row: float, column: float) -> tuple[int, int]:
     """Of the cell that holds a full-resolution post, counted in the window."""
-    top, left = (
-        int(row) // 2**window.level - window.rows[0],
-        int(column) // 2**window.level - window.columns[0],
-    )
+    top = int(row) // 2**window.level - window.rows[0]
+    left = int(column) // 2**window.level - window.columns[0]
     corners = ground[top : top + 2, left : left + 2]
     down, right = np.unravel_index(corners.argmin(), corners.shape)
     return top + int(down), left + int(right)

@@ -13,7 +13,7 @@ from hexterra.terrain.pyramid.storage import StoredPart
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.lake_bed import is_lake_bed
 from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
-from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
+from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 
 _WATER = StoredPart("water-3", 0, 0)
@@ -22,6 +22,7 @@ _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
 _LEAST_CELLS, _LEAST_AREA_M2 = 12, 5000
 _LOWEST_POLDER_M = -8
+_STEPPE, _DESERT = 1, 2  # Values of `dryness`.
 _LOWEST_SALT_PAN_M = -200  # Only the Dead Sea and the Sea of Galilee lie lower.
 
 _found: WeakKeyDictionary[Terrain, "FoundWater"] = WeakKeyDictionary()
@@ -50,14 +51,14 @@ class _Stored:
 
 
 @dataclass(frozen=True, slots=True)
-class _Survey:
+class _Land:
     """One level of a terrain, and what the climate table says of each of its posts.
 
     Attributes:
         heights: With the pyramid's stand-ins in holes.
         ocean: How many of 25 points within three of the table's cells are ocean. Its land reaches a cell
             out to sea, so a straight coast has about 8.
-        dryness: 2 in a desert, 1 in a steppe or with no coordinates, and 0 elsewhere.
+        dryness: `_DESERT`; `_STEPPE`, which is also assumed with no coordinates; or else 0.
     """
 
     heights: np.ndarray
@@ -88,23 +89,24 @@ def find_water(terrain: Terrain) -> FoundWater:
 def _search(terrain: Terrain) -> _Stored:
     pyramid = terrain.pyramid
     level = pyramid.level_within(_MOST_POSTS)
-    while max(pyramid.heights[level].shape) > 4096:
+    while max(pyramid.heights[level].shape) > MAX_SIDE:
         level += 1
     heights = np.asarray(pyramid.heights[level])
     is_hole = np.asarray(pyramid.missing[level]) if pyramid.missing else np.zeros(heights.shape, bool)
     is_placed = bool(terrain.georeference and terrain.georeference.on_earth)
     spacing_m = float(np.sqrt(np.prod(terrain.cell_size))) * 2**level
-    survey = _Survey(heights, is_hole, spacing_m, *_climate(terrain, heights.shape, is_placed), is_placed)
+    land = _Land(heights, is_hole, spacing_m, *_climate(terrain, heights.shape, is_placed), is_placed)
 
-    flats, levels_m, is_sea, is_lake = _flat_water(survey)
+    flats, levels_m, is_sea, is_lake = _flat_water(land)
     sea_m = float(levels_m[is_sea][0]) if is_sea.any() else 0.0
-    sea, has_depths = _sea(survey, is_sea[flats], sea_m) if survey.ocean.any() else (is_sea[flats], False)
+    sea, has_depths = _sea(land, is_sea[flats], sea_m) if land.ocean.any() else (is_sea[flats], False)
     window = PostWindow(level, (0, heights.shape[0]), (0, heights.shape[1]))
     sheets = []
     if sea.any():
         elevations = np.where(sea, np.float32(sea_m), np.float32("nan"))
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=0 if has_depths else FLAT_DEPTH_M))
-    if (is_lake := is_lake | (is_sea & (levels_m != sea_m))).any() and not is_lake_bed(terrain):
+    is_lake |= is_sea & (levels_m != sea_m)
+    if is_lake.any() and not is_lake_bed(terrain):
         elevations = np.where(is_lake, levels_m, np.float32("nan"))[flats]
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=FLAT_DEPTH_M))
     kept = list(filter(None, sheets))
@@ -119,14 +121,14 @@ def _search(terrain: Terrain) -> _Stored:
 def _climate(terrain: Terrain, shape: tuple[int, ...], is_placed: bool) -> tuple[np.ndarray, np.ndarray]:
     """`ocean` and `dryness` for a level of this shape."""
     if terrain.georeference is None or not is_placed:
-        return np.zeros(shape, np.uint8), np.ones(shape, np.uint8)
-    x, y = (
-        ((np.arange(n := min(int(m / 2000) + 1, _CLIMATE_POINTS)) + 0.5) / n - 0.5) * m for m in terrain.size
-    )
+        return np.zeros(shape, np.uint8), np.full(shape, _STEPPE, np.uint8)
+    counts = [min(int(side_m / 2000) + 1, _CLIMATE_POINTS) for side_m in terrain.size]
+    x, y = (((np.arange(n) + 0.5) / n - 0.5) * side_m for n, side_m in zip(counts, terrain.size, strict=True))
     lon, lat = np.nan_to_num(terrain.georeference.lon_lat(x, -y[:, None]))
     east, north = 1.5 * np.mgrid[-2:3, -2:3].reshape(2, 25, 1, 1) / CELLS_PER_DEGREE
     zones, is_land = zones_at(lon + east, lat + north)
-    dryness = np.select([zones[12] == ZONES.index("desert"), zones[12] == ZONES.index("steppe")], [2, 1])
+    own = zones[len(zones) // 2]
+    dryness = np.select([own == ZONES.index("desert"), own == ZONES.index("steppe")], [_DESERT, _STEPPE])
     rows, columns = (
         np.arange(posts) * points // posts for posts, points in zip(shape, lon.shape, strict=True)
     )
@@ -134,18 +136,18 @@ def _climate(terrain: Terrain, shape: tuple[int, ...], is_placed: bool) -> tuple
     return ocean, dryness
 
 
-def _flat_regions(survey: _Survey) -> np.ndarray:
+def _flat_regions(land: _Land) -> np.ndarray:
     """A number for the posts of each large flat region, from 1 for the largest. The rest are 0."""
-    heights = survey.heights
+    heights = land.heights
     along_rows = np.abs(np.diff(heights, axis=1)) <= _FLAT_M
     is_flat = along_rows[:-1] & along_rows[1:] & (np.abs(np.diff(heights[:, 1:], axis=0)) <= _FLAT_M)
-    is_flat &= ~(survey.is_hole[:-1, :-1] | survey.is_hole[1:, 1:])
+    is_flat &= ~(land.is_hole[:-1, :-1] | land.is_hole[1:, 1:])
     flats = np.zeros(heights.shape, np.int32)
     if np.count_nonzero(is_flat) < _LEAST_CELLS:
         return flats
     cells, count = label(is_flat)
     sizes = np.bincount(cells[is_flat], minlength=count + 1)
-    large = np.flatnonzero(sizes >= max(_LEAST_CELLS, _LEAST_AREA_M2 / survey.spacing_m**2))
+    large = np.flatnonzero(sizes >= max(_LEAST_CELLS, _LEAST_AREA_M2 / land.spacing_m**2))
     if len(large):
         numbers = np.zeros(count + 1, np.int32)
         numbers[large[np.argsort(-sizes[large], kind="stable")]] = np.arange(len(large)) + 1
@@ -155,122 +157,111 @@ def _flat_regions(survey: _Survey) -> np.ndarray:
     return flats
 
 
-def _flat_water(survey: _Survey) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The flat regions; and for each its elevation, whether it is sea, and whether it is a lake."""
-    flats, heights = _flat_regions(survey), survey.heights.ravel()
+    flats, heights = _flat_regions(land), land.heights.ravel()
     count = int(flats.max()) + 1
     if count == 1:
         return flats, np.zeros(1, np.float32), np.zeros(1, bool), np.zeros(1, bool)
     sampled = flats[::2, ::2]  # Every region has posts among these.
     is_in, levels_m = sampled > 0, np.zeros(count, np.float32)
-    regions, sampled_m = sampled[is_in], survey.heights[::2, ::2][is_in]
+    regions, sampled_m = sampled[is_in], land.heights[::2, ::2][is_in]
     levels_m[regions] = sampled_m
-    ocean, dryness, scatter_m = (
-        _means(regions, values, count)
-        for values in (
-            survey.ocean[::2, ::2][is_in],
-            survey.dryness[::2, ::2][is_in],
-            np.abs(sampled_m - levels_m[regions]),
-        )
-    )
+    ocean = _means(regions, land.ocean[::2, ::2][is_in], count)
+    dryness = _means(regions, land.dryness[::2, ::2][is_in], count)
     area = 4 * np.bincount(regions, minlength=count)
+    is_level = (_means(regions, np.abs(sampled_m - levels_m[regions]), count) < 2 * _FLAT_M) & (area > 0)
+    edge = np.bincount(border(flats), minlength=count)  # Its posts on the terrain's edge.
 
-    # Banks are measured two posts out.
-    inside, outside = rim(flats, 2)
-    owners, rises_m = flats.ravel()[inside], heights[outside] - heights[inside]
-    rises_m[survey.is_hole.ravel()[outside]] = 0
-    shore = np.bincount(owners, minlength=count) / 2
-    edge = np.bincount(border(flats), minlength=count)
-    noise_m = min(0.3, 0.005 * survey.spacing_m)
-    slope = np.where(dryness > 0.5, 0.05, 0.01)[owners]  # A salt pan lies among gentle alluvial fans.
-    # Heights in whole metres make flat regions of any plain.
+    # Heights in whole metres make flat regions of any plain, so the least step between heights matters.
     steps_m = np.abs(np.diff(heights[:: len(heights) // 2**16 + 1]))
     step_m = steps_m.min(initial=1, where=steps_m > _FLAT_M)
-    lower, higher, steep = (
-        _means(owners, values, count)
-        for values in (
-            rises_m < -noise_m,
-            rises_m > noise_m,
-            rises_m > np.maximum(slope * min(2 * survey.spacing_m, 300), 2.5 * step_m),
-        )
-    )
-    is_contained = lower <= 0.15 * higher
-    is_lake = is_contained & (steep > 0.4) & (edge <= shore)
-    # In a desert, only a reservoir's winding shore tells it from a salt pan.
-    is_lake &= (dryness < 1.5) | (np.square(shore) > 100 * area) | (levels_m < _LOWEST_SALT_PAN_M)
-    if not survey.is_placed:
-        is_lake &= (edge == 0) & (area > 10 * _LEAST_CELLS)
+    shore, is_contained, is_steep = _banks(land, flats, dryness, step_m)
 
-    if (
-        step_m < 0.1 and is_lake.any()
-    ):  # Then flats are no accident, and those that join a lake are its river.
+    is_lake = is_contained & is_steep & (edge <= shore)
+    # In a desert, only a reservoir's winding shore tells it from a salt pan.
+    is_winding = np.square(shore) > 100 * area
+    is_lake &= (dryness < _DESERT - 0.5) | is_winding | (levels_m < _LOWEST_SALT_PAN_M)
+    if not land.is_placed:
+        is_lake &= (edge == 0) & (area > 10 * _LEAST_CELLS)
+    # Among fine heights flat regions are no accident, and those that join a lake are its river.
+    if step_m < 0.1 and is_lake.any():
         is_lake[flats[regions_touching(flats > 0, is_lake[flats])]] = True
 
     is_large = (area > 0.02 * flats.size) & (shore < 0.2 * area)
-    is_sea = (ocean > 0) & (np.abs(levels_m) < FILM_M) & (is_large | (is_contained & (edge > 0)))
-    is_sea |= (
-        (ocean > 3)
-        & (np.abs(levels_m) < np.where(ocean > 9, HIGHEST_SEA_M, 2))
-        & is_large
-        & is_contained
-        & (edge > 0)
-    )
-    is_level = (scatter_m < 2 * _FLAT_M) & (area > 0)
+    is_bay = is_contained & (edge > 0)
+    is_sea = (ocean > 0) & (np.abs(levels_m) < FILM_M) & (is_large | is_bay)
+    # A sea that is not at 0 m takes more evidence.
+    is_sea |= (ocean > 3) & (np.abs(levels_m) < np.where(ocean > 9, HIGHEST_SEA_M, 2)) & is_large & is_bay
     return flats, levels_m, is_sea & is_level, is_lake & ~is_sea & is_level
 
 
-def _sea(survey: _Survey, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.ndarray, bool]:
+def _banks(land: _Land, flats: np.ndarray, dryness: np.ndarray, step_m: float) -> tuple[np.ndarray, ...]:
+    """For each flat region: its shore's length in posts, whether its banks rise, and whether steeply."""
+    heights, count = land.heights.ravel(), len(dryness)
+    inside, outside = rim(flats, 2)  # Banks are measured two posts out.
+    owners, rises_m = flats.ravel()[inside], heights[outside] - heights[inside]
+    rises_m[land.is_hole.ravel()[outside]] = 0
+    noise_m = min(0.3, 0.005 * land.spacing_m)
+    lower, higher = _means(owners, rises_m < -noise_m, count), _means(owners, rises_m > noise_m, count)
+    slope = np.where(dryness > _STEPPE - 0.5, 0.05, 0.01)  # A salt pan lies among gentle alluvial fans.
+    steep_m = np.maximum(slope[owners] * min(2 * land.spacing_m, 300), 2.5 * step_m)
+    shore = np.bincount(owners, minlength=count) / 2
+    return shore, lower <= 0.15 * higher, _means(owners, rises_m > steep_m, count) > 0.4
+
+
+def _sea(land: _Land, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.ndarray, bool]:
     """Its posts, and whether the terrain has its depths."""
-    heights, is_near = survey.heights, survey.ocean > 0
-    if (bed := _sea_bed(survey, sea_m)) is not None:
+    heights, is_near = land.heights, land.ocean > 0
+    if (bed := _sea_bed(land, sea_m)) is not None:
         # A coarse grid may have lost a polder's dike, so shallow ground far inland does not carry the sea on.
         # The heights that stand in for holes carry the bed on.
         is_low = (heights < sea_m + _LOWEST_POLDER_M) | ((heights <= sea_m) & is_near)
-        if survey.is_hole.any():  # Far into a hole they level out, so there only deep ones are trusted.
-            is_far = ~dilated(~survey.is_hole, 4)
+        if land.is_hole.any():  # Far into a hole they level out, so there only deep ones are trusted.
+            is_far = ~dilated(~land.is_hole, 4)
             is_low &= ~is_far | (heights < sea_m - min(0.4 * np.median(sea_m - heights[bed]), 10))
             is_low &= ~is_far | dilated(~dilated(~is_low, 3), 3)  # Nor are thin strips.
         return regions_touching(is_low | is_flat_sea, bed | is_flat_sea), True
     sea = is_flat_sea
     if sea.any():  # Inlets may be too narrow to count as flat regions.
-        sea = regions_touching(sea | ((heights == sea_m) & ~survey.is_hole), sea)
-    return sea | _sea_holes(survey, sea, sea_m) if survey.is_hole.any() else sea, False
+        sea = regions_touching(sea | ((heights == sea_m) & ~land.is_hole), sea)
+    if land.is_hole.any():
+        sea = sea | _sea_holes(land, sea, sea_m)
+    return sea, False
 
 
-def _sea_bed(survey: _Survey, sea_m: float) -> np.ndarray | None:
+def _sea_bed(land: _Land, sea_m: float) -> np.ndarray | None:
     """Posts that are surely measured under the sea, if there are enough of them."""
-    depths_m, ocean = sea_m - survey.heights, survey.ocean
-    is_under = (depths_m > FLAT_DEPTH_M) & (ocean > 0) & ~survey.is_hole
+    depths_m, ocean = sea_m - land.heights, land.ocean
+    is_under = (depths_m > FLAT_DEPTH_M) & (ocean > 0) & ~land.is_hole
     if np.count_nonzero(is_under) < _LEAST_CELLS:
         return None
     bed = is_under & ((depths_m > -_LOWEST_POLDER_M) | (ocean > 20))
     # A beach is as shallow as a polder, but goes on falling until the data ends.
     regions, count = label(is_under)
-    is_end = is_under & dilated(np.pad(survey.is_hole, 1, constant_values=True))[1:-1, 1:-1]
+    is_end = is_under & dilated(np.pad(land.is_hole, 1, constant_values=True))[1:-1, 1:-1]
     mean_m, end_m = (_means(regions[where], depths_m[where], count + 1) for where in (is_under, is_end))
-    is_shelf = (end_m > np.maximum(1.2 * mean_m, 3)) & (
-        _means(regions[is_under], ocean[is_under], count + 1) > 3
-    )
+    mean_ocean = _means(regions[is_under], ocean[is_under], count + 1)
+    is_shelf = (end_m > np.maximum(1.2 * mean_m, 3)) & (mean_ocean > 3)
     bed |= is_shelf[regions]
-    least = max(_LEAST_CELLS, 0.05 * np.count_nonzero((depths_m >= 0) & (ocean > 0) & ~survey.is_hole))
+    least = max(_LEAST_CELLS, 0.05 * np.count_nonzero((depths_m >= 0) & (ocean > 0) & ~land.is_hole))
     return bed if np.count_nonzero(bed) >= least else None
 
 
-def _sea_holes(survey: _Survey, is_flat_sea: np.ndarray, sea_m: float) -> np.ndarray:
+def _sea_holes(land: _Land, is_flat_sea: np.ndarray, sea_m: float) -> np.ndarray:
     """The holes that lie at sea, or that the land comes down to near the sea."""
-    holes, count = label(survey.is_hole)
-    numbers = holes[survey.is_hole]
-    area, ocean = (
-        np.bincount(numbers, minlength=count + 1),
-        _means(numbers, survey.ocean[survey.is_hole], count + 1),
-    )
+    holes, count = label(land.is_hole)
+    numbers = holes[land.is_hole]
+    area = np.bincount(numbers, minlength=count + 1)
+    ocean = _means(numbers, land.ocean[land.is_hole], count + 1)
     inside, outside = rim(holes)
-    above_m, coast_m = survey.heights.ravel()[outside] - sea_m, np.clip(0.5 * survey.spacing_m, 5, 100)
+    above_m, coast_m = land.heights.ravel()[outside] - sea_m, np.clip(0.5 * land.spacing_m, 5, 100)
+    # The shares of each hole's rim that are coast, that are coast or lower, and that are flat sea.
     coast, low, afloat = (
         _means(holes.ravel()[inside], values, count + 1)
         for values in ((above_m > -1) & (above_m < coast_m), above_m < coast_m, is_flat_sea.ravel()[outside])
     )
-    is_large = area >= max(_LEAST_CELLS, _LEAST_AREA_M2 / survey.spacing_m**2)
+    is_large = area >= max(_LEAST_CELLS, _LEAST_AREA_M2 / land.spacing_m**2)
     is_sea = (afloat > 0.5) | ((ocean > 12) & (low > 0.2)) | (is_large & (ocean > 0) & (coast > 0.4))
     return is_sea[holes]
 

@@ -90,10 +90,8 @@ def water_mesh(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
         is_joined = np.pad((highest[:, 1:] == highest[:, :-1]) & (not sheet.slopes), ((0, 0), (1, 1)))
         row, first = np.nonzero(~np.isnan(highest) & ~is_joined[:, :-1])
         _, last = np.nonzero(~np.isnan(highest) & ~is_joined[:, 1:])
-        rows, columns = (
-            np.column_stack([row + 1, row + 1, row, row]),
-            np.column_stack([first, last + 1, last + 1, first]),
-        )
+        rows = np.column_stack([row + 1, row + 1, row, row])
+        columns = np.column_stack([first, last + 1, last + 1, first])
         z = np.broadcast_to(highest[row, first, None], rows.shape)
         if sheet.slopes:
             z = np.where(np.isnan(elevations), dilated(elevations, 1, np.fmin), elevations)[rows, columns]
