@@ -130,6 +130,16 @@ def test_a_ridge_hides_the_line_behind_it():
     assert before > 150
 
 
+def test_the_trees_over_a_line_do_not_hide_it():
+    land, track = ht.Terrain(np.zeros((41, 41)), 5), ht.Track([(-40, 0), (40, 0)], color=GREEN)
+    camera = ht.Camera((0, -70, 70), (0, 0, 0))
+    in_the_open, in_a_forest = (
+        _painted(bare(land, track=track, scatter=scatter), camera)[0].sum()
+        for scatter in ([], [ht.Scatter("conifer")])
+    )
+    assert in_a_forest == pytest.approx(in_the_open, rel=0.05) and in_the_open > 150
+
+
 def test_a_line_that_runs_under_the_camera_is_whole_at_eye_level():
     scene = bare(ht.Terrain(np.zeros((41, 41)), 30), track=ht.Track([(0, -500), (0, 500)], color=GREEN))
     painted = _painted(scene, ht.Camera((0, 3, 2), (0, 100, 2)))[0]

@@ -44,6 +44,7 @@ class Rim(IntEnum):
 
 class LineBlock(Block):
     line_bias_m: Float  # The most that the ground may stand above a straight segment.
+    line_through_trees_m: Float  # How far behind a scattered object a line still shows.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,10 @@ class GroundLines(Feature):
         painted, canvas, depth_test = frame.resources.get(_canvas, frame.view.size)
         depth_test.clear()
         copy(picture, painted)
-        bias = LineBlock(line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size))
+        bias = LineBlock(
+            line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size),
+            line_through_trees_m=4 * scene.tallest_scatter_m,
+        )
         blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
         for segments in chain([first], parts):
             draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
