@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 import hexterra as ht
+import hexterra.rendering.pipeline
 from hexterra.gpu import llvmpipe, programs
+from hexterra.gpu.blocks import Uniform
 from hexterra.gpu.device import run
+from hexterra.gpu.sources import load_source
 
 TERRAIN = ht.Terrain(np.random.default_rng(0).random((17, 17)) * 30, 10)
 NOISE = ht.Material(np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), tile_size=20)
@@ -70,3 +73,10 @@ def test_closing_a_renderer_frees_its_textures(profile):
     assert textures() > before + 5
     renderer.close()
     assert textures() <= before
+
+
+def test_the_relay_leaves_room_for_a_stages_own_varyings():
+    uniforms = [Uniform(f"u{n}", "float", None) for n in range(200)]
+    fragment = "".join(f"uniform {each.declaration}\n" for each in uniforms)
+    vertex = load_source("page_cache/page.vert").text  # It has six.
+    assert "relayed[26];" in llvmpipe.relay_uniforms(vertex, fragment, dict.fromkeys(uniforms, (1, 1)))[0]
