@@ -35,10 +35,11 @@ Hit follow(vec3 drawn_eye, vec3 reflected) {
         vec2 uv = start + span * min(progress, FARTHEST);
         float found_m = read_mirror_depth_m(uv);
         float reached = 1.0 - depth_m / abs(found_m);
-        bool is_sky = abs(found_m) > 1e29, is_land = found_m > 0.0, is_hidden = reached < safe - 3.0 * texel - 0.02;
+        // The ray passes behind only what is nearer than the water. An overhang beyond that, such as a crown, stops it.
+        bool is_sky = abs(found_m) > 1e29, is_land = found_m > 0.0, is_hidden = reached < -3.0 * texel - 0.02;
         bool is_hit = is_land && !is_hidden && reached < progress + 0.5 * texel;
         if (!is_done) {
-            hit.progress = is_hidden || is_sky ? hit.progress : is_land ? max(reached, texel) : 0.0;
+            hit.progress = is_hidden || is_sky ? hit.progress : is_land ? max(reached, reached < safe - 0.02 ? progress : texel) : 0.0;
             hit.certainty = is_hidden ? 0.0 : smoothstep(0.0, 0.1, min(uv.y, 1.1 - uv.y));
             is_done = is_sky || is_hit || uv.y < 0.0 || progress >= FARTHEST;
             safe = progress;
