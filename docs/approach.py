@@ -13,7 +13,7 @@ SIZE, FRAMES, FRAME_MS = (300, 170), 20, 125
 
 terrain = ht.generate(seed=7, posts=513)
 width_m, top = terrain.size[0], summit(terrain, 0.6)
-scene, away = ht.Scene(terrain), np.array([-0.05, -0.3, 0.08]) * width_m
+scene, away = ht.Scene(terrain, detail=0), np.array([-0.05, -0.3, 0.08]) * width_m
 cameras = [
     ht.Camera(top + away * share, top - (0, 0, 0.02 * width_m), 35) for share in np.geomspace(1, 0.4, FRAMES)
 ]
