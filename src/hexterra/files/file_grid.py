@@ -70,8 +70,8 @@ class FileGrid:
         self._lines = [np.arange(count) for count in shape[:2]]
         self._row_shape = (PANEL_COLUMNS, *shape[2:])
         self._row_bytes = math.prod(self._row_shape) * self.dtype.itemsize
-        self._panel_pages = -(-shape[0] // _PAGE_ROWS)
-        page_count = self._panel_pages * -(-shape[1] // PANEL_COLUMNS)
+        self._panel_pages = math.ceil(shape[0] / _PAGE_ROWS)
+        page_count = self._panel_pages * math.ceil(shape[1] / PANEL_COLUMNS)
         self.file_bytes = page_count * _PAGE_ROWS * self._row_bytes
         # The pages that scattered reads have needed. Slot 0 stands for one that is not loaded.
         self._slots = np.zeros(page_count, np.int16)
@@ -97,9 +97,8 @@ class FileGrid:
         )
         values = np.empty((bottom - top, right - left, *self.shape[2:]), self.dtype)
         for panel, within, part in _panels(left, right):
-            values[:, part] = self._read(panel * self._panel_pages * _PAGE_ROWS + top, bottom - top)[
-                :, within
-            ]
+            first_row = panel * self._panel_pages * _PAGE_ROWS + top
+            values[:, part] = self._read(first_row, bottom - top)[:, within]
         return values[down, across]
 
     def __setitem__(self, index: tuple[slice, slice], values: np.ndarray) -> None:

@@ -148,9 +148,8 @@ class Terrain:
     def post_at(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The fractional column and row of world x and y."""
         x, y = check_coordinates("x and y", x, y, paired=False)
-        return x / self.cell_size[0] + (self.shape[1] - 1) / 2, (self.shape[0] - 1) / 2 - y / self.cell_size[
-            1
-        ]
+        rows, columns = self.shape
+        return x / self.cell_size[0] + (columns - 1) / 2, (rows - 1) / 2 - y / self.cell_size[1]
 
     def place_of(self, column: ArrayLike, row: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """World x and y of a fractional column and row."""

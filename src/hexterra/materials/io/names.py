@@ -46,9 +46,8 @@ def parse_name(filename: str) -> MapName:
     stem = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])", " ", PurePath(filename).stem[-255:])
     words = " ".join(re.findall(r"[^\W_]+", stem.lower()))
     # Poliigon adds its workflow after the size: rock_COL_2K_METALNESS.
-    if (workflow := re.fullmatch(r"(.* \d+ ?k) (metalness|specular)", words)) and (
-        name := _parse_words(workflow[1])
-    ).role:
+    workflow = re.fullmatch(r"(.* \d+ ?k) (metalness|specular)", words)
+    if workflow and (name := _parse_words(workflow[1])).role:
         return replace(name, rank=(*name.rank, workflow[2] == "specular"))
     return _parse_words(words)
 

@@ -126,9 +126,8 @@ def paste(color: np.ndarray, alpha: np.ndarray | None, sprite: Image.Image, left
     box = np.s_[max(top, 0) : max(top + sprite.height, 0), max(left, 0) : max(left + sprite.width, 0)]
     if not color[box].size:
         return
-    under = Image.fromarray(color[box] if alpha is None else np.dstack([color[box], alpha[box]])).convert(
-        "RGBA"
-    )
+    texels = color[box] if alpha is None else np.dstack([color[box], alpha[box]])
+    under = Image.fromarray(texels).convert("RGBA")
     under.alpha_composite(sprite, source=(max(-left, 0), max(-top, 0)))
     color[box] = (both := np.asarray(under))[..., :3]
     if alpha is not None:

@@ -57,6 +57,8 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
     texel_m = min((mask.on(terrain).texel_m.min() for mask in masks), default=1)
     texel_m = max(texel_m, max(terrain.size) / MAX_MASK_SIDE)
     crown_m = 1.7 * shown[0].traits.radius_m * shown[0].typical_scale
+    mask_texture = TextureSource(partial(_mask_texels, terrain, masks, texel_m), mipmaps=True)
+    channels = [masks.index(each.mask) if each.mask else -1 for each in shown]
     canopy = CanopyBlock(
         CANOPY=True,
         CANOPY_MASKS=bool(masks),
@@ -65,12 +67,8 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         canopy_colors=[(*mean_canopy(each)[0], _optical_depth(each)) for each in shown],
         canopy_labels=[each.traits.label for each in shown],
         canopy_last_pixel_m=[last_pixel_m(each) for each in shown],
-        canopy_masks=TextureSource(partial(_mask_sheet, terrain, masks, texel_m), mipmaps=True)
-        if masks
-        else None,
-        canopy_mask_channels=[
-            np.arange(4) == (masks.index(each.mask) if each.mask else -1) for each in shown
-        ],
+        canopy_masks=mask_texture if masks else None,
+        canopy_mask_channels=[np.arange(4) == channel for channel in channels],
         canopy_mask_uv_scale=1 / np.subtract(terrain.shape[::-1], 1),
         canopy_mask_texels_per_m=1 / texel_m,
     )
@@ -100,19 +98,17 @@ def _optical_depth(scatter: Scatter) -> float:
     return _FILLED * scatter.overlap * (1 + 0.7 * side)
 
 
-def _mask_sheet(terrain: Terrain, masks: list[Mask], texel_m: float) -> np.ndarray:
+def _mask_texels(terrain: Terrain, masks: list[Mask], texel_m: float) -> np.ndarray:
     """Each mask in a channel, from the terrain's first post to its last."""
     (width_m, depth_m), size = terrain.size, tuple(math.ceil(side / texel_m) for side in terrain.size)
-    sheet = np.zeros((size[1], size[0], 4), np.uint8)
+    texels = np.zeros((size[1], size[0], 4), np.uint8)
     for channel, overlay in enumerate(mask.on(terrain) for mask in masks):
         west, _, _, north = overlay.bounds
-        box = (
-            np.array([[-width_m / 2 - west, north - depth_m / 2], [width_m / 2 - west, north + depth_m / 2]])
-            / overlay.texel_m
-        )
+        corners_m = [[-width_m / 2 - west, north - depth_m / 2], [width_m / 2 - west, north + depth_m / 2]]
+        box = np.divide(corners_m, overlay.texel_m)
         image = Image.fromarray(overlay.texels[..., 0])
         image = image.transform(
             (size[0], size[1]), Image.Transform.EXTENT, box.ravel().tolist(), Image.Resampling.BILINEAR
         )
-        sheet[..., channel] = np.asarray(image)
-    return sheet
+        texels[..., channel] = np.asarray(image)
+    return texels

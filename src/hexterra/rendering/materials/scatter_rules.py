@@ -9,6 +9,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float, Int, Vec2, Vec3, Vec4
 from hexterra.rendering.view import View
+from hexterra.scene.layer import MAX_LAYERS
 from hexterra.scene.scatter import Scatter
 from hexterra.terrain.terrain import Terrain
 
@@ -39,7 +40,9 @@ def rules_block(terrain: Terrain, scatters: Sequence[Scatter]) -> ScatterRulesBl
     """For these scatters, in order."""
     return ScatterRulesBlock(
         SCATTERS=len(scatters),
-        scatter_layers=[sum(1 << n for n in set(scatter.layers or range(8))) for scatter in scatters],
+        scatter_layers=[
+            sum(1 << n for n in set(scatter.layers or range(MAX_LAYERS))) for scatter in scatters
+        ],
         scatter_limits=[_limits(scatter) for scatter in scatters],
         scatter_stands=[_stands(scatter) for scatter in scatters],
         scatter_thinning_per_m=1 / np.clip(0.06 * np.ptp(terrain.pyramid.height_range), 1, 160),

@@ -56,9 +56,8 @@ def _banks(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
 
     rows, columns = np.divmod(around[:, [0, 3]], width)
     quads = np.zeros(len(cells), QUAD)
-    quads["quad_posts"] = np.minimum(
-        np.dstack([columns, rows]) << level, np.subtract(terrain.shape[::-1], 1)
-    ).reshape(-1, 4)
+    last_post = np.subtract(terrain.shape[::-1], 1)
+    quads["quad_posts"] = np.minimum(np.dstack([columns, rows]) << level, last_post).reshape(-1, 4)
     quads["quad_elevations_m"] = corners_m
     quads = quads[np.isin(cells, edge_cells[is_bank]) | ~is_hole.any(axis=1)]
     return quads, quad_boxes(terrain, quads)

@@ -56,7 +56,8 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     terrain, pyramid = surface.terrain, surface.terrain.pyramid
     level = pyramid.level_within(_MOST_POSTS)
     ground = np.asarray(pyramid.heights[level])
-    (rows, columns), (elevations, is_wet, is_surface, is_hole) = ground.shape, _on_level(surface, level)
+    rows, columns = ground.shape
+    elevations, is_wet, is_surface, is_hole = _on_level(surface, level)
     depths_m = elevations - ground
     most_m = float(depths_m.max(initial=_LEAST_DEEP_M, where=is_wet))
 
@@ -68,12 +69,11 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     if (holes := is_wet & is_hole).any() and np.median(depths_m[holes]) < 0.05 * most_m:
         is_unmeasured |= holes
     spacing_m = max(terrain.cell_size) * 2**level
+    offshore_m = 0.55 * most_m  # The estimate for unmeasured water that is far from the shore.
     block = BathymetryBlock(
         ESTIMATED_DEPTHS=is_unmeasured.any() or any(sheet.deepest_m for sheet in surface.sheets),
         water_deepest_m=most_m,
-        estimated_depths=TextureSource(
-            lambda: 0.55 * most_m * _offshore(is_unmeasured, spacing_m)[..., None]
-        ),
+        estimated_depths=TextureSource(lambda: offshore_m * _offshore(is_unmeasured, spacing_m)[..., None]),
         estimate_uv_scale=(0.5**level / columns, 0.5**level / rows),
         estimate_uv_offset=(0.5 / columns, 0.5 / rows),
     )
@@ -87,7 +87,7 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     sea = SeaBlock(
         sea_level_m=max(sea_m, NO_WATER_M),
         sea_openness=np.clip(8 * (shares > 0.5).mean() - (0 if abs(sea_m) < HIGHEST_SEA_M else 3), 0, 1),
-        sea_depth_m=0.55 * most_m,
+        sea_depth_m=offshore_m,
         sea_shares=TextureSource(lambda: shares[None, :, None]),
     )
     return Bathymetry(block, sea, bool(shares.max() > 0.5))
@@ -120,9 +120,8 @@ def _offshore(is_unmeasured: np.ndarray, spacing_m: float) -> np.ndarray:
     """From 0 at the shore to 1 far from it."""
     image = Image.fromarray(is_unmeasured * np.uint8(255))
     radii = 1.0, 1.5 + min(_SHELF_M / spacing_m, 100)
-    shares = (
-        sum(np.asarray(image.filter(ImageFilter.GaussianBlur(radius)), np.float32) for radius in radii) / 510
-    )
+    blurred = (np.asarray(image.filter(ImageFilter.GaussianBlur(radius)), np.float32) for radius in radii)
+    shares = sum(blurred) / (255 * len(radii))
     return np.clip(1.6 * shares - 0.6, 0, 1) ** 3
 
 
@@ -134,7 +133,6 @@ def _shares_by_bearing(is_sea: np.ndarray, shape: tuple[int, ...]) -> np.ndarray
     turns = np.arctan2(*(border(np.broadcast_to(each, shape)) for each in (east, north))) / (2 * np.pi)
     bearings = np.arange(_BEARINGS + 1) / _BEARINGS
     samples = np.arange(4 * _BEARINGS) / (4 * _BEARINGS)
-    weights = np.exp(
-        -0.5 * np.square(((bearings[:, None] - samples + 0.5) % 1 - 0.5) * _BEARINGS / _BEARING_BLUR)
-    )
+    turns_apart = (bearings[:, None] - samples + 0.5) % 1 - 0.5
+    weights = np.exp(-0.5 * np.square(turns_apart * _BEARINGS / _BEARING_BLUR))
     return (weights @ np.interp(samples, turns, is_sea, period=1) / weights.sum(axis=1)).astype(np.float32)

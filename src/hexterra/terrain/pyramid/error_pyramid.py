@@ -86,9 +86,8 @@ class ErrorPyramid:
         own = gather(self.finest, rows >> -level, columns >> -level).astype(np.float32)
         if level == 0:  # Its surroundings span three nodes of its own level each way.
             around_rows, around_columns = rows + _NINE_ROWS, columns + _NINE_COLUMNS
-        below = gather(self.finest, around_rows >> -level, around_columns >> -level)[..., 1].astype(
-            np.float32
-        )
+        finest = gather(self.finest, around_rows >> -level, around_columns >> -level)
+        below = finest[..., 1].astype(np.float32)
         values[ERROR] = self.error_below(own[:, 1], level) if level else own[:, 0] * self.diagonal_m
         values[AROUND_ERROR] = MORPH_RANGE * self.error_below(below.max(axis=0), level - 1)
         return values
@@ -98,10 +97,8 @@ class ErrorPyramid:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Around nodes of level 0 or below: the greatest rise over run, and the greatest bow in metres."""
         down, right = (_CORNER_ROWS, _CORNER_COLUMNS) if level else (_NINE_ROWS, _NINE_COLUMNS)
-        most = gather(self.finest, rows + down >> -level, columns + right >> -level)[..., 2:].astype(
-            np.float32
-        )
-        bow, rise = most.max(axis=0).T
+        finest = gather(self.finest, (rows + down) >> -level, (columns + right) >> -level)
+        bow, rise = finest[..., 2:].astype(np.float32).max(axis=0).T
         return rise, bow * self.diagonal_m
 
     def error_below(self, below: np.ndarray, level: int) -> np.ndarray:
@@ -354,9 +351,8 @@ def _saturate(errors: ErrorPyramid, level: int, rows: Span, columns: Span) -> No
     table = window(errors.levels[level - 1], _grown(rows, 1, 1), _grown(columns, 1, 1))
     finer_rows, finer_columns = ((2 * start - 1, 2 * stop + 1) for start, stop in (rows, columns))
     if level == 1:
-        finest = window(errors.finest, _grown(finer_rows, 1, 1), _grown(finer_columns, 1, 1)).astype(
-            np.float32
-        )
+        finest = window(errors.finest, _grown(finer_rows, 1, 1), _grown(finer_columns, 1, 1))
+        finest = finest.astype(np.float32)
         own = finest[_INNER][..., 0] * np.float32(errors.diagonal_m)
         around = MORPH_RANGE * errors.error_below(pool(finest[..., 1], 3, 1), -1)
     else:

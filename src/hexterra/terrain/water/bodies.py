@@ -32,9 +32,7 @@ def filled_from(terrain: Terrain, level_m: float, x: float, y: float) -> Sheet |
     reach = _FIRST_REACH
     while True:
         window = PostWindow.around(terrain, (row - reach, row + reach), (column - reach, column + reach))
-        ground = np.asarray(
-            terrain.pyramid.heights[window.level][slice(*window.rows), slice(*window.columns)]
-        )
+        ground = window.heights(terrain)
         is_hole = np.isnan(window.ground(terrain))
         start = _lowest_corner(np.where(is_hole, -np.inf, ground), window, row, column)
         is_low = ground <= level_m + FILM_M
@@ -112,8 +110,9 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
 
     Level ground is a lake's surface, and a hollow is filled to its rim. A river follows the ground.
     """
-    ground = np.asarray(terrain.pyramid.heights[window.level][slice(*window.rows), slice(*window.columns)])
-    count, is_inside, (shore, _) = int(outlines.max()) + 1, outlines > 0, rim(outlines)
+    ground = window.heights(terrain)
+    count, is_inside = int(outlines.max()) + 1, outlines > 0
+    shore, _ = rim(outlines)
     low, middle, high = _quantiles(outlines[is_inside], ground[is_inside], count, (0.1, 0.5, 0.7))
     low_shore, high_shore = _quantiles(outlines.ravel()[shore], ground.ravel()[shore], count, (0.1, 0.5))
     is_surface = middle - low < _ROUGH_SURFACE_M
@@ -128,15 +127,11 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
     surface_m = np.where(
         middle - low < FILM_M, middle, np.minimum(high + FLAT_DEPTH_M, 2 * middle - low + FLAT_DEPTH_M)
     )
+    deepest_m = 10 * _ROUGH_SURFACE_M
     return [
-        make_sheet(
-            terrain,
-            window,
-            np.where(is_surface, surface_m, np.nan)[outlines],
-            deepest_m=10 * _ROUGH_SURFACE_M,
-        ),
+        make_sheet(terrain, window, np.where(is_surface, surface_m, np.nan)[outlines], deepest_m=deepest_m),
         make_sheet(terrain, window, np.where(is_hollow, np.fmax(high_shore, high), np.nan)[outlines]),
-        make_sheet(terrain, window, river, deepest_m=10 * _ROUGH_SURFACE_M, slopes=True),
+        make_sheet(terrain, window, river, deepest_m=deepest_m, slopes=True),
     ]
 
 
@@ -156,9 +151,8 @@ def surface_heights(window: Window, lowest_ground_m: float) -> np.ndarray:
             for part, count in zip((window.rows, window.columns), window.shape, strict=True)
         )
         heights = np.empty(window.shape, np.float32)
-        for part in slices(
-            len(rows), max(_STRIP_PIXELS * len(rows) // length(window.rows) // length(window.columns), 1)
-        ):
+        strip_rows = _STRIP_PIXELS * len(rows) // length(window.rows) // length(window.columns)
+        for part in slices(len(rows), max(strip_rows, 1)):
             strip = grid.read(slice(rows[part][0], rows[part][-1] + 1), window.columns)
             heights[part] = strip[rows[part] - rows[part][0]][:, columns - window.columns.start]
     if lowest_ground_m > 0:  # Some models write 0 where it is dry, which must not be interpolated.

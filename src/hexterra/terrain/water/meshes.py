@@ -1,5 +1,7 @@
 """Polygons for a water surface: loose quads for a shader to trim, and a mesh that follows the shore."""
 
+import math
+
 import numpy as np
 
 from hexterra.terrain.grids import pool
@@ -18,8 +20,8 @@ _LIFT_M = 0.3  # Water that the terrain holds as flat ground would z-fight with 
 def covering_quads(sheet: Sheet) -> np.ndarray:
     """`QUAD` records that cover a sheet. Level bodies that lie close together each have their own."""
     window = sheet.window
-    side = -(-max(window.shape) // (_SLOPING_QUADS if sheet.slopes else _LEVEL_QUADS))
-    counts = [-(-(posts - 1) // side) for posts in window.shape]
+    side = math.ceil(max(window.shape) / (_SLOPING_QUADS if sheet.slopes else _LEVEL_QUADS))
+    counts = [math.ceil((posts - 1) / side) for posts in window.shape]
     margins = [(0, count * side + 1 - posts) for count, posts in zip(counts, window.shape, strict=True)]
     elevations = np.pad(sheet.elevations, margins, constant_values=np.nan)
     highest = pool(elevations, side + 1, side, np.fmax)
@@ -36,6 +38,7 @@ def covering_quads(sheet: Sheet) -> np.ndarray:
         corners = np.column_stack([means[rows + down, columns + right] for down, right in np.ndindex(2, 2)])
         return _quads(window, side, rows, columns, corners, slopes=True)
 
+    # A square that holds several levels gets a quad for each, from the highest down.
     parts = [np.zeros(0, QUAD)]
     blocks = np.lib.stride_tricks.sliding_window_view(elevations, (side + 1, side + 1))[::side, ::side]
     level_m = highest[rows, columns]
@@ -74,16 +77,13 @@ def water_mesh(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
         parts.append(np.column_stack([corners, np.full(4, surface.level_m * terrain.exaggeration)])[None])
     for sheet in surface.sheets:
         window = sheet.window
-        step = int(
-            np.ceil(np.sqrt(sheet.elevations.size / (_SLOPING_POSTS if sheet.slopes else _LEVEL_POSTS)))
-        )
+        most_posts = _SLOPING_POSTS if sheet.slopes else _LEVEL_POSTS
+        step = math.ceil(math.sqrt(sheet.elevations.size / most_posts))
         down, across = (np.unique(np.append(np.arange(0, count, step), count - 1)) for count in window.shape)
         elevations, ground = (grid[down][:, across] for grid in (sheet.elevations, window.ground(terrain)))
         depths_m = elevations - ground
-        is_dry = (
-            (depths_m < -FILM_M) | (depths_m > (sheet.deepest_m or np.inf)) | ~(elevations > surface.level_m)
-        )
-        elevations = np.where(is_dry, np.nan, elevations)
+        is_dry = (depths_m < -FILM_M) | (depths_m > (sheet.deepest_m or np.inf))
+        elevations = np.where(~is_dry & (elevations > surface.level_m), elevations, np.nan)
         highest = pool(elevations, 2, 1, np.fmax)
 
         # A run of level cells along a row becomes one quad.
@@ -96,12 +96,8 @@ def water_mesh(surface: WaterSurface) -> tuple[np.ndarray, np.ndarray]:
         if sheet.slopes:
             z = np.where(np.isnan(elevations), dilated(elevations, 1, np.fmin), elevations)[rows, columns]
         z = z + (_LIFT_M if sheet.deepest_m else 0)
-        posts = (
-            np.minimum(posts[kept][at], count - 1)
-            for posts, kept, at, count in zip(
-                window.posts, (down, across), (rows, columns), terrain.shape, strict=True
-            )
-        )
-        parts.append(np.dstack([*terrain.place_of(*list(posts)[::-1]), z * terrain.exaggeration]))
+        rows = np.minimum(window.posts[0][down][rows], terrain.shape[0] - 1)
+        columns = np.minimum(window.posts[1][across][columns], terrain.shape[1] - 1)
+        parts.append(np.dstack([*terrain.place_of(columns, rows), z * terrain.exaggeration]))
     quads = np.concatenate(parts)
     return quads.reshape(-1, 3), (4 * np.arange(len(quads))[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)

@@ -45,6 +45,10 @@ class PostWindow:
         """The full-resolution row of each of its rows, and likewise its columns."""
         return np.arange(*self.rows) << self.level, np.arange(*self.columns) << self.level
 
+    def heights(self, terrain: Terrain) -> np.ndarray:
+        """The true elevations, with the pyramid's stand-ins in holes."""
+        return np.asarray(terrain.pyramid.heights[self.level][slice(*self.rows), slice(*self.columns)])
+
     def ground(self, terrain: Terrain) -> np.ndarray:
         """The true elevations, with NaN in holes."""
         return terrain.pyramid.known(self.level, self.rows, self.columns)
@@ -89,7 +93,7 @@ class Sheet:
         """The elevations nearest to the posts of another window."""
         own = self.window
         rows, columns = (
-            np.clip((posts + 2**own.level // 2 >> own.level) - start, 0, stop - start - 1)
+            np.clip(((posts + 2**own.level // 2) >> own.level) - start, 0, stop - start - 1)
             for posts, (start, stop) in zip(window.posts, (own.rows, own.columns), strict=True)
         )
         return self.elevations[rows][:, columns]

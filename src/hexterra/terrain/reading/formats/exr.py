@@ -15,9 +15,8 @@ _COLORS = {"R": "red", "G": "green", "B": "blue"}
 def open_exr(path: Path) -> SourceDataset:
     """The file's channels, with red, green and blue first. Alpha is left out beside others."""
     channels = _channels(path)
-    names = [name for name in dict.fromkeys([*_COLORS, *channels]) if name in channels and name != "A"] or [
-        "A"
-    ]
+    names = [name for name in dict.fromkeys([*_COLORS, *channels]) if name in channels and name != "A"]
+    names = names or ["A"]
     planes = [channels[name] for name in names]
     return SourceDataset(
         name=str(path),

@@ -41,9 +41,8 @@ def open_raw(path: Path, job: ReadJob) -> SourceDataset:
     def read(_: list[int], rows: slice, columns: slice) -> np.ndarray:
         count, offset = length(rows) * shape[1], rows.start * shape[1] * dtype.itemsize
         try:
-            return np.fromfile(path, dtype, count, offset=offset).reshape(1, length(rows), shape[1])[
-                ..., columns
-            ]
+            values = np.fromfile(path, dtype, count, offset=offset)
+            return values.reshape(1, length(rows), shape[1])[..., columns]
         except (OSError, ValueError) as error:
             raise InputError(f"{path} changed while it was being read. Try again.") from error
 
