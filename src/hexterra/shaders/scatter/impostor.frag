@@ -1,9 +1,14 @@
+// A pixel of an impostor. Of the four nearest baked views it reads one, chosen in patches that stay on the card.
+
 #include "scatter/views.glsl"
 #include "scatter/write_object.glsl"
 
 in vec3 card;
-flat in vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and_level;
-flat in float upright;
+flat in vec4 rolls;   // The cosine and sine of the roll, for each of the two azimuths.
+flat in vec4 tiles;   // The two azimuths' columns, the lower ring, and 1 / the card's half height.
+flat in vec4 blends;  // The shares of the second azimuth, the upper ring and the mesh; and patches for each metre.
+flat in vec4 right_and_depth, up_and_depth_span, tint_and_level;
+flat in float upright;  // Bends the normal up, toward the canopy's.
 flat in uint number;
 
 const float CUTOFF = 0.42;
@@ -16,7 +21,7 @@ void main() {
 
     // Level 0 lies on the left, and the smaller levels in a column to its right. Each tile has a clear border.
     int level = int(tint_and_level.w);
-    float shrink = intBitsToFloat((127 - level) << 23);
+    float shrink = intBitsToFloat((127 - level) << 23);  // Exactly 2 to the power -level.
     vec2 size = impostor_tile_px * shrink, first = impostor_tile_px + 2.0;
     vec2 corner = level == 0 ? vec2(0.0) : vec2(first.x * impostor_columns, float(IMPOSTOR_RINGS) * (impostor_tile_px.y - 2.0 * size.y + float(2 * level - 2)));
     vec2 uv = (corner + tile * (size + 2.0) + clamp(1.0 + (0.5 + 0.5 * in_tile) * size, vec2(0.5), size + 1.5)) * impostor_texel;

@@ -6,7 +6,7 @@
 #include "scatter/views.glsl"
 
 out vec3 card;  // From its middle, in the object's units; and the height above the ground.
-flat out vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and_level;
+flat out vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and_level;  // See impostor.frag.
 flat out float upright;
 flat out uint number;
 
