@@ -45,6 +45,7 @@ SMALL_ARGUMENTS = {
     "compare": {"size": SIZE, "frames": 1},
     "bake": {"size": 32},
     "export_mesh": {"texture_size": 16},
+    "generate": {"posts": 33},
 }
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
