@@ -56,7 +56,7 @@ class SceneScatters:
         scales = objects.records[:, SCALE]
         # The margin allows for leaning.
         half_m = np.array([traits.radius_m, traits.radius_m, traits.top_m / 2]) + 0.25 * traits.size_m
-        boxes = np.empty((6, len(scales)), np.float32)
+        boxes = np.empty((6, len(scales)), np.float32)  # As `View.sees` takes them.
         boxes[:3] = (objects.places - view.eye).T
         boxes[2] += scales * (traits.top_m / 2)
         boxes[3:] = scales * half_m[:, None]

@@ -130,19 +130,10 @@ def _placement(
         for other in others
         if len(other.sizes) in (1, 2) and set(other.sizes) <= set(dims) and other.dtype.kind in "iuf"
     ]
-    descriptions = [
-        " ".join(
-            [
-                each.name,
-                *(str(each.attrs.get(key, "")) for key in ("axis", "standard_name", "long_name", "units")),
-            ]
-        )
-        for each in coordinates
-    ]
+    descriptions = [_description(each) for each in coordinates]
     pairs = [(coordinates[x], coordinates[y], in_degrees) for x, y, in_degrees in axis_pairs(descriptions)]
-    pairs = [
-        pair for pair in pairs if len({*pair[0].sizes, *pair[1].sizes}) == 2 and all(data.sizes.values())
-    ]
+    has_values = all(data.sizes.values())
+    pairs = [pair for pair in pairs if has_values and len({*pair[0].sizes, *pair[1].sizes}) == 2]
     # A projected grid may carry longitudes as well, but its own axes are exact.
     is_projected = crs is not None and not is_geographic(crs)
     pairs.sort(key=lambda pair: (len(pair[0].sizes), pair[2] and is_projected))
@@ -154,12 +145,8 @@ def _placement(
         is_bands_last = len(dims) == 3 and data.sizes[dims[2]] <= 4 < data.sizes[dims[0]]
         north, east = dims[:2] if is_bands_last else dims[-2:]
         axes = {each.name: each for each in coordinates if list(each.sizes) == [each.name]}
-        if (
-            not pairs
-            and all(data.sizes.values())
-            and {east, north} <= axes.keys()
-            and not all(map(_is_index, (axes[east], axes[north])))
-        ):
+        has_axes = has_values and {east, north} <= axes.keys()
+        if not pairs and has_axes and not (_is_index(axes[east]) and _is_index(axes[north])):
             pairs = [(axes[east], axes[north], False)]
 
     for x, y, in_degrees in pairs:
@@ -202,6 +189,12 @@ def _coordinates(variable: Variable, at: Mapping[str, Any], *order: str) -> np.n
     values = np.asarray(variable.select(at, *order))
     values = values if values.dtype.kind == "f" else values.astype(np.float64)
     return values * variable.attrs.get("scale_factor", 1) + variable.attrs.get("add_offset", 0)
+
+
+def _description(variable: Variable) -> str:
+    """All the words that may say which axis it is."""
+    keys = "axis", "standard_name", "long_name", "units"
+    return " ".join([variable.name, *(str(variable.attrs.get(key, "")) for key in keys)])
 
 
 def _is_index(axis: Variable) -> bool:
