@@ -9,12 +9,14 @@ import moderngl
 import numpy as np
 
 from hexterra.errors import DeviceError
+from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.device import context, device
 
 Texture: TypeAlias = moderngl.Texture
 Target: TypeAlias = moderngl.Framebuffer
 
 _FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4", "uint32": "u4"}
+_LARGE_BYTES = 8 << 20
 _GL_SRGB8_ALPHA8 = 0x8C43
 
 
@@ -50,6 +52,9 @@ class TextureSource:
             )
         else:
             texture = texture_from(texels, bilinear=texels.dtype != np.uint32, srgb=self.srgb)
+        if texels.nbytes > _LARGE_BYTES:
+            del texels
+            return_freed_memory()
         texture.repeat_x = texture.repeat_y = self.repeat
         if self.mipmaps:
             texture.build_mipmaps()

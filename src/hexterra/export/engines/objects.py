@@ -13,7 +13,7 @@ from hexterra.export.engines.folder import ExportFolder
 from hexterra.export.engines.grid import PostGrid, heightmap_z
 from hexterra.materials.io.writing import file_stem
 from hexterra.rendering.scatter.listing import ScatterListing
-from hexterra.rendering.scatter.placement import Objects
+from hexterra.rendering.scatter.placement import ANGLE, LEAN, NUMBER, SCALE, VARIANT, Objects
 from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 
@@ -114,15 +114,15 @@ def _rows(objects: Objects, scene: Scene, grid: PostGrid, engine: Engine) -> np.
     # A left-handed frame reverses the sense of a turn.
     rotations[:, :3] = np.linalg.det(axes) * rotations[:, :3] @ axes.T
     records = objects.records
-    numbers = records.view(np.uint32)[:, 11]
+    numbers = records.view(np.uint32)[:, NUMBER]
     return np.column_stack(
-        [records[:, 7], engine.units_per_m * places @ axes.T, rotations, records[:, 3], numbers]
+        [records[:, VARIANT], engine.units_per_m * places @ axes.T, rotations, records[:, SCALE], numbers]
     )
 
 
 def _quaternions(objects: Objects) -> np.ndarray:
     """(N, 4) x, y, z and w of the world rotations that shaders/scatter/instance.glsl builds."""
-    angle, east, north = objects.records[:, 4:7].astype(float).T
+    angle, (east, north) = objects.records[:, ANGLE].astype(float), objects.records[:, LEAN].astype(float).T
     up = 1 / np.sqrt(east**2 + north**2 + 1)
     # The shortest tilt from upright, which follows a turn about z.
     tilt_w = np.sqrt((1 + up) / 2)

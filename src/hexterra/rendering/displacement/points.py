@@ -12,6 +12,7 @@ from hexterra.terrain.grids import spans
 from hexterra.terrain.terrain import Terrain
 
 _ACROSS, _AT_ONCE = 512, 2**18
+_TILES_AT_ONCE = 64  # Each is read once, so the atlas need not grow for them.
 
 
 class PointBlock(Block):
@@ -25,7 +26,8 @@ def sample_points(
     """(N, 4) what a fragment stage writes for these world places, which lie on the terrain."""
     posts, last = np.column_stack(terrain.post_at(x, y)), np.array(terrain.shape[::-1]) - 1
     cells, found = np.clip(np.floor(posts), 0, last - 1).astype(int), np.empty((len(posts), 4), np.float32)
-    for chosen, offsets in atlas.load_in_turns(np.insert(cells[:, ::-1] >> TILE_SHIFT, 0, 0, axis=1), blocks):
+    tiles = np.insert(cells[:, ::-1] >> TILE_SHIFT, 0, 0, axis=1)
+    for chosen, offsets in atlas.load_in_turns(tiles, blocks, _TILES_AT_ONCE):
         for start, stop in spans(len(chosen), _AT_ONCE):
             part = chosen[start:stop]
             shape = math.ceil(len(part) / _ACROSS), min(len(part), _ACROSS)

@@ -63,7 +63,8 @@ class Ground(Feature):
         frame.blocks.add(*self._material)
         if self._is_near:
             materials = tuple(layer.material for layer in frame.scene.layers)
-            frame.blocks.add(material_maps(materials, frame.resources, atlas=atlas))
+            frame.blocks.add(maps := material_maps(materials, frame.resources, atlas=atlas))
+            _ = maps.detail_maps.texture  # Uploading takes memory, so it comes before the shadow maps do.
         if self._uses_pages:
             self._pages = PagedGround(frame, self._atlas)
 

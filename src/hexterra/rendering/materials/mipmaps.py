@@ -5,6 +5,7 @@ it reads in two thirds of the time, and at each pixel's own level rather than th
 Either way, row 0 is the bottom of the image.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from hexterra.materials.maps import resize
 Levels = Sequence[np.ndarray]
 """(rows, columns, 4) bytes with row 0 at the top of the image, from the finest level down to one texel."""
 
-_SLOTS_ACROSS = 4
+_MOST_ACROSS = 4
 
 
 class ExactMapsBlock(Block):
@@ -39,9 +40,10 @@ class MapLayout:
     def of(cls, sizes: Sequence[tuple[int, int]], *, atlas: bool) -> "MapLayout":
         """For maps of these (width, height), which are powers of two."""
         corners = np.zeros((len(sizes), 2), int)
+        across = math.ceil(len(sizes) / math.ceil(len(sizes) / _MOST_ACROSS))  # Even rows waste the least.
         x = y = right = bottom = 0
         for number, (width, height) in enumerate(sizes):
-            if number % _SLOTS_ACROSS == 0:
+            if number % across == 0:
                 x, y = 0, bottom
             corners[number] = (x, y) if atlas else (number, 0)
             x += width + width // 2 + 4

@@ -8,7 +8,9 @@ import numpy as np
 from PIL import Image
 
 from hexterra.files.cache import cached_arrays
+from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
+from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_mesh
 from hexterra.gpu.textures import blank_texture, depth_buffer, read, target, texture_from
 from hexterra.rendering.scatter.meshes import MeshPart
@@ -58,6 +60,8 @@ def impostor_block(
     bake = partial(_bake, layout, meshes)
     names = [name for name in KINDS if KINDS[name] is traits]
     atlases = cached_arrays(f"materials/{names[0]}-impostor-{CACHE_FORMAT:08}", bake) if names else bake()
+    collect_garbage()  # Baking leaves over 100 MB.
+    return_freed_memory()
     colors, shapes = texture_from(atlases["colors"]), texture_from(atlases["shapes"])
     return replace(
         layout, impostor_colors=colors, impostor_shapes=shapes, impostor_texel=1 / np.array(colors.size)

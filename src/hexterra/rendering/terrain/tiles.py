@@ -87,15 +87,17 @@ class TileAtlas:
         """Put the `TileBlock` in `blocks`. Loading tiles for other blocks may have replaced it."""
         blocks.add(self._block)
 
-    def load_in_turns(self, tiles: np.ndarray, blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Load these tiles too, which may repeat: all at once, if the budget allows.
+    def load_in_turns(
+        self, tiles: np.ndarray, blocks: Blocks, most: int = MAX_TILES
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Load these tiles too, which may repeat: `most` at once, if the budget allows.
 
         Yields which of them are loaded, and the Tile.offset of each.
         """
         entries = self._entries(tiles)
         examples = np.full(self._slots.size, -1)
         examples[entries] = np.arange(len(entries))
-        distinct, room = np.flatnonzero(examples >= 0), MAX_TILES - len(self._listed)
+        distinct, room = np.flatnonzero(examples >= 0), min(MAX_TILES - len(self._listed), most)
         for start, stop in spans(len(distinct), room):
             self._load(tiles[examples[distinct[start:stop]]], blocks)
             chosen = np.flatnonzero((entries >= distinct[start]) & (entries <= distinct[stop - 1]))
@@ -128,7 +130,7 @@ class TileAtlas:
     def _grow(self, needed: int) -> None:
         """Start afresh, with room to move in."""
         every_tile = sum(rows * columns for rows, columns in self._counts)
-        room = min(max(1.25 * needed, self._least_tiles), every_tile, MAX_TILES)
+        room = min(max(needed + min(needed / 4, 80), self._least_tiles), every_tile, MAX_TILES)
         if self._side:  # Or the old textures would take up memory until the frame is done.
             del self._block
             collect_garbage()
