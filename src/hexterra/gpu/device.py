@@ -18,6 +18,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import moderngl
+from threadpoolctl import ThreadpoolController
 
 from hexterra.errors import DeviceError
 
@@ -67,9 +68,16 @@ def _run_and_collect(work: Callable[[], Result]) -> Result:
     _owner["thread"] = threading.get_ident()
     gl = context()
     try:
-        return work()
+        # After a matrix product, OpenBLAS's threads spin for a while, on the cores that llvmpipe needs.
+        with _blas_threads().limit(limits=1):
+            return work()
     finally:
         gl.gc()
+
+
+@cache
+def _blas_threads() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache
