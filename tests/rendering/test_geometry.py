@@ -7,6 +7,7 @@ from grounds import GROUNDS, any_camera, hostile, rough
 from PIL import Image
 
 import hexterra as ht
+from hexterra.rendering.ground import holes as hole_table
 from hexterra.rendering.terrain import level_of_detail
 from hexterra.rendering.terrain.patches import distance_factors
 from hexterra.rendering.view import View
@@ -116,6 +117,20 @@ def test_a_hole_keeps_its_outline_at_every_level(lod, cells_per_px):
     assert np.isfinite(frame.depth[~np.any(holes, axis=0)]).all()
     assert min(np.all(holes, axis=0).sum(), (~np.any(holes, axis=0)).sum()) > 20
     assert seen_points(frame)[0][:, 2].min() > 4990, "The rim is pulled down."
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_scattered_voids_are_all_cut_from_any_side(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    heights = rough((131, 203), rng, 60)
+    heights[rng.integers(0, 131, 60), rng.integers(0, 203, 60)] = np.nan
+    scene, eye = bare(ht.Terrain(heights, 10)), (*rng.uniform(-600, 600, 2), rng.uniform(150, 600))
+    camera = ht.Camera(eye, (0, 0, -100), fov=70)
+    found = draw(scene, camera, (240, 160)).depth
+    monkeypatch.setattr(hole_table, "_MOST_POSTS", 0)  # Every patch is then tested.
+    np.testing.assert_array_equal(found, draw(scene, camera, (240, 160)).depth)
+    solid = draw(bare(ht.Terrain(np.nan_to_num(heights), 10)), camera, (240, 160)).depth
+    assert (np.isinf(found) & np.isfinite(solid)).sum() > 20
 
 
 def test_the_distance_rule_spreads_its_halvings():

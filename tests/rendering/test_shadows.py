@@ -123,6 +123,16 @@ def test_windows_do_not_depend_on_where_the_camera_has_been(monkeypatch):
             np.testing.assert_array_equal(renderer.render(scene, camera, show="shadow").color, fresh.color)
 
 
+def test_a_moving_sun_casts_the_shadows_of_a_still_one():
+    terrain = ht.Terrain(rough((70, 90), np.random.default_rng(2), 250), (10, 16))
+    camera, size = map_camera(terrain)
+    with ht.Renderer(size) as renderer:
+        for azimuth in range(0, 720, 25):
+            scene = bare(terrain, sun=ht.Sun(azimuth % 360, 20))
+            moving = renderer.render(scene, camera, show="shadow")
+            np.testing.assert_array_equal(moving.color, draw(scene, camera, size, show="shadow").color)
+
+
 def test_a_hole_casts_no_shadow_and_lets_others_cross_it():
     heights = np.zeros((41, 121))
     heights[:, 110:], heights[:, 80:100], heights[10:20, 20:30] = 300, np.nan, np.nan

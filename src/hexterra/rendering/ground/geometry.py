@@ -12,6 +12,7 @@ from hexterra.rendering.displacement.amplitudes import Displacement, displacemen
 from hexterra.rendering.displacement.bounds import DisplacedBounds
 from hexterra.rendering.displacement.height_pages import FILTER_SPACINGS, HeightPageBlock, HeightPages
 from hexterra.rendering.feature import FrameState
+from hexterra.rendering.ground.holes import HoleTable
 from hexterra.rendering.materials.material import textured_footprint_m
 from hexterra.rendering.terrain.patches import choose_patches
 from hexterra.rendering.terrain.quadtree import Quadtree
@@ -24,6 +25,7 @@ class PatchBlock(Block):
     WITHIN_CELLS: Define  # Whether the patches are finer than the posts.
     DISPLACED: Define  # Whether they are drawn from height pages.
     WALLS: Define  # Whether they hang down from the terrain's edges.
+    NEAR_HOLES: Define
     WIREFRAME: Define
     MAP: Define  # Whether depth comes from the posts, and not from the triangles.
     SOME_NEAR: Define
@@ -92,6 +94,12 @@ class GroundGeometry:
         records["patch_tile"] = sources.take(numbers[chosen], axis=0)
         self._draw(records, self.patches.triangles[chosen], blocks)
 
+    def _near_holes(self, records: np.ndarray) -> np.ndarray:
+        terrain = self._frame.scene.terrain
+        if terrain.pyramid.missing and self.patches.groups is not None:
+            return self._frame.resources.get(HoleTable, terrain).near(records["patch_place"])
+        return np.full(len(records), bool(terrain.pyramid.missing))
+
     def _draw(self, records: np.ndarray, triangles: np.ndarray, blocks: Blocks) -> None:
         frame, by_distance = self._frame, self.patches.groups is None
         evaluation = "patch_by_distance.tese" if by_distance else "patch_by_error.tese"
@@ -100,8 +108,11 @@ class GroundGeometry:
             stages.append("wireframe.geom")
         files = tuple(f"terrain/{name}" for name in (*stages, "patch.frag"))
         levels, sides = records["patch_place"][:, 0], records["patch_place"][:, 3]
-        for walls, within_cells in product((False, True), (True, False)):
-            part = np.flatnonzero(((sides >= 0) == walls) & ((levels < 0) == within_cells))
+        is_wall, is_within_cells, is_near_hole = sides >= 0, levels < 0, self._near_holes(records)
+        for walls, within_cells, holes in product((False, True), (True, False), (False, True)):
+            part = np.flatnonzero(
+                (is_wall == walls) & (is_within_cells == within_cells) & (is_near_hole == holes)
+            )
             if not len(part):
                 continue
             variant = blocks.plus(
@@ -110,6 +121,7 @@ class GroundGeometry:
                     WITHIN_CELLS=within_cells,
                     DISPLACED=HeightPageBlock in blocks.by_type,
                     WALLS=walls,
+                    NEAR_HOLES=holes,
                     WIREFRAME=frame.settings.wireframe,
                     MAP=frame.view.is_map and frame.settings.lod_view is None,
                     SOME_NEAR=self._near_m is not None,

@@ -1,6 +1,6 @@
 """The terrain's shadows on the GPU: all of it at one level, and finer windows around the camera."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -93,8 +93,9 @@ class ShadowMaps:
         self._coarsest = terrain.pyramid.level_within(_WHOLE_POSTS)
         self._sun: Sun | None = None
         self._size = (0, 0)
+        self._kept: tuple[list[list[int]], np.ndarray] | None = None
         # For each level: the first (column, row) that it holds, and the clearance from there, north up.
-        self._held: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._held: dict[int, tuple[np.ndarray, Any]] = {}
         self._placements = np.zeros((_MAX_LEVELS, 3))
 
     def update(self, sun: Sun, eye: np.ndarray, nearest_m: float) -> TerrainShadowBlock:
@@ -126,9 +127,8 @@ class ShadowMaps:
 
     def _start(self, sun: Sun) -> None:
         self._sweep = Sweep.along(sun.azimuth, sun.elevation, self.terrain.cell_size)
-        rows, columns = self.terrain.pyramid.heights[self._coarsest].shape
-        whole = self.terrain.pyramid.known(self._coarsest, (0, rows), (0, columns))
-        rows, columns = self._sweep.turned(whole).shape
+        whole = self._turned_whole()
+        rows, columns = whole.shape
         # A texel of margin follows each map, for the filter to read at its far edges.
         slot = _WINDOW_POSTS + 1
         size = columns + 1 + slot * bool(self._coarsest), max(rows + 1, slot * self._coarsest)
@@ -137,6 +137,23 @@ class ShadowMaps:
         self._held = {}
         self._store(self._coarsest, np.zeros(2, int), whole, (0, 0))
         self._sun = sun
+
+    def _turned_whole(self) -> np.ndarray:
+        """Once the sun has moved, these heights are kept for as long as it sweeps the same way."""
+        axes = self._sweep.axes.tolist()
+        if self._kept and self._kept[0] == axes:
+            return self._kept[1]
+        rows, columns = self.terrain.pyramid.heights[self._coarsest].shape
+        heights = self.terrain.pyramid.known(self._coarsest, (0, rows), (0, columns))
+        heights = self._turned(heights, self._coarsest, np.zeros(2, int))
+        if self._sun is not None:
+            self._kept = axes, np.ascontiguousarray(heights)
+        return heights
+
+    def _turned(self, heights: np.ndarray, level: int, first: np.ndarray) -> np.ndarray:
+        if self._bend:
+            heights = _on_planet(heights, self.terrain, self._bend, level, first)
+        return self._sweep.turned(heights)
 
     def _sweep_window(self, level: int, first: np.ndarray) -> None:
         """Sweep a window whose rim is raised to the shadows that the coarser level casts into it."""
@@ -150,20 +167,20 @@ class ShadowMaps:
         depth[3:-3, 6:-6] = 0
         heights -= depth.view(np.complex64) / np.float32(self.terrain.exaggeration)
         slot = _WINDOW_POSTS + 1
-        self._store(level, first, heights, (self._size[0] - slot, slot * level))
+        self._store(level, first, self._turned(heights, level, first), (self._size[0] - slot, slot * level))
 
     def _store(self, level: int, first: np.ndarray, heights: np.ndarray, corner: tuple[int, int]) -> None:
-        sweep = self._sweep
-        if self._bend:
-            heights = _on_planet(heights, self.terrain, self._bend, level, first)
-        clearance = sweep.clearance(sweep.turned(heights), 1 << level, self.terrain.exaggeration)
-        rows, columns = clearance.shape
-        texels = clearance.view(np.float32).reshape(rows, columns, 2)
-        write(self._texture, texels, corner)
-        write(self._texture, texels[-1:], (corner[0], corner[1] + rows))
-        write(self._texture, texels[:, -1:], (corner[0] + columns, corner[1]))
-        if self._coarsest:
-            self._held[level] = first, sweep.unturned(clearance)
+        """Sweep turned heights into the texture."""
+        sweep, (rows, columns), (left, top) = self._sweep, heights.shape, corner
+        held = np.empty((rows, columns), np.complex64) if level else None  # For the next finer window.
+        for start, strip in sweep.clearance_strips(heights, 1 << level, self.terrain.exaggeration):
+            texels = strip.view(np.float32).reshape(-1, columns, 2)
+            write(self._texture, texels, (left, top + start))
+            write(self._texture, texels[:, -1:], (left + columns, top + start))
+            if held is not None:
+                held[start : start + len(strip)] = strip
+        write(self._texture, texels[-1:], (left, top + rows))
+        self._held[level] = first, None if held is None else sweep.unturned(held)
         reversed_ends = np.array([columns - 1, rows - 1]) * (sweep.axes.sum(axis=1) < 0)
         self._placements[level] = [*(corner + reversed_ends - sweep.axes @ first + 0.5), 0.5**level]
 

@@ -28,7 +28,7 @@ def hidden_boxes(boxes: np.ndarray) -> np.ndarray:
     start, end = (np.array([start, end]) * ((_RINGS - 1.01) / end.max())).astype(int)
 
     # A box raises the horizon of the bearings that it wholly covers, in the rings wholly beyond it.
-    horizon = np.full(_RINGS * _BEARINGS, -np.inf)
+    horizon = np.full(_RINGS * _BEARINGS, -np.inf, floor.dtype)
     cells, counts = _runs((end + 1) * _BEARINGS, np.ceil(left), np.floor(right))
     np.maximum.at(horizon, cells, floor.repeat(counts))
     horizon = np.maximum.accumulate(horizon.reshape(_RINGS, _BEARINGS)).ravel()

@@ -22,7 +22,7 @@ void main() {
 #if WIREFRAME
     wire = wire_coverage(barycentric);
 #endif
-#if HOLES
+#if NEAR_HOLES
     // Holes are cut for each pixel, so they keep their outlines whatever the size of the triangles.
     if (is_hole(post_under(pixel_point_eye(gl_FragCoord.xy, depth_m)), pixel_m(depth_m))) discard;
 #endif

@@ -1,5 +1,6 @@
 """Cast shadows, from one sweep across the heights along the sun."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,15 +57,23 @@ class Sweep:
         complex64, like `slopes`: ground is in full sun if both parts are positive, and in full shade if
         neither is. Complex `heights` give each edge of the sun a surface of its own.
         """
+        result = np.empty(heights.shape, np.complex64)
+        for start, strip in self.clearance_strips(heights, spacing, exaggeration):
+            result[start : start + len(strip)] = strip
+        return result
+
+    def clearance_strips(
+        self, heights: np.ndarray, spacing: int, exaggeration: float
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """The same a few rows at a time, each strip with the number of its first row."""
         rows, columns = heights.shape
         step_m = self.step_m * spacing
         fall = np.complex64(self.slopes * step_m)
-        # Where nothing lies toward the sun; it only has to be clearly positive.
-        open_m = np.float32(4 * step_m)
+        # Where nothing lies toward the sun; it only has to be clearly positive. NumPy is quicker with a row.
+        open_m = np.full(2 * columns, 4 * step_m, np.float32)
         shifts, fractions = np.divmod(np.arange(rows) * self.drift, 1)
         starts = (2 * (shifts[-1] - shifts)).astype(int).tolist()
         tops = np.full(2 * (columns + 1) + starts[0], np.nan, np.float32)
-        result = np.empty((rows, columns), np.complex64)
         gain = np.complex64(exaggeration if np.iscomplexobj(heights) else exaggeration * (1 + 1j))
         for start, stop in spans(rows, _ROWS_AT_ONCE):
             # The rays pass between posts. Compare there, and only then go back to the posts, so that
@@ -73,7 +82,10 @@ class Sweep:
             posts = np.full((stop - start, columns + 2), np.nan, heights.dtype)
             # Copying in the grid's own order first keeps a transposed one within the processor's cache.
             posts[:, 1:-1] = heights[start:stop].copy(order="K")
-            on_rays = (posts[:, :-1] + np.diff(posts) * fraction) * gain
+            between = np.diff(posts)
+            between *= fraction
+            between += posts[:, :-1]
+            on_rays = between * gain
             on_rays += np.arange(start, stop, dtype=np.float32)[:, None] * fall
             lifted = on_rays.view(np.float32)
             clear = np.empty_like(lifted)
@@ -82,8 +94,9 @@ class Sweep:
                 np.subtract(line, top, out=out)
                 np.fmax(top, line, out=top)
             left, right = clear[:, :-2], clear[:, 2:]
-            blended = right + (left - right) * fraction
+            blended = left - right
+            blended *= fraction
+            blended += right
             # Beside a hole or the edge, one ray is enough.
-            np.copyto(blended, np.fmin(left, right), where=np.isnan(blended))
-            np.fmin(blended, open_m, out=result[start:stop].view(np.float32))
-        return result
+            np.fmin(left, right, out=blended, where=np.isnan(blended))
+            yield start, np.fmin(blended, open_m, out=blended).view(np.complex64)
