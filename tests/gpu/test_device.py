@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from hexterra.errors import DeviceError
 from hexterra.gpu import device
@@ -35,6 +36,14 @@ def test_an_unusable_device_is_passed_over_and_any_other_can_be_chosen(choose, w
 def test_a_wrong_choice_lists_the_devices(choose):
     with pytest.raises(DeviceError, match="1 is Big GPU 2000; 2 is llvmpipe"):
         choose("0")
+
+
+def test_blas_has_one_thread_only_while_drawing():
+    def threads():
+        return [each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"]]
+
+    before = threads()
+    assert (device.run(threads), threads()) == ([1] * len(before), before)
 
 
 def test_window_messages_are_answered_on_the_contexts_thread_until_exit(monkeypatch):

@@ -172,6 +172,20 @@ def test_a_peak_is_mirrored_where_geometry_says(profile, eye_z, target_z):
     np.testing.assert_allclose(*(np.argwhere(each).mean(axis=0) for each in (found, expected)), atol=1.5)
 
 
+@pytest.mark.parametrize(
+    ("eye", "least", "most"), [((0, -2500, 390), 1, 15), ((0, -2500, 130), 0, 0), ((0, -900, 720), 99, 9999)]
+)
+def test_a_flight_draws_a_far_pond_as_a_still_does(eye, least, most):
+    scene = lake(np.minimum(RADIUS_M / 8, 20) + 100, ht.Water(103, at=(0, 0)))
+    camera, size = ht.Camera(eye, (0, 0, 103), 50), (640, 480)
+    still = look(scene, camera, size)
+    with ht.Renderer(size) as flight:
+        frame = flight.render(scene, camera, outputs=("layer",))
+    assert least <= (still.layer == 254).sum() <= most
+    np.testing.assert_array_equal(frame.layer, still.layer)
+    np.testing.assert_allclose(frame.color[still.layer == 254], still.color[still.layer == 254], atol=12)
+
+
 def test_a_model_is_mirrored_in_its_own_colour():
     ball = ht.Model("icosahedron", (0, 0, 12), 14, material=flat_color((255, 255, 0)))
     camera = ht.Camera((0, -250, 10), (0, 0, 0), 20)

@@ -18,6 +18,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import moderngl
+import numpy  # noqa: F401  Its BLAS must be loaded before `_blas_threads` looks for it.
 from threadpoolctl import ThreadpoolController
 
 from hexterra.errors import DeviceError

@@ -114,8 +114,15 @@ def copy(source: Texture, destination: Texture) -> None:
     context().copy_framebuffer(target(destination), target(source))
 
 
-def read(source: Target, channels: int, dtype: str, attachment: int = 0) -> np.ndarray:
-    """A new (rows, columns, channels) array of what was drawn."""
-    texels = np.empty((source.height, source.width, channels), dtype)
-    source.read_into(texels, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
+def read(
+    source: Target,
+    channels: int,
+    dtype: str,
+    attachment: int = 0,
+    bounds: tuple[int, int, int, int] | None = None,
+) -> np.ndarray:
+    """A new (rows, columns, channels) array of what was drawn, or of a (left, top, width, height) part."""
+    _, _, width, height = bounds = bounds or (0, 0, *source.size)
+    texels = np.empty((height, width, channels), dtype)
+    source.read_into(texels, bounds, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
     return texels

@@ -53,6 +53,7 @@ def start_worker(job: PickledJob, variables: dict[str, str]) -> Iterator[Worker]
     # With -P and this path, it imports the same modules as this process, and none from the working folder.
     command = [sys.executable, "-P", "-m", __name__]
     environment = os.environ | variables | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    environment["OPENBLAS_NUM_THREADS"] = "1"  # The other cores are the other workers'.
     with tempfile.TemporaryFile() as log:
         pipe = subprocess.PIPE
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=environment)

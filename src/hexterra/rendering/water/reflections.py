@@ -26,6 +26,7 @@ class MirrorBlock(Block):
 
 class TraceBlock(Block):
     TRACE_PIXELS: Define = _TRACE_PIXELS
+    MIRRORED: Define  # Whether rays are traced through the picture, and not only through the coarse map.
     trace_offset: IVec2  # Aligns the blocks with the whole picture.
     # The ray's progress times its weight, that weight, nothing, and 1 for water.
     traced_hits: Sampler
@@ -50,11 +51,15 @@ def reduced_view(whole: View, supersample: int) -> View:
     )
 
 
-def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle) -> list[Block]:
-    """The blocks that shade reflections within `bounds`. All but the water must be shaded already."""
+def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle, *, is_speck: bool) -> list[Block]:
+    """The blocks that shade reflections within `bounds`. All but the water must be shaded already.
+
+    Args:
+        is_speck: Whether the water covers too few pixels to be worth a mirror.
+    """
     view, settings = frame.view, frame.settings
     mirror = settings.mirror
-    if mirror is None and not view.orthographic:
+    if mirror is None and not (view.orthographic or is_speck):
         samples = 1 if settings.supersample == 1 and not settings.cache else 2
         reduced = frame.resources.get(_mirror_target, tuple(math.ceil(side / samples) for side in view.size))
         land, depths = reduced.color_attachments
@@ -73,7 +78,9 @@ def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle) -> l
     hits, far_shore = traced.color_attachments
     offset = [corner % _TRACE_PIXELS for corner in view.corner]
     result = [
-        TraceBlock(trace_offset=offset, traced_hits=hits, traced_far_shore=far_shore),
+        TraceBlock(
+            MIRRORED=mirror is not None, trace_offset=offset, traced_hits=hits, traced_far_shore=far_shore
+        ),
         *filter(None, [mirror]),
     ]
     left, top, width, height = (pixels // _TRACE_PIXELS for pixels in bounds)

@@ -17,7 +17,8 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Sampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
-from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
+from hexterra.gpu.llvmpipe import profile
+from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, read, target
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.settings import Show
@@ -28,6 +29,7 @@ from hexterra.rendering.water.reflections import trace_reflections
 from hexterra.scene.scene import Scene
 
 _LARGE_SHARE = 0.15  # Of the picture. Less water is not worth a kind of its own in the G-buffer.
+_SPECK_SHARE = 5e-5  # In a flight, less water reflects only a coarse map of the land.
 _CANDIDATE_DEPTH = 0.75  # Above any that candidates.frag writes.
 
 
@@ -133,6 +135,15 @@ class WaterBodies(Feature):
         if self._hides_bed:
             self._draw("water/hide_bed.frag", blocks, gbuffer.gbuffer_surface)
 
+    def prepare_lighting(self) -> None:
+        """In a flight, count the pixels of far lakes, which are mostly hidden."""
+        self._is_speck = False
+        if self._seen and not self._hides_bed and self.frame.settings.cache and profile().FEW_PIXELS:
+            pixels = read(self._images.cleared, 2, "float16", bounds=self._seen.bounds)[..., 0]
+            self._is_speck = bool(np.count_nonzero(pixels) < _SPECK_SHARE * np.prod(self.frame.view.size))
+            if not pixels.any():
+                self._seen = None
+
     def shade(self) -> None:
         if self._seen is None:
             return
@@ -143,7 +154,7 @@ class WaterBodies(Feature):
             blocks.add(
                 ShadedPictureBlock(shaded_picture=shaded), far_shore_block(frame.scene, frame.resources)
             )
-            blocks.add(*trace_reflections(frame, blocks, self._seen.bounds))
+            blocks.add(*trace_reflections(frame, blocks, self._seen.bounds, is_speck=self._is_speck))
         data = [gbuffer.data] if output.WITH_DATA else []
         self._draw("water/shade.frag", blocks, picture, *data, vertex="lighting/shade.vert")
 

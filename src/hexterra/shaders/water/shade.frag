@@ -37,7 +37,7 @@ Surroundings surroundings(Pixel pixel, vec3 reflected, float spread) {
     float turn_px = ORTHOGRAPHIC == 1 ? 0.0 : (reflected.z + pixel.direction.z) / pixel_size;
     vec2 rippled = uv + vec2(0.0, 8.0 * turn_px / (8.0 + abs(turn_px)) * per_pixel.y);
     around.far_shore = textureLod(traced_far_shore, rippled, 0.0) / max(textureLod(traced_hits, rippled, 0.0).a, 0.1);
-#if !ORTHOGRAPHIC
+#if MIRRORED
     around.mirrored = mirrored_land(pixel, reflected, spread, hit.x / max(hit.y, 1e-3)) * (hit.y / max(hit.a, 1e-3));
 #endif
 #endif

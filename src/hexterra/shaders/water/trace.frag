@@ -64,7 +64,7 @@ void main() {
     reflected.z = abs(reflected.z);
 
     Hit hit = Hit(0.0, 0.0);
-#if !ORTHOGRAPHIC
+#if MIRRORED
     hit = follow(bent(point_eye), is_water ? reflected : vec3(0.0));
 #endif
     float has_land = hit.progress > 0.0 ? hit.certainty : 0.0;
