@@ -11,7 +11,7 @@ import hexterra as ht
 import hexterra.rendering.pipeline
 from hexterra.gpu import llvmpipe, programs
 from hexterra.gpu.blocks import Uniform
-from hexterra.gpu.device import run
+from hexterra.gpu.device import device, run
 from hexterra.gpu.sources import load_source
 
 TERRAIN = ht.Terrain(np.random.default_rng(0).random((17, 17)) * 30, 10)
@@ -67,6 +67,7 @@ def test_closing_a_renderer_frees_its_textures(profile):
         return sum(isinstance(thing, moderngl.Texture | moderngl.TextureArray) for thing in gc.get_objects())
 
     scene = _scene()
+    ht.render(scene, CAMERA, size=(32, 32))  # Makes the textures that the whole process shares.
     gc.collect()
     before, renderer = textures(), ht.Renderer((32, 32))
     renderer.render(scene, CAMERA)
@@ -79,4 +80,7 @@ def test_the_relay_leaves_room_for_a_stages_own_varyings():
     uniforms = [Uniform(f"u{n}", "float", None) for n in range(200)]
     fragment = "".join(f"uniform {each.declaration}\n" for each in uniforms)
     vertex = load_source("page_cache/page.vert").text  # It has six.
-    assert "relayed[26];" in llvmpipe.relay_uniforms(vertex, fragment, dict.fromkeys(uniforms, (1, 1)))[0]
+    assert (
+        f"relayed[{26 if device().is_software else 23}];"
+        in llvmpipe.relay_uniforms(vertex, fragment, dict.fromkeys(uniforms, (1, 1)))[0]
+    )

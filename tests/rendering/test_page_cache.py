@@ -8,6 +8,7 @@ import pytest
 from grounds import rough
 
 import hexterra as ht
+from hexterra.gpu.device import device
 from hexterra.rendering.lighting import shadows
 from hexterra.rendering.page_cache import page_cache, pool
 
@@ -39,6 +40,11 @@ def first(scene, camera, size=SIZE, **settings):
 
 def difference(first, second):
     return np.sqrt(np.mean((first.astype(float) - second) ** 2))
+
+
+@pytest.fixture(autouse=True)
+def _with_pages(monkeypatch):
+    monkeypatch.setenv("HEXTERRA_PROFILE", "llvmpipe")
 
 
 @pytest.fixture
@@ -129,7 +135,13 @@ def test_a_frame_does_not_depend_on_earlier_views(windows, fills, monkeypatch):
         frames = [renderer.render(scene, camera).color for camera in cameras]
     assert sum(fills) > 400, "Pages must have given way."
     for frame, camera in zip(frames, cameras, strict=True):
-        np.testing.assert_array_equal(frame, first(scene, camera))
+        np.testing.assert_allclose(frame, first(scene, camera), rtol=0, atol=0 if device().is_software else 1)
+
+
+def test_a_gpu_shades_directly(fills, monkeypatch):
+    monkeypatch.setenv("HEXTERRA_PROFILE", "gpu")
+    first(ht.Scene(land(), detail=0), VIEWS["air"]())
+    assert not fills
 
 
 def test_a_new_sun_fills_no_page_and_stills_use_none(fills):

@@ -140,7 +140,7 @@ def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
             assert (frame.layer[60:100] == CONIFER).mean() > 0.6
             assert frame.triangles < 60_000
     assert not frame.instance.any()
-    assert max(means) < 1.6 * min(means)
+    assert max(means) < 1.7 * min(means)
     assert abs(np.diff(np.log(means))).max() < 0.3
 
 

@@ -18,6 +18,7 @@ from hexterra.gpu.textures import Target
 
 _BATCH_TRIANGLES = 1024
 _VARYINGS = 32  # Each holds four numbers. They are packed here, because llvmpipe's linker leaves gaps.
+_BUILT_IN_VARYINGS = 3  # NVIDIA's driver counts the position and the point size among them.
 _OUTPUTS = re.compile(r"^(?:flat )?out \w+ ([^;]+);", re.MULTILINE)
 
 
@@ -31,6 +32,7 @@ class Profile(Block):
     FEW_PIXELS: Define  # A pass that changes few pixels runs only on the blocks that the CPU lists.
     CULL_HIDDEN: Define  # Ground behind nearer ground is found on the CPU, and left out.
     FANS_AS_MESH: Define  # The smallest patches skip the tessellator, which costs as much as their triangles.
+    PAGE_CACHE: Define  # A GPU shades the ground directly in the same time, with anisotropic filtering.
     SMALL_BATCHES: Define  # See `batches`.
 
 
@@ -83,7 +85,8 @@ def relay_uniforms(vertex: str, fragment: str, used: Mapping[Uniform, tuple[int,
     Args:
         used: For each uniform in use, its count of elements, and of numbers in each.
     """
-    room = 4 * (_VARYINGS - sum(len(names.split(",")) for names in _OUTPUTS.findall(vertex))) - 1
+    taken = sum(len(names.split(",")) for names in _OUTPUTS.findall(vertex))
+    room = 4 * (_VARYINGS - taken - (0 if device().is_software else _BUILT_IN_VARYINGS)) - 1
     relayed, packing, unpacking = 0, "", ""
     for uniform, (elements, numbers) in sorted(used.items(), key=lambda item: item[1][0] * item[1][1]):
         declaration = f"uniform {uniform.declaration}"

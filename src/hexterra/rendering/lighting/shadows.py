@@ -173,13 +173,15 @@ class ShadowMaps:
         """Sweep turned heights into the texture."""
         sweep, (rows, columns), (left, top) = self._sweep, heights.shape, corner
         held = np.empty((rows, columns), np.complex64) if level else None  # For the next finer window.
+        last_column = np.empty((rows, 1, 2), np.float32)
         for start, strip in sweep.clearance_strips(heights, 1 << level, self.terrain.exaggeration):
             texels = strip.view(np.float32).reshape(-1, columns, 2)
             write(self._texture, texels, (left, top + start))
-            write(self._texture, texels[:, -1:], (left + columns, top + start))
+            last_column[start : start + len(strip)] = texels[:, -1:]
             if held is not None:
                 held[start : start + len(strip)] = strip
         write(self._texture, texels[-1:], (left, top + rows))
+        write(self._texture, last_column, (left + columns, top))
         self._held[level] = first, None if held is None else sweep.unturned(held)
         reversed_ends = np.array([columns - 1, rows - 1]) * (sweep.axes.sum(axis=1) < 0)
         self._placements[level] = [*(corner + reversed_ends - sweep.axes @ first + 0.5), 0.5**level]

@@ -40,7 +40,8 @@ class LitPagesBlock(Block):
 def uses_pages(frame: FrameState) -> bool:
     """Whether this frame's ground is shaded from pages."""
     (width, height), settings = frame.view.size, frame.settings
-    return bool(settings.cache) and settings.shows == (Show.SHADED,) and width * height <= _MOST_SAMPLES
+    is_wanted = bool(settings.cache and profile().PAGE_CACHE)
+    return is_wanted and settings.shows == (Show.SHADED,) and width * height <= _MOST_SAMPLES
 
 
 class PagedGround:

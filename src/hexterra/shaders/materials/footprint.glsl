@@ -18,6 +18,12 @@ Footprint round_footprint(float width_m) {
     return Footprint(width_m, width_m, 1.0, vec3(width_m, 0.0, 0.0), vec3(0.0, width_m, 0.0));
 }
 
+// The round filter of the relief's own width. A GPU reads it by the axes.
+Footprint relief_footprint(Footprint footprint) {
+    float width_m = footprint.relief_width_m;
+    return Footprint(width_m, width_m, footprint.stretch, width_m * normalize(footprint.minor_axis), width_m * normalize(footprint.major_axis));
+}
+
 // A pixel seen at a grazing angle covers a long strip. A width between the strip's two keeps the surface
 // sharp without sparkle, for the price of one read.
 Footprint pixel_footprint(float size_m, vec3 direction, vec3 normal) {

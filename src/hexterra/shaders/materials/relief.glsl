@@ -38,7 +38,7 @@ float read_ruggedness(vec2 post) {
 // `ruggedness` scales the largest crags, which are the only ones that show from afar.
 Relief read_relief(Position position, vec3 normal, Footprint footprint, float ruggedness) {
     relief_rise_m = 0.0;
-    footprint.width_m = footprint.relief_width_m;
+    footprint = relief_footprint(footprint);
     // A smooth face takes the map of level ground at the largest scale, since the other has ribs and ledges.
     vec3 plane_weights = relief_plane_weights(normal * vec3(vec2(0.4 + 0.6 * ruggedness), 1.0));
     // Plains have no large crags, and made-up ones would drown the small forms that they really have.

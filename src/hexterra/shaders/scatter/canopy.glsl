@@ -42,8 +42,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS]) {
     cover.cavity *= 1.0 - 0.12 * shade;
 
     HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
-    Footprint footprint = point.footprint;
-    footprint.width_m = footprint.relief_width_m;
+    Footprint footprint = relief_footprint(point.footprint);
     MapFilter map = map_filter(CANOPY_SLOT, footprint, canopy_tiles_per_m);
     MapSample crowns = read_plane(canopy_map, canopy_map, false, maps, map, plane_axes(vec3(0.0, 0.0, 1.0), vec3(1.0)), point.position);
     // Each crown has a rank from -0.5 to 0.5, and shows once the cover passes it. Filtering blurs that to the mean.
