@@ -31,7 +31,10 @@ def hidden_boxes(boxes: np.ndarray) -> np.ndarray:
     horizon = np.full(_RINGS * _BEARINGS, -np.inf, floor.dtype)
     cells, counts = _runs((end + 1) * _BEARINGS, np.ceil(left), np.floor(right))
     np.maximum.at(horizon, cells, floor.repeat(counts))
-    horizon = np.maximum.accumulate(horizon.reshape(_RINGS, _BEARINGS)).ravel()
+    rings, step = horizon.reshape(_RINGS, _BEARINGS), 1
+    while step < _RINGS:  # A running maximum, in doubling steps. `np.maximum.accumulate` is much slower.
+        rings[step:] = np.maximum(rings[step:], rings[:-step])
+        step *= 2
     cells, counts = _runs(start * _BEARINGS, np.floor(left), np.floor(right) + 1)
     hidden[apart] = np.minimum.reduceat(horizon[cells], np.cumsum(counts) - counts) > ceiling
     return hidden
