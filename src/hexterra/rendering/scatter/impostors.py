@@ -60,7 +60,7 @@ def impostor_block(
     bake = partial(_bake, layout, meshes)
     names = [name for name in KINDS if KINDS[name] is traits]
     atlases = cached_arrays(f"materials/{names[0]}-impostor-{CACHE_FORMAT:08}", bake) if names else bake()
-    collect_garbage()  # Baking leaves over 100 MB.
+    collect_garbage()  # Baking leaves large textures behind.
     return_freed_memory()
     colors, shapes = texture_from(atlases["colors"]), texture_from(atlases["shapes"])
     return replace(
@@ -69,25 +69,26 @@ def impostor_block(
 
 
 def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> dict[str, np.ndarray]:
-    width, height = layout.impostor_tile_px
-    columns, azimuths = layout.impostor_columns, layout.impostor_azimuths
-    size = _SAMPLES * width * columns, _SAMPLES * height * _RINGS
+    """One variant at a time, which keeps the memory low."""
+    (width, height), azimuths = layout.impostor_tile_px, layout.impostor_azimuths
+    size = _SAMPLES * width * azimuths, _SAMPLES * height * _RINGS
     pictures = target(*(blank_texture(size, 4, "uint8") for _ in range(2)), depth=depth_buffer(size))
-    pictures.clear()
-    for number, parts in enumerate(meshes()):
-        tiles = np.array(
-            [((number * azimuths + column, ring),) for column, ring in np.ndindex(azimuths, _RINGS)], _TILE
-        )
+    tiles = np.array([(tile,) for tile in np.ndindex(azimuths, _RINGS)], _TILE)
+    variants: dict[str, list[list[np.ndarray]]] = {"colors": [], "shapes": []}
+    for parts in meshes():
+        pictures.clear()
         for part in parts:
             draw_mesh(pictures, _BAKE_STAGES, Blocks(layout, part.look), part.vertices, tiles)
+        for number, baked in enumerate(variants.values()):
+            baked.append(_levels(read(pictures, 4, "uint8", number), azimuths))
     return {
-        name: _with_levels(read(pictures, 4, "uint8", number), columns)
-        for number, name in enumerate(("colors", "shapes"))
+        name: _atlas([np.hstack(level) for level in zip(*baked, strict=True)])
+        for name, baked in variants.items()
     }
 
 
-def _with_levels(picture: np.ndarray, columns: int) -> np.ndarray:
-    """The layout that shaders/scatter/impostor.frag reads."""
+def _levels(picture: np.ndarray, columns: int) -> list[np.ndarray]:
+    """Its mip levels, with a clear border around each tile."""
     # Pillow averages the four channels of this mode apart.
     image, levels = Image.frombytes("CMYK", picture.shape[1::-1], picture.tobytes()), []
     for level in range(_LEVELS):
@@ -96,6 +97,11 @@ def _with_levels(picture: np.ndarray, columns: int) -> np.ndarray:
         tiles = texels.reshape(_RINGS, len(texels) // _RINGS, columns, -1, 4)
         bordered = np.pad(tiles, [(0, 0), (1, 1), (0, 0), (1, 1), (0, 0)])
         levels.append(bordered.reshape(_RINGS * bordered.shape[1], -1, 4))
+    return levels
+
+
+def _atlas(levels: list[np.ndarray]) -> np.ndarray:
+    """The layout that shaders/scatter/impostor.frag reads."""
     first, *smaller = levels
     column = np.concatenate(
         [np.pad(level, [(0, 0), (0, smaller[0].shape[1] - level.shape[1]), (0, 0)]) for level in smaller]

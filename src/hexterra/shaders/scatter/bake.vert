@@ -5,7 +5,7 @@
 in vec3 position, normal;
 in vec2 uv;
 in vec4 color;
-in vec2 tile;  // Its column and its ring. Each variant has a run of columns.
+in vec2 tile;  // Its column and its ring.
 
 out vec3 point_view, normal_view;
 out vec4 color_and_occlusion;
@@ -19,5 +19,5 @@ void main() {
     color_and_occlusion = color;
     texture_uv = uv;
     vec2 in_tile = 0.5 + 0.5 * point_view.xy / view_half_size(elevation);
-    gl_Position = vec4(2.0 * (tile + in_tile) / vec2(impostor_columns, IMPOSTOR_RINGS) - 1.0, -0.99 * point_view.z / view_half_depth(), 1.0);
+    gl_Position = vec4(2.0 * (tile + in_tile) / vec2(impostor_azimuths, IMPOSTOR_RINGS) - 1.0, -0.99 * point_view.z / view_half_depth(), 1.0);
 }
