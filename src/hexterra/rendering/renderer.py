@@ -46,8 +46,8 @@ class Renderer:
         size: Width and height in pixels.
         lod: The rule that decides where triangles go.
         supersample: Samples along each side of a pixel, from 1 to 4.
-        cache: Keep the lit ground from one frame to the next. "unlit" keeps only its material, which is
-            quicker if the sun moves in every frame. False is quicker for views that have nothing in common.
+        cache: Without a GPU, keep the lit ground from one frame to the next. "unlit" keeps only its material,
+            which is quicker if the sun moves in every frame. False is quicker for unrelated views.
     """
 
     def __init__(
