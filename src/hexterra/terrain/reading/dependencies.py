@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from hexterra.errors import InputError
+from hexterra.terrain.reading.hdf5 import check_self_contained, is_hdf5
 from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives
 from hexterra.terrain.reading.vrt import locate, references
 
@@ -69,7 +70,10 @@ class Dependencies:
             return
         self._seen.add(identity)
         self._add(file)
-        head = file.head().partition(b"\0")[0]
+        head = file.head()
+        if is_hdf5(file, head):
+            check_self_contained(file)
+        head = head.partition(b"\0")[0]
         if file.suffix == ".vrt" and b"<VRTDataset" in head:
             self._follow_references(file)
         elif _POINTER.search(head) or (_LABEL.search(head) and file.suffix not in LABEL_SUFFIXES):
