@@ -122,7 +122,8 @@ def read(
     bounds: tuple[int, int, int, int] | None = None,
 ) -> np.ndarray:
     """A new (rows, columns, channels) array of what was drawn, or of a (left, top, width, height) part."""
-    _, _, width, height = bounds = bounds or (0, 0, *source.size)
+    bounds = bounds or (0, 0, *source.size)
+    _, _, width, height = bounds
     texels = np.empty((height, width, channels), dtype)
     source.read_into(texels, bounds, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
     return texels

@@ -96,7 +96,7 @@ class GroundGeometry:
 
     def _near_holes(self, records: np.ndarray) -> np.ndarray:
         terrain = self._frame.scene.terrain
-        if terrain.pyramid.missing and self.patches.groups is not None:
+        if HoleTable.serves(terrain) and self.patches.groups is not None:
             return self._frame.resources.get(HoleTable, terrain).near(records["patch_place"])
         return np.full(len(records), bool(terrain.pyramid.missing))
 

@@ -147,7 +147,8 @@ class ShadowMaps:
         heights = self.terrain.pyramid.known(self._coarsest, (0, rows), (0, columns))
         heights = self._turned(heights, self._coarsest, np.zeros(2, int))
         if self._sun is not None:
-            self._kept = axes, np.ascontiguousarray(heights)
+            heights = np.ascontiguousarray(heights)
+            self._kept = axes, heights
         return heights
 
     def _turned(self, heights: np.ndarray, level: int, first: np.ndarray) -> np.ndarray:
