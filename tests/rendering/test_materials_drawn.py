@@ -10,6 +10,7 @@ from PIL import Image
 from textures import correlation, correlation_at, dome, linear, noise, on_border
 
 import hexterra as ht
+from hexterra.gpu.device import device
 from hexterra.materials.maps import flip_green, normals_from_height, quantize
 
 SIDE = 256
@@ -134,7 +135,8 @@ def test_the_highlight_lies_where_the_ground_mirrors_the_sun_and_roughness_sets_
     cosine = halfway[..., 2] / np.linalg.norm(halfway, axis=2)
     brightest = glossy >= glossy.max() - 2
     mirror = 10 * sun.direction[:2] / sun.direction[2]
-    assert (x[brightest].mean(), y[brightest].mean()) == pytest.approx(mirror, abs=0.3)
+    tolerance_m = 0.2 if device().is_software else 0.3
+    assert (x[brightest].mean(), y[brightest].mean()) == pytest.approx(mirror, abs=tolerance_m)
 
     # Matte greys give the light that each byte stands for.
     greys = np.arange(32, 160, 16, dtype=np.uint8)
@@ -175,8 +177,9 @@ def test_borders_are_as_well_filtered_as_interiors_at_a_grazing_angle():
     rays = np.dstack([right, -up, np.ones_like(up)]) @ camera.axes
     x, y, _ = (camera.eye - 1.2 * rays / rays[..., 2:]).transpose(2, 0, 1)
     border, error = on_border(x / 3, y / 3), (quick - fine) ** 2
-    # Anisotropic filtering leaves interiors with almost no error to compare with.
-    assert np.sqrt(error[border].mean()) < max(1.1 * np.sqrt(error[~border].mean()), 0.008)
+    # A GPU's anisotropic filtering leaves interiors with almost no error to compare with.
+    allowed = 0 if device().is_software else 0.008
+    assert np.sqrt(error[border].mean()) < max(1.1 * np.sqrt(error[~border].mean()), allowed)
     assert quick.mean() == pytest.approx(linear(material.color).mean(), rel=0.02)
     assert quick.std() == pytest.approx(linear(material.color).std(), rel=0.15)
 

@@ -12,6 +12,7 @@ from drawn import GREY, bare, draw, points_at
 from grounds import rough
 
 import hexterra as ht
+from hexterra.gpu.device import device
 from hexterra.materials.color import linear_from_srgb
 
 CONIFER, BOULDER, WATER, MESH = 240, 243, 254, 253
@@ -140,7 +141,7 @@ def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
             assert (frame.layer[60:100] == CONIFER).mean() > 0.6
             assert frame.triangles < 60_000
     assert not frame.instance.any()
-    assert max(means) < 1.7 * min(means)
+    assert max(means) < (1.6 if device().is_software else 1.7) * min(means)
     assert abs(np.diff(np.log(means))).max() < 0.3
 
 
