@@ -12,6 +12,7 @@ from drawn import bare, draw
 from grounds import rough
 
 import hexterra as ht
+from hexterra.files.memory import return_freed_memory
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs EGL, fork and /proc")
 SIZE = (64, 48)
@@ -108,6 +109,7 @@ print(in_child())
 
 def _use():
     """Megabytes resident, and open files."""
+    return_freed_memory()  # How much of it the allocator keeps depends on the tests that ran before.
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return np.array([pages * os.sysconf("SC_PAGE_SIZE") / 1e6, len(list(Path("/proc/self/fd").iterdir()))])
 
