@@ -8,6 +8,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2, Vec3, Vec4
 from hexterra.gpu.drawing import draw_fullscreen
+from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, TextureSource, blank_texture, target
 from hexterra.rendering.clouds import shapes
 from hexterra.rendering.clouds.shapes import DISTANCES_KM, LAYER_STEP, MAP_KM, SIDE, SLICES_KM
@@ -17,6 +18,7 @@ from hexterra.rendering.water.water import WaterImageBlock
 from hexterra.scene.scene import Scene
 
 _PIXELS_PER_TEXEL = 4
+_TONE_MAPPED_PIXELS_PER_TEXEL = 5  # A bright edge that is filtered after tone mapping shows its texels less.
 _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
 _START_KM = np.array([-13.5, -4.5])
@@ -49,7 +51,9 @@ class CloudImageBlock(Block):
     CLOUDS_IN_FRONT: Define
     CLOUDS_MIRRORED: Define  # Whether the image holds the clouds' reflection wherever water is seen.
     FINE_CLOUDS: Define  # Take more samples. A frame that is shaded directly has the time for them.
+    CLOUDY_SKY: Define  # Whether the sky is shaded with the clouds, at their resolution.
     cloud_image: Sampler  # Radiance, multiplied by the opacity that is in alpha.
+    cloudy_sky: Sampler  # The sky with its clouds, tone-mapped; and the share of it that is clear.
     cloud_image_step: Float  # Pixels from one texel to the next.
     cloud_image_corner: Vec2  # The pixel at its corner.
     cloud_image_texel: Vec2
@@ -67,16 +71,20 @@ class Clouds(Feature):
         if not frame.settings.shows_any(Show.SHADED):
             return
         layer = self._layer_block()
+        is_below, settings = layer.cloud_eye_km[2] < 0, frame.settings
+        with_sky = bool(is_below and settings.cache and profile().FUSE_PASSES and not settings.linear)
         # Texels are fixed to the whole picture, so that its parts join.
-        step = _PIXELS_PER_TEXEL
+        step = _TONE_MAPPED_PIXELS_PER_TEXEL if with_sky else _PIXELS_PER_TEXEL
         size = view.size[0] // step + 4, view.size[1] // step + 4
-        image, is_below = frame.resources.get(_image, size), layer.cloud_eye_km[2] < 0
+        image = frame.resources.get(_image, size)
         block = CloudImageBlock(
             CLOUDS_BEHIND=is_below,
             CLOUDS_IN_FRONT=not is_below,
             CLOUDS_MIRRORED=is_below and WaterImageBlock in frame.blocks.by_type and not view.orthographic,
-            FINE_CLOUDS=not frame.settings.cache,
+            FINE_CLOUDS=not settings.cache,
+            CLOUDY_SKY=with_sky,
             cloud_image=image.color_attachments[0],
+            cloudy_sky=image.color_attachments[1],
             cloud_image_step=step,
             cloud_image_corner=-np.mod(view.corner, step) - step,
             cloud_image_texel=1 / np.array(size),
@@ -125,4 +133,4 @@ def _billow_texture() -> TextureSource:
 
 
 def _image(size: tuple[int, int]) -> Target:
-    return target(blank_texture(size, 4, "float16", bilinear=True))
+    return target(*(blank_texture(size, 4, "float16", bilinear=True) for _ in range(2)))

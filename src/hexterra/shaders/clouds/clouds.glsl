@@ -22,8 +22,12 @@ float cloud_sun_visibility(vec3 point_eye) {
 #endif
 }
 
+vec2 cloud_image_uv(vec2 pixel) {
+    return (pixel - cloud_image_corner) / cloud_image_step * cloud_image_texel;
+}
+
 vec4 read_cloud_image(vec2 pixel) {
-    return textureLod(cloud_image, (pixel - cloud_image_corner) / cloud_image_step * cloud_image_texel, 0.0);
+    return textureLod(cloud_image, cloud_image_uv(pixel), 0.0);
 }
 
 vec3 behind_cloud(vec3 radiance, vec4 cloud) {

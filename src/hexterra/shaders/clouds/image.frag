@@ -4,10 +4,12 @@
 #include <GBufferBlock>
 #include <GridBlock>
 #include <WaterImageBlock>
-#include "lighting/atmosphere.glsl"
 #include "clouds/clouds.glsl"
+#include "lighting/background.glsl"
+#include "post/tonemap.glsl"
 
-out vec4 result;
+layout(location = 0) out vec4 result;
+layout(location = 1) out vec4 cloudy_sky_out;
 
 const float FARTHEST_KM = 110.0;
 // The billows repeat a whole number of times across the map, at this scale and at 3.25 times it.
@@ -178,4 +180,7 @@ void main() {
     vec3 transmittance = haze_transmittance(haze_for_eye(), point_eye, direction, distance_m) * nearness * sqrt(nearness);
     vec3 sky = sky_radiance(direction, max(direction.z, 0.0) * (1.0 - cloud_cover * cloud_cover * cloud_cover));
     result = vec4(mix(sky, cloud.rgb, transmittance), 1.0) * cloud.a;
+#if CLOUDY_SKY
+    cloudy_sky_out = vec4(tone_curve(behind_cloud(background_radiance(pixel, direction), result)), 1.0 - result.a);
+#endif
 }
