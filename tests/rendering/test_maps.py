@@ -6,9 +6,12 @@ import subprocess
 import numpy as np
 import pytest
 import rasterio
-from elevation_files import north_up, write
+import xarray
+from affine import Affine
+from elevation_files import UTM, map_of, north_up, write
 from grounds import rough
 from PIL import Image
+from pyproj import Geod, Transformer
 from rasters import write_raster
 from scipy.ndimage import binary_dilation, sobel
 
@@ -37,7 +40,142 @@ def test_a_native_map_lies_on_the_dems_grid(show, grid, crs, tmp_path):
     assert bands.shape == (3 if show == "shaded" else 1, *HEIGHTS.shape)
     is_drawn = ~binary_dilation(HOLE, np.ones((3, 3)))
     np.testing.assert_allclose((frame.camera.eye[2] - frame.depth)[is_drawn], HEIGHTS[is_drawn], atol=0.01)
-    assert show == "shaded" or (bands.mask[0, HOLE].all() and not bands.mask[0, is_drawn].any())
+    assert bands.mask[:, HOLE].all() and not bands.mask[:, is_drawn].any()
+
+
+OTHER_GRIDS = {
+    "rotated": (north_up(dx=30) @ Affine.rotation(27), UTM),
+    "rotated with no crs": (north_up(dx=30) @ Affine.rotation(-50), None),
+    "south up": (Affine(30, 0, 500_000, 0, 30, 5_000_000), UTM),
+    "east to west": (Affine(-30, 0, 500_000, 0, -30, 5_000_000), UTM),
+    "distorted, past 180°": (north_up(338, 72, 0.2, 0.08), "EPSG:4326"),
+    "across 180°": (north_up(175, 72, 0.2, 0.08), "EPSG:4326"),
+}
+on_other_grids = pytest.mark.parametrize(("grid", "crs"), OTHER_GRIDS.values(), ids=list(OTHER_GRIDS))
+
+
+@pytest.mark.parametrize("show", ["shaded", "hillshade", "shadow", "occlusion"])
+@on_other_grids
+def test_a_resampled_or_flipped_dem_gets_a_map_on_its_own_grid(show, grid, crs, tmp_path):
+    dem = write(tmp_path / "dem.tif", HEIGHTS, grid, crs)
+    frame = ht.render(dem, size="native", show=show, style="plain")
+    bands, transform, own = saved(frame, tmp_path / "map.tif")
+    assert (transform, own, bands.shape[1:]) == (grid, crs, HEIGHTS.shape)
+    is_drawn = ~binary_dilation(HOLE, np.ones((3, 3)))
+    assert bands.mask[:, HOLE].all() and not bands.mask[:, is_drawn].any()
+    with rasterio.open(frame.save_depth(tmp_path / "depth.tif")) as file:
+        assert (file.transform, file.crs) == (grid, crs)
+        np.testing.assert_allclose(
+            (frame.camera.eye[2] - file.read(1))[is_drawn], HEIGHTS[is_drawn], atol=0.05
+        )
+
+
+@pytest.mark.parametrize("outputs", [(), ("normal",)], ids=["computed", "drawn"])
+@pytest.mark.parametrize("name", list(OTHER_GRIDS)[:4])
+def test_hillshade_on_any_grid_is_lit_from_the_suns_bearing(name, outputs, tmp_path):
+    grid, crs = OTHER_GRIDS[name]
+    x, y = (each - each.mean() for each in map_of(HEIGHTS.shape, grid))
+    dem = write(tmp_path / "dem.tif", np.float32(900 + 4e-4 * x * x + 0.3 * y), grid, crs)
+    sun = ht.Sun(250, 40)
+    frame = ht.render(dem, size="native", show="hillshade", sun=sun, outputs=outputs)
+    normals = np.dstack([-8e-4 * x, np.full(x.shape, -0.3), np.ones(x.shape)])
+    expected = 255 * normals @ sun.direction / np.linalg.norm(normals, axis=2)
+    assert np.abs(frame.color[..., 0] - expected)[3:-3, 3:-3].max() < (2 if outputs else 0.7)
+
+
+def test_hillshade_of_a_resampled_dem_is_from_its_own_posts(tmp_path):
+    grid, crs = OTHER_GRIDS["distorted, past 180°"]
+    dem = write(tmp_path / "dem.tif", HEIGHTS, grid, crs)
+    frame = ht.render(dem, size="native", show="hillshade", sun=ht.Sun(0, 90), exaggeration=100)
+    lon, lat = map_of(HEIGHTS.shape, grid)
+    dx, dy = (
+        Geod(ellps="WGS84").inv(lon - e, lat - n, lon + e, lat + n)[2] for e, n in ((0.1, 0), (0, 0.04))
+    )
+    rise = 100 / 8 * np.hypot(sobel(HEIGHTS, 1) / dx, sobel(HEIGHTS, 0) / dy)
+    assert np.ptp(frame.color[AWAY]) > 50
+    assert np.abs(frame.color[..., 0] - 255 / np.hypot(1, rise))[AWAY].max() < 0.6
+
+
+@pytest.mark.parametrize("show", ["albedo", "hillshade"])
+@pytest.mark.parametrize("name", [name for name, (_, crs) in OTHER_GRIDS.items() if crs])
+def test_project_and_pick_count_the_dems_own_rows_and_columns(name, show, tmp_path):
+    grid, crs = OTHER_GRIDS[name]
+    frame = ht.render(
+        write(tmp_path / "dem.tif", HEIGHTS, grid, crs), size="native", show=show, style="plain"
+    )
+    columns, rows = np.array([4, 30, 39.5]), np.array([5, 12, 30])
+    lon, lat = Transformer.from_crs(crs, 4326, always_xy=True).transform(*grid @ (columns + 0.5, rows + 0.5))
+    np.testing.assert_allclose(frame.project(lon, lat), [columns, rows, [True] * 3], atol=1e-4)
+    np.testing.assert_allclose(frame.pick(columns, rows)[:2], [(lon + 180) % 360 - 180, lat], atol=1e-7)
+    assert np.isnan(frame.pick(10, 21)).all()
+
+
+def test_classes_and_labels_are_not_blended_on_the_way_back(tmp_path):
+    grid, crs = OTHER_GRIDS["rotated"]
+    dem = write(tmp_path / "dem.tif", np.nan_to_num(HEIGHTS, nan=300), grid, crs)
+    classes = np.uint8(np.indices(HEIGHTS.shape)[1] // 9 % 2 + 1)
+    raster = ht.Raster(
+        write(tmp_path / "cover.tif", classes, grid, crs), classes=True, colormap=["red", "blue"]
+    )
+    scene = ht.Scene(ht.Terrain.open(dem), overlays=[raster])
+    frame = ht.render(scene, size="native", show="albedo", outputs=["layer"], legend=False)
+    inner = frame.color[2:-2, 2:-2]
+    assert np.unique(inner.reshape(-1, 3), axis=0).tolist() == [[0, 0, 255], [255, 0, 0]]
+    off_borders = ~np.isin(np.arange(45) % 9, (0, 8))[2:-2]  # A border may move by a pixel.
+    assert ((inner[..., 2] > 0) == (classes[2:-2, 2:-2] == 2))[:, off_borders].all()
+    assert frame.layer.shape == HEIGHTS.shape and not frame.layer.any()
+
+
+def test_the_title_is_written_after_the_map_is_flipped_and_is_not_in_the_geotiff(tmp_path):
+    dem = write(tmp_path / "dem.tif", np.full((300, 400), np.float32(500)), *OTHER_GRIDS["south up"])
+    with pytest.warns(UserWarning, match="no north arrow"):
+        frame = ht.render(dem, size="native", style="plain", title="Title", north_arrow=True)
+    rows, columns = np.nonzero((frame.color != frame.without_legend.color).any(axis=2))
+    assert rows.max() < 60 and columns.max() < 150
+    assert (saved(frame, tmp_path / "map.tif")[0] == frame.without_legend.color.transpose(2, 0, 1)).all()
+
+
+def test_a_crop_keeps_the_dems_posts_and_its_longitudes(tmp_path):
+    grid, crs = OTHER_GRIDS["distorted, past 180°"]
+    dem = write(tmp_path / "dem.tif", HEIGHTS, grid, crs)
+    frame = ht.render(dem, size="native", show="hillshade", bounds=(-19, 69.6, -14, 71.6))
+    bands, transform, _ = saved(frame, tmp_path / "map.tif")
+    assert bands.shape == (1, 25, 25) and transform.almost_equals(grid @ Affine.translation(15, 5), 1e-9)
+    np.testing.assert_allclose(frame.camera.eye[2] - frame.depth, HEIGHTS[5:30, 15:40], atol=0.05)
+
+
+def test_a_data_array_keeps_its_rows_and_netcdf_lies_as_gdal_shows_it(tmp_path):
+    coordinates = {"lat": 66 + 0.1 * np.arange(37), "lon": 0.2 * np.arange(45)}
+    array = xarray.DataArray(HEIGHTS.copy(), coordinates, name="z")
+    array.lat.attrs["units"], array.lon.attrs["units"] = "degrees_north", "degrees_east"
+    array.to_netcdf(path := tmp_path / "dem.nc")
+    terrain = ht.Terrain(array)
+    array[:] = 0
+    for source, heights in ((terrain, HEIGHTS), (path, HEIGHTS[::-1])):
+        frame = ht.render(source, size="native", show="hillshade")
+        np.testing.assert_allclose((frame.camera.eye[2] - frame.depth)[:10], heights[:10], atol=0.05)
+    with rasterio.open(path) as file:
+        assert saved(frame, tmp_path / "map.tif")[1].almost_equals(file.transform, 1e-9)
+
+
+def test_filled_voids_and_a_sea_over_them_are_in_the_map(tmp_path):
+    dem = write(tmp_path / "dem.tif", HEIGHTS, *OTHER_GRIDS["rotated"])
+    assert np.isfinite(ht.render(dem, size="native", show="hillshade", fill_voids=True).depth).all()
+    assert ht.render(dem, size="native", water=2000, outputs=["layer"]).layer[21, 10] == 254
+
+
+def test_a_dem_that_has_changed_is_not_mixed_with_the_old_one(tmp_path):
+    terrain = ht.Terrain.open(write(tmp_path / "dem.tif", HEIGHTS, *OTHER_GRIDS["rotated"]))
+    write(tmp_path / "dem.tif", HEIGHTS[1:], *OTHER_GRIDS["rotated"])
+    with pytest.raises(ht.HexterraError, match="has changed"):
+        ht.render(terrain, size="native", show="hillshade")
+
+
+def test_uneven_coordinates_give_no_map_coordinates_and_say_so():
+    array = xarray.DataArray(HEIGHTS, {"lat": 40 + np.arange(37) ** 2 / 1e3, "lon": 0.1 * np.arange(45)})
+    with pytest.raises(ht.HexterraError, match="unevenly spaced; interpolate"):
+        ht.render(array, size="native")
+    assert "maps of it have no coordinates" in ht.Terrain(array, 30).notes[0]
 
 
 @pytest.mark.parametrize("outputs", [(), ("normal",)], ids=["computed", "drawn"])

@@ -38,12 +38,22 @@ def check_picture_path(
         raise OutputError(f"Cannot save {path}: WebP holds {_LONGEST_WEBP_SIDE} pixels a side. Use .png.")
 
 
-def picture_bytes(pixels: np.ndarray, suffix: str, grid: MapGrid | None = None, **options: Any) -> bytes:
-    """The content of a file with this suffix, for grey, RGB or RGBA. A `grid` makes a TIFF a GeoTIFF."""
+def picture_bytes(
+    pixels: np.ndarray,
+    suffix: str,
+    grid: MapGrid | None = None,
+    has_data: np.ndarray | None = None,
+    **options: Any,
+) -> bytes:
+    """The content of a file with this suffix, for grey, RGB or RGBA.
+
+    A `grid` makes a TIFF a GeoTIFF. If that has no alpha, `has_data` is its mask.
+    """
     suffix = suffix.lower()
     if grid is not None and suffix in TIFF_SUFFIXES:
-        alpha = {"alpha": "non-premultiplied"} if pixels.shape[2] == 4 else {}
-        return geotiff_bytes(pixels, grid, photometric="rgb", **alpha)
+        if pixels.shape[2] == 4:
+            return geotiff_bytes(pixels, grid, photometric="rgb", alpha="non-premultiplied")
+        return geotiff_bytes(pixels, grid, has_data=has_data, photometric="rgb")
     file = io.BytesIO()
     file.name = f"picture{suffix}"  # Given a name, Pillow loads only that format's plugin.
     Image.fromarray(pixels).save(file, **_OPTIONS[suffix] | options)

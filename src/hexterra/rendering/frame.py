@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,11 +22,14 @@ from hexterra.files.images import (
 )
 from hexterra.files.outputs import check_outputs, write_outputs
 from hexterra.files.paths import as_path
-from hexterra.rendering.sight import IN_SIGHT, points_seen, share_in_sight
+from hexterra.rendering.sight import IN_SIGHT, depth_at, points_seen, share_in_sight
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
-from hexterra.terrain.georeference import Georeference, MapFrame, check_coordinates
+from hexterra.terrain.georeference import Georeference, check_coordinates
+
+if TYPE_CHECKING:
+    from hexterra.terrain.regridding import Regridding
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -50,6 +53,8 @@ class Frame:
         inputs: The scene's files, which saving will not replace.
         scene: The one that it shows.
         is_band: Whether it is a grey map, which is saved as one band with 0 for no data.
+        is_native: Whether its rows and columns are those of the terrain's source.
+        regridding: Leads to those from the camera's pixels, if they differ.
     """
 
     color: np.ndarray
@@ -67,6 +72,8 @@ class Frame:
     scene: Scene | None = None
     is_band: bool = False
     instance: np.ndarray | None = None
+    is_native: bool = False
+    regridding: "Regridding | None" = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """The colour, so that matplotlib and others take a frame as a picture."""
@@ -101,6 +108,8 @@ class Frame:
         points = np.stack(np.broadcast_arrays(x, y, above), axis=-1)
         points[..., 2] += surface_z(scene, points, stones=True)
         pixels, shares = share_in_sight(view, self.depth, points.reshape(-1, 3))
+        if self.regridding:
+            pixels = self.regridding.source_pixels(pixels)
         return _shaped(points.shape[:-1], *(pixels - 0.5).T, shares > IN_SIGHT)
 
     def pick(self, u: ArrayLike, v: ArrayLike) -> tuple[Any, Any, Any]:
@@ -110,7 +119,9 @@ class Frame:
         """
         scene, view = self.staging()
         pixels = np.stack(np.broadcast_arrays(*check_coordinates("u and v", u, v)), axis=-1) + 0.5
-        x, y, z = points_seen(view, self.depth, scene, pixels.reshape(-1, 2)).T
+        own = pixels.reshape(-1, 2)
+        in_view = self.regridding.terrain_pixels(own) if self.regridding else own
+        x, y, z = points_seen(view, depth_at(self.depth, own), scene, in_view).T
         place = self.georeference.lon_lat(x, y) if self.georeference else (x, y)
         return _shaped(pixels.shape[:-1], *place, z / scene.terrain.exaggeration)
 
@@ -120,7 +131,8 @@ class Frame:
             raise InputError(
                 "This frame has no scene, so its pixels have no places. Use one that was rendered."
             )
-        return self.scene, View.of(self.camera, (self.depth.shape[1], self.depth.shape[0]), self.scene)
+        rows, columns = self.scene.terrain.shape if self.regridding else self.depth.shape
+        return self.scene, View.of(self.camera, (columns, rows), self.scene)
 
     def save(self, path: StrPath, depth: StrPath | None = None) -> Path:
         """Write the picture as .png, .jpg, .webp or .tif. A map's .tif is a GeoTIFF, and has no legend.
@@ -138,7 +150,8 @@ class Frame:
             band = np.maximum(self.color[..., 0], 1) * np.isfinite(self.depth)
             files = {path: band_bytes(band, path.suffix, grid)}
         else:
-            files = {path: picture_bytes(shown._pixels, path.suffix, grid)}
+            has_data = np.isfinite(self.depth) if self.is_native else None
+            files = {path: picture_bytes(shown._pixels, path.suffix, grid, has_data)}
         if depth is not None:
             check_outputs([path, depth])
             files[as_path(depth)] = self._depth_file(depth)
@@ -166,9 +179,9 @@ class Frame:
 
     def _map_grid(self) -> MapGrid | None:
         """Where the pixels lie, if the picture is an orthographic one from straight above a known place."""
-        camera, place = self.camera, cast(MapFrame | None, self.georeference)
-        if self.scene and self.scene.terrain.shape == self.depth.shape:  # Its own grid needs no CRS.
-            place = self.scene.terrain.map_frame
+        camera, place = self.camera, self.georeference
+        if self.is_native and self.scene and (source := self.scene.terrain.source_grid):
+            return MapGrid(source.crs, source.transform)
         if camera is None or place is None or camera.ortho_height is None or camera.axes[2, 2] > 1e-14 - 1:
             return None
         size = np.array(self.depth.shape[::-1])
@@ -177,9 +190,7 @@ class Frame:
         corner_m = camera.eye[:2] - steps_m @ ((0.5 + np.array(camera.shift)) * size)
         crs_from_pixel = np.column_stack([steps_m, corner_m]) * np.array(place.units_per_m)[:, None]
         crs_from_pixel[:, 2] += place.centre
-        return MapGrid(
-            self.georeference.crs if self.georeference else None, tuple(crs_from_pixel.ravel().tolist())
-        )
+        return MapGrid(place.crs, tuple(crs_from_pixel.ravel().tolist()))
 
 
 def _shaped(shape: tuple[int, ...], *arrays: Any) -> Any:

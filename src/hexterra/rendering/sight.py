@@ -26,6 +26,9 @@ def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[n
     pixels, depth_m = view.project(points)
     shares = np.zeros(len(points))
     inside = np.flatnonzero(((pixels >= 0) & (pixels <= view.size)).all(axis=1))
+    if view.is_map:  # From above, no ground is hidden.
+        shares[inside] = 1
+        return pixels, shares
     nearer_m = depth_m[inside] - _ERROR_PX * view.pixel_m(depth_m[inside])
     for part in (slice(*span) for span in spans(len(inside), _POINTS_AT_ONCE)):
         # Each pixel counts as far as the post covers it, so the share does not jump as the post moves.
@@ -33,20 +36,24 @@ def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[n
         at = np.floor(corner).astype(int) + _POST_PIXELS
         covered = (np.minimum(at + 1, corner + _POST_PX) - np.maximum(at, corner)).prod(axis=2)
         column, row = np.moveaxis(at.clip(0, np.subtract(view.size, 1)), 2, 0)
-        seen = np.average(depth[row, column] >= nearer_m[part, None], axis=1, weights=covered)
-        shares[inside[part]] = 1 if view.is_map else seen  # From above, no ground is hidden.
+        shares[inside[part]] = np.average(depth[row, column] >= nearer_m[part, None], axis=1, weights=covered)
     return pixels, shares
 
 
-def points_seen(view: View, depth: np.ndarray, scene: Scene, pixels: np.ndarray) -> np.ndarray:
-    """The (N, 3) world points at (N, 2) pixels. NaN for the sky, a block's sides, and outside the picture.
+def depth_at(depth: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """That of (N, 2) pixels. NaN for the sky, and outside the picture."""
+    size = np.array(depth.shape[::-1])
+    is_inside = np.asarray(((pixels >= 0) & (pixels <= size)).all(axis=1))
+    at = np.minimum(np.where(is_inside[:, None], pixels, 0).astype(int), size - 1)
+    drawn_m = depth[at[:, 1], at[:, 0]].astype(float)
+    return np.where(is_inside & np.isfinite(drawn_m), drawn_m, np.nan)
+
+
+def points_seen(view: View, drawn_m: np.ndarray, scene: Scene, pixels: np.ndarray) -> np.ndarray:
+    """The (N, 3) world points at (N, 2) pixels that have these depths. NaN for a block's sides.
 
     A point of the ground is moved along its ray, from the triangles that were drawn onto the true surface.
     """
-    is_inside = np.asarray(((pixels >= 0) & (pixels <= view.size)).all(axis=1))
-    at = np.minimum(np.where(is_inside[:, None], pixels, 0).astype(int), np.subtract(view.size, 1))
-    drawn_m = depth[at[:, 1], at[:, 0]].astype(float)
-    drawn_m[~is_inside | np.isinf(drawn_m)] = np.nan
     pixel_m = view.pixel_m(drawn_m)
 
     def gaps_m(depth_m: np.ndarray) -> np.ndarray:

@@ -11,7 +11,13 @@ from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
 from hexterra.rendering.annotation import is_annotated
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.maps import computed_band, measured_only, native_view
+from hexterra.rendering.maps import (
+    computed_band,
+    measured_only,
+    native_view,
+    on_source_grid,
+    ready_for_source_grid,
+)
 from hexterra.rendering.settings import BAND_MODES, SHOW_MODES
 from hexterra.scene.lod import TWO_PIXELS, Lod
 from hexterra.scene.placement import Placement
@@ -30,7 +36,7 @@ StillSize = Annotated[
     Size | Literal["native"] | None,
     Option(
         "Pixels: by default 1280x720, 2880x720 for a panorama, or for a map the terrain's shape. "
-        "A native map has one for each post.",
+        "A native map lies on the source's own grid.",
         check=lambda size: size if isinstance(size, str) and size == "native" else check_size(size),
         flag="--size WxH|native",
     ),
@@ -83,15 +89,17 @@ def render(
         camera, size = native_view(scene)
         if show in ("hillshade", "shadow") and not (scene.models or scene.water_surface or outputs):
             return computed_band(scene, camera, show, transparent=transparent)
+        scene = ready_for_source_grid(scene)
     elif is_overview and fov is None and scene.subject is None and is_annotated(scene, show, legend):
         from hexterra.rendering.annotation.annotate import clear_of_annotation
 
         camera = clear_of_annotation(scene, camera, size, legend)
 
     with Renderer(size, lod, supersample or (1 if is_native or is_band else 2), cache=False) as renderer:
-        return renderer.render(
+        frame = renderer.render(
             scene, camera, show=show, outputs=outputs, transparent=transparent, legend=legend
         )
+    return on_source_grid(frame, show, legend=legend) if is_native else frame
 
 
 def _has_no_place(camera: object) -> bool:

@@ -10,6 +10,28 @@ from hexterra.terrain.georeference import Georeference, MapFrame
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class SourceGrid:
+    """Where a source's own posts lie, once its tiles are joined and cropped.
+
+    Attributes:
+        shape: Rows and columns.
+        transform: Two rows of the matrix that takes (column, row, 1) of a pixel's corner to the map.
+        crs: As WKT.
+        is_resampled: Whether the terrain has other posts. If not, it has these, perhaps in reverse order.
+    """
+
+    shape: tuple[int, int]
+    transform: tuple[float, ...]
+    crs: str | None
+    is_resampled: bool
+
+    @property
+    def is_terrains(self) -> bool:
+        """Whether the terrain has the same rows and columns."""
+        return not self.is_resampled and self.transform[0] > 0 > self.transform[4]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class HeightRaster:
     """A grid of posts whose row 0 is north.
 
@@ -18,6 +40,8 @@ class HeightRaster:
         cell_size: Ground metres between columns and between rows.
         read_rows: Gives rows `start` to `stop` as float32 metres, with NaN for no data.
         map_frame: Where the grid lies, if it has coordinates.
+        source_grid: The source's own, likewise.
+        read_source: Gives all the heights on that.
         fingerprint: Changes whenever the heights would. None for heights that are not from files.
         name: What to call the source in messages.
         notes: What had to be assumed, a sentence each.
@@ -28,6 +52,8 @@ class HeightRaster:
     cell_size: tuple[float, float]
     read_rows: Callable[[int, int], np.ndarray]
     map_frame: MapFrame | None = None
+    source_grid: SourceGrid | None = None
+    read_source: Callable[[], np.ndarray | None] = lambda: None
     fingerprint: str | None = None
     name: str = "the height array"
     notes: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,7 @@ class Terrain:
         files: Every local file that the heights were read from, at any depth.
         georeference: Where it lies on its planet, if its coordinate system is known.
         map_frame: The same, or else where it lies in coordinates that name no system.
+        source_grid: The shape, transform and CRS of the source's own posts, if it has coordinates.
     """
 
     @with_options
@@ -57,6 +58,10 @@ class Terrain:
         self.shape = raster.shape
         self.cell_size = raster.cell_size
         self.map_frame, self.georeference = raster.map_frame, raster.georeference
+        self.source_grid, self.fills_voids = raster.source_grid, build.fill_voids
+        # A file can be read again. Any other source may change, so it is copied.
+        is_resampled = raster.source_grid is not None and raster.source_grid.is_resampled
+        self._source_heights = raster.read_source() if is_resampled and not raster.fingerprint else None
         self.allow_network = bool(options.get("allow_network"))
         self.name = raster.name
         self.notes = raster.notes
@@ -133,6 +138,17 @@ class Terrain:
         heights = self.pyramid.known(0, (0, self.shape[0]), (0, self.shape[1])).view()
         heights.flags.writeable = False
         return heights
+
+    def source_heights(self) -> np.ndarray:
+        """A new array of the true elevations on a `source_grid` that was resampled, with NaN for no data."""
+        if self._source_heights is not None:
+            return self._source_heights.copy()
+        reading = dict(self._reopening or {})
+        take(reading, options_of(BuildOptions))
+        raster = open_raster(**reading)
+        if (raster.fingerprint, self.fills_voids) != self.storage.key:
+            raise InputError(f"{self.name} has changed since this terrain was read; open it again.")
+        return cast(np.ndarray, raster.read_source())
 
     @cached_property
     def statistics(self) -> Statistics:

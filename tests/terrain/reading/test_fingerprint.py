@@ -21,7 +21,7 @@ HEIGHTS = np.float32(1000 * hills())
 def test_a_remembered_source_is_the_same_raster(tmp_path):
     path = write(tmp_path / "a.tif", HEIGHTS, north_up() @ Affine.rotation(20), UTM)
     first, second = open_raster(path), open_raster(path)
-    assert replace(second, read_rows=first.read_rows) == first
+    assert replace(second, read_rows=first.read_rows, read_source=first.read_source) == first
     np.testing.assert_array_equal(heights_of(second), heights_of(first))
 
 

@@ -67,11 +67,9 @@ def test_pictures_and_depth_maps_of_a_folder_are_not_its_tiles(tmp_path):
 @pytest.mark.parametrize("lattices", [5, 1000])
 def test_work_on_tiles_that_share_no_lattice_follows_their_posts(tmp_path, monkeypatch, lattices):
     compared, resampled = [], []
-    is_aligned, sample = mosaic._is_aligned, resample._sample
+    is_aligned, sample = mosaic._is_aligned, resample.sample
     monkeypatch.setattr(mosaic, "_is_aligned", lambda *pair: compared.append(1) or is_aligned(*pair))
-    monkeypatch.setattr(
-        resample, "_sample", lambda grid, r, c: resampled.append(r.size) or sample(grid, r, c)
-    )
+    monkeypatch.setattr(resample, "sample", lambda grid, r, c: resampled.append(r.size) or sample(grid, r, c))
     shifts = np.random.default_rng(0).uniform(0, 10, (lattices, 2))
     for index in range(144):
         east, north = shifts[index % lattices] + (160 * (index % 12), -160 * (index // 12))

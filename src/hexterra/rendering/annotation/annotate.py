@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
+from typing import cast
 
 import numpy as np
 from PIL import Image
@@ -34,16 +35,31 @@ def annotate(frame: Frame, resources: Resources, *, with_legend: bool, fade: boo
     """The frame with the scene's labels and texts. `with_legend` adds all that explains a figure."""
     scene, view = frame.staging()
     lettering = Lettering.for_picture(view.size, scene.font)
+    pieces = _pieces(scene, view, lettering, with_legend)
+    if vectors := tuple(each for each in scene.overlays if isinstance(each, Vector)):
+        anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
+        for label in place_labels(anchors, view, frame.depth, lettering, _boxes(pieces), fade=fade):
+            draw_label(frame.color, frame.alpha, label, lettering)
+    return _pasted(frame, pieces)
+
+
+def with_corners(frame: Frame, scene: Scene, *, with_legend: bool) -> Frame:
+    """A frame that has its labels already, with the rest of a scene's texts."""
+    view = View.of(cast(Camera, frame.camera), (frame.depth.shape[1], frame.depth.shape[0]), scene)
+    return _pasted(frame, _pieces(scene, view, Lettering.for_picture(view.size, scene.font), with_legend))
+
+
+def _pieces(scene: Scene, view: View, lettering: Lettering, with_legend: bool) -> list[_Piece]:
     corners = _corners(scene, view, lettering, with_legend)
     pieces = _laid_out(corners, view.size, lettering.unit_px)
     if (scene.title or scene.credit) and len(pieces) < sum(map(len, corners)):
         warnings.warn(
             "The picture is too small for all its text and legends; some are left out.", stacklevel=1
         )
-    if vectors := tuple(each for each in scene.overlays if isinstance(each, Vector)):
-        anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
-        for label in place_labels(anchors, view, frame.depth, lettering, _boxes(pieces), fade=fade):
-            draw_label(frame.color, frame.alpha, label, lettering)
+    return pieces
+
+
+def _pasted(frame: Frame, pieces: Sequence[_Piece]) -> Frame:
     if not pieces:
         return frame
     color, alpha = frame.color.copy(), None if frame.alpha is None else frame.alpha.copy()

@@ -22,13 +22,15 @@ def cropped(
     near = [part for tile in tiles for copy in _copies(tile) if (part := _part(copy, bounds, MARGIN_POSTS))]
     grid = _part(join(near, job), bounds, 0) if near else None
     if grid is None or min(grid.shape) < 2:
-        extents = np.array([_extent(tile, _in_degrees(tile, bounds)) for tile in tiles])
-        covered = [*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0)]
+        covered = _extents(tiles, in_degrees=_in_degrees(tiles[0], bounds))
         raise InputError(
             f"The bounds {_listed(bounds)} hold no cell of {job.name}, which covers {_listed(covered)}. "
             "Give west, south, east, north."
         )
-    return grid
+    # It keeps the tiles' longitudes, whether the bounds count from 0 or from −180.
+    held = _extents(tiles, in_degrees=False)
+    middle = (held[0] + held[2]) / 2
+    return min(_copies(grid), key=lambda copy: abs((copy.affine @ (grid.shape[1] / 2, 0))[0] - middle))
 
 
 def window_within(grid: Grid, bounds: Bounds, margin: int) -> tuple[slice, slice]:
@@ -58,6 +60,11 @@ def _copies(tile: Grid) -> list[Grid]:
 
 def _in_degrees(grid: Grid, bounds: Bounds) -> bool:
     return ellipsoid(grid.crs) is not None and bool((np.abs(bounds) <= (360, 90, 360, 90)).all())
+
+
+def _extents(tiles: list[Grid], *, in_degrees: bool) -> list[float]:
+    extents = np.array([_extent(tile, in_degrees) for tile in tiles])
+    return [*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0)]
 
 
 def _extent(grid: Grid, in_degrees: bool) -> Bounds:

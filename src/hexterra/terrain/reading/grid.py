@@ -103,6 +103,13 @@ class Grid:
         for rows in slices(self.shape[0], max(1, _STRIP_POSTS // self.shape[1])):
             yield self.read(rows, slice(0, self.shape[1]))
 
+    def whole(self) -> np.ndarray:
+        """All its posts, read a strip at a time."""
+        posts, top = np.empty(self.shape, np.float32), 0
+        for strip in self.strips():
+            posts[top : (top := top + len(strip))] = strip
+        return posts
+
     def samples(self, across: int = 4) -> list[np.ndarray]:
         """Up to `across`² windows, spread evenly: the whole grid if it is small."""
         rows, columns = (_spread(count, across) for count in self.shape)

@@ -44,9 +44,9 @@ def with_likely_crs(tiles: list[Grid], job: ReadJob) -> list[Grid]:
     return tiles
 
 
-def north_up_in_metres(grid: Grid, job: ReadJob) -> tuple[Grid, tuple[float, float], MapFrame]:
-    """The north-up grid, its cell size in metres, and its place on the map."""
-    is_rotated = _is_rotated(grid)
+def north_up_in_metres(grid: Grid, job: ReadJob) -> tuple[Grid, tuple[float, float], MapFrame, bool]:
+    """The north-up grid, its cell size in metres, its place on the map, and whether it was resampled."""
+    is_rotated, read = _is_rotated(grid), grid.read
     if grid.crs and ellipsoid(grid.crs):
         cell_m, distortion = _measure(grid, grid.crs, job)
         if (
@@ -63,13 +63,15 @@ def north_up_in_metres(grid: Grid, job: ReadJob) -> tuple[Grid, tuple[float, flo
         step = np.hypot(*np.transpose(grid.affine.column_vectors[:2]))
         grid, cell_m = _warped(grid, job, grid.crs, (step.min(),) * 2), (min(cell_m),) * 2
         job.note("The grid is rotated; it was resampled with north up.")
+    is_resampled = grid.read is not read
     grid = grid.flipped(job, rows=grid.affine.e > 0, columns=grid.affine.a < 0)
     dx, dy = job.options.cell_size or map(float, cell_m)
     east, north = grid.affine @ (grid.shape[1] / 2, grid.shape[0] / 2)
     centre, units_per_m = (float(east), float(north)), (grid.affine.a / dx, -grid.affine.e / dy)
-    if grid.crs is None:
-        return grid, (dx, dy), MapFrame(centre=centre, units_per_m=units_per_m)
-    return grid, (dx, dy), Georeference(crs=grid.crs, centre=centre, units_per_m=units_per_m)
+    place = MapFrame(centre=centre, units_per_m=units_per_m)
+    if grid.crs:
+        place = Georeference(crs=grid.crs, centre=centre, units_per_m=units_per_m)
+    return grid, (dx, dy), place, is_resampled
 
 
 def _is_rotated(grid: Grid) -> bool:

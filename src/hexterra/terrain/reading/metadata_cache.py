@@ -11,9 +11,9 @@ from typing import Any
 
 from hexterra.files.cache import cache_folder, keep, mark_used
 from hexterra.terrain.georeference import Georeference, MapFrame
-from hexterra.terrain.raster import HeightRaster
+from hexterra.terrain.raster import HeightRaster, SourceGrid
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when the same files and options would give other heights, another place or other notes."""
 
 
@@ -25,18 +25,22 @@ def cached_raster(
     path, read = cache_folder() / "sources" / f"{key}.json", cache(read)
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(path.read_bytes(), object_hook=_with_tuples)
-        frame = known.pop("map_frame")
+        frame, source_grid = known.pop("map_frame"), known.pop("source_grid")
         raster = HeightRaster(
             **known,
             read_rows=lambda start, stop: read().read_rows(start, stop),
             map_frame=frame and (Georeference if "crs" in frame else MapFrame)(**frame),
+            source_grid=source_grid and SourceGrid(**source_grid),
+            read_source=lambda: read().read_source(),
             fingerprint=key,
             name=name,
         )
         mark_used(path)
         return raster
     raster = read()
-    known = {field: getattr(raster, field) for field in ("shape", "cell_size", "notes", "map_frame")}
+    known = {
+        name: getattr(raster, name) for name in ("shape", "cell_size", "notes", "map_frame", "source_grid")
+    }
     keep(path, lambda partial: partial.write_text(json.dumps(known, default=asdict)))
     return replace(raster, fingerprint=key)
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from hexterra.errors import InputError
-from hexterra.terrain.georeference import MapFrame
-from hexterra.terrain.raster import HeightRaster
+from hexterra.terrain.raster import HeightRaster, SourceGrid
 from hexterra.terrain.reading.collar import without_zero_collar
 from hexterra.terrain.reading.color import NotHeightsError
 from hexterra.terrain.reading.formats.arrays import as_array, is_data_array, is_rasterio_dataset
@@ -64,11 +63,17 @@ def read_object(heights: Any, job: ReadJob) -> HeightRaster:
 
 def _finish(grids: list[Grid], job: ReadJob, *, from_file: bool) -> HeightRaster:
     """The raster of one grid without coordinates, or of any number with them."""
-    place = None
+    place = source = source_grid = None
     if grids[0].transform is None:
         grid, cell_size = _without_coordinates(grids[0], job, from_file)
     else:
-        grid, cell_size, place = _with_coordinates(grids, job)
+        from hexterra.terrain.reading.ground import north_up_in_metres
+
+        source = _with_coordinates(grids, job)
+        grid, cell_size, place, is_resampled = north_up_in_metres(source, job)
+        source_grid = SourceGrid(
+            shape=source.shape, transform=source.affine[:6], crs=source.crs, is_resampled=is_resampled
+        )
     job.check_size(grid.shape)
 
     def read_rows(start: int, stop: int) -> np.ndarray:
@@ -81,11 +86,17 @@ def _finish(grids: list[Grid], job: ReadJob, *, from_file: bool) -> HeightRaster
             if not more_to_come:
                 job.close()
 
+    def read_source() -> np.ndarray | None:
+        with closing(job):
+            return source.whole() if source else None
+
     return HeightRaster(
         shape=grid.shape,
         cell_size=cell_size,
         read_rows=read_rows,
         map_frame=place,
+        source_grid=source_grid,
+        read_source=read_source,
         name=job.name,
         notes=tuple(job.notes),
     )
@@ -115,9 +126,9 @@ def _without_coordinates(grid: Grid, job: ReadJob, from_file: bool) -> tuple[Gri
     return grid, (dx, dy)
 
 
-def _with_coordinates(grids: list[Grid], job: ReadJob) -> tuple[Grid, tuple[float, float], MapFrame]:
+def _with_coordinates(grids: list[Grid], job: ReadJob) -> Grid:
     from hexterra.terrain.reading.crop import cropped
-    from hexterra.terrain.reading.ground import north_up_in_metres, with_likely_crs
+    from hexterra.terrain.reading.ground import with_likely_crs
     from hexterra.terrain.reading.mosaic import across_antimeridian, mosaic
 
     options = job.options
@@ -135,4 +146,4 @@ def _with_coordinates(grids: list[Grid], job: ReadJob) -> tuple[Grid, tuple[floa
         grid = stretch_to_range(grid, options.height_range)
     elif not grid.sequential or math.prod(grid.shape) <= _SMALL_POSTS:
         grid.samples(across=2)  # Finds the undeclared voids in time for the notes to name them.
-    return north_up_in_metres(grid, job)
+    return grid

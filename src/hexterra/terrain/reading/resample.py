@@ -4,6 +4,10 @@ rasterio.warp, with a second warp to clamp its overshoot, takes 1.6 times as lon
 systems, and misplaces posts twenty times as far.
 """
 
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
 import numpy as np
 from affine import Affine
 
@@ -17,35 +21,51 @@ _CHUNK_POSTS = 2**14  # Sixteen taps of this many stay in the processor's cache.
 _TOLERANCE_CELLS = 0.01
 
 
-def resampled(source: Grid, job: ReadJob, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
-    """The source's surface at new posts. A new post has data where the nearest old one has."""
-    source = source.with_random_access(job)
+class Lattice(NamedTuple):
+    """Where a `Grid`'s posts lie."""
 
-    def source_positions(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        x, y = transform @ tuple(np.meshgrid(columns + 0.5, rows + 0.5))
-        x, y = reproject_points(crs, source.crs, x, y)
-        if is_geographic(source.crs):
-            middle, _ = source.affine @ (source.shape[1] / 2, source.shape[0] / 2)
+    shape: tuple[int, int]
+    transform: Affine
+    crs: str | None
+
+    def places_in(self, other: "Lattice", rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(2, ...) rows and columns of the other lattice, for some of this one. Whole numbers are posts."""
+        x, y = reproject_points(self.crs, other.crs, *self.transform @ (columns + 0.5, rows + 0.5))
+        if is_geographic(other.crs):
+            middle, _ = other.transform @ (other.shape[1] / 2, other.shape[0] / 2)
             x = near_longitude(x, middle)
-        return np.array((~source.affine @ (x, y))[::-1]) - 0.5
+        return np.array((~other.transform @ (x, y))[::-1]) - 0.5
 
-    def block(rows: slice, columns: slice) -> np.ndarray:
+    def window_in(self, other: "Lattice", rows: slice, columns: slice) -> np.ndarray:
+        """The same for every post of a window, within a hundredth of a cell."""
         # Projecting is slow, so do it on the coarsest lattice on which the mapping is nearly linear.
         for step in (32, 8, 1):
-            nodes = source_positions(*(np.arange(s.start, s.stop + 2 * step, step) for s in (rows, columns)))
+            lines = (np.arange(span.start, span.stop + 2 * step, step) for span in (rows, columns))
+            nodes = self.places_in(other, *np.meshgrid(*lines, indexing="ij"))
             bend = max(np.abs(np.diff(nodes, 2, axis)).max() for axis in (1, 2))
             if bend / 8 < _TOLERANCE_CELLS:
                 break
-        return _sample(source, *_between(nodes, step)[:, : length(rows), : length(columns)])
+        return _between(nodes, step)[:, : length(rows), : length(columns)]
+
+
+def resampled(source: Grid, job: ReadJob, shape: tuple[int, int], transform: Affine, crs: str | None) -> Grid:
+    """The source's surface at new posts. A new post has data where the nearest old one has."""
+    source = source.with_random_access(job)
+    old, new = Lattice(source.shape, source.affine, source.crs), Lattice(shape, transform, crs)
 
     def read(rows: slice, columns: slice) -> np.ndarray:
         heights = np.empty((length(rows), length(columns)), np.float32)
-        for r in slices(length(rows), _BLOCK_ROWS):
-            for c in slices(length(columns), _BLOCK_COLUMNS):
-                heights[r, c] = block(shifted(r, rows.start), shifted(c, columns.start))
+        for r, c in blocks((length(rows), length(columns))):
+            at = new.window_in(old, shifted(r, rows.start), shifted(c, columns.start))
+            heights[r, c] = sample(source, *at)
         return heights
 
     return Grid(shape=shape, read=read, transform=transform, crs=crs, sequential=True)
+
+
+def blocks(shape: tuple[int, int]) -> Iterator[tuple[slice, slice]]:
+    """A grid's rows and columns, in windows of a size that resamples quickly."""
+    return product(slices(shape[0], _BLOCK_ROWS), slices(shape[1], _BLOCK_COLUMNS))
 
 
 def _between(nodes: np.ndarray, step: int) -> np.ndarray:
@@ -58,8 +78,8 @@ def _between(nodes: np.ndarray, step: int) -> np.ndarray:
     return down.reshape(2, -1, across.shape[2])
 
 
-def _sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Heights at fractional rows and columns."""
+def sample(source: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Heights at fractional rows and columns. NaN where the nearest post has no data."""
     heights = np.full(rows.shape, np.nan, np.float32)
     inside = (
         (rows >= -0.5)

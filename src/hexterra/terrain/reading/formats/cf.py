@@ -157,11 +157,11 @@ def _placement(
         if transform is not None:
             crs = wgs84() if in_degrees and not is_geographic(crs) else crs
             return y_dim, x_dim, transform, crs, metres_per(str(x.attrs.get("units")))
-    if pairs and min(data.sizes[north], data.sizes[east]) > 1 and not job.options.cell_size:
-        raise InputError(
-            f"The coordinates {pairs[0][0].name} and {pairs[0][1].name} of {name} are unevenly spaced; "
-            "interpolate to a regular grid."
-        )
+    if pairs and min(data.sizes[north], data.sizes[east]) > 1:
+        fault = f"The coordinates {pairs[0][0].name} and {pairs[0][1].name} of {name} are unevenly spaced"
+        if not job.options.cell_size:
+            raise InputError(f"{fault}; interpolate to a regular grid.")
+        job.note(f"{fault}, so they were not used, and maps of it have no coordinates.")
     return north, east, None, crs, None
 
 

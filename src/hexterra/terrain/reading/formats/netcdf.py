@@ -41,10 +41,13 @@ def open_netcdf(file: RasterFile, job: ReadJob) -> SourceDataset:
     alike = [each for each in data if each.sizes == chosen.sizes]
     others = [each for each in variables if each.name not in names]
     dataset = cf_dataset(str(file), alike, others, job)
-    if dataset.transform is None and "GDAL" in others[-1].attrs:  # GDAL writes a plain picture bottom-up.
+    # GDAL writes a plain picture bottom-up. It shows a map north up, so that is the file's grid in a GIS.
+    transform = dataset.transform
+    if (transform.e > 0 and transform.b == transform.d == 0) if transform else "GDAL" in others[-1].attrs:
         stored, height = dataset.read, dataset.shape[0]
         return replace(
             dataset,
+            transform=transform and transform @ type(transform)(1, 0, 0, 0, -1, height),
             read=lambda bands, rows, columns: stored(
                 bands, slice(height - rows.stop, height - rows.start), columns
             )[:, ::-1],
