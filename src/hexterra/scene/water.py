@@ -18,6 +18,7 @@ from hexterra.scene.placement import world_place
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.overlay.vectors import POLYGONS, rasterize_polygons, read_features, vector_files
+from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water import bodies
 from hexterra.terrain.water.finding import find_water
@@ -25,7 +26,7 @@ from hexterra.terrain.water.regions import label
 from hexterra.terrain.water.sheet import MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, WaterSurface
 
-_VECTOR_SUFFIXES = (".gpkg", ".shp", ".fgb", ".geojson", ".json", ".kml", ".kmz", ".zip")
+_VECTOR_SUFFIXES = (".gpkg", ".shp", ".fgb", *GEOJSON_SUFFIXES, ".kml", ".kmz", ".zip")
 
 _last_outlines: WeakKeyDictionary[Terrain, tuple[Any, Any, tuple[PostWindow, np.ndarray]]] = (
     WeakKeyDictionary()

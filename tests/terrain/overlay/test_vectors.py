@@ -12,6 +12,7 @@ from elevation_files import north_up, write
 from routes import write_dem
 
 import hexterra as ht
+from hexterra.terrain.overlay import geojson
 from hexterra.terrain.overlay.vectors import POINTS, POLYGONS, rasterize_polygons, read_features, vector_files
 
 RING = shapely.box(9.994, -0.006, 10.006, 0.006) - shapely.box(9.998, -0.002, 10.002, 0.002)
@@ -121,3 +122,90 @@ def test_a_feature_with_a_misspelt_geometry_is_not_dropped_in_silence(terrain, t
     (path := tmp_path / "a.geojson").write_text(TABLE.to_json().replace("Polygon", "Polygone", 1))
     with pytest.warns(UserWarning, match="1 of its features"):
         check(read_features(path, terrain))
+
+
+def typed(old, new, feature=1):
+    """The table as GeoJSON with a feature on each line, and a change in one of them."""
+    lines = [json.dumps(each, ensure_ascii=False) for each in json.loads(TABLE.to_json())["features"]]
+    assert old in lines[feature]
+    lines[feature] = lines[feature].replace(old, new, 1)
+    return lines
+
+
+def collection(lines):
+    return '{"type": "FeatureCollection", "features": [\n' + ",\n".join(lines) + "\n]}"
+
+
+@pytest.fixture(params=[60, 2**20], ids=["in pieces", "whole"])
+def chunks(request, monkeypatch):
+    monkeypatch.setattr(geojson, "_CHUNK_CHARACTERS", request.param)
+
+
+@pytest.mark.parametrize(
+    "form", [collection, "\n".join, "\n\x1e".join], ids=["collection", "lines", "RFC 8142"]
+)
+@pytest.mark.parametrize(
+    "change",
+    [
+        ('"Feature"', '"feature"'),
+        ('"Feature"', '"Featrue"'),
+        ('"type": "Feature", ', ""),
+        ('"type"', '"Type"'),
+        ('"geometry"', '"geometery"'),
+        ('"properties"', '"propreties"'),
+        ('"coordinates"', '"Co-ordinates"'),
+        ('"Polygon"', '"POLYGON"'),
+        ("[9.994, 0.006]", '["9.994", "0.006", 12]'),
+        ('"id"', '"featureId"'),
+    ],
+)
+def test_geojson_as_people_type_it_is_read_whole(change, form, terrain, tmp_path, chunks, recwarn):
+    (path := tmp_path / "a.geojson").write_text(form(typed(*change)), "utf-8")
+    check(features := read_features(path, terrain))
+    assert list(features.column("year")) == [2, 3] and not recwarn.list
+
+
+def test_a_dict_is_read_as_its_file_is(terrain):
+    check(read_features(json.loads(collection(typed('"Feature"', '"feature"'))), terrain))
+
+
+def test_a_crs_after_the_features_counts(terrain, tmp_path, chunks):
+    (path := tmp_path / "a.json").write_text(TABLE.to_crs(32632).to_json(), "utf-16")
+    check(read_features(path, terrain))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (("Polygon", "Polgon"), "type is 'Polgon'.*Did you mean 'Polygon'"),
+        (("Polygon", "MultiPolygon"), "coordinates are not those of a MultiPolygon"),
+        (("Polygon", "LineString"), "coordinates are not those of a LineString"),
+        (("coordinates", "points"), 'Polygon has no "coordinates"'),
+        (("geometry", "shape"), 'has no "geometry"'),
+        (("[9.998, 0.002]", "[9.998]"), "coordinates are not those of a Polygon"),  # In its hole.
+    ],
+)
+def test_a_feature_that_cannot_be_read_is_named_with_the_cause(change, cause, terrain, tmp_path):
+    (path := tmp_path / "a.geojson").write_text(collection(typed(*change)), "utf-8")
+    with pytest.warns(UserWarning, match=f"1 of its features.*Feature 2: .*{cause}"):
+        assert list(read_features(path, terrain).column("name")) == ["Łomnica"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (collection(typed('"year": ', "year: ", 2)).encode(), "line 4 is not JSON, at 'year: 3"),
+        (collection(typed("", "")).encode()[:-2], "line 5 is not JSON, where the file ends"),
+        (collection(typed("", "")).encode() * 2, "line 5 is not JSON.*extra data"),
+        (collection(typed('"id"', '"geometry": null, "id"')).encode(), '"geometry" twice'),
+        (collection(typed("", "")).replace("features", "items").encode(), 'has no "features"'),
+        (collection(typed("", "")).encode("cp1252", "replace"), "Save it as UTF-8"),
+    ],
+    ids=["syntax", "cut short", "two collections", "run together", "no features", "Windows"],
+)
+def test_a_geojson_file_that_cannot_be_read_is_refused_with_the_cause(
+    content, cause, terrain, tmp_path, chunks
+):
+    (path := tmp_path / "a.geojson").write_bytes(content)
+    with pytest.raises(ht.HexterraError, match=cause):
+        read_features(path, terrain)

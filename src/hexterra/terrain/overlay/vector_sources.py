@@ -6,9 +6,9 @@ it only when it is known to be what its name says, and never with the network on
 
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 from xml.etree import ElementTree
@@ -18,15 +18,17 @@ import shapely
 
 from hexterra.errors import HexterraError, InputError, check_choice
 from hexterra.terrain.crs import parse_crs
+from hexterra.terrain.overlay.geojson import GeoJson
 from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives, reading_errors
+from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
 
 Box = tuple[float, float, float, float]
 Table = tuple[np.ndarray, dict[str, np.ndarray]]
 """Geometries, and as many values in each named column."""
 
 _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb\x03fgb"}
-_JSON_SUFFIXES, _XML_SUFFIXES = (".geojson", ".json"), (".kml", ".gpx")
-_SUFFIXES = (*_SIGNATURES, *_JSON_SUFFIXES, *_XML_SUFFIXES)
+_XML_SUFFIXES = ".kml", ".gpx"
+_SUFFIXES = (*_SIGNATURES, *GEOJSON_SUFFIXES, *_XML_SUFFIXES)
 _MAX_XML_BYTES = 300_000_000
 
 
@@ -38,12 +40,14 @@ class VectorLayer:
         bounds: NaN if it has no geometry.
         read: Gives at least the features that reach into a box, or with None all of them.
         unreadable: How many features are known to have no geometry, or one that makes no sense.
+        fault: What is wrong with the first of those, if that is known.
     """
 
     crs: str | None
     bounds: Box
     read: Callable[[Box | None], Table]
     unreadable: int = 0
+    fault: str = ""
 
 
 @contextmanager
@@ -76,26 +80,22 @@ def object_layer(source: Any) -> VectorLayer:
         columns = {str(name): column.to_numpy() for name, column in table}
         return _layer_in_memory(source.crs, (shapely.force_2d(source.geometry.to_numpy()), columns))
     try:
-        features = list(_geojson_features(source))
-        shapes = [each["geometry"] and shapely.geometry.shape(each["geometry"]) for each in features]
-        rows = [each.get("properties") or {} for each in features]
-        names = dict.fromkeys(name for row in rows for name in row)
-    except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
+        (features := GeoJson()).add(source)
+    except ValueError as error:
         raise InputError(
-            f"A {type(source).__name__} cannot be read as vector data ({error}). "
+            f"A {type(source).__name__} cannot be read as vector data: {error}. "
             "Give a path, a GeoDataFrame, or something with a __geo_interface__."
         ) from None
-    columns = {str(name): np.fromiter((row.get(name) for row in rows), object) for name in names}
-    return _layer_in_memory(getattr(source, "crs", None), (shapely.force_2d(np.array(shapes)), columns))
+    return _geojson_layer(features, getattr(source, "crs", None))
 
 
-def _geojson_features(source: Any) -> Iterator[Mapping[str, Any]]:
-    node = getattr(source, "__geo_interface__", source)
-    if isinstance(node, list | tuple) or node["type"] == "FeatureCollection":
-        for child in node if isinstance(node, list | tuple) else node["features"]:
-            yield from _geojson_features(child)
-    else:
-        yield node if node["type"] == "Feature" else {"geometry": node}
+def _geojson_layer(features: GeoJson, default_crs: Any) -> VectorLayer:
+    names = dict.fromkeys(name for row in features.rows for name in row)
+    columns = {str(name): np.fromiter((row.get(name) for row in features.rows), object) for name in names}
+    layer = _layer_in_memory(
+        parse_crs(features.crs) or default_crs, (np.array(features.shapes, object), columns)
+    )
+    return replace(layer, fault=features.faults[0] if features.faults else "")
 
 
 def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
@@ -107,9 +107,12 @@ def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
         )
     if not file.head().startswith(_SIGNATURES.get(file.suffix, b"")):
         raise InputError(f"{file} is damaged, or is not what its name says. Export it again.")
+    if file.suffix in GEOJSON_SUFFIXES:
+        if wanted is not None:
+            check_choice(f"The layer of {file}", wanted, [PurePath(file.name).stem])
+        (features := GeoJson()).add_file(file)
+        return [_geojson_layer(features, "EPSG:4326")]
     with _gdal_name(file) as name:
-        if file.suffix in _JSON_SUFFIXES and wanted is None:  # Listing its one layer would parse it all.
-            return [_layer_in_memory(*_read(name, None))]
         names = [layer for layer, geometry_type in pyogrio.list_layers(name) if geometry_type]
         if wanted is not None:
             names = [check_choice(f"The layer of {file}", wanted, names)]
@@ -138,7 +141,7 @@ def _layer_on_disk(name: str, layer: str) -> VectorLayer:
     return VectorLayer(parse_crs(info["crs"]), bounds, lambda box: _read(name, layer, box)[1])
 
 
-def _read(name: str, layer: str | None, box: Box | None = None) -> tuple[str | None, Table]:
+def _read(name: str, layer: str, box: Box | None = None) -> tuple[str | None, Table]:
     from pyogrio.raw import read
 
     meta, _, wkb, values = read(name, layer=layer, bbox=box, force_2d=True, datetime_as_string=True)
@@ -153,8 +156,6 @@ def _gdal_name(file: RasterFile) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as folder:
             _plain_xml(file).write(copy := Path(folder) / f"features{file.suffix}")
             yield str(copy)
-    elif file.suffix in _JSON_SUFFIXES:
-        yield f"GeoJSON:{file.gdal_name}"
     else:  # pyogrio would take a path with ! or ; in it for a URL.
         is_plain = file.member or not {"!", ";"} & set(file.gdal_name)
         yield file.gdal_name if is_plain else f"/vsisubfile/0,{file.gdal_name}"

@@ -16,6 +16,7 @@ import numpy as np
 from hexterra.errors import InputError, check_choice
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
+from hexterra.terrain.grids import spans
 from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.terrain import Terrain
 
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 POINTS, LINES, POLYGONS = 0, 1, 2
 _MARGIN = 0.02  # Of the terrain's size. Polygons are cut this far outside it, so the cut is never drawn.
 _STRAIGHT_M = 2000  # A change of CRS bends a line of this length by centimetres.
-_MAX_VERTICES = 20_000_000
+_MAX_VERTICES, _VERTICES_AT_ONCE = 20_000_000, 500_000
+_GEOJSON_MEMBERS = {"type", "features", "geometry", "coordinates"}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
 
 
@@ -74,7 +76,7 @@ def is_vector_object(source: Any) -> bool:
         return bool(source) and all(map(is_vector_object, source))
     # A GeoDataFrame would convert itself just to show that it has the attribute.
     has_interface = hasattr(type(source), "__geo_interface__") or hasattr(source, "__geo_interface__")
-    return has_interface or (isinstance(source, Mapping) and "type" in source)
+    return has_interface or (isinstance(source, Mapping) and bool(_GEOJSON_MEMBERS & source.keys()))
 
 
 def vector_files(source: Any) -> tuple[Path, ...]:
@@ -100,26 +102,24 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         crs: Beats the source's own. With neither, the source is in the terrain's CRS or else in degrees; on a
             terrain with no coordinates, it is in world x and y.
     """
-    import shapely
-
     from hexterra.terrain.overlay.vector_sources import object_layer, open_file
 
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else f"The {type(source).__name__}"
     with open_file(utf8_path(source), layer) if is_file else nullcontext([object_layer(source)]) as opened:
         layers = [each for each in opened if np.isfinite(each.bounds).all()]
+        unreadable = sum(each.unreadable for each in opened)
+        fault = next((f" {each.fault}" for each in opened if each.fault), "")
         if not layers:
-            cause = " Its features' geometry is missing or malformed." * any(
-                each.unreadable for each in opened
-            )
+            cause = fault or " Its features' geometry is missing or malformed." * bool(unreadable)
             raise InputError(f"{name} holds no points, lines or polygons.{cause}")
         if crs is not None:
             layers = [replace(each, crs=parse_crs(crs)) for each in layers]
         is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
         tables = [table for each in layers if (table := _placed(each, terrain, name, is_gps))]
-    if unreadable := sum(each.unreadable for each in layers):
+    if unreadable:
         warnings.warn(
-            f"{name}: {unreadable} of its features have no geometry that can be read.", stacklevel=2
+            f"{name}: {unreadable} of its features have no geometry that can be read.{fault}", stacklevel=2
         )
     if not tables:
         extents = extents_text(layers[0].bounds, layers[0].crs, terrain)
@@ -134,7 +134,7 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         for name in names
     }
     geometries = np.concatenate([shapes for shapes, _ in tables])
-    if (count := shapely.get_num_coordinates(geometries).sum()) > _MAX_VERTICES:
+    if (count := _vertices(geometries)) > _MAX_VERTICES:
         raise InputError(f"{name} has {count:,} vertices on the terrain; simplify it to {_MAX_VERTICES:,}.")
     return Features(name, geometries, columns)
 
@@ -156,6 +156,12 @@ def rasterize_polygons(
     west, south, east, north = bounds
     transform = Affine((east - west) / shape[1], 0, west, 0, (south - north) / shape[0], north)
     return rasterize(shapes, shape, fill=-1, transform=transform, dtype="int32")
+
+
+def _vertices(geometries: np.ndarray) -> int:
+    import shapely
+
+    return int(shapely.get_num_coordinates(geometries).sum())
 
 
 def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> "Table | None":
@@ -255,6 +261,12 @@ class _Projection:
 
     def to_world(self, geometries: np.ndarray, box: "Box") -> np.ndarray:
         """Geometries that lie within `box`. One that has no place on the terrain's map becomes None."""
+        step = max(_VERTICES_AT_ONCE * len(geometries) // max(_vertices(geometries), 1), 1)
+        for start, stop in spans(len(geometries), step):
+            self._move(geometries[start:stop], box)
+        return geometries
+
+    def _move(self, geometries: np.ndarray, box: "Box") -> None:
         import shapely
 
         if self._transformer:
@@ -271,4 +283,3 @@ class _Projection:
             points[:, 0] = near_longitude(points[:, 0], self._centre[0])
         shapely.set_coordinates(geometries, (points - self._centre) / self._units_per_m)
         geometries[owners[is_lost]] = None
-        return geometries
