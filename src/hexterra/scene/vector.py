@@ -1,6 +1,7 @@
 """Points, lines and polygons that lie on the ground, and contours."""
 
 import os
+import re
 import reprlib
 import unicodedata
 from dataclasses import KW_ONLY, dataclass, field
@@ -15,10 +16,12 @@ from hexterra.options import Option, check_fields, with_options
 from hexterra.scene.color_scale import ColorOptions, ColorScale, KnownValues
 from hexterra.scene.colormaps import Color, check_color, rgba
 from hexterra.terrain.overlay.vectors import POINTS, Features, is_vector_object, read_features, vector_files
+from hexterra.terrain.reading.formats.text import parse_number
 from hexterra.terrain.reading.options import CRS
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _INK = "#1a1a1a"
+_CODE = re.compile(r"^0\d|[,_]")  # Such as 007; and 1,234, which could be either of two numbers.
 Width = Annotated[float, Option("In pixels of a picture 1280 wide; it grows with a larger one.", 0, 100)]
 
 
@@ -81,19 +84,29 @@ class Vector(ColorOptions):
         return None if self.column is None else super().color_scale(terrain)
 
     def known_values(self, terrain: Terrain) -> KnownValues:
-        values, is_known = _column_values(self.on(terrain).column(str(self.column)))
+        values, is_known = self._values(terrain)
         if not is_known.any():
             raise InputError(
                 f"{self.on(terrain).name} has no {self.column} on the terrain; name another column."
             )
         return KnownValues(values[is_known], str(self.column), values.dtype == object)
 
+    def _values(self, terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
+        """Those of its column. Numbers that are stored as text count as numbers, unless they are classes."""
+        values, is_known = _column_values(self.on(terrain).column(str(self.column)))
+        if values.dtype != object or self.classes or any(map(_CODE.search, values)):
+            return values, is_known
+        numbers = [
+            parse_number(text) if known else np.nan for text, known in zip(values, is_known, strict=True)
+        ]
+        return (values, is_known) if None in numbers else _column_values(np.array(numbers))
+
     def feature_colors(self, terrain: Terrain, color: Color) -> np.ndarray:
         """(N, 4) sRGB bytes: by the column, or else `color`. A feature with no value is transparent."""
         features, scale = self.on(terrain), self.color_scale(terrain)
         if scale is None:
             return np.tile(np.array(rgba(color), np.uint8), (len(features.geometries), 1))
-        values, is_known = _column_values(features.column(str(self.column)))
+        values, is_known = self._values(terrain)
         indices = np.where(is_known, scale.indices(values), -1)
         return np.column_stack([scale.colors[indices], np.where(indices < 0, 0, 255)]).astype(np.uint8)
 

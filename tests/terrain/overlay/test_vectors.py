@@ -209,3 +209,20 @@ def test_a_geojson_file_that_cannot_be_read_is_refused_with_the_cause(
     (path := tmp_path / "a.geojson").write_bytes(content)
     with pytest.raises(ht.HexterraError, match=cause):
         read_features(path, terrain)
+
+
+@pytest.mark.parametrize(
+    ("years", "classes"),
+    [
+        (["1", "2.5", "n/a"], ()),
+        ([1, "2.5", None], ()),
+        (["01", "02", None], ("01", "02")),
+        (["1", "a", ""], ("1", "a")),
+    ],
+)
+def test_numbers_stored_as_text_are_coloured_by_a_range(years, classes, terrain):
+    table = TABLE.assign(year=years, geometry=[RING] * 3)
+    vector = ht.Vector(table, column="year", colormap=["black", "white"])
+    assert vector.color_scale(terrain).classes == classes
+    assert vector.feature_colors(terrain, "red").tolist()[:2] == [[0, 0, 0, 255], [255, 255, 255, 255]]
+    assert vector.feature_colors(terrain, "red")[2, 3] == 0
