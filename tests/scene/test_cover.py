@@ -138,6 +138,42 @@ def test_a_surveyed_lake_bed_is_bare_but_an_island_or_a_catchment_is_not(placed)
         assert ht.Scene(terrain).cover.roles[0] == role
 
 
+def strip(across, width_m=80, side_m=3000, posts=600):
+    """A winding strip of data that falls along its length. `across` gives its section, from -1 to 1."""
+    y, x = (np.indices((posts, posts)) / posts - 0.5) * side_m
+    offsets = (y - 0.2 * side_m * np.sin(5 * x / side_m)) / (width_m / 2)
+    return np.where(np.abs(offsets) < 1, 280 + 0.01 * x + across(offsets), np.nan)
+
+
+SPECKLED = np.where(np.random.default_rng(0).random((600, 600)) < 0.3, np.nan, strip(np.square, 1e5))
+
+
+@pytest.mark.parametrize(
+    ("heights", "side_m", "has_trees"),
+    [
+        (strip(lambda at: 4 * at**2), 3000, False),
+        (strip(lambda at: 4 * at**2, 150, 30_000, 2400), 30_000, False),
+        (strip(lambda at: -4 * at**2), 3000, True),
+        (strip(lambda at: 4 * at), 3000, True),
+        (strip(lambda at: 120 * at**2, 300), 3000, True),
+        (strip(lambda at: 4 * at**2, 900, 30_000), 30_000, True),
+        (SPECKLED, 3000, True),
+    ],
+    ids=["river", "long river", "spit", "road on a hillside", "gorge", "flood plain", "speckled with voids"],
+)
+def test_no_tree_grows_in_a_survey_of_a_river_channel(placed, heights, side_m, has_trees):
+    scene = ht.Scene(placed(-85.4, 40.2, heights, side_m))
+    assert ("broadleaf" in [each.kind for each in scene.drawn_scatter]) == has_trees
+    assert scene.cover.roles[0] == ("vegetated" if has_trees else "sand")
+
+
+def test_the_land_beyond_a_river_channel_is_green(placed):
+    scene = ht.Scene(placed(-85.4, 40.2, strip(lambda at: 4 * at**2), 3000))
+    frame = ht.render(scene, ht.Camera((0, 900, 600), (0, 2000, 0)), size=(32, 18), supersample=1)
+    red, green, _ = frame.color[-6:].mean(axis=(0, 1))
+    assert np.isinf(frame.depth[-6:]).all() and green > 1.1 * red
+
+
 def test_the_moon_is_grey_and_mars_is_rusty(placed):
     moon, mars = (ht.Scene(placed(10, 5, planet=f"+R={radius_m}")) for radius_m in (1_737_400, 3_396_190))
     assert moon.cover.style == mars.cover.style == "regolith"

@@ -17,7 +17,10 @@ from hexterra.rendering.water.far_shore import mean_albedos
 from hexterra.scene.layer import Layer
 from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
+from hexterra.scene.scenery import style_scatter
+from hexterra.scene.styles import StyleLayers, style_layers
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.lake_bed import is_lake_bed
 from hexterra.terrain.water.regions import border
 
 _MOST_POSTS = 100**2
@@ -48,13 +51,24 @@ class FarLand(Feature):
         if output.SHOW != Show.SHADED or frame.view.orthographic or frame.settings.transparent:
             return
         if (bounds := below_horizon(frame.view)) is not None:
-            means = material_means([layer.material for layer in scene.layers], frame.resources)
-            land = frame.resources.get(
-                _far_land_block, scene.terrain, scene.layers, scene.drawn_scatter, means, scene.sea_z
+            layers, scatters = frame.resources.get(
+                _cover_beyond, scene.terrain, scene.layers, scene.drawn_scatter
             )
+            means = material_means([layer.material for layer in layers], frame.resources)
+            land = frame.resources.get(_far_land_block, scene.terrain, layers, scatters, means, scene.sea_z)
             blocks, gbuffer = frame.blocks.plus(land, replace(output, WITH_DATA=False)), frame.gbuffer
             with scissored(gbuffer.target(gbuffer.hdr if output.HDR else gbuffer.picture), bounds):
                 gbuffer.shade(Kind.SKY, "terrain/far_land.frag", blocks)
+
+
+def _cover_beyond(
+    terrain: Terrain, layers: Sequence[Layer], scatters: Sequence[Scatter]
+) -> tuple[Sequence[Layer], Sequence[Scatter]]:
+    """The scene's own, unless those are of a lake's or a river's bed."""
+    if not (isinstance(layers, StyleLayers) and layers.style is None and is_lake_bed(terrain)):
+        return layers, scatters
+    banks = style_layers(terrain, layers.cover.style)
+    return banks, style_scatter(banks.cover, banks, terrain.pyramid.height_range[1], 1.0)
 
 
 def _far_land_block(

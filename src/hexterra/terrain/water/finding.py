@@ -11,7 +11,7 @@ import numpy as np
 from hexterra.terrain.climate.zones import CELLS_PER_DEGREE, ZONES, zones_at
 from hexterra.terrain.pyramid.storage import StoredPart
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.lake_bed import is_lake_bed
+from hexterra.terrain.water.lake_bed import is_basin
 from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
@@ -106,7 +106,7 @@ def _search(terrain: Terrain) -> _Stored:
         elevations = np.where(sea, np.float32(sea_m), np.float32("nan"))
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=0 if has_depths else FLAT_DEPTH_M))
     is_lake |= is_sea & (levels_m != sea_m)
-    if is_lake.any() and not is_lake_bed(terrain):
+    if is_lake.any() and not is_basin(terrain):
         elevations = np.where(is_lake, levels_m, np.float32("nan"))[flats]
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=FLAT_DEPTH_M))
     kept = list(filter(None, sheets))
