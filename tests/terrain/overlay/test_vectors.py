@@ -226,3 +226,10 @@ def test_numbers_stored_as_text_are_coloured_by_a_range(years, classes, terrain)
     assert vector.color_scale(terrain).classes == classes
     assert vector.feature_colors(terrain, "red").tolist()[:2] == [[0, 0, 0, 255], [255, 255, 255, 255]]
     assert vector.feature_colors(terrain, "red")[2, 3] == 0
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.geojson"])
+def test_a_vector_file_that_is_given_as_a_raster_is_named_as_one(name, terrain, tmp_path):
+    TABLE.to_file(tmp_path / name)
+    with pytest.raises(ht.HexterraError, match=f"{name} holds no raster.*--vector"):
+        ht.Scene(terrain, overlays=[ht.Raster(tmp_path / name)])

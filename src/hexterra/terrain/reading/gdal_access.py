@@ -11,6 +11,7 @@ from rasterio._err import CPLE_BaseError
 from rasterio.errors import RasterioError
 
 from hexterra.errors import HexterraError, InputError
+from hexterra.terrain.reading.raster_file import HOLDS_VECTORS
 
 LEAST_CACHE_BYTES = 2**25
 
@@ -72,6 +73,8 @@ def gdal_guard(
             ) from error
         if name.lower().endswith(".hgt"):
             advice = "is cut short or renamed. HGT tiles have 1201² or 3601² posts, and names like N27E086."
+        elif name.lower().endswith(".gpkg"):
+            advice = HOLDS_VECTORS
         else:
             advice = (
                 "is damaged, or in no raster format that can be read. Give a GeoTIFF, a PNG or a JPEG; for "

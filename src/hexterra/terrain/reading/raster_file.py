@@ -13,6 +13,8 @@ from typing import Any
 
 from hexterra.errors import InputError
 
+HOLDS_VECTORS = "holds no raster. Give points, lines and polygons with --vector, or as a Vector."
+
 _HEAD_BYTES = 1024  # GDAL identifies a format from as many.
 
 
