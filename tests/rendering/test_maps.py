@@ -208,6 +208,26 @@ def test_a_walls_shadow_is_as_long_as_it_is_high_at_45_degrees(tmp_path):
         assert np.asarray(picture)[4, :29].tolist() == [255] * 19 + [pytest.approx(200, abs=60)] + [1] * 9
 
 
+@pytest.mark.parametrize("show", ["hillshade", "shadow", "occlusion"])
+def test_a_band_holds_no_lines_trees_or_clouds(show):
+    terrain, line = ht.Terrain(HEIGHTS, 5), {"type": "LineString", "coordinates": [(-90, -50), (90, 60)]}
+    full = ht.Scene(
+        terrain,
+        overlays=[ht.Vector(line), ht.Contours(20)],
+        track=ht.Track([(0, -80), (0, 80)]),
+        scatter=[ht.Scatter("conifer")],
+        clouds=0.8,
+    )
+    bare, marked = (ht.render(each, view="top", size=(90, 74), show=show).color for each in (terrain, full))
+    np.testing.assert_array_equal(marked, bare)
+
+
+def test_the_sky_does_not_bleed_into_the_edges_of_a_warped_map(tmp_path):
+    dem = write(tmp_path / "dem.tif", np.where(HOLE, np.nan, np.float32(500)), *OTHER_GRIDS["rotated"])
+    colors = ht.render(dem, size="native", colormap=["navy", "navy"], legend=False).color[~HOLE]
+    assert np.abs(colors.astype(int) - (0, 0, 128)).max() <= 2
+
+
 def test_occlusion_holds_no_invented_relief():
     options = {"cell_size": 30, "view": "top", "size": (64, 64), "show": "occlusion", "style": "alpine"}
     assert (ht.render(np.tile(np.arange(20.0) * 40, (20, 1)), **options).color == 255).all()

@@ -34,8 +34,9 @@ def native_view(scene: Scene) -> tuple[Camera, tuple[int, int]]:
 
 
 def measured_only(scene: Scene) -> Scene:
-    """The scene without any scenery that its style would invent."""
-    return replace(scene.with_map_sun(), layers=style_layers(scene.terrain, "plain"), drape=None)
+    """The scene without any scenery."""
+    layers = style_layers(scene.terrain, "plain")
+    return replace(scene.with_map_sun(), layers=layers, drape=None, scatter=(), detail=0, clouds=0.0)
 
 
 def computed_band(scene: Scene, camera: Camera, show: str, *, transparent: bool) -> Frame:
@@ -48,7 +49,9 @@ def computed_band(scene: Scene, camera: Camera, show: str, *, transparent: bool)
         if scene.shadows:
             posts = terrain.heights if regridding else heights
             light = sunlight(posts, terrain, sun.azimuth, sun.elevation)
-            light = regridding.warped([(light, True)], np.isnan(posts))[0] if regridding else light
+            light = (
+                regridding.warped([(light, True)], np.isnan(posts), is_unknown)[0] if regridding else light
+            )
         band = ((band > 0) & (sun.elevation > 0)) * light
     depth = heights * np.float32(-terrain.exaggeration)
     depth += camera.eye[2]
@@ -97,7 +100,11 @@ def on_source_grid(drawn: Frame, show: str, *, legend: bool) -> Frame:
     ]
     heights, is_covered = regridding.heights(), bool(scene.water_surface or scene.models)
     warp = partial(
-        regridding.warped, is_unknown=np.isinf(bare.depth), voids=np.isnan(heights), is_covered=is_covered
+        regridding.warped,
+        is_unknown=np.isinf(bare.depth),
+        voids=np.isnan(heights),
+        is_covered=is_covered,
+        is_blended=show == "shaded",
     )
     arrays = warp([(getattr(bare, name), is_smooth.get(name, False)) for name in names])
     fields: dict[str, Any] = dict(zip(names, arrays, strict=True))

@@ -111,8 +111,8 @@ class Renderer:
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
         is_band = isinstance(show, str) and show in BAND_MODES
-        if is_band and camera.ortho_height and scene.detail is None:  # These maps go into a GIS.
-            scene = replace(scene, detail=0)
+        if is_band and camera.ortho_height:
+            scene = _without_markings(scene)
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
         wanted = tuple(
             check_choice("An output", name, ("normal", "layer", "instance", "linear")) for name in names
@@ -211,6 +211,13 @@ class Renderer:
                 arrays, drawn = self._draw_view(draw, scene, part, settings)
                 inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
                 yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn
+
+
+def _without_markings(scene: Scene) -> Scene:
+    """The scene for a band that goes into a GIS, where a line or a crag would be read as a value."""
+    if scene.overlays or scene.track:
+        scene = replace(scene, overlays=(), track=None, water=scene.water if scene.water_surface else False)
+    return replace(scene, detail=0) if scene.detail is None else scene
 
 
 def _linear_light(scene: Scene, camera: Camera, size: tuple[int, int], settings: Settings) -> np.ndarray:

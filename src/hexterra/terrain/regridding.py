@@ -10,9 +10,10 @@ from hexterra.terrain.raster import SourceGrid
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.resample import Lattice, blocks, sample
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.regions import dilated
 
-# Resampling moves the edge of a hole by up to a post, and a cell with a corner in the hole is not drawn.
-_REACH = np.mgrid[-2:3, -2:3].reshape(2, -1)
+# Resampling moves a hole's edge by up to a post, and a cell with a corner in the hole is not drawn.
+_REACH = np.mgrid[-3:4, -3:4].reshape(2, -1)
 
 
 class Regridding:
@@ -45,7 +46,7 @@ class Regridding:
         heights = self._terrain.source_heights()
         if self._terrain.fills_voids and (is_void := np.isnan(heights)).any():
             filled = self._terrain.heights
-            heights[is_void] = self.warped([(filled, True)], np.isnan(filled))[0][is_void]
+            heights[is_void] = self.warped([(filled, True)], np.isnan(filled), ~is_void)[0][is_void]
         return heights
 
     def slopes(
@@ -68,9 +69,10 @@ class Regridding:
         self,
         arrays: list[tuple[np.ndarray, bool]],
         is_unknown: np.ndarray,
-        voids: np.ndarray | None = None,
+        voids: np.ndarray,
         *,
         is_covered: bool = False,
+        is_blended: bool = False,
     ) -> list[np.ndarray]:
         """Arrays of the terrain's shape on the source's grid, a block at a time.
 
@@ -79,21 +81,25 @@ class Regridding:
             is_unknown: The terrain's posts that have no value. Others nearby stand in for them.
             voids: The source's posts that are to have none. They take what the unknown posts hold.
             is_covered: Whether something may stand over the voids, as a sea does. Where it does, it is kept.
+            is_blended: Whether the posts beside the unknown ones are mixed with them, by anti-aliasing.
         """
         if not self.is_resampled:
             return [self._flipped(values) for values, _ in arrays]
         results = [np.empty(self._source.shape + values.shape[2:], values.dtype) for values, _ in arrays]
-        unknown = np.unravel_index(is_unknown.argmax(), is_unknown.shape) if is_unknown.any() else None
+        unknown = np.array(np.unravel_index(is_unknown.argmax(), is_unknown.shape))[:, None]
+        # 0 for a post that is known, 1 for one that is blended, and 2 for one that is unknown.
+        doubts = is_unknown.astype(np.uint8) + (dilated(is_unknown) if is_blended else is_unknown)
         for block in blocks(self._source.shape):
             at = np.nan_to_num(self._source.window_in(self._own, *block), nan=-1)
-            nearest, is_lost = _nearest_known(at, is_unknown)
-            if voids is not None and unknown:
-                is_void = voids[block] & (is_lost | (not is_covered))
-                nearest[:, is_void], at[:, is_void] = np.array(unknown)[:, None], -1
+            nearest = np.rint(at).astype(np.intp).clip(0, np.reshape(is_unknown.shape, (2, 1, 1)) - 1)
+            is_void = voids[block] & (is_unknown[*nearest] if is_covered else is_unknown[*unknown])
+            is_lost = (doubts[*nearest] > 0) & ~is_void
+            nearest[:, is_lost] = _stand_ins(at[:, is_lost], doubts)
+            nearest[:, is_void], at[:, is_void] = unknown, -1
             for (values, is_smooth), result in zip(arrays, results, strict=True):
                 result[block] = values[*nearest]
                 if is_smooth:
-                    _interpolate(result[block], values, is_unknown, at)
+                    _interpolate(result[block], values, doubts, at)
         return results
 
     def _flipped(self, values: np.ndarray) -> np.ndarray:
@@ -101,26 +107,23 @@ class Regridding:
         return np.ascontiguousarray(values[::down, ::across])
 
 
-def _nearest_known(at: np.ndarray, is_unknown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For (2, ...) rows and columns, the nearest known post in reach, and whether a nearer one is unknown."""
-    last = np.array(is_unknown.shape).reshape(2, 1, 1) - 1
-    nearest = np.rint(at).astype(np.intp).clip(0, last)
-    is_lost = is_unknown[*nearest]
-    around = (nearest[:, is_lost, None] + _REACH[:, None]).clip(0, last)
-    distances = np.hypot(*(around - at[:, is_lost, None])) + 1e3 * is_unknown[*around]
-    nearest[:, is_lost] = around[:, np.arange(len(distances)), distances.argmin(axis=1)]
-    return nearest, is_lost
+def _stand_ins(at: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+    """For (2, N) rows and columns, the nearest of the least doubtful posts within reach."""
+    around = np.rint(at).astype(np.intp)[..., None] + _REACH[:, None]
+    around = around.clip(0, np.reshape(doubts.shape, (2, 1, 1)) - 1)
+    costs = np.hypot(*(around - at[..., None])) + 1e3 * doubts[*around]
+    return around[:, np.arange(len(costs)), costs.argmin(axis=1)]
 
 
-def _interpolate(result: np.ndarray, values: np.ndarray, is_unknown: np.ndarray, at: np.ndarray) -> None:
+def _interpolate(result: np.ndarray, values: np.ndarray, doubts: np.ndarray, at: np.ndarray) -> None:
     """Replace the result's values with the cubic's, where the nearest post is known."""
     for plane, channel in zip(
         *(np.moveaxis(np.atleast_3d(each), 2, 0) for each in (result, values)), strict=True
     ):
 
         def read(rows: slice, columns: slice, channel: np.ndarray = channel) -> np.ndarray:
-            return np.where(is_unknown[rows, columns], np.float32("nan"), channel[rows, columns])
+            return np.where(doubts[rows, columns], np.float32("nan"), channel[rows, columns])
 
-        smooth = sample(Grid(shape=is_unknown.shape, read=read), *at)
+        smooth = sample(Grid(shape=doubts.shape, read=read), *at)
         is_known = np.isfinite(smooth)
         plane[is_known] = smooth[is_known] + 0.5 * (values.dtype.kind == "u")
