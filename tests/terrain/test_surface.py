@@ -3,7 +3,8 @@ import pytest
 from grounds import GROUNDS, hostile
 
 import hexterra as ht
-from hexterra.terrain.pyramid.surface import cell_bounds, interpolate
+from hexterra.terrain.pyramid.cell_bounds import cell_bounds
+from hexterra.terrain.pyramid.surface import interpolate
 
 
 def _anywhere(terrain, count=2000):
@@ -71,7 +72,8 @@ def test_cell_bounds_hold_the_sampled_surface(shaped):
     random, count, steps = np.random.default_rng(1), 1500, np.linspace(0, 1, 13)
     windows = shaped(random.normal(size=(4, 4, count)), random)
     z = np.array([[interpolate(windows, np.full(count, u), np.full(count, v)) for u in steps] for v in steps])
-    stray, bend, warp = (bound[0, 0] for bound in cell_bounds(windows))
+    bounds = cell_bounds(windows.transpose(0, 2, 1).reshape(4, -1))
+    stray, bend, warp = (bound[0, ::4] for bound in (bounds.bow, bounds.bend, bounds.warp))
 
     shares = np.stack([1 - steps, steps])
     bilinear = np.einsum("rv,cu,rcn->vun", shares, shares, windows[1:3, 1:3])

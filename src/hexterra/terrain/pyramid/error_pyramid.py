@@ -5,13 +5,13 @@ around its middle post. Below level 0 it lies within one cell of the data. Its e
 distance between its triangles and the true surface, and is built up in three steps.
 
 1. The *deviation* of a cell bounds the height of the true surface over the cell's two triangles. At level 0
-   it comes from the cubic's coefficients. A coarser cell is compared with the posts two levels finer, and
+   it comes from samples of the cubic. A coarser cell is compared with the posts two levels finer, and
    their cells' deviation is added. Finer triangles lie within coarser ones, so their difference peaks at a
    post, and this is the triangle inequality. It overestimates a parabola by 7%; across one level, by 33%.
 2. A height h over a slope is a distance of h · cos(slope), taken at the cell's gentlest slope. Whatever rises
    beyond the heights of the cell's corners has no slope beside it, and counts in full.
-3. A node that stays coarse also holds back the midpoints of its cells' edges in finer neighbours. There the
-   deviation is the midpoint's offset plus that of the finer cells, and the node's error covers that too.
+3. A node that stays coarse also holds back the midpoints of its outer edges in finer neighbours. There the
+   deviation is the midpoint's offset plus that of the neighbour's cells, and the node's error covers it too.
 
 Last, the errors are *saturated*: that of a node's surroundings is `MORPH_RANGE` times that of any finer node
 that touches it. So a node has finished morphing before a child or a child's neighbour starts, which keeps
@@ -31,8 +31,8 @@ from hexterra.files.file_grid import AnyGrid
 from hexterra.files.grid_store import GridStore
 from hexterra.files.progress import progress
 from hexterra.terrain.grids import Span, blocks, pool, put, refine, window
+from hexterra.terrain.pyramid.cell_bounds import CellBounds, cell_bounds
 from hexterra.terrain.pyramid.heights import Pyramid
-from hexterra.terrain.pyramid.surface import cell_bounds
 
 MORPH_RANGE = 1.15
 """A split morphs in while a node's error on screen grows from the tolerance to this many times it."""
@@ -50,6 +50,9 @@ ERRORS, MIDDLES, HALVES = np.s_[0:2], np.s_[2:4], np.s_[4:6]
 _BLOCK = (256, 512)
 _TABLE_BLOCK = (128, 512)
 _MOST_THREADS = 4
+# A fan within a cell covers the edges that it holds back by taking this share of its error from the worst fan
+# near it. It is fitted, and a property test holds it.
+_NEAR_FAN_SHARE = 0.45
 _CORNER_ROWS, _CORNER_COLUMNS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])[..., None]
 _NINE_ROWS, _NINE_COLUMNS = np.mgrid[-1:2, -1:2].reshape(2, 9, 1)
 _INNER = np.s_[1:-1, 1:-1]
@@ -61,9 +64,9 @@ class ErrorPyramid:
 
     Attributes:
         levels: (rows, columns, 6) values for the nodes of each level from 1.
-        finest: (rows, columns, 4) float16 for the nodes of level 0: their error; the error that shrinks
-            fourfold at each level below; the most that the surface leaves the bilinear one; and the greatest
-            rise over run. The first three are in cell diagonals.
+        finest: (rows, columns, 5) float16 for the nodes of level 0: their error; that of their children; one
+            that shrinks fourfold at each level below those; the most that the surface leaves the bilinear
+            one; and the greatest rise over run. The first four are in cell diagonals.
         diagonal_m: A cell's diagonal. Between posts, the surface is never further than that from the mesh.
     """
 
@@ -87,9 +90,8 @@ class ErrorPyramid:
         if level == 0:  # Its surroundings span three nodes of its own level each way.
             around_rows, around_columns = rows + _NINE_ROWS, columns + _NINE_COLUMNS
         finest = gather(self.finest, around_rows >> -level, around_columns >> -level)
-        below = finest[..., 1].astype(np.float32)
-        values[ERROR] = self.error_below(own[:, 1], level) if level else own[:, 0] * self.diagonal_m
-        values[AROUND_ERROR] = MORPH_RANGE * self.error_below(below.max(axis=0), level - 1)
+        values[ERROR] = self.fine_error(own, level)
+        values[AROUND_ERROR] = self.fine_around_error(finest.astype(np.float32).max(axis=0), level)
         return values
 
     def shape_around(
@@ -98,12 +100,18 @@ class ErrorPyramid:
         """Around nodes of level 0 or below: the greatest rise over run, and the greatest bow in metres."""
         down, right = (_CORNER_ROWS, _CORNER_COLUMNS) if level else (_NINE_ROWS, _NINE_COLUMNS)
         finest = gather(self.finest, (rows + down) >> -level, (columns + right) >> -level)
-        bow, rise = finest[..., 2:].astype(np.float32).max(axis=0).T
+        bow, rise = finest[..., 3:].astype(np.float32).max(axis=0).T
         return rise, bow * self.diagonal_m
 
-    def error_below(self, below: np.ndarray, level: int) -> np.ndarray:
-        """The error at a level under 0, from the second value of `finest`."""
-        return np.minimum(below * (4.0**level * self.diagonal_m), 2.0**level * self.diagonal_m)
+    def fine_error(self, finest: np.ndarray, level: int) -> np.ndarray:
+        """The error at level 0 or below, from entries of `finest`."""
+        share = finest[..., -level] if level >= -1 else finest[..., 2] * 4.0**level
+        return np.minimum(share, 2.0**level) * self.diagonal_m
+
+    def fine_around_error(self, finest: np.ndarray, level: int) -> np.ndarray:
+        """The error of a node's surroundings, from the greatest entries of `finest` in them."""
+        finer = self.fine_error(finest, level - 1)
+        return MORPH_RANGE * (finer if level else np.maximum(finer, self.fine_around_error(finest, -1)))
 
 
 def gather(table: AnyGrid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -130,7 +138,7 @@ def build_error_pyramid(
     ]
     errors = ErrorPyramid(
         tuple(store.zeros((*count, 6)) for count in counts[1:-1]),
-        store.zeros((*counts[0], 4), np.float16),
+        store.zeros((*counts[0], 5), np.float16),
         float(np.hypot(*cell_size)),
     )
     cells = _Cells(*[np.zeros((1, 1), np.float32)] * 5)
@@ -200,13 +208,17 @@ class _Level:
         if level == 0:
             known = self.pyramid.known(0, _grown(rows, 2, 3), _grown(columns, 2, 3)) * self.exaggeration
             is_bent = np.fmin.reduce(known, None) < np.fmax.reduce(known, None)  # Not all void, or all sea.
-            bow, bend, warp = cell_bounds(known) if is_bent else [np.zeros_like(slopes.low)] * 3
-            deviation, low, high = bow + slopes.twist, slopes.low - bow, slopes.high + bow
-            finest = np.zeros((*counts, 4), np.float32)
-            finest[..., 0] = np.minimum(_cubic_errors(bow, slopes.twist, slopes.cosine), errors.diagonal_m)
-            # A chord of length s deviates from a curve by at most s² / 8 of its second derivative.
-            finest[..., 1] = _cubic_errors(bend / 8, warp / 4, slopes.cosine_within(wider))
-            finest[..., 2], finest[..., 3] = pool(bow[_INNER], 2, 2), slopes.steepest() * errors.diagonal_m
+            cubic = cell_bounds(known) if is_bent else CellBounds.flat(slopes.low.shape)
+            deviation = np.fmin(cubic.off_triangles, cubic.bow + slopes.twist)
+            low, high = slopes.low - cubic.bow, slopes.high + cubic.bow
+            finest = np.stack(
+                [
+                    *slopes.cubic_errors(cubic, deviation, wider),
+                    pool(cubic.bow[_INNER], 2, 2),
+                    slopes.steepest() * errors.diagonal_m,
+                ],
+                axis=-1,
+            )
             rounded_up = np.minimum(finest * np.float32(1.001 / errors.diagonal_m), 6e4).astype(np.float16)
             put(errors.finest, *nodes, rounded_up)
         else:
@@ -242,12 +254,27 @@ class _Level:
             )
         summed = pool(pool(off_grandparent, 2, 1) + deviation[_INNER], 2, 2) + grandparent_slack
         put(self.coarser.coarser_deviation, *quarter, pool(summed, 2, 2) + middle_slack)
-        # At each post: its own offset, and the worst of the four cells that meet there. A finer node that
-        # is itself still morphing can add a quarter of (1 - 1 / MORPH_RANGE), which the margin covers.
-        held = (off_parent + pool(deviation, 2, 1)) * np.float32(1.04)
-        along_rows, along_columns = held[::2, 1::2], held[1::2, ::2]
-        edges = along_rows[:-1], along_rows[1:], along_columns[:, :-1], along_columns[:, 1:]
-        put(self.coarser.held, *half, np.maximum.reduce(edges))
+        put(self.coarser.held, *half, _held(off_parent[::2, 1::2], off_parent[1::2, ::2], deviation))
+
+
+def _held(off_rows: np.ndarray, off_columns: np.ndarray, finer: np.ndarray) -> np.ndarray:
+    """For each cell: the deviation beyond its two edges that are its node's, while those are held straight.
+
+    Args:
+        off_rows, off_columns: How far the midpoint of each edge is from its chord.
+        finer: The next finer triangles' deviation, for each cell or each quarter, and one more all round.
+    """
+
+    def across_rows(offsets: np.ndarray, finer: np.ndarray) -> np.ndarray:
+        held = np.empty_like(offsets[1:])
+        step = (len(finer) - 2) // len(held)
+        for first, beyond in enumerate((finer[: -2 : 2 * step], finer[2 * step + 1 :: 2 * step])):
+            beside = np.maximum(beyond[:, 1:-1:step], beyond[:, step:-1:step])
+            held[first::2] = offsets[2 * first :: 2][: len(beside)] + beside
+        return held
+
+    # A finer node that is itself still morphing can add a quarter of (1 - 1 / MORPH_RANGE).
+    return np.maximum(across_rows(off_rows, finer), across_rows(off_columns.T, finer.T).T) * np.float32(1.04)
 
 
 def _on_triangles(
@@ -299,6 +326,19 @@ class _Slopes:
         at_posts = _nearest_zero(across[:, :-1], across[:, 1:]) ** 2 + _nearest_zero(down[:-1], down[1:]) ** 2
         return np.maximum(self.cosine, 1 / np.sqrt(1 + pool(at_posts, 2, 1, np.minimum)))
 
+    def cubic_errors(self, cubic: CellBounds, deviation: np.ndarray, wider: np.ndarray) -> list[np.ndarray]:
+        """The first three values of `ErrorPyramid.finest`, in metres."""
+        held = _held(cubic.off_rows[_INNER], cubic.off_columns[_INNER], cubic.off_fan)
+        own = np.maximum((deviation * self.cosine)[_INNER], held * pool(self.cosine, 3, 1))
+        cosine = self.cosine_within(wider)
+        fan, bend, warp = cubic.off_fan * cosine, cubic.bend * cosine, cubic.warp * cosine
+        return [
+            pool(own, 2, 2),
+            (1 - _NEAR_FAN_SHARE) * pool(fan[_INNER], 2, 2) + _NEAR_FAN_SHARE * pool(fan, 4, 2),
+            # A chord of length s deviates from a curve by at most s² / 8 of its second derivative.
+            np.maximum(pool((bend / 8 + warp / 4)[_INNER], 2, 2), pool(bend, 4, 2) / 8),
+        ]
+
     def errors(
         self, deviation: np.ndarray, held: np.ndarray, low: np.ndarray, high: np.ndarray, diagonal_m: float
     ) -> np.ndarray:
@@ -313,11 +353,6 @@ class _Slopes:
         own = distance(deviation[_INNER], self.cosine[_INNER], beyond[_INNER])
         beside = distance(held[_INNER], pool(self.cosine, 3, 1), pool(beyond, 3, 1))
         return pool(np.maximum(own, beside), 2, 2)
-
-
-def _cubic_errors(bow: np.ndarray, twist: np.ndarray, cosine: np.ndarray) -> np.ndarray:
-    """Each node's error, where the surface is one cubic for each cell, `bow` from the bilinear one."""
-    return np.maximum(pool(((bow + twist) * cosine)[_INNER], 2, 2), pool(bow * cosine, 4, 2))
 
 
 def _nearest_zero(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -353,8 +388,7 @@ def _saturate(errors: ErrorPyramid, level: int, rows: Span, columns: Span) -> No
     if level == 1:
         finest = window(errors.finest, _grown(finer_rows, 1, 1), _grown(finer_columns, 1, 1))
         finest = finest.astype(np.float32)
-        own = finest[_INNER][..., 0] * np.float32(errors.diagonal_m)
-        around = MORPH_RANGE * errors.error_below(pool(finest[..., 1], 3, 1), -1)
+        own, around = errors.fine_error(finest[_INNER], 0), pool(errors.fine_around_error(finest, 0), 3, 1)
     else:
         finer = window(errors.levels[level - 2], finer_rows, finer_columns)
         own, around = finer[..., ERROR], finer[..., AROUND_ERROR]

@@ -30,8 +30,8 @@ class StoredPart:
     working_bytes: float
 
 
-PYRAMID = StoredPart("heights-2", 6.7, 16.0)
-ERROR_PYRAMID = StoredPart("errors-4", 4.1, 10.3)
+PYRAMID = StoredPart("heights-2", 6.7, 16.5)
+ERROR_PYRAMID = StoredPart("errors-5", 4.6, 10.8)
 CURVATURE = StoredPart("curvature-1", 0, 0)
 
 

@@ -52,45 +52,14 @@ def _hermite_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def interpolate(windows: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     """Heights at (u, v), from 0 to 1, in the middle cell of each of the (4, 4, N) `windows` of posts."""
-    du, dv, duv = tangents(windows)
+    return hermite_patch(windows[1:3, 1:3], tangents(windows), u, v)
+
+
+def hermite_patch(corners: np.ndarray, slopes: Tangents, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """Heights at (u, v) in cells with these (2, 2, N) heights and derivatives at their corners."""
+    du, dv, duv = slopes
     value_u, tangent_u = _hermite_weights(u)
     value_v, tangent_v = _hermite_weights(v)
-    along_rows = (windows[1:3, 1:3] * value_u + du * tangent_u).sum(axis=1)
+    along_rows = (corners * value_u + du * tangent_u).sum(axis=1)
     dv_along_rows = (dv * value_u + duv * tangent_u).sum(axis=1)
     return (along_rows * value_v + dv_along_rows * tangent_v).sum(axis=0)
-
-
-def cell_bounds(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Bounds, in metres, for the cells between all but the outermost posts. They are 0 in holes.
-
-    Returns:
-        How far the surface deviates from the bilinear one; |S_uu| + |S_vv|; and |S_uv|.
-    """
-    du, dv, duv = tangents(heights)
-    posts = heights[1:-1, 1:-1]
-    across, down = np.diff(posts, axis=1), np.diff(posts, axis=0)
-    twist = np.diff(across, axis=0)
-
-    # An edge leaves its chord by t(1 - t)(bow + wave (1 - 2t)); t(1 - t)(1 - 2t) peaks at 0.0963.
-    bow_u, wave_u = 0.5 * (du[:, :-1] - du[:, 1:]), 0.5 * (du[:, :-1] + du[:, 1:]) - across
-    bow_v, wave_v = 0.5 * (dv[:-1] - dv[1:]), 0.5 * (dv[:-1] + dv[1:]) - down
-    # How much the two opposite edges differ, and what the corners' twists add inside the cell.
-    shear = np.abs(np.diff(bow_u, axis=0)) + np.abs(np.diff(wave_u, axis=0))
-    shear += np.abs(np.diff(bow_v, axis=1)) + np.abs(np.diff(wave_v, axis=1))
-    duv_high, duv_low = np.maximum(duv[:-1], duv[1:]), np.minimum(duv[:-1], duv[1:])
-    ripple = np.maximum(
-        np.maximum(duv_high[:, :-1], duv_high[:, 1:]) - twist,
-        twist - np.minimum(duv_low[:, :-1], duv_low[:, 1:]),
-    )
-
-    def worst_edges(bow: float, wave: float) -> np.ndarray:
-        rows, columns = bow * size_bow_u + wave * size_wave_u, bow * size_bow_v + wave * size_wave_v
-        return np.maximum(rows[:-1], rows[1:]) + np.maximum(columns[:, :-1], columns[:, 1:])
-
-    size_bow_u, size_wave_u, size_bow_v, size_wave_v = map(np.abs, (bow_u, wave_u, bow_v, wave_v))
-    deviation = worst_edges(0.25, 0.0963) + ripple / 16
-    # The cross terms peak apart from each other and from the edges' own bend, so their weights are
-    # fitted, and a property test holds bend / 8 + warp / 4 to the sampled surface.
-    bend = worst_edges(2, 6) + 0.75 * shear + ripple
-    warp = np.abs(twist) + np.maximum(1.1 * shear, ripple)
-    return np.fmax(deviation, 0), np.fmax(bend, 0), np.fmax(warp, 0)
