@@ -33,7 +33,7 @@ _PLANTS: dict[Style, list[_Plants]] = {
     ],
     "temperate": [
         _Plants("broadleaf", 150, 0.52, (0.4, 1.35)),
-        _Plants("conifer", 30, 0.25),
+        _Plants("conifer", 90, 0.1),
         _Plants("shrub", 190, scale=(0.35, 2.4)),
         _TUFTS,
     ],

@@ -27,8 +27,9 @@ def crown_map() -> np.ndarray:
     hollows = height - blur(height, 3)
     scores = rng.normal(size=count)[owners] + 0.8 * groves - 0.5 * hollows
     rank = scores.argsort(axis=None).argsort().reshape(height.shape)
-    tone = 0.8 * hollows / hollows.std() + 0.5 * rng.normal(size=count)[owners]
-    tone += 0.35 * fractal_noise(rng, CROWNS_SIDE, 120, 8, hurst=0.1)
-    rise = np.array(slopes(height))
+    tone = 0.7 * hollows / hollows.std() + 0.7 * rng.normal(size=count)[owners]
+    tone += 0.35 * fractal_noise(rng, CROWNS_SIDE, 40, 8, hurst=0.0)
+    # Groves of taller and shorter trees keep the canopy uneven once single crowns are filtered away.
+    rise = np.array(slopes(height + 1.3 * fractal_noise(rng, CROWNS_SIDE, 30, 8, hurst=0.5)))
     channels = [*rise * (0.7 / 5 / rise.std()), rank / rank.size - 0.5, (tone - tone.mean()) / 8]
     return quantize(np.dstack(channels) + 128 / 255)

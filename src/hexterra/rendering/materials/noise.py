@@ -30,7 +30,7 @@ def _texels() -> np.ndarray:
     white = np.fft.rfft2(np.random.default_rng(5).normal(size=(3, _SIDE, _SIDE)))
     # Wind drives crests of a like size along one bearing.
     downwind = 0.25 + ((0.5 * east + 0.87 * north) / frequency) ** 2
-    heights = white[0] * downwind * frequency**-2.1 * np.exp(-((6 / frequency) ** 2) - (frequency / 55) ** 2)
+    heights = white[1] * downwind * frequency**-2.1 * np.exp(-((6 / frequency) ** 2) - (frequency / 55) ** 2)
     slopes = np.fft.irfft2([1j * east * heights, -1j * north * heights])
     noises = np.fft.irfft2(
         white[1:] * frequency**-1.5 * np.exp(-((5 / frequency) ** 2) - (frequency / 70) ** 2)

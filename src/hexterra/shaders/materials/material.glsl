@@ -26,6 +26,11 @@ Ground material(GroundPoint point) {
 #if RELIEF
     relief = read_relief(point.position, point.normal, point.footprint, read_ruggedness(point.post));
 #endif
+    float dryness = 0.0;
+#if CANOPY
+    StandNoise stands = stand_noise(point, relief);
+    dryness = 0.3 + 0.75 * clearing_dryness(stands, relief);
+#endif
     Ground ground;
     layer_weights(point, relief, ground.weights);
     MapSample blend = blend_layers(point, ground.weights);
@@ -46,7 +51,8 @@ Ground material(GroundPoint point) {
         relief_shown += ground.weights[i] * layer_relief[i];
         middle_m += ground.weights[i] * layer_middle_m[i];
     }
-    vec3 albedo = weathered(blend.color.rgb, mean_albedo, relief_shown, relief, point.elevation_m - middle_m, point.convexity);
+    dryness += (point.elevation_m - middle_m) * dryness_per_m;
+    vec3 albedo = weathered(blend.color.rgb, mean_albedo, relief_shown, relief, dryness, point.convexity);
     vec3 normal = normalize(point.normal - surface_gradient(blend.gradient, point.normal) - relief_shown * relief.gradient);
     float cavity = min(2.5 * relief_shown, 1.0) * (0.13 * relief.height - 0.4 * dot(relief.gradient.xy, CAVITY_BEARING));
     Material layers = Material(albedo, normal, blend.scalars.x, blend.scalars.y);
@@ -61,7 +67,7 @@ Ground material(GroundPoint point) {
     ground.relief = relief;
     ground.canopy_label = -1;
 #if CANOPY
-    ground.canopy_label = add_canopy(cover, point, ground.weights);
+    ground.canopy_label = add_canopy(cover, point, ground.weights, stands);
 #endif
     add_data(cover, point);
     ground.material = cover.material;

@@ -3,15 +3,15 @@
 #include <LayerBlock>
 #include "materials/relief.glsl"
 
-// `mean_albedo` is the albedo without its texture, and `above_middle_m` is from the middle of the layer's ground.
-vec3 weathered(vec3 albedo, vec3 mean_albedo, float amount, Relief relief, float above_middle_m, float convexity) {
+// `mean_albedo` is the albedo without its texture, and `dryness` runs from about -1 for lush to 1 for dry.
+vec3 weathered(vec3 albedo, vec3 mean_albedo, float amount, Relief relief, float dryness, float convexity) {
     // Pale patches are also warmer, as dry grass and worn rock are. Hollows are darker.
     float tone = clamp(relief.tone + clamp(weathering_per_convexity * convexity, -1.5, 1.5), -2.5, 2.5);
     vec3 stain = tone * vec3(0.28, 0.25, 0.22);
     // What is green is lush in the valleys and dry on the tops.
     float green = clamp(2.0 + dot(mean_albedo, vec3(-2.5, 2.5, -3.0)) / max(mean_albedo.g, 1e-4), 0.0, 1.0);
-    float dryness = clamp(above_middle_m * dryness_per_m + 0.3 * tone, -1.0, 1.0);
-    stain += green * dryness * vec3(0.55, 0.06, 0.7);
+    dryness = clamp(dryness + 0.3 * tone, -1.0, 1.0);
+    stain += green * dryness * vec3(0.62, 0.2, 0.55);
     // Bright ground, such as snow, takes no stains.
     return clamp(albedo * (1.0 + amount * max(1.0 - 1.25 * albedo.b, 0.0) * max(stain, -0.85)), 0.0, 1.0);
 }
