@@ -87,33 +87,81 @@ def _standard(values: np.ndarray) -> np.ndarray:
 
 
 def _level(rng: "np.random.Generator") -> np.ndarray:
-    """Hummocks, with outcrops and boulders between smoother flats."""
-    stony = smoothstep(-0.6, 1.2, fractal_noise(rng, RELIEF_SIDE, 260, 12))
-    hummocks = fractal_noise(rng, RELIEF_SIDE, 260, 5, hurst=1.0)
-    outcrops = _crags(rng, (23, 53, 127, 290), 1.0, 1.15) * (0.2 + 0.8 * stony)
-    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.12)
-    return _packed(hummocks + 0.42 * outcrops, patches, 0.22)
+    """Hummocks that rills have cut, with fields of boulders between smoother flats."""
+    stony = fractal_noise(rng, RELIEF_SIDE, 200, 12)
+    hummocks = fractal_noise(rng, RELIEF_SIDE, 260, 14, hurst=1.1)
+    # A rill runs where a noise crosses zero, and dies out on stony ground.
+    rills = np.exp(-3 * np.abs(fractal_noise(rng, RELIEF_SIDE, 150, 5, hurst=0.95))) * smoothstep(
+        1, -1, stony
+    )
+    outcrops = _crags(rng, (23, 53), 1.0, 1.15) * smoothstep(-1.2, 1.2, stony)
+    boulders, cover = np.zeros((2, RELIEF_SIDE, RELIEF_SIDE), np.float32)
+    for count, rarity in ((21, 1.9), (47, 1.5), (105, 1.3)):
+        # The tips of the pyramids that stand above a level, which is lower on stony ground.
+        tips = np.clip(_standard(_facets(rng, count, count)) + 0.4 * np.minimum(stony, 1.3) - rarity, 0, 0.7)
+        boulders, cover = np.maximum(boulders, tips * 21 / count), np.maximum(cover, np.minimum(4 * tips, 1))
+    patches = fractal_noise(rng, RELIEF_SIDE, 300, 2, hurst=0.3)
+    # Patches of ground have edges, and boulders are darker than the fines between them.
+    patches = 0.5 * patches + 0.65 * np.tanh(5 * patches) + 1.0 * rills - 2.6 * blur(cover, 1.2)
+    ground, details = hummocks + 0.3 * outcrops, 2.6 * boulders - 0.5 * rills
+    return _packed(ground + details, ground + 0.3 * details, patches, 0.36)
 
 
 def _face(rng: "np.random.Generator") -> np.ndarray:
-    """Buttresses and couloirs down the fall line, crossed by the ledges of gently folded strata."""
-    drift = [2.5 * fractal_noise(rng, RELIEF_SIDE, 120, 6, hurst=0.9) for _ in range(2)]
-    ribs = warp(_crags(rng, (11, 25, 57, 130, 290), 2.6, 1.0), *drift)
-    folds = 7 * fractal_noise(rng, RELIEF_SIDE, 400, 10, hurst=1.1) + 3 * ribs
-    beds, hues = (
-        warp(fractal_noise(rng, RELIEF_SIDE, 70, 2, hurst=hurst, stretch=9), 0 * folds, folds)
-        for hurst in (0.6, 0.2)
+    """Buttresses and couloirs down the fall line, which joints and ledges break into blocks."""
+    ribs = _crags(rng, (9, 21, 50, 120), 2.0, 0.78)
+    drift = [1.5 * fractal_noise(rng, RELIEF_SIDE, 160, 4, hurst=0.9) for _ in range(2)]
+    folds = 7 * fractal_noise(rng, RELIEF_SIDE, 400, 30, hurst=1.1) + 4 * ribs
+    blocks, hues, cracks = np.zeros((3, RELIEF_SIDE, RELIEF_SIDE), np.float32)
+    for across, up in ((22, 15), (55, 41), (120, 110)):
+        offsets = _blocks(
+            rng,
+            across,
+            up,
+            drift[0] + 1.2 * np.roll(folds, 300, 0).T + 40 * blocks,
+            folds + drift[1] + 40 * blocks,
+        )
+        blocks += offsets * (26 / across) ** 0.9 / 8
+        hues += offsets
+        # A joint gapes more where the blocks beside it stand further apart.
+        cracks += np.minimum(np.hypot(*slopes(offsets)), 0.8) * (22 / across) ** 0.5
+    broken = smoothstep(-2.4, 0.4, fractal_noise(rng, RELIEF_SIDE, 300, 40))
+    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.25, stretch=0.5)
+    ribs, steps = warp(ribs, *drift), blur(blocks * broken, 1.0)
+    return _packed(
+        ribs + 2.2 * steps,
+        ribs + 0.5 * steps,
+        0.55 * patches + (0.45 * hues - 7 * blur(cracks, 0.9)) * broken,
+        0.62,
     )
-    bedded = smoothstep(-1.0, 1.2, fractal_noise(rng, RELIEF_SIDE, 300, 40))
-    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.2, stretch=0.6)
-    return _packed(ribs + 0.2 * beds * bedded, 0.75 * patches + 0.9 * hues * bedded, 0.6)
 
 
-def _packed(height: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
-    """Encode a height field. The brightness is `patches`, darkened in crevices and lightened on edges."""
+def _blocks(
+    rng: "np.random.Generator", across: int, up: int, right: np.ndarray, down: np.ndarray
+) -> np.ndarray:
+    """A random number for each block of rock, in beds of uneven thickness. The offsets bend their joints."""
+    steps = np.arange(RELIEF_SIDE, dtype=np.float32)
+    beds = np.cumsum(rng.random(RELIEF_SIDE) < up / RELIEF_SIDE)
+    joints = np.cumsum(rng.random((beds[-1] + 1, RELIEF_SIDE)) < across / RELIEF_SIDE, axis=1)
+    values = np.take_along_axis(
+        rng.standard_normal(joints.shape, np.float32), joints % joints[:, -1:], axis=1
+    )
+    rows, columns = (
+        (place.astype(np.int32) % RELIEF_SIDE) for place in (steps[:, None] + down, steps + right)
+    )
+    return values[beds[rows] % beds[-1], columns]
+
+
+def _packed(height: np.ndarray, form: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
+    """Encode a height field. The brightness is `patches`, darkened in crevices and lightened on edges.
+
+    The slopes are those of `height`. The stored height, which displaces the ground, is that of `form`: it has
+    lower steps, since triangles could not follow the full ones.
+    """
     rise = np.array(slopes(height))
     rise *= rms_slope / rise.std()
-    tone = _standard(patches) + 0.7 * _standard(height - blur(height, 3))
+    proud = _standard(height - blur(height, 4))
+    tone = _standard(patches) + 0.8 * np.minimum(proud, 0.4 * proud)
     # A high-pass filter, so that the layer borders that this height perturbs are ragged and not rounded.
-    ragged = height - 0.75 * blur(height, 14)
+    ragged = form - 0.8 * blur(form, 14)
     return quantize(np.dstack([*rise / SLOPE_SPAN, _standard(ragged) / 8, _standard(tone) / 8]) + 128 / 255)

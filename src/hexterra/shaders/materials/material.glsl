@@ -53,6 +53,8 @@ Ground material(GroundPoint point) {
     }
     dryness += (point.elevation_m - middle_m) * dryness_per_m;
     vec3 albedo = weathered(blend.color.rgb, mean_albedo, relief_shown, relief, dryness, point.convexity);
+    // Close up, level ground shows that the relief's boulders are only bumps, so they give way to the texture's.
+    relief.gradient *= 1.0 - clamp(0.7 - 4.0 * point.footprint.width_m, 0.0, 1.0) * clamp(4.0 * point.normal.z - 2.8, 0.0, 1.0);
     vec3 normal = normalize(point.normal - surface_gradient(blend.gradient, point.normal) - relief_shown * relief.gradient);
     float cavity = min(2.5 * relief_shown, 1.0) * (0.13 * relief.height - 0.4 * dot(relief.gradient.xy, CAVITY_BEARING));
     Material layers = Material(albedo, normal, blend.scalars.x, blend.scalars.y);

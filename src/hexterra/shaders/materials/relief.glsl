@@ -35,6 +35,20 @@ float read_ruggedness(vec2 post) {
 #endif
 }
 
+// Beds of hard and soft rock, which dip gently and run on from one slope to the next. Hard beds stand as dark
+// cliffs, and soft ones lie back as pale ledges. Three triangle waves give them uneven thicknesses.
+void add_strata(inout Relief relief, Position position, vec3 normal, Footprint footprint, float ruggedness) {
+    const vec3 BEDS_PER_TILE = vec3(9.0, 23.7, 61.3), ACROSS_BEDS = vec3(0.07, -0.11, 1.0);
+    float tiles = dot(vec3(position.anchor) + position.offset, ACROSS_BEDS) * relief_tiles_per_m + 0.003 * relief.height;
+    vec3 waves = clamp(abs(8.0 * fract(tiles * BEDS_PER_TILE) - 4.0) - 2.0, -1.0, 1.0);
+    vec3 shown = clamp(1.5 - 5.0 * footprint.width_m * relief_tiles_per_m * BEDS_PER_TILE, 0.0, 1.0);
+    float hardness = clamp(dot(waves, shown * vec3(0.6, 0.65, 0.55)), -1.0, 1.0);
+    // Debris hides the beds on gentle ground and in hollows.
+    hardness *= min(2.5 * ruggedness, 1.0) * clamp(16.0 * (0.99 - normal.z), 0.0, 1.0) * clamp(0.6 + 0.5 * relief.height, 0.0, 1.0);
+    relief.gradient.z += 0.36 * hardness;
+    relief.tone -= 1.0 * hardness;
+}
+
 // `ruggedness` scales the largest crags, which are the only ones that show from afar.
 Relief read_relief(Position position, vec3 normal, Footprint footprint, float ruggedness) {
     relief_rise_m = 0.0;
@@ -47,7 +61,7 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
     strength = mix(vec3(0.0, 0.35, 0.43), strength, ruggedness);
 
     Relief sum = Relief(vec3(0.0), 0.0, 0.0);
-    float scale = 0.0, fade = 1.0, tiles_per_m = relief_tiles_per_m;
+    float scale = 0.0, fade = 1.0, bump = 1.0, tiles_per_m = relief_tiles_per_m;
     do {
         MapFilter level_map = map_filter(RELIEF_SLOT, footprint, tiles_per_m);
         vec3 weights = plane_weights;
@@ -60,7 +74,7 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
             MapFilter map = next_maps(level_map, RELIEF_SLOT, 1.0 - axis.z);
             MapSample plane = read_plane(relief_maps, relief_maps, false, maps, map, plane_axes(axis, normal), position);
             vec3 gains = weight * fade * strength;
-            sum = Relief(sum.gradient + gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
+            sum = Relief(sum.gradient + bump * gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
             // A standard deviation of each map's height is this many texels.
             relief_rise_m += gains.x * 8.0 * plane.scalars.x * mix(4.7, 1.9, axis.z) / (float(RELIEF_SIDE) * tiles_per_m);
         } while (any_left(weights));
@@ -69,9 +83,15 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
         plane_weights = relief_plane_weights(normal);
 #endif
         tiles_per_m *= relief_scale_step;
-        strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.7) : vec3(0.3, 0.16, 0.35);
+        strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.9) : vec3(0.3, 0.16, 0.7);
+        // Dark patches are stony, and pale ones are smooth.
+        bump = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
         fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);
     } while (++scale < relief_scales && fade > 0.0);
     // The maps hold four standard deviations either way.
-    return Relief(surface_gradient(sum.gradient, normal), 8.0 * sum.height, 8.0 * sum.tone);
+    sum = Relief(sum.gradient, 8.0 * sum.height, 7.0 * sum.tone);
+#if RUGGEDNESS
+    add_strata(sum, position, normal, footprint, ruggedness);
+#endif
+    return Relief(surface_gradient(sum.gradient, normal), sum.height, sum.tone);
 }

@@ -8,10 +8,12 @@ vec3 weathered(vec3 albedo, vec3 mean_albedo, float amount, Relief relief, float
     // Pale patches are also warmer, as dry grass and worn rock are. Hollows are darker.
     float tone = clamp(relief.tone + clamp(weathering_per_convexity * convexity, -1.5, 1.5), -2.5, 2.5);
     vec3 stain = tone * vec3(0.28, 0.25, 0.22);
+    // Iron reddens what stands out, and the debris between is greyer.
+    stain += clamp(relief.height, -1.5, 1.5) * vec3(0.035, -0.01, -0.06);
     // What is green is lush in the valleys and dry on the tops.
     float green = clamp(2.0 + dot(mean_albedo, vec3(-2.5, 2.5, -3.0)) / max(mean_albedo.g, 1e-4), 0.0, 1.0);
     dryness = clamp(dryness + 0.3 * tone, -1.0, 1.0);
-    stain += green * dryness * vec3(0.62, 0.2, 0.55);
+    stain += green * dryness * vec3(0.66, 0.3, 0.5);
     // Bright ground, such as snow, takes no stains.
     return clamp(albedo * (1.0 + amount * max(1.0 - 1.25 * albedo.b, 0.0) * max(stain, -0.85)), 0.0, 1.0);
 }
