@@ -45,7 +45,7 @@ PALETTES: dict[Style, Palette] = {
     "regolith": Palette("regolith", "gravel", (0.15, 0.145, 0.135), (0.18, 0.175, 0.165), 48),
 }
 MARS = Palette("regolith", "gravel", (0.29, 0.15, 0.072), (0.17, 0.1, 0.062), 28)
-SAND_DESERT = Palette("sand", "sand", (0.53, 0.32, 0.156), (0.3, 0.15, 0.08), 38, 1.0)
+SAND_DESERT = Palette("sand", "sand", (0.53, 0.335, 0.175), (0.205, 0.105, 0.06), 38, 1.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -194,7 +194,7 @@ def _steep(terrain: Terrain, zone: Style, palette: Palette, *, rubble: bool) -> 
     rock = _Ground(_layer("rock", palette.rock, slope=(slope, None), noise=1.5), zone, "rock")
     if not rubble:
         return [rock]
-    color = mixed(palette.rock, palette.color, 0.35)
+    color = mixed(palette.rock, palette.color, 0.42)
     rubble_slope = (0.4 if zone == "desert" else 0.65) * slope
     return [_Ground(_layer("scree", color, slope=(rubble_slope, None), noise=1.2), zone, "scree"), rock]
 
@@ -211,7 +211,7 @@ def _snow(**limits: Any) -> _Ground:
 def _mountain_rock(palette: Palette) -> _Ground:
     """Snow lies on steeper ground than plants do, and rock looks dark beside it."""
     color = mixed(palette.rock, (0, 0, 0), 0.32)
-    return _Ground(_layer("rock", color, slope=(44, None), noise=2.2), "alpine", "rock")
+    return _Ground(_layer("rock", color, 5.0, slope=(44, None), noise=2.2), "alpine", "rock")
 
 
 def _layer(name: str, color: Color, tile_size: float = 3.0, **limits: Any) -> Layer:

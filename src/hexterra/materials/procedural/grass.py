@@ -10,13 +10,14 @@ from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _LUSH = np.array((0.09, 0.115, 0.036))
 _OLIVE = np.array((0.17, 0.162, 0.056))
+_HERB = np.array((0.055, 0.1, 0.04))
 _STRAW = np.array((0.36, 0.29, 0.135))
 
 
 def _blade_albedo(rng: np.random.Generator, dryness: np.ndarray) -> np.ndarray:
     """Blades yellow as the ground dries, and more of them are dead."""
     living = _LUSH + (_OLIVE - _LUSH) * smoothstep(-1.8, 1.8, rng.normal(dryness, 0.5))[:, None]
-    dead = rng.normal(0.55 * dryness, 1.0) > 1.35
+    dead = rng.normal(0.8 * dryness, 1.0) > 1.5
     return np.where(dead[:, None], _STRAW, living) * rng.lognormal(0, 0.33, (len(dryness), 1))
 
 
@@ -43,7 +44,7 @@ def grass(rng: np.random.Generator) -> Surface:
     blades.draw(rng, roots, headings(rng, count) * rng.uniform(8, 26, count), (level, level), thatch)
 
     roots = places(rng, 130_000)
-    roots = roots[rooted(roots) & (value_at(vigour, roots) > rng.normal(-1.3, 0.8, len(roots)))]
+    roots = roots[rooted(roots) & (value_at(vigour, roots) > rng.normal(-1.0, 0.5, len(roots)))]
     count = len(roots)
     reach = (headings(rng, count) + 0.3 * value_at(wind, roots)) * rng.uniform(4, 18, count)
     heights = (np.full(count, 2.0), rng.uniform(5, 13, count))
@@ -51,7 +52,7 @@ def grass(rng: np.random.Generator) -> Surface:
 
     # Tufts fan out from their crowns: upright in the middle, and leaning further toward the rim.
     crowns = places(rng, 2300)
-    crowns = crowns[value_at(vigour, crowns) > rng.normal(-0.3, 0.8, len(crowns))]
+    crowns = crowns[value_at(vigour, crowns) > rng.normal(-0.2, 0.6, len(crowns))]
     sizes = np.clip(rng.lognormal(2.8, 0.33, len(crowns)), 8, 36)
     tuft = np.repeat(np.arange(len(crowns)), (0.16 * sizes**2).astype(int))
     count, size, crown = len(tuft), sizes[tuft], crowns[tuft]
@@ -69,6 +70,14 @@ def grass(rng: np.random.Generator) -> Surface:
     )
     keep = rooted(roots) & rooted(roots + 0.6 * reach)
     blades.draw(rng, roots[keep], reach[keep], (0.35 * tips[keep], tips[keep]), albedo[keep], width=2)
+
+    # Mats of clover and other low herbs grow where it is damp.
+    roots = places(rng, 40_000)
+    roots = roots[
+        value_at(fractal_noise(rng, SIZE, 170, 30) - 0.5 * dryness, roots) > rng.normal(1.3, 0.25, len(roots))
+    ]
+    level, albedo = rng.uniform(8, 22, len(roots)), _HERB * rng.lognormal(0, 0.3, (len(roots), 1))
+    blades.draw(rng, roots, 6 * headings(rng, len(roots)), (level, level), albedo, width=10)
 
     cover, height, albedo = blades.resolve()
     surface.paint(cover, albedo)

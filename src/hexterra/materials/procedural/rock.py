@@ -124,7 +124,7 @@ def rock(rng: np.random.Generator) -> Surface:
     height += 3.0 * fractal_noise(rng, SIZE, 340, 70, hurst=1.0)
     height += 1.2 * fractal_noise(rng, SIZE, 200, hurst=0.7) - 4 * blur(crack, 1.2) + 0.12 * speckle
 
-    shade = np.exp(0.17 * tone + 0.06 * chip_tone + 0.06 * flake_tone + 0.2 * mottle + 0.13 * speckle)
+    shade = np.exp(0.24 * tone + 0.05 * chip_tone + 0.04 * flake_tone + 0.1 * mottle + 0.1 * speckle)
     shade *= 1 - 0.2 * shattered
     surface = Surface(height, tinted((0.185, 0.172, 0.155), shade))
     surface.paint(0.6 * smoothstep(-0.8, 2.4, stain + 0.4 * tone), (0.20, 0.15, 0.095), shade)
@@ -136,7 +136,7 @@ def rock(rng: np.random.Generator) -> Surface:
     surface.paint(0.6 * smoothstep(2.6, 3.0, -crust - 0.7 * colonies), (0.25, 0.25, 0.10), shade)
 
     proud = np.clip(height - blur(height, 2.5), -2.0, 1.5)  # Convex edges are lighter, concave ones darker.
-    surface.albedo *= np.exp(0.22 * proud) * (1 - 0.75 * crack)
+    surface.albedo *= np.exp(0.22 * proud) * (1 - 0.85 * np.minimum(2 * blur(crack, 1.3), 1))
     surface.darken_hollows(7, 1.8)
     surface.darken_hollows(36, 2.0)
     return surface

@@ -7,8 +7,6 @@ from hexterra.materials.procedural.noise import blur, fractal_noise
 from hexterra.materials.procedural.surface import SIZE, Surface, grain, tinted
 
 _ALBEDOS = np.array([(0.23, 0.205, 0.165), (0.24, 0.19, 0.13), (0.16, 0.145, 0.125), (0.27, 0.235, 0.18)])
-_FACES = 22
-_TILTS = np.append(np.linspace(1.4, 0.45, _FACES)[:-1], 0.12)  # Radians, from the sides to the top.
 
 
 def scatter_stones(
@@ -21,13 +19,12 @@ def scatter_stones(
     covered = np.zeros((SIZE, SIZE), np.float32)
     mottle = fractal_noise(rng, SIZE, 60, hurst=0.1)
     pits = fractal_noise(rng, SIZE, 50, hurst=0.8)
-    sharpness = 40 - 32 * wear
     for place, radius in zip(places, radii, strict=True):
         steps = np.arange(-int(1.7 * radius) - 1, int(1.7 * radius) + 2)
         rows, columns = np.ix_((int(place.imag) + steps) % SIZE, (int(place.real) + steps) % SIZE)
         offset = (steps + 1j * steps[:, None]) * np.exp(1j * rng.uniform(0, np.pi)) / radius
         x, y = offset.real, offset.imag * rng.uniform(1.05, 1.6)
-        dome = _dome(rng, x, y, sharpness)
+        dome = _dome(rng, x, y, wear)
         ground, spots = surface.height[rows, columns], mottle[rows, columns]
         top = (
             ground.mean()
@@ -35,7 +32,7 @@ def scatter_stones(
             + 0.5 * pits[rows, columns]
         )
         cover = smoothstep(-0.5, 1.0, top - ground)
-        albedo = _ALBEDOS[rng.integers(len(_ALBEDOS)), :, None, None] * rng.uniform(0.7, 1.15)
+        albedo = _ALBEDOS[rng.integers(len(_ALBEDOS)), :, None, None] * rng.uniform(0.6, 1.3)
         dust = 0.55 + 0.45 * smoothstep(0.0, 0.45 * radius, top - ground)
         under = surface.albedo[:, rows, columns]
         surface.albedo[:, rows, columns] = under + cover * dust * (albedo * np.exp(0.24 * spots) - under)
@@ -74,12 +71,15 @@ def gritty_earth(rng: np.random.Generator, albedo: tuple[float, float, float]) -
     return Surface(height, tinted(albedo, shade))
 
 
-def _dome(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, sharpness: float) -> np.ndarray:
+def _dome(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, wear: float) -> np.ndarray:
     """One stone's height at x and y, all in radii: the log-sum-exp minimum of its faces' planes."""
+    # A freshly broken stone has a few sheer sides and a tilted top. A worn one has faces at every angle.
+    faces, sharpness = int(6 + 30 * wear), 40 - 32 * wear
+    tilts = np.append(np.linspace(1.35, max(1.05 - 1.2 * wear, 0.45), faces - 1), rng.uniform(0.1, 0.45))
     # Steps of the golden angle spread the steep faces all round the stone.
-    facing = 2.4 * np.arange(_FACES) + rng.normal(0, 0.25, _FACES)
-    middle = rng.uniform(0.9, 1.15, _FACES) * (0.62 + 0.3 * _TILTS) / np.cos(_TILTS)
-    planes = np.array([-np.tan(_TILTS) * np.cos(facing), np.tan(_TILTS) * np.sin(facing), middle])
+    facing = 2.4 * np.arange(faces) + rng.normal(0, 0.25, faces)
+    middle = rng.uniform(0.9, 1.15, faces) * (0.45 + 0.4 * tilts) / np.cos(tilts)
+    planes = np.array([-np.tan(tilts) * np.cos(facing), np.tan(tilts) * np.sin(facing), middle])
     points = np.array([x.ravel(), y.ravel(), np.ones(x.size)])
-    exponents = np.einsum("kf,kp->fp", -sharpness * np.cos(_TILTS) ** 0.5 * planes, points)
+    exponents = np.einsum("kf,kp->fp", -sharpness * np.cos(tilts) ** 0.5 * planes, points)
     return -np.log(np.exp(exponents).sum(axis=0)).reshape(x.shape) / sharpness
