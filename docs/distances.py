@@ -14,8 +14,8 @@ heights = ht.generate().heights
 # Each has a terrain, a style, a sun, its share of cloud, a place, and the bearing to look along.
 LANDS = [
     (ht.Terrain(heights, 15), "alpine", ht.Sun(255, 24), 0.0, (310, -5240), 11),
-    (ht.Terrain(0.13 * heights[::2, ::2], 50), "temperate", ht.Sun(255, 30), 0.18, (-7230, -7670), 35),
-    (ht.Terrain(0.45 * heights, 15), "desert", ht.Sun(120, 22), 0.0, (350, -3420), 15),
+    (ht.Terrain(0.13 * heights[::2, ::2], 50), "temperate", ht.Sun(255, 30), 0.18, (-7330, -7560), 35),
+    (ht.Terrain(0.45 * heights, 15), "desert", ht.Sun(120, 22), 0.0, (335, -3440), 15),
 ]
 
 sheet = Image.new("RGB", (len(LANDS) * SIZE[0], len(HEIGHTS_AND_PITCHES) * SIZE[1]))

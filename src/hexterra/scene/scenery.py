@@ -21,8 +21,8 @@ class _Plants(NamedTuple):
     tint: Color = (1, 1, 1)
 
 
-_DRY, _SAGE = (1.25, 0.95, 1.2), (1.9, 1.35, 2.3)
-_TUFTS, _DRY_TUFTS = _Plants("grass", 60_000, scale=(0.6, 1.3)), _Plants("grass", 14_000, scale=(0.6, 1.5))
+_DRY, _SAGE = (1.25, 0.95, 1.2), (2.3, 1.6, 2.7)
+_TUFTS, _DRY_TUFTS = _Plants("grass", 46_000, scale=(0.75, 1.35)), _Plants("grass", 14_000, scale=(0.6, 1.5))
 _PLANTS: dict[Style, list[_Plants]] = {
     "tundra": [_Plants("shrub", 160, 0.5, (0.25, 0.7), _DRY), _Plants("grass", 16_000, scale=(0.4, 0.9))],
     "boreal": [
@@ -33,11 +33,11 @@ _PLANTS: dict[Style, list[_Plants]] = {
     ],
     "temperate": [
         _Plants("broadleaf", 150, 0.52, (0.4, 1.35)),
-        _Plants("conifer", 90, 0.1),
-        _Plants("shrub", 190, scale=(0.35, 2.4)),
+        _Plants("conifer", 60, 0.12),
+        _Plants("shrub", 120, scale=(0.65, 2.6)),
         _TUFTS,
     ],
-    "alpine": [_Plants("grass", 50_000, scale=(0.45, 1))],
+    "alpine": [_Plants("grass", 36_000, scale=(0.55, 1.1))],
     "rainforest": [
         _Plants("broadleaf", 110, 0.97, (0.7, 1.9), (0.72, 0.88, 0.85)),
         _Plants("shrub", 500, scale=(0.5, 2)),
@@ -54,11 +54,11 @@ _PLANTS: dict[Style, list[_Plants]] = {
         _Plants("grass", 24_000, scale=(0.9, 1.9)),
     ],
     "steppe": [_Plants("shrub", 260, 0.6, (0.25, 0.8), _SAGE), _DRY_TUFTS],
-    "desert": [_Plants("shrub", 260, scale=(0.35, 1.7), tint=_SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
+    "desert": [_Plants("shrub", 130, scale=(0.65, 2.1), tint=_SAGE), _Plants("grass", 2600, 0.8, (0.5, 1.4))],
 }
 _MOUNTAIN_FOREST = [
     _Plants("conifer", 290, 0.56, (0.42, 1.4)),
-    _Plants("shrub", 110, scale=(0.4, 1.6)),
+    _Plants("shrub", 70, scale=(0.6, 2)),
     _TUFTS,
 ]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.
@@ -103,16 +103,14 @@ def _stones(cover: Cover, layers: Sequence[Layer], highest_m: float, amount: flo
     if "rock" not in roles:
         return
     rock = layers[cover.roles.index("rock")]
-    tint = tuple((1.6 * means(rock.material)[:3] * rock.tint / KINDS["boulder"].color).round(2).tolist())
+    tint = tuple((1.7 * means(rock.material)[:3] * rock.tint / KINDS["boulder"].color).round(2).tolist())
     bare, planted = (
         np.flatnonzero(np.isin(roles, wanted)).tolist() for wanted in (("scree", "gravel"), "vegetated")
     )
     gentle = None, _STEEPEST_STONES
     if bare:
-        yield Scatter("boulder", amount * 1000, layer=bare, slope=gentle, scale=(0.16, 0.9), tint=tint)
-        yield Scatter(
-            "boulder", amount * 50, layer=bare, slope=gentle, scale=(0.7, 4.5), stands=0.85, tint=tint, seed=1
-        )
+        yield Scatter("boulder", amount * 700, layer=bare, slope=gentle, scale=(0.22, 0.9), tint=tint)
+        yield Scatter("boulder", amount * 42, layer=bare, slope=gentle, scale=(1.1, 5), tint=tint, seed=1)
     if cover.zones[0] == "desert" and "sand" in roles:
         yield Scatter(
             "boulder",

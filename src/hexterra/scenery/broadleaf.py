@@ -43,12 +43,12 @@ def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Varian
 
 
 def shrub(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
-    """A low dome of twigs."""
-    middle = UP * 0.3 * traits.top_m
-    depth, height = (1.0, 0.85, 0.7)[number], (0.5, 0.7, 0.62)[number]
+    """A sprawling mat, a lopsided bush and a low mound."""
+    middle = UP * 0.12 * traits.top_m
+    depth, height = (1.0, 0.8, 0.6)[number], (0.36, 0.8, 0.55)[number]
     radii_m = np.array([traits.radius_m, depth * traits.radius_m, height * traits.top_m])
-    masses = middle + 0.55 * radii_m * _spread(rng, 7, lowest=-0.3) * rng.uniform(0.6, 1.15, (7, 1))
-    return {"leaves": _foliage(rng, masses, 0.2, 5, 0.42, middle, radii_m)}
+    masses = middle + 0.62 * radii_m * _spread(rng, 7, lowest=-0.1) * rng.uniform(0.55, 1.3, (7, 1))
+    return {"leaves": _foliage(rng, masses, 0.16, 5, 0.33, middle, radii_m)}
 
 
 def _spread(rng: "np.random.Generator", count: int, lowest: float) -> np.ndarray:

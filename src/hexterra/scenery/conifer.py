@@ -15,9 +15,9 @@ _KITE = np.array([[0, 1, 2], [0, 2, 3], [1, 4, 2], [2, 4, 3]])
 def conifer(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     """The variants carry their crowns higher and higher, as trees do in a closer stand."""
     top_m, first_m = traits.top_m, traits.top_m * (0.08, 0.17, 0.3)[number]
-    up_crown = ((np.arange(_BOUGHS) + rng.random(_BOUGHS)) / _BOUGHS) ** 0.92
+    up_crown = ((np.arange(_BOUGHS) + rng.random(_BOUGHS)) / _BOUGHS) ** 0.78
     outline = (1 - up_crown) ** (0.85, 0.75, 0.65)[number] * np.minimum(0.7 + 2.5 * up_crown, 1)
-    lengths_m = 0.55 + outline * (1.05, 1.0, 0.85)[number] * traits.radius_m
+    lengths_m = 0.5 + outline * (1.05, 1.0, 0.85)[number] * traits.radius_m
     lengths_m *= rng.uniform(0.68, 1.08, _BOUGHS)
     outward = horizontal(GOLDEN_ANGLE * np.arange(_BOUGHS) + rng.normal(0, 0.35, _BOUGHS))
     # Low boughs droop, and the top ones reach up.
@@ -25,7 +25,7 @@ def conifer(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     along = outward * np.cos(pitch)[:, None] + UP * np.sin(pitch)[:, None]
     sideways = unit(np.cross(UP, outward) + UP * rng.normal(0, 0.22, (_BOUGHS, 1)))
     sag = np.array([0, -0.3, -0.03, -0.3, 0.04])
-    kites = along[:, None] * _ALONG[:, None] + 0.33 * sideways[:, None] * _ACROSS[:, None] + UP * sag[:, None]
+    kites = along[:, None] * _ALONG[:, None] + 0.35 * sideways[:, None] * _ACROSS[:, None] + UP * sag[:, None]
     roots = UP * (first_m + up_crown * (top_m - 0.5 - first_m))[:, None]
     positions = roots[:, None] + lengths_m[:, None, None] * kites
 
@@ -35,8 +35,8 @@ def conifer(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     tints = np.exp(rng.normal(0, 0.1, (_BOUGHS, 1, 1)) * (1.3, 1, 0.7))
     uvs = np.column_stack([0.5 + 0.5 * _ACROSS, _ALONG])
     heights_m = np.array([traits.bottom_m, 0.15, 0.7, 3, 8, 14, top_m - 0.4])
-    radii_m = np.array([0.46, 0.33, 0.24, 0.2, 0.16, 0.09, 0.01])
+    radii_m = np.array([0.46, 0.33, 0.24, 0.2, 0.145, 0.07, 0.01])
     return {
         "bough": batched(positions, normals, uvs, vertex_colors(tints, occlusion), _KITE),
-        "bark": tube(UP * heights_m[:, None], radii_m, 7, np.array([0.4, 0.5, 0.6, 0.5, 0.25, 0.3, 0.7])),
+        "bark": tube(UP * heights_m[:, None], radii_m, 7, np.array([0.4, 0.5, 0.6, 0.45, 0.15, 0.15, 0.4])),
     }

@@ -55,15 +55,15 @@ class Traits:
 KINDS: dict[str, Traits] = {
     "conifer": Traits(
         240, -1.0, 21.0, 4.2, (0.04, 0.068, 0.026), 300, is_foliage=True, follows_slope=0.03, lean=0.035,
-        variety=0.24, tile_px=(96, 192), azimuths=4, taper=0.22,
+        variety=0.2, tile_px=(96, 192), azimuths=4, taper=0.22,
     ),
     "broadleaf": Traits(
         241, -1.0, 17.0, 6.5, (0.058, 0.092, 0.025), 150, is_foliage=True, follows_slope=0.08, lean=0.06,
         variety=0.22, tile_px=(160, 160), azimuths=4,
     ),
     "shrub": Traits(
-        242, -0.15, 1.25, 1.0, (0.07, 0.1, 0.035), 200, is_foliage=True, follows_slope=0.4, lean=0.12,
-        variety=0.2, ground_color=0.25, tile_px=(96, 96), azimuths=4,
+        242, -0.15, 1.25, 1.0, (0.055, 0.082, 0.028), 200, is_foliage=True, follows_slope=0.4, lean=0.12,
+        variety=0.2, ground_color=0.18, tile_px=(96, 96), azimuths=4,
     ),
     "boulder": Traits(
         243, -0.4, 0.62, 0.75, (0.17, 0.155, 0.13), 40, has_canopy=False, follows_slope=0.9, lean=0.3,

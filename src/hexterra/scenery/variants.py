@@ -13,12 +13,12 @@ from hexterra.scenery.grass import grass
 from hexterra.scenery.kinds import KINDS
 from hexterra.scenery.parts import Variant
 
-CACHE_FORMAT = 2
+CACHE_FORMAT = 3
 """Raise it whenever a texture or a mesh here changes."""
 
 VARIANTS = 3
 _GENERATORS = {"conifer": conifer, "broadleaf": broadleaf, "shrub": shrub, "boulder": boulder, "grass": grass}
-_WOOD_COLORS = {"bark": (0.085, 0.063, 0.04), "grey_bark": (0.092, 0.083, 0.056)}
+_WOOD_COLORS = {"bark": (0.066, 0.054, 0.037), "grey_bark": (0.092, 0.083, 0.056)}
 
 
 @cache
