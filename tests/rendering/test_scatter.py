@@ -15,7 +15,7 @@ import hexterra as ht
 from hexterra.gpu.device import device
 from hexterra.materials.color import linear_from_srgb
 
-CONIFER, BOULDER, WATER, MESH = 240, 243, 254, 253
+CONIFER, BROADLEAF, BOULDER, WATER, MESH = 240, 241, 243, 254, 253
 FLAT = ht.Terrain(np.zeros((41, 41)), 10)
 GRASS = ht.Layer(ht.Material.builtin("grass"))
 
@@ -143,6 +143,23 @@ def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
     assert not frame.instance.any()
     assert max(means) < (1.6 if device().is_software else 1.7) * min(means)
     assert abs(np.diff(np.log(means))).max() < 0.3
+
+
+@pytest.mark.parametrize(
+    ("azimuth", "axis", "toward_sun"), [(90, 1, 1), (270, 1, -1), (0, 0, -1), (180, 0, 1)]
+)
+def test_far_stands_are_lit_on_the_side_toward_the_sun(azimuth, axis, toward_sun):
+    forest = [ht.Scatter("broadleaf", stands=0.5)]
+    scene = ht.Scene(
+        ht.Terrain(np.zeros((65, 65)), 100), [GRASS], ht.Sun(azimuth, 25), scatter=forest, detail=0
+    )
+    camera = ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=3000)
+    frame = draw(scene, camera, (300, 300), show="shaded", outputs="layer")
+    is_forest = frame.layer == BROADLEAF
+    lit, shaded = (
+        frame.color[is_forest & ~np.roll(is_forest, step, axis)].mean() for step in (-toward_sun, toward_sun)
+    )
+    assert lit > 1.1 * shaded
 
 
 def test_a_frame_of_forest_does_not_depend_on_earlier_ones():

@@ -56,7 +56,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
     masks = list(dict.fromkeys(each.mask for each in shown if each.mask))
     texel_m = min((mask.on(terrain).texel_m.min() for mask in masks), default=1)
     texel_m = max(texel_m, max(terrain.size) / MAX_MASK_SIDE)
-    crown_m = 1.7 * shown[0].traits.radius_m * shown[0].typical_scale
+    crown_m = 1.3 * shown[0].traits.radius_m * shown[0].typical_scale
     mask_texture = TextureSource(partial(_mask_texels, terrain, masks, texel_m), mipmaps=True)
     channels = [masks.index(each.mask) if each.mask else -1 for each in shown]
     canopy = CanopyBlock(

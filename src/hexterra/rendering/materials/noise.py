@@ -28,6 +28,7 @@ def _texels() -> np.ndarray:
     north, east = np.fft.fftfreq(_SIDE, 1 / _SIDE)[:, None], np.fft.rfftfreq(_SIDE, 1 / _SIDE)
     frequency = np.hypot(east, north) + 1e-9
     white = np.fft.rfft2(np.random.default_rng(5).normal(size=(3, _SIDE, _SIDE)))
+    # The ripples and the first noise share their phases, so the slope also shades the edges of stands.
     # Wind drives crests of a like size along one bearing.
     downwind = 0.25 + ((0.5 * east + 0.87 * north) / frequency) ** 2
     heights = white[1] * downwind * frequency**-2.1 * np.exp(-((6 / frequency) ** 2) - (frequency / 55) ** 2)

@@ -41,9 +41,9 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
         most = max(most, own);
     }
 
-    // Under trees the ground is dim, and brown with litter.
-    float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.1 * shade * cover.relief.tone);
-    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.2, 0.85, 0.34), 0.7 * litter * exp(-painted));
+    // Under trees the ground is dim, and brown with litter in patches.
+    float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.4 * shade * cover.relief.tone);
+    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.15, 0.8, 0.34), 0.72 * litter * exp(-painted));
     cover.cavity *= 1.0 - 0.12 * shade;
 
     HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
@@ -54,12 +54,12 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
     float covered = 1.0 - exp(-painted), blur = clamp(footprint.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
     float shown = clamp(covered + (covered - 0.5 - crowns.scalars.x) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
     // Brighter crowns are yellower too.
-    float tone = 3.2 * crowns.scalars.y + 0.1 * cover.relief.tone + 0.08 * noise.values.y + 0.06 * noise.fine.y;
+    float tone = 3.2 * crowns.scalars.y + 0.1 * cover.relief.tone + 0.1 * noise.values.y + 0.09 * noise.fine.y;
     color *= max(1.0 + tone * vec3(1.25, 1.0, 0.6), 0.15) / max(painted, 1e-6);
 
-    // A stand rises from its edge, so one side is lit and the other is in shade.
+    // A stand rises from its edge, so one side is lit and the other is in shade. On a plain its top undulates too.
     edge = min(4.0 * edge, 1.0) * (1.0 - covered);
-    vec3 rise = vec3(noise.slope * (0.1 + 1.1 * edge), 0.0);
+    vec3 rise = vec3(noise.slope * (max(0.19 - 0.4 * point.rise, 0.05) + 1.0 * edge), 0.0);
     vec3 normal = normalize(mix(point.normal, vec3(0.0, 0.0, 1.0), 0.3) - 0.36 * crowns.gradient - rise);
     // The ground between crowns lies in their shadows.
     cover.material = Material(

@@ -17,7 +17,7 @@ StandNoise stand_noise(GroundPoint point, Relief relief) {
     vec2 place = point.post * stand_texels_per_post;
     float texels = point.footprint.width_m * stand_texels_per_m;
     vec4 fine = texel_noise_and_slope(TURNED * place, texels), coarse = texel_noise_and_slope(place / 14.3, texels / 14.3);
-    vec2 values = 0.6 * fine.zw + 0.8 * coarse.zw, slope = (fine.xy * TURNED + 0.3 * coarse.xy) * vec2(1.0, -1.0);
+    vec2 values = 0.6 * fine.zw + 0.8 * coarse.zw, slope = (fine.xy * TURNED + 0.45 * coarse.xy) * vec2(1.0, -1.0);
     // Stands keep to slopes and hollows, and leave level ground and crests open.
     values.x += min(5.0 * point.rise, 0.7) - 0.3 - clamp(3.0 * point.convexity, -0.6, 0.6) + 0.4 * relief.height;
     return StandNoise(values, fine.zw, slope, min(0.16 + 0.35 * texels, 1.6));
