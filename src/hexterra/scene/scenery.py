@@ -109,8 +109,8 @@ def _stones(cover: Cover, layers: Sequence[Layer], highest_m: float, amount: flo
     )
     gentle = None, _STEEPEST_STONES
     if bare:
-        yield Scatter("boulder", amount * 700, layer=bare, slope=gentle, scale=(0.22, 0.9), tint=tint)
-        yield Scatter("boulder", amount * 42, layer=bare, slope=gentle, scale=(1.1, 5), tint=tint, seed=1)
+        yield Scatter("boulder", amount * 600, layer=bare, slope=gentle, scale=(0.22, 0.9), tint=tint)
+        yield Scatter("boulder", amount * 32, layer=bare, slope=gentle, scale=(1.1, 5), tint=tint, seed=1)
     if cover.zones[0] == "desert" and "sand" in roles:
         yield Scatter(
             "boulder",

@@ -15,7 +15,7 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
     float crest = clamp(point.convexity * (0.4 + 4.0 * max(point.convexity, 0.0)), -0.07, max(0.42 - steepness, 0.04));
     vec2 wander = vec2(
         -relief.height - clamp(6.0 * point.convexity, -1.5, 1.5),
-        0.45 * (0.36 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
+        0.45 * (0.3 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
     );
     // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
     vec2 blur = vec2(0.25, 0.08 * steepness) * min(2.0 * point.footprint.width_m, 1.0) * point.footprint.stretch;
