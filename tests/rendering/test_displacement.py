@@ -54,6 +54,19 @@ def test_depth_agrees_with_the_scenes_heights(profile):
     assert max(off_measured) > 20
 
 
+def test_the_error_holds_at_arm_s_length_from_a_cliff():
+    scene, step_m = mixed(), 0.1
+    x, y = np.random.default_rng(1).uniform(-0.3, 0.3, (2, 300)) * np.array(scene.terrain.size)[:, None]
+    height_at = scene.terrain.height_at
+    uphill = np.array([height_at(x + step_m, y), height_at(x, y + step_m)]) - height_at(x, y)
+    with ht.Renderer(SIZE, cache=False) as renderer:
+        for place in np.argsort(-np.hypot(*uphill))[:16]:
+            eye = np.array([x[place], y[place], scene.height_at(x[place], y[place]) + 2.5])
+            camera = ht.Camera(eye, eye + np.append(uphill[:, place], -0.5 * step_m), fov=40)
+            points, pixel_m = seen_points(renderer.render(scene, camera, show="lod"))
+            assert error_px(scene.terrain, points, pixel_m, scene, least_px=1.9) <= 2
+
+
 def test_no_sky_shows_through_in_a_hundred_views():
     scene = mixed()
     with ht.Renderer((96, 72), ht.ErrorLod(3), cache=False) as renderer:

@@ -16,10 +16,11 @@ from hexterra.rendering.displacement.amplitudes import (
 from hexterra.terrain.pyramid.error_pyramid import ERRORS, FINEST_LEVEL, HALVES, MIDDLES, MORPH_RANGE, gather
 from hexterra.terrain.terrain import Terrain
 
-# These three were measured on drawn ground. The pairs are for gentle ground and for steep.
+# These four were measured on drawn ground. The pairs are for gentle ground and for steep.
 _CRAG_SLOPES = np.array([0.16, 0.62])  # The crags' error, for each metre of spacing and unit of hardness.
 _CRAG_LIMITS = np.array([0.6, 0.6])  # Its most, as a share of the displacement's limit.
-_STONE_FIT = 0.9  # The stones' error, as a share of what their slopes allow.
+_STONE_FIT = 1.1  # The stones' error, over what their slopes allow all but a few texels.
+_SHEER_STONES = 0.75  # On a sheer face, this share of the next coarser level's. They are flatter there.
 _SHEER_RISES = 1.4, 3.6  # Between these slopes, the spacing of vertices along the face doubles.
 _LEVELS = range(FINEST_LEVEL - 1, 30)
 _REACH = np.array([[0.5], [1.5]])  # Half the width of a node and of its surroundings, in nodes.
@@ -49,11 +50,13 @@ class DisplacedBounds:
         """(6, N) values for the given nodes."""
         terrain, index = self._terrain, level - _LEVELS.start
         values = terrain.error_pyramid.lookup(level, rows, columns)
-        (gentle_m, steep_m), stones_m = self._crags_m[index], self._stones_m[index]
-        _, sheer_m = self._crags_m[index + 1]
+        (gentle_m, steep_m), (_, sheer_m) = self._crags_m[index : index + 2]
+        stones_m, coarser_stones_m = self._stones_m[index : index + 2]
+        sheer_stones_m = np.maximum(_SHEER_STONES * coarser_stones_m, stones_m)
         # From 0 to 1. A node above level 0 is assumed to hold the steepest ground.
         steep: Any = 1.0
         sheer: Any = 1.0
+        has_stones: Any = True
         if level <= 0:
             rise, bow_m = terrain.error_pyramid.shape_around(level, rows, columns)
             steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], rise / terrain.exaggeration)
@@ -65,10 +68,11 @@ class DisplacedBounds:
             high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
             values[MIDDLES], values[HALVES] = (high + low) / 2, (high - low) / 2
             least_rise, lowest_z, highest_z = self._stone_ranges
-            stones_m = stones_m * ((rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
+            has_stones = ((rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
         values[HALVES] += self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
         # The three errors peak at unrelated places, so they add as independent ones do.
         crags_m = gentle_m + steep * (steep_m - gentle_m) + sheer * (sheer_m - steep_m)
+        stones_m = has_stones * (stones_m + sheer * (sheer_stones_m - stones_m))
         values[ERRORS] = np.sqrt(values[ERRORS] ** 2 + crags_m**2 + stones_m.max(axis=0) ** 2)
         return values
 
