@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +10,14 @@ from drawn import draw, error_px, seen_points
 from grounds import rough
 
 import hexterra as ht
+from hexterra.gpu.device import run
 from hexterra.rendering.displacement import height_pages
+from hexterra.rendering.displacement.amplitudes import Displacement
+from hexterra.rendering.displacement.bounds import DisplacedBounds
+from hexterra.rendering.displacement.points import GroundSampler
+from hexterra.rendering.resources import Resources
+from hexterra.rendering.terrain.tiles import TileAtlas
+from hexterra.terrain.pyramid.error_pyramid import HALVES, MIDDLES
 
 SIZE = (160, 120)
 
@@ -65,6 +73,26 @@ def test_the_error_holds_at_arm_s_length_from_a_cliff():
             camera = ht.Camera(eye, eye + np.append(uphill[:, place], -0.5 * step_m), fov=40)
             points, pixel_m = seen_points(renderer.render(scene, camera, show="lod"))
             assert error_px(scene.terrain, points, pixel_m, scene, least_px=1.9) <= 2
+
+
+@pytest.mark.parametrize("scene", [mixed, lambda: covered(mountain(1), "rock")], ids=["wide", "fine"])
+def test_nodes_hold_the_drawn_ground_closely_and_lie_within_their_parents(scene):
+    scene, resources = scene(), Resources()
+    terrain, random = scene.terrain, np.random.default_rng(4)
+    posts = random.uniform(0, 134, (2, 30)).repeat(1000, axis=1) + random.uniform(0, 1, (2, 30_000))
+    posts = np.minimum(posts, 133.99)
+    z = scene.height_at(*terrain.place_of(*posts[::-1]))
+
+    def look_up():
+        sampler = GroundSampler.of(scene, resources, TileAtlas(terrain))
+        bounds = DisplacedBounds(Displacement.of(scene), sampler)
+        return [bounds.lookup(level, *(posts / 2.0 ** (level + 1)).astype(int)) for level in range(-9, 2)]
+
+    levels = run(look_up)
+    for values, parent in pairwise(levels):
+        assert (abs(z - values[MIDDLES]) <= values[HALVES]).all()
+        assert (abs(values[MIDDLES] - parent[MIDDLES]) + values[HALVES] <= parent[HALVES] + 1e-3).all()
+    assert np.median(levels[0][HALVES]) < 1
 
 
 def test_no_sky_shows_through_in_a_hundred_views():

@@ -13,14 +13,17 @@ from hexterra.rendering.displacement.amplitudes import (
     Displacement,
     stone_slope,
 )
+from hexterra.rendering.displacement.lattice import GroundLattice
+from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.terrain.pyramid.error_pyramid import ERRORS, FINEST_LEVEL, HALVES, MIDDLES, MORPH_RANGE, gather
 from hexterra.terrain.terrain import Terrain
 
-# These four were measured on drawn ground. The pairs are for gentle ground and for steep.
+# These five were measured on drawn ground. The pairs are for gentle ground and for steep.
 _CRAG_SLOPES = np.array([0.16, 0.62])  # The crags' error, for each metre of spacing and unit of hardness.
 _CRAG_LIMITS = np.array([0.6, 0.6])  # Its most, as a share of the displacement's limit.
 _STONE_FIT = 1.1  # The stones' error, over what their slopes allow all but a few texels.
 _SHEER_STONES = 0.75  # On a sheer face, this share of the next coarser level's. They are flatter there.
+_BULGES = 0.2, 0.25  # Between samples, in spacings: on level ground, and more for each unit of rise.
 _SHEER_RISES = 1.4, 3.6  # Between these slopes, the spacing of vertices along the face doubles.
 _LEVELS = range(FINEST_LEVEL - 1, 30)
 _REACH = np.array([[0.5], [1.5]])  # Half the width of a node and of its surroundings, in nodes.
@@ -30,7 +33,7 @@ _CORNERS = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[..., None]
 class DisplacedBounds:
     """Stands in for a terrain's `ErrorPyramid`."""
 
-    def __init__(self, displacement: Displacement) -> None:
+    def __init__(self, displacement: Displacement, sampler: GroundSampler) -> None:
         self._terrain, self._limits_m = displacement.terrain, displacement.limits_m
         spacings_m = max(self._terrain.cell_size) * 2.0 ** np.array(_LEVELS)[:, None]
         # Below the finest filter's width the ground is smooth, and the error falls as the spacing's square.
@@ -44,37 +47,61 @@ class DisplacedBounds:
         self._stones_m = _saturated(
             _STONE_FIT * displacement.amount * np.minimum(slopes * widths_m[:, 1:], STONE_SHARE * tiles_m)
         )
-        self._stone_ranges = displacement.stone_ranges.T[:3, :, None] * self._terrain.exaggeration
+        least_rise, *elevations_m = displacement.stone_ranges.T[:3, :, None]
+        self._stone_ranges = least_rise, *np.multiply(elevations_m, self._terrain.exaggeration)
+        self._lattice = GroundLattice(sampler)
 
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(6, N) values for the given nodes."""
         terrain, index = self._terrain, level - _LEVELS.start
         values = terrain.error_pyramid.lookup(level, rows, columns)
-        (gentle_m, steep_m), (_, sheer_m) = self._crags_m[index : index + 2]
-        stones_m, coarser_stones_m = self._stones_m[index : index + 2]
-        sheer_stones_m = np.maximum(_SHEER_STONES * coarser_stones_m, stones_m)
-        # From 0 to 1. A node above level 0 is assumed to hold the steepest ground.
+        # From 0 to 1. A node above level 0 is assumed to hold the steepest ground, and every layer's stones.
         steep: Any = 1.0
         sheer: Any = 1.0
         has_stones: Any = True
-        if level <= 0:
-            rise, bow_m = terrain.error_pyramid.shape_around(level, rows, columns)
-            steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], rise / terrain.exaggeration)
-            sheer = smoothstep(*_SHEER_RISES, rise)
-            # Displaced nodes split far below a cell, where the bounds of a node of level 1 are too loose.
-            reach_m = _REACH * (2.0 ** (level + 1) * terrain.error_pyramid.diagonal_m)
-            middle_z, half_z = _bilinear_z(terrain, level, rows, columns), rise * reach_m + bow_m
-            low = np.maximum(values[MIDDLES] - values[HALVES], middle_z - half_z)
-            high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
-            values[MIDDLES], values[HALVES] = (high + low) / 2, (high - low) / 2
-            least_rise, lowest_z, highest_z = self._stone_ranges
-            has_stones = ((rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
-        values[HALVES] += self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
-        # The three errors peak at unrelated places, so they add as independent ones do.
+        if level > 0:
+            values[HALVES] += self._limits_m[1]
+        else:
+            steep, sheer, has_stones = self._narrow(level, rows, columns, values)
+        (gentle_m, steep_m), (_, sheer_m) = self._crags_m[index : index + 2]
         crags_m = gentle_m + steep * (steep_m - gentle_m) + sheer * (sheer_m - steep_m)
-        stones_m = has_stones * (stones_m + sheer * (sheer_stones_m - stones_m))
+        stones_m, coarser_m = self._stones_m[index : index + 2]
+        stones_m = has_stones * (stones_m + sheer * np.maximum(_SHEER_STONES * coarser_m - stones_m, 0))
+        # The three errors peak at unrelated places, so they add as independent ones do.
         values[ERRORS] = np.sqrt(values[ERRORS] ** 2 + crags_m**2 + stones_m.max(axis=0) ** 2)
         return values
+
+    def _narrow(
+        self, level: int, rows: np.ndarray, columns: np.ndarray, values: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Fit the heights in `values` to the drawn ground. Those of a node of level 1 are too loose here.
+
+        Returns:
+            How steep each node's surroundings are, how sheer, and (layers, 1, N) whose stones they may hold.
+        """
+        terrain = self._terrain
+        rise, bow_m = terrain.error_pyramid.shape_around(level, rows, columns)
+        reach_m = _REACH * (2.0 ** (level + 1) * terrain.error_pyramid.diagonal_m)
+        middle_z, half_z = _bilinear_z(terrain, level, rows, columns), rise * reach_m + bow_m
+        low = np.maximum(values[MIDDLES] - values[HALVES], middle_z - half_z)
+        high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
+
+        true_rise, sampled = rise / terrain.exaggeration, None
+        if level <= self._lattice.level - 2:
+            sampled = self._lattice.ranges(level, rows, columns)
+            true_rise = np.minimum(true_rise, sampled.rise[1])
+        steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], true_rise)
+        least_rise, lowest_z, highest_z = self._stone_ranges
+        has_stones = ((true_rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
+
+        limit_m = self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
+        low, high = low - limit_m, high + limit_m
+        if sampled:
+            tallest_stone_m = (has_stones * self._stones_m[-1, :, :1]).max(axis=0)
+            margin_m = tallest_stone_m + self._lattice.spacing_m * (_BULGES[0] + _BULGES[1] * rise)
+            low, high = np.maximum(low, sampled.low - margin_m), np.minimum(high, sampled.high + margin_m)
+        values[MIDDLES], values[HALVES] = (high + low) / 2, (high - low) / 2
+        return steep, smoothstep(*_SHEER_RISES, rise), has_stones
 
 
 def _saturated(errors_m: np.ndarray) -> np.ndarray:

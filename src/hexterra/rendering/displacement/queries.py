@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from hexterra.gpu.blocks import Blocks
 from hexterra.gpu.device import run
-from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks, stone_blocks
-from hexterra.rendering.displacement.points import sample_points
+from hexterra.rendering.displacement.amplitudes import Displacement, stone_blocks
+from hexterra.rendering.displacement.points import HEIGHT_SHADER, GroundSampler
 from hexterra.rendering.resources import QUERY_RESOURCES
-from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.scene.scene import Scene
 
@@ -20,12 +18,8 @@ def displacement_at(scene: Scene, x: np.ndarray, y: np.ndarray, *, stones: bool)
 
     def sample() -> np.ndarray:
         resources.next_frame()
-        blocks = Blocks(
-            resources.get(grid_block, terrain, False, 0), *displacement_blocks(scene, displacement, resources)
-        )
-        if stones:
-            blocks.add(*stone_blocks(displacement, resources))
-        atlas = resources.get(TileAtlas, terrain, QUERY_TILES)
-        return sample_points("displacement/point_height.frag", terrain, x, y, atlas, blocks)[:, 0]
+        ground = GroundSampler.of(scene, resources, resources.get(TileAtlas, terrain, QUERY_TILES))
+        more = stone_blocks(displacement, resources) if stones else []
+        return ground.sample(HEIGHT_SHADER, x, y, *more)[:, 0]
 
     return run(sample)

@@ -11,6 +11,7 @@ from hexterra.gpu.llvmpipe import profile
 from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks, stone_blocks
 from hexterra.rendering.displacement.bounds import DisplacedBounds
 from hexterra.rendering.displacement.height_pages import FILTER_SPACINGS, HeightPageBlock, HeightPages
+from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.ground.holes import HoleTable
 from hexterra.rendering.materials.material import textured_footprint_m
@@ -46,7 +47,10 @@ class GroundGeometry:
         floor_z = scene.floor_z if scene.block else None
         lod_view = settings.lod_view or frame.view.unmagnified or frame.view
         self._displacement = Displacement.of(scene) if isinstance(settings.lod, ErrorLod) else None
-        bounds = self._displacement and resources.get(DisplacedBounds, self._displacement)
+        bounds = None
+        if self._displacement:
+            sampler = GroundSampler.of(scene, resources, resources.get(TileAtlas, scene.terrain))
+            bounds = resources.get(DisplacedBounds, self._displacement, sampler)
         self.tree = resources.get(Quadtree, scene.terrain, floor_z, bounds)
         self.patches = resources.get(choose_patches, self.tree, lod_view, settings.lod)
         # The groups start with the finest, so these are the first.

@@ -5,15 +5,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from hexterra.gpu.blocks import Blocks
-from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks, stone_blocks
-from hexterra.rendering.displacement.points import sample_points
-from hexterra.rendering.materials.canopy import CanopyBlock
+from hexterra.rendering.displacement.amplitudes import Displacement, stone_blocks
+from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.resources import QUERY_RESOURCES, Resources
 from hexterra.rendering.scatter.drawing import KindDrawer
 from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.tiles import tiles_in
-from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.rendering.view import View
 from hexterra.scene.scatter import Scatter
@@ -66,23 +63,18 @@ class SceneScatters:
         """Those of (2, N) columns and rows of tiles."""
         return placer.objects(tiles, self.content, partial(self._sample, placer))
 
-    @cached_property
+    @property
     def content(self) -> tuple[object, ...]:
         """Changes whenever the ground that the objects stand on does."""
-        return self._scene.layers, *(block.serial_number for block in self._blocks.by_type.values())
+        return self._ground.content
 
     @cached_property
-    def _blocks(self) -> Blocks:
-        scene = self._scene
-        ground = displacement_blocks(scene, self._displacement, self._resources)
-        return Blocks(
-            self._resources.get(grid_block, scene.terrain, False, 0),
-            *(block for block in ground if not isinstance(block, CanopyBlock)),
-        )
+    def _ground(self) -> GroundSampler:
+        return GroundSampler.of(self._scene, self._resources, self._atlas)
 
     def _sample(self, placer: Placer, fragment: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         is_small = placer.scatter.traits.top_m * placer.scatter.scale[0] < _SMALL_M
-        blocks = self._blocks.plus(placer.rules)
+        stones = []
         if self._displacement and is_small and fragment == GROUND_SHADER:
-            blocks.add(*stone_blocks(self._displacement, self._resources))
-        return sample_points(fragment, self._scene.terrain, x, y, self._atlas, blocks)
+            stones = stone_blocks(self._displacement, self._resources)
+        return self._ground.sample(fragment, x, y, placer.rules, *stones)

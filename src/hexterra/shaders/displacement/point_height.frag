@@ -1,7 +1,8 @@
 #include "displacement/point.glsl"
 
-out vec4 displacement_out;
+out vec4 ground_out;  // The displacement, the true elevation with it, and the true slope as rise over run.
 
 void main() {
-    displacement_out = vec4(ground_at_point().displacement_m);
+    DrawnGround ground = ground_at_point();
+    ground_out = vec4(ground.displacement_m, ground.elevation_m, ground.measured.rise, 0.0);
 }
