@@ -1,5 +1,6 @@
 """The quadtree's errors and bounds, with the displacement's added."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ _CRAG_LIMITS = np.array([0.6, 0.6])  # Its most, as a share of the displacement'
 _STONE_FIT = 1.1  # The stones' error, over what their slopes allow all but a few texels.
 _SHEER_STONES = 0.75  # On a sheer face, this share of the next coarser level's. They are flatter there.
 _BULGES = 0.2, 0.25  # Between samples, in spacings: on level ground, and more for each unit of rise.
+_LATTICE_M = 0.5  # The spacing of the samples that bound the finest nodes.
 _SHEER_RISES = 1.4, 3.6  # Between these slopes, the spacing of vertices along the face doubles.
 _LEVELS = range(FINEST_LEVEL - 1, 30)
 _REACH = np.array([[0.5], [1.5]])  # Half the width of a node and of its surroundings, in nodes.
@@ -49,7 +51,8 @@ class DisplacedBounds:
         )
         least_rise, *elevations_m = displacement.stone_ranges.T[:3, :, None]
         self._stone_ranges = least_rise, *np.multiply(elevations_m, self._terrain.exaggeration)
-        self._lattice = GroundLattice(sampler)
+        fine_level = min(round(math.log2(_LATTICE_M / max(self._terrain.cell_size))), 0)
+        self._posts, self._lattice = GroundLattice(sampler, 0), GroundLattice(sampler, fine_level)
 
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(6, N) values for the given nodes."""
@@ -87,9 +90,11 @@ class DisplacedBounds:
         high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
 
         true_rise, sampled = rise / terrain.exaggeration, None
-        if level <= self._lattice.level - 2:
+        if level <= self._lattice.coarsest_nodes:
             sampled = self._lattice.ranges(level, rows, columns)
             true_rise = np.minimum(true_rise, sampled.rise[1])
+        elif level <= self._posts.coarsest_nodes:
+            true_rise = np.minimum(true_rise, self._posts.ranges(level, rows, columns).rise[1])
         steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], true_rise)
         least_rise, lowest_z, highest_z = self._stone_ranges
         has_stones = ((true_rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]

@@ -22,7 +22,10 @@ from hexterra.scene.sun import Sun
 FILTER_SPACINGS = 0.6
 """A page is filtered over this share of its vertices' spacing."""
 
-_SHIFT, _BORDER, _ACROSS = BLOCK_SHIFT + 2, 6, 16
+_SHIFT, _ACROSS = BLOCK_SHIFT + 2, 16
+# Around its own vertices a page has one more, for their slopes; and this many toward the sun, for shadows.
+_BORDER = 6
+_BORDERED_SIDE = (1 << _SHIFT) + 2 + _BORDER
 _LEAST_PAGES, _MOST_PAGES = 256, 2048
 _PAGE = np.dtype([("page_slot", "i4", 2), ("page_place", "i4", 3), ("page_tile", "i4", 2)])
 _FILL, _FINISH = (("displacement/page.vert", f"displacement/{name}.frag") for name in ("fill", "finish"))
@@ -31,6 +34,7 @@ _FILL, _FINISH = (("displacement/page.vert", f"displacement/{name}.frag") for na
 class HeightPageBlock(Block):
     HEIGHT_PAGE_CELLS: Define = 1 << _SHIFT
     HEIGHT_PAGE_BORDER: Define = _BORDER  # Small shadows are at most this many vertices long.
+    HEIGHT_PAGE_BORDERED_SIDE: Define = _BORDERED_SIDE
     HEIGHT_PAGES_ACROSS: Define = _ACROSS
     height_page_filter: Float
     height_page_slots: Vec2
@@ -41,6 +45,7 @@ class HeightPageBlock(Block):
 class HeightPassBlock(Block):
     detail_sun_bearing: Vec2
     detail_sun_elevation: Float
+    first_page_texel: Vec2  # Where a page's first vertex lies within its border.
 
 
 class DisplacedGroundBlock(Block):
@@ -74,12 +79,19 @@ class HeightPages:
         depths, places = -groups[:, 0], groups.T[1:] >> _SHIFT
         keys, parents = pack_keys(depths, places), pack_keys(depths - 1, places >> 1)
         self._reserve(min(len(np.union1d(keys, parents)), _MOST_PAGES))
-        self._slots.hold(content)
+        azimuth = math.radians(sun.azimuth)
+        east, north = math.sin(azimuth), math.cos(azimuth)
+        lit = HeightPassBlock(
+            detail_sun_bearing=(east, north),
+            detail_sun_elevation=math.radians(sun.elevation),
+            first_page_texel=(_BORDER if east < 0 else 1, _BORDER if north > 0 else 1),
+        )
+        self._slots.hold((content, east < 0, north > 0))
         room = len(keys) if len(self._slots.keys) < _MOST_PAGES else _MOST_PAGES // 2
         for start in range(0, len(keys), room):
             both = np.array([keys[start : start + room], parents[start : start + room]])
             needed, numbers = np.unique(both.ravel(), return_inverse=True)
-            slots = self._load(needed, atlas, blocks.plus(self.block), sun, finest_plain)
+            slots = self._load(needed, atlas, blocks.plus(self.block, lit), sun, finest_plain)
             yield np.arange(start, start + both.shape[1]), slots[numbers].reshape(2, -1).T
 
     def _reserve(self, pages: int) -> None:
@@ -88,7 +100,7 @@ class HeightPages:
         down = math.ceil(min(max(1.5 * pages, _LEAST_PAGES), _MOST_PAGES) / _ACROSS)
         bordered, plain = (
             blank_texture((_ACROSS * side, down * side), 4, "float32")
-            for side in ((1 << _SHIFT) + 1 + 2 * _BORDER, (1 << _SHIFT) + 1)
+            for side in (_BORDERED_SIDE, (1 << _SHIFT) + 1)
         )
         self.block = HeightPageBlock(
             height_page_filter=FILTER_SPACINGS,
@@ -120,11 +132,6 @@ class HeightPages:
                 if len(part):
                     draw_strips(self._bordered, _FILL, blocks.plus(maps), part)
         self._slots.keys[slots] = keys
-        azimuth = math.radians(sun.azimuth)
-        lit = HeightPassBlock(
-            detail_sun_bearing=(math.sin(azimuth), math.cos(azimuth)),
-            detail_sun_elevation=math.radians(sun.elevation),
-        )
-        draw_strips(self._plain, _FINISH, blocks.plus(lit), records[stale])
+        draw_strips(self._plain, _FINISH, blocks, records[stale])
         self._slots.lights[slots] = light
         return slots

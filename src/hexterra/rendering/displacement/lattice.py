@@ -1,6 +1,5 @@
-"""How high and how steep the drawn ground is in each cell of a lattice that is finer than the posts."""
+"""How high and how steep the drawn ground is in each cell of a lattice."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from hexterra.rendering.displacement.points import HEIGHT_SHADER, GroundSampler
 from hexterra.rendering.terrain.keys import pack_keys, unpack_keys
 
-_SPACING_M = 0.5
 _SHIFT = 5
 _TILE_CELLS = 1 << _SHIFT
 _SIDE = _TILE_CELLS + 2  # A tile holds one more cell all round.
@@ -25,20 +23,20 @@ class Ranges(NamedTuple):
 
 
 class GroundLattice:
-    """Samples the ground, without its stones, at the vertices of one level. It does so a tile at a time."""
+    """Samples the ground, without its stones, at the vertices of one level. It does so a tile at a time.
 
-    def __init__(self, sampler: GroundSampler) -> None:
-        self._sampler, cell_m = sampler, max(sampler.terrain.cell_size)
-        self.level = min(round(math.log2(_SPACING_M / cell_m)), -1)
-        self.spacing_m = cell_m * 2.0**self.level
+    Attributes:
+        coarsest_nodes: The coarsest level that it serves. Such a node is half a cell wide.
+    """
+
+    def __init__(self, sampler: GroundSampler, level: int) -> None:
+        self._sampler, self._level, self.coarsest_nodes = sampler, level, level - 2
+        self.spacing_m = max(sampler.terrain.cell_size) * 2.0**level
         self._tiles: dict[int, np.ndarray] = {}
 
     def ranges(self, level: int, rows: np.ndarray, columns: np.ndarray) -> Ranges:
-        """For nodes that are at least two levels finer than the lattice.
-
-        They are taken over the corners of whole cells, so a node's lie within its parent's.
-        """
-        shift = self.level - level - 1
+        """They are taken over the corners of whole cells, so a node's lie within its parent's."""
+        shift = self._level - level - 1
         keys = pack_keys(np.array(0), np.array([columns, rows]) >> (shift + _SHIFT))
         # Neighbouring nodes mostly share a tile, so runs of them are found first.
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
@@ -63,7 +61,7 @@ class GroundLattice:
             terrain, (_, places) = self._sampler.terrain, unpack_keys(np.array(new))
             vertices = _TILE_CELLS * places[:, None, None] - 1 + np.indices((_SIDE + 1,) * 2)[::-1, ..., None]
             posts = np.clip(
-                vertices.reshape(2, -1).T * 2.0**self.level, 0, np.subtract(terrain.shape[::-1], 1)
+                vertices.reshape(2, -1).T * 2.0**self._level, 0, np.subtract(terrain.shape[::-1], 1)
             )
             _, elevation_m, rise, _ = self._sampler.sample(HEIGHT_SHADER, *terrain.place_of(*posts.T)).T
             z = elevation_m * np.float32(terrain.exaggeration)

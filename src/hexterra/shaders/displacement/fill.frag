@@ -1,6 +1,7 @@
 // The drawn ground at each vertex of a height page, and of its border.
 
 #include <HeightPageBlock>
+#include <HeightPassBlock>
 #include "displacement/drawn_ground.glsl"
 
 flat in ivec2 slot, tile_offset;
@@ -11,7 +12,7 @@ out vec4 heights_out;  // See `bordered_heights`.
 void main() {
     int shift = -place.x;
     float spacing = 1.0 / float(1 << shift);
-    ivec2 vertex = place.yz + ivec2(gl_FragCoord.xy) - slot * (HEIGHT_PAGE_CELLS + 1 + 2 * HEIGHT_PAGE_BORDER) - HEIGHT_PAGE_BORDER;
+    ivec2 vertex = place.yz + ivec2(gl_FragCoord.xy) - slot * HEIGHT_PAGE_BORDERED_SIDE - ivec2(first_page_texel);
     // The border may leave the tile, or the terrain.
     ivec2 first_cell = place.yz >> shift + TILE_SHIFT << TILE_SHIFT;
     ivec2 inside = clamp(vertex, first_cell << shift, min(first_cell + (1 << TILE_SHIFT), last_post) << shift), cell = inside >> shift;

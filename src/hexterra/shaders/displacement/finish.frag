@@ -16,7 +16,7 @@ float displacement_at(ivec2 texel, vec2 offset) {
 }
 
 void main() {
-    ivec2 texel = ivec2(gl_FragCoord.xy) + (2 * slot + 1) * HEIGHT_PAGE_BORDER;
+    ivec2 texel = ivec2(gl_FragCoord.xy) + slot * (HEIGHT_PAGE_BORDERED_SIDE - HEIGHT_PAGE_CELLS - 1) + ivec2(first_page_texel);
     vec4 own = texelFetch(bordered_heights, texel, 0);
     vec2 step_m = cell_m / float(1 << -place.x);
     vec2 slope = vec2(
