@@ -1,8 +1,9 @@
 """Textures and the targets that draw into them. Row 0 of an array is row 0 of its texture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeAlias
 
 import moderngl
@@ -17,6 +18,7 @@ Target: TypeAlias = moderngl.Framebuffer
 
 _FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4", "uint32": "u4"}
 _LARGE_BYTES = 8 << 20
+_STRIP_WORDS = 1 << 20
 _GL_SRGB8_ALPHA8 = 0x8C43
 
 
@@ -27,6 +29,7 @@ class TextureSource:
     Attributes:
         texels: Makes a (rows, columns, channels) array, or (layers, rows, columns, channels) for an array
             texture. Reads are bilinear, except of uint32.
+        upload: Makes the same texture, ready to use, without having all the texels in memory at once.
     """
 
     texels: Callable[[], np.ndarray]
@@ -36,10 +39,13 @@ class TextureSource:
     blend_levels: bool = True
     repeat: bool = False
     anisotropic: bool = False
+    upload: Callable[[], Texture] | None = None
 
     @cached_property
     def texture(self) -> Texture:
         """The copy on the GPU."""
+        if self.upload:
+            return self.upload()
         texels = self.texels()
         texture: Any
         if texels.ndim == 4:
@@ -64,6 +70,30 @@ class TextureSource:
             # On llvmpipe, which gets here only under HEXTERRA_PROFILE=gpu, that filter can take minutes.
             texture.anisotropy = 1 if device().is_software else 16
         return texture
+
+
+def word_source(parts: Sequence[Iterable[np.ndarray]], count: int, width: int) -> TextureSource:
+    """A texture that holds `count` uint32 words in rows of `width`. Each part is some arrays of them."""
+
+    def strips() -> Iterator[np.ndarray]:
+        rest = np.empty(0, np.uint32)
+        for words in chain(*parts, [np.zeros(-count % width, np.uint32)]):
+            for start in range(0, len(words), _STRIP_WORDS):
+                joined = np.append(rest, words[start : start + _STRIP_WORDS])
+                whole, rest = np.split(joined, [len(joined) - len(joined) % width])
+                if len(whole):
+                    yield whole.reshape(-1, width, 1)
+
+    def upload() -> Texture:
+        if 4 * count > _LARGE_BYTES:
+            return_freed_memory()
+        texture, row = blank_texture((width, -(-count // width)), 1, "uint32"), 0
+        for strip in strips():
+            write(texture, strip, (0, row))
+            row += len(strip)
+        return texture
+
+    return TextureSource(lambda: np.concatenate(list(strips())), upload=upload)
 
 
 def blank_texture(

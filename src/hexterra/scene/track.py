@@ -12,8 +12,9 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.paths import as_path
 from hexterra.options import Option, check_fields, with_options
 from hexterra.scene.vector import Width
+from hexterra.terrain.overlay.features import LINES, POLYGONS
 from hexterra.terrain.overlay.lines import clipped_lines, distances_along
-from hexterra.terrain.overlay.vectors import LINES, POLYGONS, read_features, vector_files
+from hexterra.terrain.overlay.vectors import read_features, vector_files
 from hexterra.terrain.terrain import Terrain, check_terrain
 
 _ORANGE, _WIDTH_PX = (255.0, 84.0, 32.0), 4.0

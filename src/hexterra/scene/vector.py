@@ -15,7 +15,8 @@ from hexterra.files.paths import utf8_path
 from hexterra.options import Option, check_fields, with_options
 from hexterra.scene.color_scale import ColorOptions, ColorScale, KnownValues
 from hexterra.scene.colormaps import Color, check_color, rgba
-from hexterra.terrain.overlay.vectors import POINTS, Features, is_vector_object, read_features, vector_files
+from hexterra.terrain.overlay.features import POINTS, Features
+from hexterra.terrain.overlay.vectors import is_vector_object, read_features, vector_files
 from hexterra.terrain.reading.formats.text import parse_number
 from hexterra.terrain.reading.options import CRS
 from hexterra.terrain.terrain import Terrain, check_terrain
@@ -105,7 +106,7 @@ class Vector(ColorOptions):
         """(N, 4) sRGB bytes: by the column, or else `color`. A feature with no value is transparent."""
         features, scale = self.on(terrain), self.color_scale(terrain)
         if scale is None:
-            return np.tile(np.array(rgba(color), np.uint8), (len(features.geometries), 1))
+            return np.tile(np.array(rgba(color), np.uint8), (features.count, 1))
         values, is_known = self._values(terrain)
         indices = np.where(is_known, scale.indices(values), -1)
         return np.column_stack([scale.colors[indices], np.where(indices < 0, 0, 255)]).astype(np.uint8)

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,9 +15,10 @@ from hexterra.errors import InputError
 from hexterra.options import ELEVATIONS, Option, check_fields, with_options
 from hexterra.scene.overlays import GroundRaster, Mask
 from hexterra.scene.placement import world_place
+from hexterra.terrain.overlay.features import POLYGONS
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.overlay.placing import Overlay, place
-from hexterra.terrain.overlay.vectors import POLYGONS, rasterize_polygons, read_features, vector_files
+from hexterra.terrain.overlay.vectors import rasterize_polygons, read_features, vector_files
 from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water import bodies
@@ -143,14 +144,15 @@ def _read_outlines(mask: Any, terrain: Terrain) -> tuple[PostWindow, np.ndarray]
     import shapely
 
     features = read_features(mask, terrain)
-    window = bodies.window_over(terrain, shapely.total_bounds(features.geometries))
+    window = bodies.window_over(terrain, shapely.total_bounds(np.concatenate([*features.batches()])))
     half_step = np.array([-0.5, 0.5]) * 2**window.level
     rows, columns = (posts[[0, -1]] + half_step for posts in window.posts)
     (west, east), (north, south) = terrain.place_of(columns, rows)
     # Each polygon is a body, even if it touches another or shares its feature.
     polygons, _ = features.parts(POLYGONS)
-    features = replace(features, geometries=polygons, columns={})
-    return window, rasterize_polygons(features, (west, south, east, north), window.shape) + 1
+    if not len(polygons):
+        raise InputError(f"{features.name} holds no polygon on the terrain.")
+    return window, rasterize_polygons(polygons, (west, south, east, north), window.shape) + 1
 
 
 WaterOption = float | bool | Water | Sequence[float | bool | Water] | None

@@ -13,7 +13,8 @@ from routes import write_dem
 
 import hexterra as ht
 from hexterra.terrain.overlay import geojson
-from hexterra.terrain.overlay.vectors import POINTS, POLYGONS, rasterize_polygons, read_features, vector_files
+from hexterra.terrain.overlay.features import POINTS, POLYGONS
+from hexterra.terrain.overlay.vectors import rasterize_polygons, read_features, vector_files
 
 RING = shapely.box(9.994, -0.006, 10.006, 0.006) - shapely.box(9.998, -0.002, 10.002, 0.002)
 TABLE = geopandas.GeoDataFrame(
@@ -32,7 +33,7 @@ def terrain(tmp_path_factory):
 def check(features):
     assert list(features.column("name")) == ["Lac Léman", "Łomnica"]
     expected = shapely.transform(RING, lambda points: (points - (10, 0)) * METRES)
-    assert shapely.hausdorff_distance(features.geometries[0], expected) < 0.1
+    assert shapely.hausdorff_distance(features.parts(POLYGONS)[0][0], expected) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,9 @@ def test_all_layers_are_read_unless_one_is_named(terrain, tmp_path):
 
 def test_polygons_are_rasterised_with_their_holes(terrain):
     half_x, half_y = np.divide(terrain.size, 2)
-    owners = rasterize_polygons(read_features(TABLE, terrain), (-half_x, -half_y, half_x, half_y), (20, 20))
+    owners = rasterize_polygons(
+        read_features(TABLE, terrain).parts(POLYGONS)[0], (-half_x, -half_y, half_x, half_y), (20, 20)
+    )
     expected = np.full((20, 20), -1)
     expected[4:16, 4:16], expected[8:12, 8:12], expected[2, 17] = 0, -1, 1
     np.testing.assert_array_equal(owners, expected)
@@ -94,7 +97,7 @@ def test_a_terrain_across_the_antimeridian_gets_both_sides(tmp_path):
 
 def test_a_terrain_with_no_coordinates_takes_metres_but_no_degrees():
     terrain = ht.Terrain(np.zeros((11, 11)), 10)
-    assert read_features(shapely.Point(20, -30), terrain).geometries[0] == shapely.Point(20, -30)
+    assert read_features(shapely.Point(20, -30), terrain).parts(POINTS)[0][0] == shapely.Point(20, -30)
     with pytest.raises(ht.HexterraError, match=r"x 9\.994 to 12 .*x -50 to 50"):
         read_features(TABLE, terrain)
 

@@ -65,7 +65,10 @@ def _parts(value: Any, terrain: Terrain) -> Iterator[Any]:
     elif isinstance(value, Raster):
         yield value.on(terrain), value.color_scale(terrain), value.opacity
     elif isinstance(value, Vector):
-        yield [shape.wkb for shape in value.on(terrain).geometries], value.label_texts(terrain)
+        yield (
+            [shape.wkb for batch in value.on(terrain).batches() for shape in batch],
+            value.label_texts(terrain),
+        )
         yield value.feature_colors(terrain, value.color), value.color, value.fill, value.width, value.opacity
     elif isinstance(value, Material):  # Its attributes would generate a built-in one's maps.
         yield {name: part for name, part in vars(value).items() if name not in ("name", "files")}

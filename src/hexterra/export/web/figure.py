@@ -29,7 +29,7 @@ def figure_data(scene: Scene) -> dict[str, Any]:
         anchors = label_anchors(vectors, SurfaceKey.of(scene))
         numbers = np.flatnonzero(np.isfinite(anchors.points[:, 2]))[:_MOST_LABELS]
         labels = [{"text": anchors.texts[each], "point": anchors.points[each].tolist()} for each in numbers]
-    strokes = scene_strokes(scene, Resources())
+    strokes = list(scene_strokes(scene, Resources()))
     errors_m = np.concatenate([[], *(each.draped.errors_m for each in strokes)])
     errors_m = np.sort(errors_m[np.isfinite(errors_m)])
     error_m = max([_ERROR_CELLS * min(scene.terrain.cell_size), *errors_m[-_MOST_POINTS - 1 : -_MOST_POINTS]])

@@ -49,22 +49,31 @@ class PlacedLabel:
 
 def label_anchors(vectors: tuple[Vector, ...], surface: SurfaceKey) -> Anchors:
     """Later overlays rank first. Within one, rank goes by area, then length, then elevation."""
-    import shapely
-
     terrain, texts, points = surface.scene.terrain, [], [np.empty((0, 3))]
     half_m = np.divide(terrain.size, 2)
     for vector in reversed(vectors):
-        named = vector.label_texts(terrain)
-        shapes = vector.on(terrain).geometries[list(named)]
-        is_line = np.isin(shapely.get_type_id(shapes), (1, 5))
-        middles = shapely.point_on_surface(shapes)
-        middles[is_line] = shapely.line_interpolate_point(shapes[is_line], 0.5, normalized=True)
-        places = np.column_stack([shapely.get_x(middles), shapely.get_y(middles)]).clip(-half_m, half_m)
+        if not (named := vector.label_texts(terrain)):
+            continue
+        batches = vector.on(terrain).batches(np.array(list(named), int))
+        x, y, lengths_m, areas_m2 = np.hstack(list(map(_middles_and_sizes, batches)))
+        places = np.column_stack([x, y]).clip(-half_m, half_m)
         z = surface_z(surface.scene, places)
-        order = np.lexsort((-z, -shapely.length(shapes), -shapely.area(shapes)))
+        order = np.lexsort((-z, -lengths_m, -areas_m2))
         texts += np.array(list(named.values()), object)[order].tolist()
         points.append(np.column_stack([places, z])[order])
     return Anchors(texts, np.concatenate(points))
+
+
+def _middles_and_sizes(shapes: np.ndarray) -> np.ndarray:
+    """(4, N): the x and y of each one's label, its length and its area."""
+    import shapely
+
+    is_line = np.isin(shapely.get_type_id(shapes), (1, 5))
+    middles = shapely.point_on_surface(shapes)
+    middles[is_line] = shapely.line_interpolate_point(shapes[is_line], 0.5, normalized=True)
+    return np.array(
+        [shapely.get_x(middles), shapely.get_y(middles), shapely.length(shapes), shapely.area(shapes)]
+    )
 
 
 def place_labels(

@@ -12,18 +12,25 @@ is that of Nehab and Hoppe 2008, "Random-Access Rendering of General Vector Grap
 A cell's edges come polygon by polygon, from the lowest up.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
+from hexterra.files.memory import return_freed_memory
+from hexterra.files.shelf import Shelf
 from hexterra.gpu.blocks import glsl_enum
+from hexterra.terrain.grids import spans
 from hexterra.terrain.overlay.lines import numbered_repeats
 
 CELL_UNITS = 8192  # Ends are whole numbers of these. They lie within a cell of the cell that lists them.
 _MOST_CELLS = 2048  # Along a side.
 _MOST_PIECES = 3_000_000  # That cutting long edges may add.
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE, _WORDS_AT_ONCE = 200_000, 1_000_000
+
+Batches = Callable[[], Iterable[tuple[np.ndarray, np.ndarray]]]
+"""Gives batches of shapely's polygons in world x and y, each with their (N, 3) sRGB bytes."""
 
 
 @glsl_enum
@@ -39,67 +46,110 @@ class FillFlag(IntEnum):
 class FillGrid:
     """Square cells, whose rows run north from `corner_m`. `counts` are the columns and the rows."""
 
-    words: list[np.ndarray]
+    words: Shelf[np.ndarray]
+    word_count: int
     corner_m: np.ndarray
     cell_m: float
     counts: np.ndarray
 
 
-def fill_grid(polygons: np.ndarray, colors: np.ndarray) -> FillGrid:
-    """For shapely's polygons in world x and y, and (N, 3) sRGB bytes. Later ones cover earlier ones."""
+def fill_grid(batches: Batches) -> FillGrid | None:
+    """Later polygons cover earlier ones. None if there are none."""
     import shapely
 
-    bounds, vertices = shapely.total_bounds(polygons), shapely.get_num_coordinates(polygons).sum()
-    size_m = bounds[2:] - bounds[:2]
-    cells_across = np.clip(4 * np.sqrt(vertices), 64, _MOST_CELLS)
-    cell_m = max(size_m.max() / cells_across, shapely.length(polygons).sum() / _MOST_PIECES, 1e-6)
+    measures = [
+        (shapely.bounds(polygons), shapely.get_num_coordinates(polygons), shapely.length(polygons), colors)
+        for polygons, colors in batches()
+    ]
+    if not measures:
+        return None
+    bounds, vertices, lengths_m, colors = map(np.concatenate, zip(*measures, strict=True))
+    low_m = bounds[:, :2].min(axis=0)
+    size_m = bounds[:, 2:].max(axis=0) - low_m
+    cells_across = np.clip(4 * np.sqrt(vertices.sum()), 64, _MOST_CELLS)
+    cell_m = max(size_m.max() / cells_across, lengths_m.sum() / _MOST_PIECES, 1e-6)
     counts = (size_m / cell_m + 1.5).astype(int) + 1
-    corner_m = bounds[:2] - cell_m / 2
-
-    starts, ends, owners = _pieces(polygons, corner_m, cell_m)
-    piece, cell = _cells_touched(starts, ends, owners, counts[0])
-    polygon = owners[piece]
-    is_last = np.append((cell[1:] != cell[:-1]) | (polygon[1:] != polygon[:-1]), True)
-    keys = cell[is_last].astype(np.int64) * len(polygons) + polygon[is_last]
-    top, is_odd = _interiors(starts, ends, owners, keys, counts, len(polygons))
+    corner_m = low_m - cell_m / 2
 
     color_words = (colors @ np.array([1, 1 << 8, 1 << 16]) | FillFlag.IS_COLOR).astype(np.uint32)
-    flagged = color_words[polygon]
-    flagged[is_last] |= np.uint32(FillFlag.LAST_EDGE) + np.uint32(FillFlag.ODD_TO_THE_WEST) * is_odd
-    is_shown = polygon > top[cell]
-    piece, cell = piece[is_shown], cell[is_shown]
-    edges = np.empty((len(piece), 3), np.uint32)
-    edges[:, 2] = flagged[is_shown]
-    halves = edges.view("<u2")
-    for axis, index in enumerate(np.divmod(cell, np.int32(counts[0]))[::-1]):
-        halves[:, axis] = starts[piece, axis] - (index - 1) * CELL_UNITS
-        halves[:, 2 + axis] = ends[piece, axis] - (index - 1) * CELL_UNITS
+    top, first = np.full(counts.prod(), -1, np.int32), 0
+    listed = Shelf[tuple[np.ndarray, ...]]()
+    for polygons, _ in batches():
+        starts, ends, owners = _pieces(polygons, corner_m, cell_m)
+        listed.append(_listed_edges(starts, ends, owners + np.int32(first), color_words, counts[0], top))
+        first += len(polygons)
+    words = _words(listed, color_words, top)
+    shelved = Shelf(words[start:stop] for start, stop in spans(len(words), _WORDS_AT_ONCE))
+    return FillGrid(shelved, len(words), corner_m, cell_m, counts)
 
-    headers = np.zeros((counts.prod() + 1, 2), np.uint32)
-    np.add.at(headers[1:, 0], cell, np.uint32(3))
-    headers[:, 0] = headers.size + headers[:, 0].cumsum(dtype=np.uint32)
-    headers[:-1, 1] = np.append(color_words, np.uint32(0))[top]
-    return FillGrid([headers.ravel(), edges.ravel()], corner_m, cell_m, counts)
+
+def _listed_edges(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    owners: np.ndarray,
+    color_words: np.ndarray,
+    columns: int,
+    top: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """Each edge's cell, its polygon and its three words, in order of the cell. See `_interiors` for `top`."""
+    piece, cell = _cells_touched(starts, ends, owners, columns)
+    polygon = owners[piece]
+    is_last = np.append((cell[1:] != cell[:-1]) | (polygon[1:] != polygon[:-1]), True)
+    keys = cell[is_last].astype(np.int64) * len(color_words) + polygon[is_last]
+    is_odd = _interiors(starts, ends, owners, keys, columns, len(color_words), top)
+
+    edges = np.empty((len(piece), 3), np.uint32)
+    edges[:, 2] = color_words[polygon]
+    edges[is_last, 2] |= np.uint32(FillFlag.LAST_EDGE) + np.uint32(FillFlag.ODD_TO_THE_WEST) * is_odd
+    halves = edges.view("<u2")
+    for axis, index in enumerate(np.divmod(cell, np.int32(columns))[::-1]):
+        halves[:, axis] = starts[:, axis][piece] - (index - 1) * CELL_UNITS
+        halves[:, 2 + axis] = ends[:, axis][piece] - (index - 1) * CELL_UNITS
+    return cell, polygon, edges
+
+
+def _words(listed: Shelf[tuple[np.ndarray, ...]], color_words: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """Merge batches of `_listed_edges`, leaving out the edges under a polygon that covers their cell."""
+    taken = np.zeros(len(top), np.uint32)
+    for cell, polygon, _ in listed:
+        np.add.at(taken, cell[polygon > top[cell]], np.uint32(3))
+    return_freed_memory()
+    words = np.zeros((header_words := 2 * (len(top) + 1)) + int(taken.sum()), np.uint32)
+    offsets, covers = words[:header_words].reshape(-1, 2).T
+    np.cumsum(taken, out=offsets[1:])
+    offsets += header_words
+    covers[:-1] = np.append(color_words, np.uint32(0))[top]
+
+    taken[:], slots = 0, words[header_words:].reshape(-1, 3)
+    for all_cells, polygon, edges in listed:
+        is_shown = polygon > top[all_cells]
+        cell = all_cells[is_shown]
+        firsts = np.flatnonzero(np.diff(cell, prepend=-1))
+        in_cell = np.diff(firsts, append=len(cell))
+        run, number = numbered_repeats(in_cell)
+        cell = cell[firsts]
+        slots[((offsets[cell] + taken[cell] - header_words) // 3)[run] + number] = edges[is_shown]
+        taken[cell] += 3 * in_cell.astype(np.uint32)
+    return words
 
 
 def _pieces(polygons: np.ndarray, corner_m: np.ndarray, cell_m: float) -> tuple[np.ndarray, ...]:
     """The edges, cut to less than a cell: (N, 2) starts and ends in `CELL_UNITS`, and each one's polygon."""
     import shapely
 
-    parts = []
-    for first in range(0, len(polygons), 10_000):
-        rings, owners = shapely.get_rings(polygons[first : first + 10_000], return_index=True)
-        points, ring = shapely.get_coordinates(rings, return_index=True)
-        points = (points - corner_m) / cell_m
-        steps = np.diff(points, axis=0, append=points[-1:])
-        is_last = np.diff(ring, append=-1) != 0
-        cuts = np.where(is_last, 1, np.abs(steps).max(axis=1) / 0.99 + 1).astype(int)
-        edge, number = numbered_repeats(cuts)
-        along = (number / cuts[edge])[:, None]
-        cut = np.rint(CELL_UNITS * (points[edge] + steps[edge] * along)).astype(np.int32)
-        at = np.flatnonzero(~is_last[edge])
-        parts.append((cut[at], cut[at + 1], (first + owners[ring[edge[at]]]).astype(np.int32)))
-    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+    rings, owners = shapely.get_rings(polygons, return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    points = (points - corner_m) / cell_m
+    steps = np.diff(points, axis=0, append=points[-1:])
+    is_last = np.diff(ring, append=-1) != 0
+    cuts = np.where(is_last, 1, np.maximum(*np.abs(steps).T) / 0.99 + 1).astype(int)
+    edge, number = numbered_repeats(cuts)
+    along = (number / cuts[edge])[:, None]
+    cut = np.rint(CELL_UNITS * (points.take(edge, axis=0) + steps.take(edge, axis=0) * along)).astype(
+        np.int32
+    )
+    at = np.flatnonzero(~is_last[edge])
+    return cut.take(at, axis=0), cut.take(at + 1, axis=0), owners[ring[edge[at]]].astype(np.int32)
 
 
 def _cells_touched(
@@ -110,9 +160,9 @@ def _cells_touched(
     They are in order of the cell, and then of the polygon.
     """
     low, high = np.minimum(starts, ends) // CELL_UNITS, np.maximum(starts, ends) // CELL_UNITS
-    pieces, cells = [], []
+    pieces, cells, (across, up) = [], [], (high - low).T
     for step in np.ndindex(2, 2):
-        pieces.append(np.flatnonzero((high - low >= step).all(axis=1)).astype(np.int32))
+        pieces.append(np.flatnonzero((across >= step[0]) & (up >= step[1])).astype(np.int32))
         cells.append((low[pieces[-1], 1] + step[1]) * int(columns) + low[pieces[-1], 0] + step[0])
     piece, cell = np.concatenate(pieces), np.concatenate(cells)
     order = np.lexsort((owners[piece], cell))
@@ -120,31 +170,38 @@ def _cells_touched(
 
 
 def _interiors(
-    starts: np.ndarray, ends: np.ndarray, owners: np.ndarray, keys: np.ndarray, counts: np.ndarray, total: int
-) -> tuple[np.ndarray, np.ndarray]:
+    starts: np.ndarray,
+    ends: np.ndarray,
+    owners: np.ndarray,
+    keys: np.ndarray,
+    columns: int,
+    total: int,
+    top: np.ndarray,
+) -> np.ndarray:
     """Scan-convert the polygons along the middle of each row of cells.
 
     Args:
         keys: In order, cell × `total` + polygon, wherever a cell lists a polygon's edges.
+        top: For each cell, the top polygon that covers all of it, or -1. It is brought up to date.
 
     Returns:
-        For each cell, the top polygon that covers all of it, or -1. For each key, `ODD_TO_THE_WEST`.
+        For each key, `ODD_TO_THE_WEST`.
     """
     first, second = ((points[:, 1] + CELL_UNITS // 2 - 1) // CELL_UNITS for points in (starts, ends))
     crosses = first != second
     # A crossing counts from the first cell that does not list its piece.
-    cells = np.minimum(first, second)[crosses] * counts[0]
+    cells = np.minimum(first, second)[crosses] * columns
     cells += np.maximum(starts[crosses, 0], ends[crosses, 0]) // CELL_UNITS + 1
     order = np.lexsort((cells, owners[crosses]))
     west, east, polygons = cells[order][::2], cells[order][1::2], owners[crosses][order][::2]
 
-    top, is_odd = np.full(counts.prod(), -1, np.int32), np.zeros(len(keys), bool)
+    is_odd = np.zeros(len(keys), bool)
     batches = np.flatnonzero(np.diff(np.cumsum(east - west) // _CELLS_AT_ONCE)) + 1
-    for spans in np.split(np.arange(len(west)), batches):
-        span, number = numbered_repeats((east - west)[spans])
-        cell, polygon = west[spans][span] + number, polygons[spans][span]
+    for some in np.split(np.arange(len(west)), batches):
+        span, number = numbered_repeats((east - west)[some])
+        cell, polygon = west[some][span] + number, polygons[some][span]
         found = np.searchsorted(keys, cell * total + polygon).clip(None, len(keys) - 1)
         has_edges = keys[found] == cell * total + polygon
         is_odd[found[has_edges]] = True
         np.maximum.at(top, cell[~has_edges], polygon[~has_edges])
-    return top, is_odd
+    return is_odd

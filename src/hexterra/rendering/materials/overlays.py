@@ -1,12 +1,12 @@
 """A scene's colour map, rasters, fills and contours, as shaders/materials/overlays.glsl reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Int, IVec2, IVec3, UintSampler, Vec2, Vec3, Vec4
-from hexterra.gpu.textures import TextureSource
+from hexterra.gpu.textures import word_source
 from hexterra.materials.color import linear_from_srgb
 from hexterra.rendering.materials.drape import uv_from_post
 from hexterra.rendering.materials.fills import FillGrid, fill_grid
@@ -17,8 +17,8 @@ from hexterra.scene.colormaps import Color, rgba
 from hexterra.scene.overlays import Raster
 from hexterra.scene.scene import MAX_OVERLAYS, Scene
 from hexterra.scene.vector import Contours, Vector
+from hexterra.terrain.overlay.features import POLYGONS
 from hexterra.terrain.overlay.placing import Overlay
-from hexterra.terrain.overlay.vectors import POLYGONS
 from hexterra.terrain.terrain import Terrain
 
 IVec4 = Annotated[object, "ivec4"]
@@ -113,22 +113,28 @@ def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: 
 
 
 def _fill_grid(vector: Vector, terrain: Terrain, fill: Color) -> FillGrid | None:
-    polygons, owners = vector.on(terrain).parts(POLYGONS)
-    colors = vector.feature_colors(terrain, fill)[owners]
-    is_shown = colors[:, 3] > 0
-    return fill_grid(polygons[is_shown], colors[is_shown, :3]) if is_shown.any() else None
+    colors = vector.feature_colors(terrain, fill)
+
+    def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for polygons, owners in vector.on(terrain).part_batches(POLYGONS):
+            if (is_shown := colors[owners, 3] > 0).any():
+                yield polygons[is_shown], colors[owners[is_shown], :3]
+
+    return fill_grid(batches)
 
 
 def _word_blocks(
     terrain: Terrain, heights: ColorScale | None, rasters: Sequence[_Raster], fills: Sequence[_Fill]
 ) -> list[Block]:
-    parts: list[np.ndarray] = []
+    parts: list[Iterable[np.ndarray]] = []
     blocks: list[Block] = []
+    counts: list[int] = []
 
-    def stored(words: Sequence[np.ndarray]) -> int:
+    def stored(words: Iterable[np.ndarray], count: int | None = None) -> int:
         """Add them to the texture, and give the offset of the first."""
-        parts.extend(words)
-        return sum(map(len, parts)) - sum(map(len, words))
+        parts.append(words)
+        counts.append(count or sum(map(len, words)))
+        return sum(counts[:-1])
 
     def stored_colors(scale: ColorScale) -> int:
         return stored([(scale.colors @ np.array([1, 1 << 8, 1 << 16])).astype(np.uint32)])
@@ -150,7 +156,7 @@ def _word_blocks(
         first_post_m, post_step_m = np.array(terrain.place_of(0, 0)), np.multiply(terrain.cell_size, (1, -1))
         fill_rows = [
             (
-                (stored(grid.words), *grid.counts),
+                (stored(grid.words, grid.word_count), *grid.counts),
                 np.append(post_step_m, first_post_m - grid.corner_m) / grid.cell_m,
                 (grid.cell_m, opacity),
             )
@@ -158,10 +164,8 @@ def _word_blocks(
         ]
         blocks.append(_block_of_rows(FillsBlock, fill_rows))
 
-    count = sum(map(len, parts))
-    row_bits = _NARROW_BITS if count <= 4**_NARROW_BITS else _WIDE_BITS
-    parts.append(np.zeros(-count % (1 << row_bits), np.uint32))
-    texture = TextureSource(lambda: np.concatenate(parts).reshape(-1, 1 << row_bits, 1))
+    row_bits = _NARROW_BITS if sum(counts) <= 4**_NARROW_BITS else _WIDE_BITS
+    texture = word_source(parts, sum(counts), 1 << row_bits)
     return [*blocks, OverlayWordsBlock(overlay_words=texture, overlay_row_bits=row_bits)]
 
 

@@ -3,6 +3,7 @@
 They are drawn as geometry, so they are as wide on screen at every distance and on every slope.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
@@ -11,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
+from hexterra.files.shelf import Shelf
 from hexterra.gpu.blocks import Block, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.llvmpipe import flush
@@ -23,14 +25,13 @@ from hexterra.scene.colormaps import rgba
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Vector
 from hexterra.terrain.overlay.draping import DrapedLines, drape_lines
+from hexterra.terrain.overlay.features import LINES, POINTS, POLYGONS
 from hexterra.terrain.overlay.lines import clipped_lines
-from hexterra.terrain.overlay.vectors import LINES, POINTS, POLYGONS
 
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
 _STILL_ERROR_PX, _FLIGHT_ERROR_PX = 0.3, 0.8  # How far a line may move as its points are thinned out.
 _STEP_CELLS = 0.25
 _MOST_ADDED = 400_000  # Points, to follow the ground between those of an overlay.
-_POINTS_AT_ONCE = 100_000
 
 
 @glsl_enum
@@ -110,23 +111,22 @@ class SurfaceKey:
         return drape_lines(places, lines, step_m, partial(surface_z, self.scene))
 
 
-def scene_strokes(scene: Scene, resources: Resources) -> list[Strokes]:
+def scene_strokes(scene: Scene, resources: Resources) -> Iterator[Strokes]:
     """From the lowest up."""
-    surface, strokes = SurfaceKey.of(scene), []
+    surface = SurfaceKey.of(scene)
     for vector in scene.overlays:
         if isinstance(vector, Vector) and vector.width > 0:
-            strokes += resources.get(_vector_strokes, vector, surface)
+            yield from resources.get(_shelved_strokes, vector, surface)
     if (track := scene.track) is None or track.width == 0:
-        return strokes
+        return
     color = np.array([[*track.color, 255]]) / 255
     if draped := resources.get(_draped_track, SurfaceKey.of(scene, *map(id, track.lines))):
         colors = np.broadcast_to(color, (draped.lines.max(initial=0) + 1, 4))
         end_m = np.inf if track.walked == 1 else track.walked * draped.along_m.max(initial=0)
-        strokes.append(Strokes(draped, colors, track.width / 2, Rim.DARK, end_m))
+        yield Strokes(draped, colors, track.width / 2, Rim.DARK, end_m)
     if track.marker is not None:
         marker = surface.drape(np.array([track.marker] * 2), np.zeros(2, int))
-        strokes.append(Strokes(marker, color, 1.5 * track.width + 2, Rim.WHITE))
-    return strokes
+        yield Strokes(marker, color, 1.5 * track.width + 2, Rim.WHITE)
 
 
 def _draped_track(surface: SurfaceKey) -> DrapedLines | None:
@@ -135,34 +135,36 @@ def _draped_track(surface: SurfaceKey) -> DrapedLines | None:
     return surface.drape(np.concatenate(lines), numbers, surface.scene.track.length_m) if lines else None
 
 
-def _vector_strokes(vector: Vector, surface: SurfaceKey) -> list[Strokes]:
-    """A column colours lines and points. Outlines keep the one colour, since it colours their fill."""
-    import shapely
+def _shelved_strokes(vector: Vector, surface: SurfaceKey) -> Shelf[Strokes]:
+    return Shelf(_vector_strokes(vector, surface))
 
+
+def _vector_strokes(vector: Vector, surface: SurfaceKey) -> Iterator[Strokes]:
+    """A column colours lines and points. Outlines keep the one colour, since it colours their fill."""
     terrain = surface.scene.terrain
     features, half_m = vector.on(terrain), np.divide(terrain.size, 2)
     by_feature = vector.feature_colors(terrain, vector.color)
-    length_m, strokes = shapely.length(features.geometries).sum(), []
     for dimension in (POLYGONS, LINES, POINTS):
-        parts, owners = features.parts(dimension)
-        colors = np.tile(rgba(vector.color), (len(parts), 1)) if dimension == POLYGONS else by_feature[owners]
-        parts, colors = parts[colors[:, 3] > 0], colors[colors[:, 3] > 0] / 255
-        if dimension != POLYGONS or not (vector.fill or vector.column):
-            colors[:, 3] *= vector.opacity
         style = (1.3 * vector.width + 2, Rim.WHITE) if dimension == POINTS else (vector.width / 2, Rim.NONE)
-        batches = np.cumsum(shapely.get_num_coordinates(parts)) // _POINTS_AT_ONCE
-        for batch in (batches == number for number in np.unique(batches)):
-            places, lines, owners = _line_places(parts[batch], half_m)
+        for parts, owners in features.part_batches(dimension):
+            colors = (
+                np.tile(rgba(vector.color), (len(parts), 1)) if dimension == POLYGONS else by_feature[owners]
+            )
+            shown, colors = parts[colors[:, 3] > 0], colors[colors[:, 3] > 0] / 255
+            if dimension != POLYGONS or not (vector.fill or vector.column):
+                colors[:, 3] *= vector.opacity
+            places, lines, numbers = _line_places(shown, dimension, half_m)
             if len(places):
-                strokes.append(Strokes(surface.drape(places, lines, length_m), colors[batch][owners], *style))
-    return strokes
+                yield Strokes(surface.drape(places, lines, features.length_m), colors[numbers], *style)
 
 
-def _line_places(parts: np.ndarray, half_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _line_places(
+    parts: np.ndarray, dimension: int, half_m: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The places of points, lines or outlines on the terrain, the line of each, and each line's part."""
     import shapely
 
-    if (dimension := shapely.get_dimensions(parts[0])) == POINTS:
+    if dimension == POINTS:
         numbers = np.arange(len(parts))
         return shapely.get_coordinates(parts).repeat(2, axis=0), numbers.repeat(2), numbers
     lines = shapely.boundary(parts) if dimension == POLYGONS else parts

@@ -62,13 +62,13 @@ def drape_lines(
     cuts = (lengths_m / step_m).astype(int) + 1
     source, number = numbered_repeats(cuts)
     shares = number / cuts[source]
-    places = places[source] + steps[source] * shares[:, None]
+    places = places.take(source, axis=0) + steps.take(source, axis=0) * shares[:, None]
     along_m = (np.cumsum(lengths_m) - lengths_m)[source] + lengths_m[source] * shares
     z, lines = surface_z(places), lines[source].astype(np.int32)
 
     is_known = np.isfinite(z)
     runs = np.cumsum((np.diff(lines, prepend=-1) != 0) | ~is_known, dtype=np.int32)[is_known]
-    points = np.ascontiguousarray(np.vstack([places.T, z])[:, is_known])
+    points = np.vstack([places.T, z]).compress(is_known, axis=1)
     errors_m, reaches_m = _errors(points, runs)
     box = np.array(
         [(points - reaches_m).min(axis=1, initial=_FAR_M), (points + reaches_m).max(axis=1, initial=-_FAR_M)]
@@ -84,9 +84,10 @@ def _errors(points: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarra
     errors_m, reaches_m = np.full(len(runs), np.inf, np.float32), np.zeros(len(runs), np.float32)
     below_m = np.zeros(len(runs), np.float32)  # The error of the span that starts at each point.
     for stride in 2 ** np.arange(_LEVELS):
-        middle = np.flatnonzero((number % (2 * stride) == stride) & (left_over > 0))
+        middle = np.flatnonzero(((number & (2 * stride - 1)) == stride) & (left_over > 0))
         start, end = middle - stride, middle + np.minimum(stride, left_over[middle])
-        offsets, chords = (points[:, each] - points[:, start] for each in (middle, end))
+        origins = points.take(start, axis=1)
+        offsets, chords = (points.take(each, axis=1) - origins for each in (middle, end))
         shares = ((offsets * chords).sum(axis=0) / np.maximum((chords**2).sum(axis=0), 1e-12)).clip(0, 1)
         own_m = np.linalg.norm(offsets - shares * chords, axis=0)
         errors_m[middle] = below_m[start] = np.maximum(own_m, np.maximum(below_m[start], below_m[middle]))

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 from xml.etree import ElementTree
@@ -18,6 +19,7 @@ import shapely
 
 from hexterra.errors import HexterraError, InputError, check_choice
 from hexterra.terrain.crs import parse_crs
+from hexterra.terrain.overlay.features import batch_slices
 from hexterra.terrain.overlay.geojson import GeoJson
 from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives, reading_errors
 from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
@@ -30,6 +32,7 @@ _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b
 _XML_SUFFIXES = ".kml", ".gpx"
 _SUFFIXES = (*_SIGNATURES, *GEOJSON_SUFFIXES, *_XML_SUFFIXES)
 _MAX_XML_BYTES = 300_000_000
+_WKB_VERTEX_BYTES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +41,14 @@ class VectorLayer:
 
     Attributes:
         bounds: NaN if it has no geometry.
-        read: Gives at least the features that reach into a box, or with None all of them.
+        read: Gives at least the features that reach into a box, or with None all of them, in batches.
         unreadable: How many features are known to have no geometry, or one that makes no sense.
         fault: What is wrong with the first of those, if that is known.
     """
 
     crs: str | None
     bounds: Box
-    read: Callable[[Box | None], Table]
+    read: Callable[[Box | None], Iterator[Table]]
     unreadable: int = 0
     fault: str = ""
 
@@ -127,8 +130,9 @@ def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
 def _layer_in_memory(crs: Any, table: Table) -> VectorLayer:
     is_empty = not shapely.get_num_coordinates(table[0]).any() if len(table[0]) else True
     bounds = np.full(4, np.nan) if is_empty else shapely.total_bounds(table[0])
+    batches = partial(_batches, table, shapely.get_num_coordinates(table[0]))
     return VectorLayer(
-        parse_crs(crs), tuple(bounds), lambda box: table, int(shapely.is_missing(table[0]).sum())
+        parse_crs(crs), tuple(bounds), lambda box: batches(), int(shapely.is_missing(table[0]).sum())
     )
 
 
@@ -138,15 +142,34 @@ def _layer_on_disk(name: str, layer: str) -> VectorLayer:
 
     info = pyogrio.read_info(name, layer=layer, force_total_bounds=True)
     bounds = info["total_bounds"] or (np.nan,) * 4
-    return VectorLayer(parse_crs(info["crs"]), bounds, lambda box: _read(name, layer, box)[1])
+    return VectorLayer(parse_crs(info["crs"]), bounds, partial(_read_batches, name, layer))
 
 
-def _read(name: str, layer: str, box: Box | None = None) -> tuple[str | None, Table]:
+def _read_batches(name: str, layer: str, box: Box | None) -> Iterator[Table]:
+    _, table = _read_wkb(name, layer, box)
+    vertices = np.array([len(wkb or b"") // _WKB_VERTEX_BYTES for wkb in table[0]])
+    return map(_parsed, _batches(table, vertices))
+
+
+def _read(name: str, layer: str) -> tuple[str | None, Table]:
+    crs, table = _read_wkb(name, layer)
+    return crs, _parsed(table)
+
+
+def _read_wkb(name: str, layer: str, box: Box | None = None) -> tuple[str | None, Table]:
     from pyogrio.raw import read
 
     meta, _, wkb, values = read(name, layer=layer, bbox=box, force_2d=True, datetime_as_string=True)
-    geometries = shapely.from_wkb(wkb, on_invalid="fix")
-    return meta["crs"], (geometries, dict(zip(meta["fields"], values, strict=True)))
+    return meta["crs"], (wkb, dict(zip(meta["fields"], values, strict=True)))
+
+
+def _parsed(table: Table) -> Table:
+    return shapely.from_wkb(table[0], on_invalid="fix"), table[1]
+
+
+def _batches(table: Table, vertices: np.ndarray) -> Iterator[Table]:
+    for some in batch_slices(vertices):
+        yield table[0][some], {name: values[some] for name, values in table[1].items()}
 
 
 @contextmanager

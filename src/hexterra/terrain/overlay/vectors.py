@@ -5,69 +5,30 @@ shapely, pyproj and pyogrio are imported where they are used, so that a scene wi
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hexterra.errors import InputError, check_choice
+from hexterra.errors import InputError
+from hexterra.files.memory import return_freed_memory
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
-from hexterra.terrain.grids import spans
+from hexterra.terrain.overlay.features import POLYGONS, Features
 from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.terrain import Terrain
 
 if TYPE_CHECKING:
     from hexterra.terrain.overlay.vector_sources import Box, Table, VectorLayer
 
-POINTS, LINES, POLYGONS = 0, 1, 2
 _MARGIN = 0.02  # Of the terrain's size. Polygons are cut this far outside it, so the cut is never drawn.
 _STRAIGHT_M = 2000  # A change of CRS bends a line of this length by centimetres.
-_MAX_VERTICES, _VERTICES_AT_ONCE = 20_000_000, 500_000
+_MAX_VERTICES = 20_000_000
 _GEOJSON_MEMBERS = {"type", "features", "geometry", "coordinates"}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Features:
-    """The features of a source that lie on a terrain, in the source's order.
-
-    Attributes:
-        name: What to call the source in messages.
-        geometries: shapely's, in world x and y, cut a little outside the terrain.
-        columns: A value for each geometry, by name.
-    """
-
-    name: str
-    geometries: np.ndarray
-    columns: Mapping[str, np.ndarray]
-
-    def parts(self, dimension: int) -> tuple[np.ndarray, np.ndarray]:
-        """The single `POINTS`, `LINES` or `POLYGONS`, and the number of each one's feature."""
-        import shapely
-
-        parts, owners = self.geometries, np.arange(len(self.geometries))
-        while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
-            parts, index = shapely.get_parts(parts, return_index=True)
-            owners = owners[index]
-        kept = (shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)
-        return parts[kept], owners[kept]
-
-    def has_column(self, name: str) -> bool:
-        """Letter case does not count."""
-        return name.lower() in map(str.lower, self.columns)
-
-    def column(self, name: str) -> np.ndarray:
-        """Its values. Letter case does not count."""
-        if not self.columns:
-            raise InputError(f"{self.name} has no columns, so none is {name!r}.")
-        found = (
-            name if name in self.columns else {each.lower(): each for each in self.columns}.get(name.lower())
-        )
-        return self.columns[found or check_choice(f"The column of {self.name}", name, self.columns)]
 
 
 def is_vector_object(source: Any) -> bool:
@@ -102,6 +63,17 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         crs: Beats the source's own. With neither, the source is in the terrain's CRS or else in degrees; on a
             terrain with no coordinates, it is in world x and y.
     """
+    features = _gathered(source, terrain, layer, crs)
+    if features.vertices > _MAX_VERTICES:
+        raise InputError(
+            f"{features.name} has {features.vertices:,} vertices on the terrain; "
+            f"simplify it to {_MAX_VERTICES:,}."
+        )
+    return_freed_memory()
+    return features
+
+
+def _gathered(source: Any, terrain: Terrain, layer: str | None, crs: Any) -> Features:
     from hexterra.terrain.overlay.vector_sources import object_layer, open_file
 
     is_file = isinstance(source, str | os.PathLike)
@@ -116,10 +88,14 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         if crs is not None:
             layers = [replace(each, crs=parse_crs(crs)) for each in layers]
         is_gps = is_file and Path(source).suffix.lower() in (".gpx", ".kml", ".kmz")
-        tables = [table for each in layers if (table := _placed(each, terrain, name, is_gps))]
+        features, tables = Features(name), []
+        for each in layers:
+            for geometries, columns in _placed(each, terrain, name, is_gps):
+                features.add(geometries)
+                tables.append((len(geometries), columns))
     if unreadable:
         warnings.warn(
-            f"{name}: {unreadable} of its features have no geometry that can be read.{fault}", stacklevel=2
+            f"{name}: {unreadable} of its features have no geometry that can be read.{fault}", stacklevel=3
         )
     if not tables:
         extents = extents_text(layers[0].bounds, layers[0].crs, terrain)
@@ -129,43 +105,31 @@ def read_features(source: Any, terrain: Terrain, *, layer: str | None = None, cr
         )
 
     names = dict.fromkeys(name for _, columns in tables for name in columns)
-    columns = {
-        name: np.concatenate([each.get(name, np.full(len(shapes), None)) for shapes, each in tables])
+    features.columns = {
+        name: np.concatenate([each.get(name, np.full(count, None)) for count, each in tables])
         for name in names
     }
-    geometries = np.concatenate([shapes for shapes, _ in tables])
-    if (count := _vertices(geometries)) > _MAX_VERTICES:
-        raise InputError(f"{name} has {count:,} vertices on the terrain; simplify it to {_MAX_VERTICES:,}.")
-    return Features(name, geometries, columns)
+    return features
 
 
 def rasterize_polygons(
-    features: Features, bounds: tuple[float, float, float, float], shape: tuple[int, int]
+    polygons: np.ndarray, bounds: tuple[float, float, float, float], shape: tuple[int, int]
 ) -> np.ndarray:
-    """int32 (rows, columns) with row 0 north: the last feature that covers each pixel's centre, or -1.
+    """int32 (rows, columns) with row 0 north: the last polygon that covers each pixel's centre, or -1.
 
     `bounds` are the grid's outer edges in world metres: west, south, east and north.
     """
     from affine import Affine
     from rasterio.features import rasterize
 
-    polygons, owners = features.parts(POLYGONS)
-    if not len(polygons):
-        raise InputError(f"{features.name} holds no polygon on the terrain.")
-    shapes = zip(polygons, owners.tolist(), strict=True)
+    shapes = ((polygon, number) for number, polygon in enumerate(polygons))
     west, south, east, north = bounds
     transform = Affine((east - west) / shape[1], 0, west, 0, (south - north) / shape[0], north)
     return rasterize(shapes, shape, fill=-1, transform=transform, dtype="int32")
 
 
-def _vertices(geometries: np.ndarray) -> int:
-    import shapely
-
-    return int(shapely.get_num_coordinates(geometries).sum())
-
-
-def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> "Table | None":
-    """The layer's features on the terrain, in world x and y. None if there are none."""
+def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> Iterator["Table"]:
+    """Batches of the layer's features on the terrain, in world x and y. None of them is empty."""
     import shapely
 
     planet, place = ellipsoid(layer.crs), terrain.georeference
@@ -188,15 +152,20 @@ def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> 
         projection = _Projection(terrain, crs)
         if not (boxes := projection.boxes_around_terrain(layer.bounds)):
             continue
-        geometries, columns = layer.read(boxes[0] if len(boxes) == 1 else None)
-        if is_gps:
-            geometries = np.array([_without_lost_fixes(each) for each in geometries])
-        pieces = [projection.to_world(_clipped(geometries, box), box) for box in boxes]
-        is_on = shapely.intersects(shapely.box(-half_x, -half_y, half_x, half_y), pieces)
-        owners, piece = np.nonzero(is_on.T)
-        if len(owners):
-            return np.array(pieces)[piece, owners], {key: values[owners] for key, values in columns.items()}
-    return None
+        is_found = False
+        for geometries, columns in layer.read(boxes[0] if len(boxes) == 1 else None):
+            shapes = np.array([_without_lost_fixes(each) for each in geometries]) if is_gps else geometries
+            pieces = [projection.to_world(_clipped(shapes, box), box) for box in boxes]
+            is_on = shapely.intersects(shapely.box(-half_x, -half_y, half_x, half_y), pieces)
+            owners, piece = np.nonzero(is_on.T)
+            if len(owners):
+                is_found = True
+                yield (
+                    np.array(pieces)[piece, owners],
+                    {key: values[owners] for key, values in columns.items()},
+                )
+        if is_found:
+            return
 
 
 def _clipped(geometries: np.ndarray, box: "Box") -> np.ndarray:
@@ -261,12 +230,6 @@ class _Projection:
 
     def to_world(self, geometries: np.ndarray, box: "Box") -> np.ndarray:
         """Geometries that lie within `box`. One that has no place on the terrain's map becomes None."""
-        step = max(_VERTICES_AT_ONCE * len(geometries) // max(_vertices(geometries), 1), 1)
-        for start, stop in spans(len(geometries), step):
-            self._move(geometries[start:stop], box)
-        return geometries
-
-    def _move(self, geometries: np.ndarray, box: "Box") -> None:
         import shapely
 
         if self._transformer:
@@ -283,3 +246,4 @@ class _Projection:
             points[:, 0] = near_longitude(points[:, 0], self._centre[0])
         shapely.set_coordinates(geometries, (points - self._centre) / self._units_per_m)
         geometries[owners[is_lost]] = None
+        return geometries
