@@ -32,6 +32,10 @@ def placed(tmp_path):
     return terrain
 
 
+def info_says_bare(terrain):
+    return dict(summarise(open_raster(terrain.files[0])))["Cover"].startswith("bare sediment")
+
+
 def from_above(scene, side=96, show="albedo"):
     return ht.render(scene, view="top", size=(side, side), supersample=1, show=show, outputs=("layer",))
 
@@ -136,6 +140,7 @@ def test_a_surveyed_lake_bed_is_bare_but_an_island_or_a_catchment_is_not(placed)
     for heights, role in ((radii, "sand"), (-radii, "vegetated"), (radii + 0.6 * RAMP, "vegetated")):
         terrain = placed(-122.1, 42.9, np.where(radii < 0.5, 1500 + 500 * heights, np.nan))
         assert ht.Scene(terrain).cover.roles[0] == role
+        assert info_says_bare(terrain) == (role == "sand")
 
 
 def strip(across, width_m=80, side_m=3000, posts=600):
@@ -165,6 +170,7 @@ def test_no_tree_grows_in_a_survey_of_a_river_channel(placed, heights, side_m, h
     scene = ht.Scene(placed(-85.4, 40.2, heights, side_m))
     assert ("broadleaf" in [each.kind for each in scene.drawn_scatter]) == has_trees
     assert scene.cover.roles[0] == ("vegetated" if has_trees else "sand")
+    assert info_says_bare(scene.terrain) != has_trees
 
 
 def test_the_land_beyond_a_river_channel_is_green(placed):

@@ -17,7 +17,7 @@ from hexterra.terrain.climate.lines import LINES
 from hexterra.terrain.climate.snow import could_carry_snow, sample_step
 from hexterra.terrain.climate.zones import ZONES, Zone
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.lake_bed import is_lake_bed
+from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _ALPINE_LINES = np.array([0.28, 0.36, 0.47])  # With no climate, as shares of the relief.
 _LEVEL_LINE_M = 200  # A line that varies by less across the terrain is taken as level.
@@ -111,7 +111,7 @@ def _by_climate(terrain: Terrain, climate: Climate, land_m: tuple[float, float])
     if climate.zones == ["ice"]:
         return [_gentle(main, palette), *_steep(terrain, main, palette, rubble=False)]
 
-    if is_lake_bed(terrain):
+    if is_surveyed_bed(terrain):
         bed = replace(palette, material="sand", role="sand", color=_SEDIMENT, rock_slope=30)
         return [_gentle(main, bed), *_steep(terrain, main, bed, rubble=False)]
 

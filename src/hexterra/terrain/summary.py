@@ -10,15 +10,18 @@ from hexterra.terrain.climate.zones import ZONES
 from hexterra.terrain.crs import crs_name
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.grid import extremes, slices
+from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _STRIP_ROWS = 256
+_MOST_SAMPLES = 2048  # Along a side. They must show the section of a river's channel.
 
 
 def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
     """Labelled lines about the raster. It is read once, and nothing is prepared for rendering."""
     (rows, columns), (dx, dy) = raster.shape, raster.cell_size
     low, high, summit, voids = math.inf, -math.inf, 0, 0
-    step, samples = sample_step(raster.shape), []
+    step, samples = sample_step(raster.shape, _MOST_SAMPLES), []
     for span in slices(rows, _STRIP_ROWS):
         strip = raster.read_rows(span.start, span.stop)
         samples.append(strip[-span.start % step :: step, ::step].copy())
@@ -48,21 +51,24 @@ def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
     if place:
         lines += [("Centre", _degrees(*place.lon_lat(0, 0))), ("CRS", crs_name(place.crs))]
     if low <= high:
-        cover = _cover(raster, np.concatenate(samples), (low, high))
+        cover = _cover(raster, np.concatenate(samples), step, (low, high))
         lines.append(("Cover", f"{cover}. It is scenery, not data: --style plain invents nothing."))
     return lines + [("Note", note) for note in raster.notes]
 
 
-def _cover(raster: HeightRaster, samples_m: np.ndarray, range_m: tuple[float, float]) -> str:
-    """The style that a scene gets by default, and why."""
+def _cover(raster: HeightRaster, samples_m: np.ndarray, step: int, range_m: tuple[float, float]) -> str:
+    """The style that a scene gets by default, and why. `samples_m` are every `step`-th post."""
     place = raster.georeference
     if place is None:
-        style = "alpine" if could_carry_snow(samples_m, range_m) else "temperate"
+        every = sample_step(raster.shape) // step
+        style = "alpine" if could_carry_snow(samples_m[::every, ::every], range_m) else "temperate"
         return f"{style}, by the relief, as there are no coordinates"
     if not place.on_earth:
         return "regolith, as it is not on Earth"
     (rows, columns), (dx, dy) = raster.shape, raster.cell_size
     climate = find_climate(place, ((columns - 1) * dx, (rows - 1) * dy))
+    if climate.zones != ["ice"] and _is_bed(raster, samples_m, step):
+        return "bare sediment, as it has the form of a surveyed lake or river bed"
     shares = [f"{zone} {climate.land_shares[ZONES.index(zone)]:.0%}" for zone in climate.zones]
     text = f"{', '.join(shares if len(shares) > 1 else climate.zones)}, by the climate"
     snow_line_m = climate.lines_m[..., -1].mean()
@@ -71,6 +77,17 @@ def _cover(raster: HeightRaster, samples_m: np.ndarray, range_m: tuple[float, fl
         if 0 < snow_line_m < range_m[1]
         else text
     )
+
+
+def _is_bed(raster: HeightRaster, samples_m: np.ndarray, step: int) -> bool:
+    if min(samples_m.shape) < 2 or not 0 < np.isnan(samples_m).mean() < 1:
+        return False
+    thinned = HeightRaster(
+        shape=samples_m.shape,
+        cell_size=(step * raster.cell_size[0], step * raster.cell_size[1]),
+        read_rows=lambda start, stop: samples_m[start:stop],
+    )
+    return is_surveyed_bed(Terrain(thinned))
 
 
 def _metres(value: float) -> str:

@@ -20,8 +20,8 @@ from hexterra.scene.scene import Scene
 from hexterra.scene.scenery import style_scatter
 from hexterra.scene.styles import StyleLayers, style_layers
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.lake_bed import is_lake_bed
 from hexterra.terrain.water.regions import border
+from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _MOST_POSTS = 100**2
 _LUSH = 0.75, 0.97, 0.7
@@ -65,7 +65,7 @@ def _cover_beyond(
     terrain: Terrain, layers: Sequence[Layer], scatters: Sequence[Scatter]
 ) -> tuple[Sequence[Layer], Sequence[Scatter]]:
     """The scene's own, unless those are of a lake's or a river's bed."""
-    if not (isinstance(layers, StyleLayers) and layers.style is None and is_lake_bed(terrain)):
+    if not (isinstance(layers, StyleLayers) and layers.style is None and is_surveyed_bed(terrain)):
         return layers, scatters
     banks = style_layers(terrain, layers.cover.style)
     return banks, style_scatter(banks.cover, banks, terrain.pyramid.height_range[1], 1.0)

@@ -8,9 +8,9 @@ _LEAST_RELIEF_M = 600
 _MOST_SAMPLES = 128  # Along a side.
 
 
-def sample_step(shape: tuple[int, int]) -> int:
+def sample_step(shape: tuple[int, int], most: int = _MOST_SAMPLES) -> int:
     """The posts from one sample to the next. It is a power of two, so a level of the pyramid holds them."""
-    return 2 ** max(math.ceil(math.log2(max(shape) / _MOST_SAMPLES)), 0)
+    return 2 ** max(math.ceil(math.log2(max(shape) / most)), 0)
 
 
 def could_carry_snow(samples_m: np.ndarray, land_m: tuple[float, float]) -> bool:

@@ -12,7 +12,7 @@ _LEAST_WIDTHS_LONG = 10
 _REACH_M, _REACH_POSTS = 4000, 384  # A reach of this length is looked at, with about this many posts.
 
 
-def is_lake_bed(terrain: Terrain) -> bool:
+def is_surveyed_bed(terrain: Terrain) -> bool:
     """Whether the data is a basin or a channel that ends at its rim, as a survey by boat does."""
     return is_basin(terrain) or _is_channel(terrain)
 
