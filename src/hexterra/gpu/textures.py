@@ -85,8 +85,6 @@ def word_source(parts: Sequence[Iterable[np.ndarray]], count: int, width: int) -
                     yield whole.reshape(-1, width, 1)
 
     def upload() -> Texture:
-        if 4 * count > _LARGE_BYTES:
-            return_freed_memory()
         texture, row = blank_texture((width, -(-count // width)), 1, "uint32"), 0
         for strip in strips():
             write(texture, strip, (0, row))
@@ -103,6 +101,8 @@ def blank_texture(
     limit = device().max_texture_size
     if max(size) > limit:  # The driver would fail silently.
         raise DeviceError(f"A {size[0]} × {size[1]} texture is past this driver's limit of {limit} a side.")
+    if size[0] * size[1] * channels * np.dtype(dtype).itemsize > _LARGE_BYTES:
+        return_freed_memory()
     texture = context().texture(
         size, channels, dtype=_FORMATS[dtype], internal_format=_GL_SRGB8_ALPHA8 if srgb else None
     )

@@ -1,8 +1,6 @@
 """Maps that are generated, or read from the cache, only when something first reads their texels."""
 
-import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -10,6 +8,7 @@ from importlib import import_module
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
+from hexterra.files.memory import worker_threads
 from hexterra.materials.maps import frozen
 from hexterra.materials.procedural import CACHE_FORMAT
 
@@ -39,7 +38,7 @@ class GeneratedMaps:
 
 def load_together(recipes: Iterable[GeneratedMaps]) -> None:
     """Load several at once, since NumPy lets generators run side by side."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+    with worker_threads(_MOST_THREADS) as threads:
         list(threads.map(GeneratedMaps.load, dict.fromkeys(recipes)))
 
 

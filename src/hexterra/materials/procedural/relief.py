@@ -4,13 +4,13 @@ The channels are the slope along x, the slope along y, the height and the bright
 128, and height and brightness span four standard deviations either way.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from itertools import product
 
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
+from hexterra.files.memory import worker_threads
 from hexterra.interpolation import smoothstep
 from hexterra.materials.maps import quantize, slopes
 from hexterra.materials.procedural import CACHE_FORMAT
@@ -26,7 +26,7 @@ def relief_maps() -> tuple[np.ndarray, np.ndarray]:
     """The (side, side, 4) uint8 maps of level ground and of faces."""
 
     def make() -> dict[str, np.ndarray]:
-        with ThreadPoolExecutor(1) as thread:
+        with worker_threads(1) as thread:
             face = thread.submit(_face, np.random.default_rng(4))
             return {"level": _level(np.random.default_rng(3)), "face": face.result()}
 

@@ -18,7 +18,6 @@ that touches it. So a node has finished morphing before a child or a child's nei
 neighbours within one level.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -29,6 +28,7 @@ import numpy as np
 
 from hexterra.files.file_grid import AnyGrid
 from hexterra.files.grid_store import GridStore
+from hexterra.files.memory import worker_threads
 from hexterra.files.progress import progress
 from hexterra.terrain.grids import Span, blocks, pool, put, refine, window
 from hexterra.terrain.pyramid.cell_bounds import CellBounds, cell_bounds
@@ -142,7 +142,8 @@ def build_error_pyramid(
         float(np.hypot(*cell_size)),
     )
     cells = _Cells(*[np.zeros((1, 1), np.float32)] * 5)
-    with progress("Measuring the terrain", sum(rows * columns for rows, columns in counts[:-1])) as advance:
+    total = sum(rows * columns for rows, columns in counts[:-1])
+    with progress("Measuring the terrain", total) as advance, worker_threads(_MOST_THREADS) as threads:
         for number, (count, coarser_count) in enumerate(pairwise(counts)):
             scratch = store.scratch()
             # The deviations of the next level's cells were found a level ago.
@@ -151,7 +152,7 @@ def build_error_pyramid(
             coarser = _Cells(deviation, low, high, held, scratch.zeros(coarser_count))
             level = _Level(number, pyramid, errors, cell_size, np.float32(exaggeration), cells, coarser)
             for nodes in _in_threads(
-                level.measure, blocks((4 * coarser_count[0], 4 * coarser_count[1]), _BLOCK)
+                threads, level.measure, blocks((4 * coarser_count[0], 4 * coarser_count[1]), _BLOCK)
             ):
                 advance(nodes)
             for block in blocks(count, _TABLE_BLOCK) if number else ():
@@ -160,12 +161,13 @@ def build_error_pyramid(
     return errors
 
 
-def _in_threads(work: Callable[[Span, Span], int], pieces: Iterable[tuple[Span, Span]]) -> Iterator[int]:
+def _in_threads(
+    threads: ThreadPoolExecutor, work: Callable[[Span, Span], int], pieces: Iterable[tuple[Span, Span]]
+) -> Iterator[int]:
     """The result of `work` for each piece. Few are queued at once, so that an interrupt is prompt."""
     waiting = iter(pieces)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-        while batch := list(islice(waiting, 64)):
-            yield from threads.map(lambda piece: work(*piece), batch)
+    while batch := list(islice(waiting, 64)):
+        yield from threads.map(lambda piece: work(*piece), batch)
 
 
 class _Cells(NamedTuple):
