@@ -17,6 +17,7 @@ from hexterra.gpu.device import context, device
 from hexterra.gpu.textures import Target
 
 _BATCH_TRIANGLES = 1024
+_MOST_SCENES, _SLOW_CLEARS = 64, 4
 _VARYINGS = 32  # Each holds four numbers. They are packed here, because llvmpipe's linker leaves gaps.
 _BUILT_IN_VARYINGS = 3  # NVIDIA's driver counts the position and the point size among them.
 _OUTPUTS = re.compile(r"^(?:flat )?out \w+ ([^;]+);", re.MULTILINE)
@@ -67,12 +68,25 @@ def flush(target: Target) -> None:
     moderngl has no glFlush, but drawing somewhere else has the same effect.
     """
     if profile().SMALL_BATCHES:
-        _spare_target().clear()
+        _spare_target(0).clear()
         target.use()
 
 
+def release_scenes(scratch: Target) -> None:
+    """Make llvmpipe let go of the textures and the triangles of work that is done. It clears `scratch`.
+
+    Each flush takes a scene, which holds those until it is taken again, and the first free one is taken. So
+    the later ones are reached only by queueing many behind a slow one.
+    """
+    if profile().SMALL_BATCHES:
+        context().finish()
+        for number in range(_MOST_SCENES):
+            # A change of target is what flushes.
+            (scratch if number < 2 * _SLOW_CLEARS and number % 2 else _spare_target(number % 2)).clear()
+
+
 @cache
-def _spare_target() -> Target:
+def _spare_target(number: int) -> Target:
     return context().simple_framebuffer((1, 1))
 
 

@@ -56,7 +56,9 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         mirror = resources.get(_whole_mirror, scene, view.whole, settings, resources)
         settings = replace(settings, mirror=mirror)
     # Depth, normals and labels are taken at the pixels' centres, and never averaged.
-    at_centres = settings if settings.supersample == 1 else replace(settings, shows=(Show.NOTHING,))
+    at_centres = (
+        settings if settings.supersample == 1 else replace(settings, shows=(Show.NOTHING,), is_last=False)
+    )
     frame, features = _draw_geometry(scene, view, at_centres, resources)
     is_smoothed = settings.supersample == 1 and show == Show.SHADED
     with timed("post"):

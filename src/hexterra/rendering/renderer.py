@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -192,7 +192,7 @@ class Renderer:
         self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings, side_samples: int
     ) -> Iterator[tuple[tuple[slice, slice], Arrays, int]]:
         """Each part's rows and columns, its arrays and its triangles."""
-        view, settings = View.of(camera, self.size, scene), replace(settings, cache=False)
+        view, settings = View.of(camera, self.size, scene), replace(settings, cache=False, is_last=False)
         if view.lens:
             # Resampling needs more samples than pixels, and they stand in for some of the supersampling.
             density, inner = (
@@ -211,6 +211,13 @@ class Renderer:
                 arrays, drawn = self._draw_view(draw, scene, part, settings)
                 inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
                 yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn
+
+
+class StillRenderer(Renderer):
+    """For one picture. It frees what each stage needed as soon as that is done."""
+
+    def _settings(self, *arguments: Any, **options: Any) -> Settings:
+        return replace(super()._settings(*arguments, **options), is_last=True)
 
 
 def _without_markings(scene: Scene) -> Scene:

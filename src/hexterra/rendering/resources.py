@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.device import collect_garbage
 
 Value = TypeVar("Value")
@@ -36,6 +37,12 @@ class Resources:
         self._frame += 1
         for results in self._held.values():
             self._drop(results, before=self._frame - _IDLE_FRAMES)
+
+    def discard(self, build: Callable[..., Any]) -> None:
+        """Free all that `build` has made."""
+        if self._held.pop(build, None):
+            collect_garbage()
+            return_freed_memory()
 
     def clear(self) -> None:
         """Free everything."""

@@ -59,6 +59,7 @@ class Settings:
         mirror: What water mirrors, if that is not the view's own picture.
         line_scale: How many pixels wide a line of width 1 is.
         objects: Whether scattered objects may be drawn. If not, they show as a canopy alone.
+        is_last: Whether nothing is drawn after this, so that each stage may free what only it needs.
     """
 
     lod: Lod
@@ -72,6 +73,7 @@ class Settings:
     line_scale: float = 1.0
     mirror: Block | None = None
     objects: bool = True
+    is_last: bool = False
 
     @property
     def wireframe(self) -> bool:

@@ -75,7 +75,7 @@ def render(
             With none, the built-in landscape.
         outputs: Which of `normal`, `layer`, `instance` and `linear` the frame should hold.
     """
-    from hexterra.rendering.renderer import Renderer  # `hexterra render --help` reads the options without it.
+    from hexterra.rendering.renderer import StillRenderer  # `hexterra render --help` does without it.
 
     is_native = size == "native"
     if is_native and (camera is not None or view not in (None, "top")):
@@ -95,7 +95,7 @@ def render(
 
         camera = clear_of_annotation(scene, camera, size, legend)
 
-    with Renderer(size, lod, supersample or (1 if is_native or is_band else 2), cache=False) as renderer:
+    with StillRenderer(size, lod, supersample or (1 if is_native or is_band else 2), cache=False) as renderer:
         frame = renderer.render(
             scene, camera, show=show, outputs=outputs, transparent=transparent, legend=legend
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hexterra.gpu.llvmpipe import profile
-from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock
+from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock, HeightPages
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.ground.geometry import GroundGeometry
@@ -56,6 +56,8 @@ class Ground(Feature):
 
     def prepare_lighting(self) -> None:
         frame, atlas = self.frame, bool(profile().MIP_ATLAS)
+        if frame.settings.is_last:
+            frame.resources.discard(HeightPages)
         line_scale = frame.settings.line_scale * frame.settings.supersample
         self._material = material_blocks(frame.scene, frame.resources, atlas=atlas, line_scale=line_scale)
         if frame.scene.drawn_scatter and frame.settings.shows_objects:

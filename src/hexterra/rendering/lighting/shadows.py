@@ -77,6 +77,9 @@ class TerrainShadows(Feature):
         if frame.settings.reads_shadows:
             maps = frame.resources.get(ShadowMaps, frame.scene.terrain, frame.view.bend)
             frame.blocks.add(maps.update(frame.scene.sun, frame.view.eye, frame.nearest_ground_m))
+            if frame.settings.is_last:  # The block keeps the texture.
+                del maps
+                frame.resources.discard(ShadowMaps)
 
 
 def shadow_centre(terrain: Terrain, eye: np.ndarray) -> np.ndarray:
@@ -199,7 +202,9 @@ def _on_planet(
     across, down = (
         (scale * m**2).astype(heights.dtype) for m in terrain.place_of(columns << level, rows << level)
     )
-    return heights - across - down[:, None]
+    lowered = heights - across
+    lowered -= down[:, None]
+    return lowered
 
 
 def whole_shadow_block(terrain: Terrain, sun: Sun, level: int) -> TerrainShadowBlock:

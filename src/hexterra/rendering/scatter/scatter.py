@@ -5,9 +5,12 @@ from typing import Annotated
 import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float
+from hexterra.gpu.llvmpipe import release_scenes
+from hexterra.gpu.textures import target
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.materials.scatter_rules import FIRST_TO_GO, crowding, last_pixel_m
+from hexterra.rendering.scatter.drawing import KindDrawer
 from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side
@@ -51,10 +54,17 @@ class ScatteredObjects(Feature):
         for placer, objects in self._shown.items():
             drawer, reach_m = self._scatters.drawer(placer.scatter), self._reaches_m[placer]
             with frame.triangles.counting():
-                target = frame.gbuffer.object_geometry(numbers=numbers)
-                drawer.draw(target, frame.view, objects, frame.blocks, reach_m=reach_m, numbers=numbers)
+                geometry = frame.gbuffer.object_geometry(numbers=numbers)
+                drawer.draw(geometry, frame.view, objects, frame.blocks, reach_m=reach_m, numbers=numbers)
 
     def prepare_lighting(self) -> None:
+        self._draw_shadows()
+        frame = self.frame
+        if self._shown and frame.settings.is_last:
+            release_scenes(target(frame.gbuffer.picture))
+            frame.resources.discard(KindDrawer)
+
+    def _draw_shadows(self) -> None:
         frame, scene, view = self.frame, self.frame.scene, self.frame.view
         casters = [each for each in self._shown if each.scatter.traits.casts_shadow]
         if not (casters and scene.shadows and scene.sun.elevation > 0 and frame.settings.reads_shadows):
