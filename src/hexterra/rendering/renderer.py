@@ -26,6 +26,7 @@ from hexterra.scene.scene import Scene
 from hexterra.terrain.grids import spans
 
 _PART_SAMPLES = 4096  # A picture with more samples along a side is drawn in parts.
+_MAP_SAMPLES = 4096 * 2160  # So is a map with more in all, since each part of it needs only its own tiles.
 _STEP_SAMPLES = 640
 _MARGIN = 8  # Pixels by which parts overlap, for filters that look at neighbours.
 
@@ -176,8 +177,10 @@ class Renderer:
         return run(partial(draw, scene, view, settings, self._resources))
 
     def _draw(self, draw: _Draw, scene: Scene, camera: Camera, settings: Settings) -> tuple[Arrays, int]:
-        if max(self.size) * settings.supersample <= _PART_SAMPLES and not camera.lens_model:
-            return self._draw_view(draw, scene, View.of(camera, self.size, scene), settings)
+        view = View.of(camera, self.size, scene)
+        is_large_map = view.is_map and math.prod(self.size) * settings.supersample**2 > _MAP_SAMPLES
+        if max(self.size) * settings.supersample <= _PART_SAMPLES and not (camera.lens_model or is_large_map):
+            return self._draw_view(draw, scene, view, settings)
         whole: Arrays = {}
         triangles = 0
         for place, arrays, drawn in self._parts(draw, scene, camera, settings, _PART_SAMPLES // 2):
