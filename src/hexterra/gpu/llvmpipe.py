@@ -72,6 +72,12 @@ def flush(target: Target) -> None:
         target.use()
 
 
+def drain() -> None:
+    """Wait for llvmpipe's threads. Triangles take far more memory while they are queued than as records."""
+    if profile().SMALL_BATCHES:
+        context().finish()
+
+
 def release_scenes(scratch: Target) -> None:
     """Make llvmpipe let go of the textures and the triangles of work that is done. It clears `scratch`.
 
@@ -79,7 +85,7 @@ def release_scenes(scratch: Target) -> None:
     the later ones are reached only by queueing many behind a slow one.
     """
     if profile().SMALL_BATCHES:
-        context().finish()
+        drain()
         for number in range(_MOST_SCENES):
             # A change of target is what flushes.
             (scratch if number < 2 * _SLOW_CLEARS and number % 2 else _spare_target(number % 2)).clear()

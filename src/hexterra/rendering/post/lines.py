@@ -15,7 +15,7 @@ from hexterra.cameras.paths.clearance import surface_z
 from hexterra.files.shelf import Shelf
 from hexterra.gpu.blocks import Block, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
-from hexterra.gpu.llvmpipe import flush
+from hexterra.gpu.llvmpipe import drain, flush
 from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.post.tone_mapping import PictureBlock
@@ -31,6 +31,7 @@ from hexterra.terrain.overlay.lines import clipped_lines
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
 _STILL_ERROR_PX, _FLIGHT_ERROR_PX = 0.3, 0.8  # How far a line may move as its points are thinned out.
 _STEP_CELLS = 0.25
+_MOST_QUEUED = 150_000  # Segments that may wait to be rasterised.
 _MOST_ADDED = 400_000  # Points, to follow the ground between those of an overlay.
 
 
@@ -87,7 +88,11 @@ class GroundLines(Feature):
             line_through_trees_m=4 * scene.tallest_scatter_m,
         )
         blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
+        queued = 0
         for segments in chain([first], parts):
+            if (queued := queued + len(segments)) > _MOST_QUEUED:
+                drain()
+                queued = len(segments)
             draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
             flush(canvas)
         return painted
