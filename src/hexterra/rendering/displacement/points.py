@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Sampler, UintSampler
+from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_fullscreen
 from hexterra.gpu.textures import blank_texture, read, target, texture_from
 from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks
@@ -60,6 +61,7 @@ class GroundSampler:
         found = np.empty((len(posts), 4), np.float32)
         for chosen, offsets in self.atlas.load_in_turns(tiles, blocks, _TILES_AT_ONCE):
             for start, stop in spans(len(chosen), _AT_ONCE):
+                collect_garbage()  # Or the textures of every batch would last until the frame is done.
                 part = chosen[start:stop]
                 places = np.hstack([cells[part], offsets[start:stop]])
                 found[part] = _run(fragment, blocks, places, posts[part] - cells[part])
