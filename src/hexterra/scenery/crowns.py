@@ -5,8 +5,8 @@ import numpy as np
 from hexterra.materials.maps import quantize, slopes
 from hexterra.materials.procedural.noise import blur, fractal_noise
 
-CROWNS_SIDE, CROWNS_ACROSS = 256, 48
-_REACH = 5  # A crown's radius in texels.
+CROWNS_SIDE, CROWNS_ACROSS = 256, 40
+_REACH = 6  # A crown's radius in texels.
 
 
 def crown_map() -> np.ndarray:
@@ -16,7 +16,7 @@ def crown_map() -> np.ndarray:
     centres = jittered * CROWNS_SIDE / CROWNS_ACROSS
     around = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(2, 1, -1)
     texels = centres.astype(int)[..., None] + around
-    heights = rng.normal(0, 1.3, (count, 1)) - 0.75 * np.hypot(*(texels - centres[..., None])) ** 1.3
+    heights = rng.normal(0, 1.5, (count, 1)) - 0.7 * np.hypot(*(texels - centres[..., None])) ** 1.3
     # Written from the lowest up, the highest crown is the one that stays.
     order = heights.argsort(axis=None)
     rows, columns = texels.reshape(2, -1)[:, order] % CROWNS_SIDE

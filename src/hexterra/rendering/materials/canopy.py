@@ -23,6 +23,7 @@ _ATLAS_SIZE = MapLayout.of(_SIZES, atlas=True).atlas_size
 _MOST_CANOPIES = 8
 _LEAST_DEPTH = 0.015
 _FILLED = 0.55  # The share of its cylinder's outline that a crown fills.
+_THROUGH_LEAVES = 1.06, 1.03, 0.9  # Light that has crossed a leaf is yellower.
 
 
 class CanopyBlock(Block):
@@ -33,6 +34,8 @@ class CanopyBlock(Block):
     CANOPY_ATLAS_HEIGHT: Define = _ATLAS_SIZE[1]
     canopy_map: MapSampler
     canopy_tiles_per_m: Float
+    canopy_height_m: Float
+    canopy_tallness: Float  # A crown's height over its width.
     canopy_colors: Annotated[Vec4, EACH]  # Linear albedo, and the optical depth of a full stand.
     canopy_labels: Annotated[Float, EACH]
     canopy_last_pixel_m: Annotated[Float, EACH]
@@ -56,7 +59,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
     masks = list(dict.fromkeys(each.mask for each in shown if each.mask))
     texel_m = min((mask.on(terrain).texel_m.min() for mask in masks), default=1)
     texel_m = max(texel_m, max(terrain.size) / MAX_MASK_SIDE)
-    crown_m = 1.3 * shown[0].traits.radius_m * shown[0].typical_scale
+    crown_m = 1.15 * shown[0].traits.radius_m * shown[0].typical_scale
     mask_texture = TextureSource(partial(_mask_texels, terrain, masks, texel_m), mipmaps=True)
     channels = [masks.index(each.mask) if each.mask else -1 for each in shown]
     canopy = CanopyBlock(
@@ -64,6 +67,8 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         CANOPY_MASKS=bool(masks),
         canopy_map=MapLayout.of(_SIZES, atlas=atlas).texture(lambda: [linear_levels(crown_map())]),
         canopy_tiles_per_m=1 / (CROWNS_ACROSS * crown_m),
+        canopy_height_m=shown[0].traits.top_m * shown[0].typical_scale,
+        canopy_tallness=0.55 * shown[0].traits.top_m / shown[0].traits.radius_m,
         canopy_colors=[(*mean_canopy(each)[0], _optical_depth(each)) for each in shown],
         canopy_labels=[each.traits.label for each in shown],
         canopy_last_pixel_m=[last_pixel_m(each) for each in shown],
@@ -78,7 +83,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
 def mean_canopy(scatter: Scatter) -> tuple[np.ndarray, float]:
     """From very far off: its linear albedo, and the share of the ground that it hides within a stand."""
     hidden = (1 - math.exp(-_optical_depth(scatter))) * scatter.traits.has_canopy
-    return np.multiply(scatter.traits.color, scatter.tint) * CANOPY_SHADE, hidden
+    return np.multiply(scatter.traits.color, scatter.tint) * CANOPY_SHADE * _THROUGH_LEAVES, hidden
 
 
 def range_scale(view: View) -> float:

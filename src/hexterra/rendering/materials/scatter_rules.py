@@ -14,7 +14,7 @@ from hexterra.scene.scatter import Scatter
 from hexterra.terrain.terrain import Terrain
 
 EACH = Array("SCATTERS")
-CANOPY_SHADE = 0.66
+CANOPY_SHADE = 0.62
 """Crowns shade each other, so a canopy has this share of its leaves' albedo."""
 FIRST_TO_GO = 0.6
 """Objects start to thin out at this share of their reach."""

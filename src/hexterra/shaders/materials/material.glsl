@@ -28,8 +28,9 @@ Ground material(GroundPoint point) {
 #endif
     float dryness = 0.0;
 #if CANOPY
-    StandNoise stands = stand_noise(point, relief);
-    dryness = 0.3 + 0.75 * clearing_dryness(stands, relief);
+    Crowns crowns = read_crowns(point);
+    StandNoise stands = stands_under(crowns, point, relief);
+    dryness = 0.3 + 0.75 * clearing_dryness(stands, relief, point.convexity);
 #endif
     Ground ground;
     layer_weights(point, relief, ground.weights);
@@ -69,7 +70,7 @@ Ground material(GroundPoint point) {
     ground.relief = relief;
     ground.canopy_label = -1;
 #if CANOPY
-    ground.canopy_label = add_canopy(cover, point, ground.weights, stands);
+    ground.canopy_label = add_canopy(cover, point, ground.weights, stands, crowns);
 #endif
     add_data(cover, point);
     ground.material = cover.material;

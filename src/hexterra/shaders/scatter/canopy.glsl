@@ -11,12 +11,70 @@
 const MapSlot CANOPY_SLOT = MapSlot(vec2(0.0), vec2(CANOPY_SIDE), 1.0 / vec2(CANOPY_ATLAS_WIDTH, CANOPY_ATLAS_HEIGHT));
 
 // Open ground is lush beside the stands, and dry in patches further out. The result is from -1 to 1.
-float clearing_dryness(StandNoise noise, Relief relief) {
-    return clamp(0.8 * noise.fine.y - 0.5 * (noise.values.x + noise.values.y) + 0.8 * relief.tone - 0.5, -1.0, 1.0);
+float clearing_dryness(StandNoise noise, Relief relief, float convexity) {
+    float drained = 1.5 * weathering_per_convexity * convexity;
+    return clamp(0.5 * noise.fine.y - 0.3 * noise.values.x - 0.5 * noise.values.y + 0.8 * relief.tone + drained - 0.2, -1.0, 1.0);
+}
+
+struct Crowns {
+    vec2 slope;
+    float rank;  // From -0.5 to 0.5. A crown shows once the cover passes it.
+    float tone;
+    float width_m;  // Of the filter.
+    float run;  // How far the line of sight goes over the ground for each metre that it drops toward it.
+};
+
+// The map of crowns, hex-tiled. Crowns stand up, so the ground's foreshortening must not flatten them: around
+// each hexagon's centre the map is drawn out along the line of sight, as if it were a card that faces the eye.
+Crowns read_crowns(GroundPoint point) {
+    const float HEXAGON_TILES = 3.0;
+    vec3 sight = point.footprint.sight;
+    float level = length(sight.xy), run = level / max(abs(dot(sight, point.normal)), 0.01);
+    vec2 away = sight.xy / max(level, 1e-6);
+    vec2 drawn_out = (-sight.z * away - level * point.normal.xy / max(point.normal.z, 0.3)) / length(vec2(sight.z, canopy_tallness * level)) - away;
+    // Where a pixel's strip of ground is nearly as long as a hexagon, the crowns are blurred away.
+    float width_m = point.footprint.across_m * max(0.1 * run, 0.7 + 0.8 * level);
+    MapFilter map = map_filter(CANOPY_SLOT, round_footprint(width_m), canopy_tiles_per_m);
+
+    HexTriangle triangle = hex_triangle_at(point.position, mat2x3(1.0), canopy_tiles_per_m / HEXAGON_TILES);
+    vec3 weights = hex_weights(triangle.barycentric, 7.0, 0.02);
+    vec4 sum = vec4(0.0);
+    float squares = 0.0;
+    do {
+        float weight;
+        vec3 corner = take_next(weights, weight);
+        vec2 tiles = HEXAGON_TILES * hex_from_centre(triangle, corner);
+        vec2 uv = tiles + away * dot(tiles, drawn_out) + hex_random(hex_cell(triangle, corner)).xy;
+        sum += weight * (sample_map(canopy_map, map, uv, mat3x2(1.0)) - ZERO_SLOPE);
+        squares += weight * weight;
+    } while (any_left(weights));
+    sum *= inversesqrt(squares);
+    return Crowns(5.0 * sum.xy, sum.z, sum.w, width_m, run);
+}
+
+// The share of scatter `n`'s plants that are left to the canopy, and not drawn as objects.
+float painted_share(int n, Footprint footprint) {
+#if CANOPY_IN_RANGE
+    return smoothstep(0.3, 0.65, footprint.across_m * canopy_range_scale / canopy_last_pixel_m[n]);
+#else
+    return 1.0;
+#endif
+}
+
+// The stands at the foot of the crown that is seen, which is nearer than the ground that the crown hides.
+// So a stand's outline is made of treetops.
+StandNoise stands_under(Crowns crowns, GroundPoint point, Relief relief) {
+    vec2 sight = point.footprint.sight.xy;
+    float painted = painted_share(0, point.footprint);
+    float height_m = canopy_height_m * painted * (0.3 - 0.3 * dot(crowns.slope, sight) - 0.4 * crowns.rank);
+    point.post -= sight * (height_m * min(crowns.run, 25.0)) / cell_m;
+    StandNoise noise = stand_noise(point, relief);
+    noise.values.x -= 0.55 * painted * crowns.rank;
+    return noise;
 }
 
 // Returns the label of the plants that hide most of the ground, or -1.
-int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], StandNoise noise) {
+int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], StandNoise noise, Crowns crowns) {
 #if CANOPY_MASKS
     float lod = log2(point.footprint.width_m * canopy_mask_texels_per_m);
     vec4 masks = textureLod(canopy_masks, point.post * canopy_mask_uv_scale, lod);
@@ -31,9 +89,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
         own *= 1.0 - dot(1.0 - masks, canopy_mask_channels[n]);
 #endif
         depth += own;
-#if CANOPY_IN_RANGE
-        own *= smoothstep(0.3, 0.7, point.footprint.width_m * canopy_range_scale / canopy_last_pixel_m[n]);
-#endif
+        own *= painted_share(n, point.footprint);
         painted += own;
         edge = max(edge, own * (1.0 - share.x));
         color += own * canopy_colors[n].rgb;
@@ -43,24 +99,25 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
 
     // Under trees the ground is dim, and brown with litter in patches.
     float shade = 1.0 - exp(-0.6 * depth), litter = smoothstep(0.15, 0.8, shade + 0.4 * shade * cover.relief.tone);
-    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(1.15, 0.8, 0.34), 0.72 * litter * exp(-painted));
+    cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(0.88, 0.62, 0.28), 0.76 * litter * exp(-painted));
     cover.cavity *= 1.0 - 0.12 * shade;
 
-    HexMaps maps = HexMaps(CANOPY_SLOT, Tiling(1.0, 7.0, 0.0, true, vec2(0.0)), canopy_tiles_per_m, 1.0, 5.0, vec4(0.0), vec2(ZERO_SLOPE));
-    Footprint footprint = relief_footprint(point.footprint);
-    MapFilter map = map_filter(CANOPY_SLOT, footprint, canopy_tiles_per_m);
-    MapSample crowns = read_plane(canopy_map, canopy_map, false, maps, map, plane_axes(vec3(0.0, 0.0, 1.0), vec3(1.0)), point.position);
-    // Each crown has a rank from -0.5 to 0.5, and shows once the cover passes it. Filtering blurs that to the mean.
-    float covered = 1.0 - exp(-painted), blur = clamp(footprint.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
-    float shown = clamp(covered + (covered - 0.5 - crowns.scalars.x) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
+    vec3 sight = point.footprint.sight;
+    // A low line of sight passes through more plants. Filtering blurs the crowns' ranks to their mean.
+    float passed = clamp(0.45 * crowns.run, 1.0, 1.3 + 3.0 * painted);
+    float covered = 1.0 - exp(-painted * passed), blur = clamp(crowns.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
+    float shown = clamp(covered + (covered - 0.5 - crowns.rank) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
     // Brighter crowns are yellower too.
-    float tone = 3.2 * crowns.scalars.y + 0.1 * cover.relief.tone + 0.1 * noise.values.y + 0.09 * noise.fine.y;
-    color *= max(1.0 + tone * vec3(1.25, 1.0, 0.6), 0.15) / max(painted, 1e-6);
+    float tone = 2.4 * crowns.tone - 0.25 * dot(crowns.slope, sight.xy) + 0.1 * cover.relief.tone + 0.08 * noise.values.y + 0.13 * noise.fine.y;
+    color *= max(1.0 + tone * vec3(1.15, 1.0, 0.75), 0.15) / max(painted, 1e-6);
 
-    // A stand rises from its edge, so one side is lit and the other is in shade. On a plain its top undulates too.
+    // A stand rises from its edge, so one side is lit and the other is in shade. Its top undulates a little too.
     edge = min(4.0 * edge, 1.0) * (1.0 - covered);
-    vec3 rise = vec3(noise.slope * (max(0.19 - 0.4 * point.rise, 0.05) + 1.0 * edge), 0.0);
-    vec3 normal = normalize(mix(point.normal, vec3(0.0, 0.0, 1.0), 0.3) - 0.36 * crowns.gradient - rise);
+    vec3 rise = vec3(noise.slope * (0.08 + 1.15 * edge) / passed, 0.0);
+    // On a gentle slope the crowns' shadows lengthen or shorten, so woods show it more than bare ground does.
+    vec2 lean = point.normal.xy * max(2.6 - 5.0 * point.rise, 0.7);
+    // The eye sees the crowns' near sides.
+    vec3 normal = normalize(vec3(lean - 0.36 * crowns.slope - 0.22 * sight.xy, 0.3 + 0.7 * point.normal.z) - rise);
     // The ground between crowns lies in their shadows.
     cover.material = Material(
         mix(cover.material.albedo * (1.0 - 0.5 * covered), color, shown),

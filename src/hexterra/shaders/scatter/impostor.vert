@@ -34,6 +34,8 @@ void main() {
     up_and_depth_span = vec4(axes[1], 2.0 * instance.scale * view_half_depth());
     // Toward the end of its range a plant is lit more and more as the canopy is, which takes over from it.
     float canopy = smoothstep(0.45, 0.9, (ORTHOGRAPHIC == 1 ? 1.0 : length(middle_eye)) * canopy_share_per_m);
+    // The fewer samples it covers, the more its own light and shade would sparkle.
+    canopy *= clamp(2.6 - 0.35 * size_px, 0.4, 1.0);
     upright = canopy / (1.1 - canopy);
     tint_and_level = vec4(instance.tint * mix(1.0, canopy_shade, canopy), clamp(floor(log2(impostor_tile_px.x / size_px) - 0.5), 0.0, impostor_last_level));
     number = instance.number;
