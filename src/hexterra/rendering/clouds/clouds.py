@@ -21,7 +21,7 @@ _PIXELS_PER_TEXEL = 4
 _TONE_MAPPED_PIXELS_PER_TEXEL = 5  # A bright edge that is filtered after tone mapping shows its texels less.
 _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
-_START_KM = np.array([-13.5, -4.5])
+_START_KM = np.array([2.1, 13.5])
 _RISE_KM_PER_S = 0.003  # Billows rise through a cloud, so its shape changes slowly.
 _ABOVE_SUMMIT_M, _ABOVE_VALLEY_M, _RELIEF_M = 250.0, 1400.0, 3000.0
 
@@ -119,9 +119,10 @@ class Clouds(Feature):
 
 def _distance_offsets_km(seed: int, clouds: float) -> np.ndarray:
     # Seen from the ground, the clouds' sides hide more of the sky than their bases do.
-    growth_km = shapes.growth_km(seed, clouds**1.8) + 0.25 * clouds**20
-    # They spread and merge without growing taller.
-    return DISTANCES_KM[0] - np.minimum(growth_km * np.array([1, 0.9, 0.4, 0]), growth_km)
+    growth_km = shapes.growth_km(seed, clouds**1.55) + 0.25 * clouds**20
+    # They spread and merge more than they grow taller. If the tops did not grow at all, distances would
+    # change too fast with height, and rays from above would step past the surface.
+    return DISTANCES_KM[0] - np.minimum(growth_km * np.array([1, 0.9, 0.6, 0.3]), growth_km)
 
 
 def _map_texture(seed: int) -> TextureSource:

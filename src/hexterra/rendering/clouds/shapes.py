@@ -10,14 +10,14 @@ import numpy as np
 
 SIDE = 512
 MAP_KM = 51.2
-SLICES_KM = np.array([0.0, 0.35, 0.85, 1.6])
-DISTANCES_KM = (-0.45, 0.9)
+SLICES_KM = np.array([0.0, 0.3, 0.72, 1.35])
+DISTANCES_KM = (-0.45, 1.15)
 """What 0 and 1 stand for in the map."""
 LAYER_STEP = (178, 37)
 """Each layer of the billows is the one below, moved by these texels. So one 2D texture holds a volume."""
 
-_CLOUDS = 480
-_FLATTENING = 1.15  # The spheres' width over their height.
+_CLOUDS = 720
+_FLATTENING = 1.25  # The spheres' width over their height.
 _BILLOW_RADII = (15, 7, 3)  # Texels.
 _BILLOW_WEIGHTS = (0.56, 0.3, 0.14)
 
@@ -50,21 +50,23 @@ def growth_km(seed: int, cover: float) -> float:
 
 
 def _spheres(random: "np.random.Generator") -> np.ndarray:
-    """(N, 4) centres and radii. Small clouds are the commonest, and clouds gather in loose groups."""
-    sizes = np.minimum(0.4 * random.uniform(0, 1, _CLOUDS) ** -0.55, 2.0)
-    groups = random.uniform(0, MAP_KM, (_CLOUDS // 4, 2))
-    places = random.choice(groups, _CLOUDS) + random.normal(0, 2.6, (_CLOUDS, 2))
-    counts = (3.5 + 9 * sizes**1.5).astype(int)
+    """(N, 4) centres and radii. Small clouds are the commonest."""
+    sizes = np.minimum(0.5 * random.uniform(0, 1, _CLOUDS) ** -0.5, 1.8)
+    places = random.uniform(0, MAP_KM, (_CLOUDS, 2))
+    counts = (4 + 9 * sizes**1.5).astype(int)
     size, place = sizes.repeat(counts), places.repeat(counts, axis=0)
-    offsets = random.normal(0, (0.66, 0.45), place.shape)
-    inward = np.exp(-np.square(offsets).sum(axis=1))
-    radii = np.minimum(0.62 * size**0.7, 0.7) * random.uniform(0.55, 1, len(size)) * (0.6 + 0.4 * inward)
-    heights = (
-        0.3 * radii
-        - 0.06
-        + random.uniform(0, 1, len(size)) ** 1.5 * inward * np.minimum(0.9 * size - 0.2, 0.85)
-    )
-    return np.column_stack([place + offsets * size[:, None], np.minimum(heights, 1.1 * radii + 0.2), radii])
+    # Spheres keep within an ellipse, since a stray one would be a ball of its own.
+    outward, bearing = np.sqrt(random.uniform(0, 1, len(size))), random.uniform(0, 2 * np.pi, len(size))
+    offsets = outward[:, None] * np.column_stack([np.cos(bearing), 0.65 * np.sin(bearing)])
+    inward = 1 - outward**2
+    radii = np.minimum(0.5 * size**0.7, 0.7) * random.uniform(0.65, 1, len(size)) * (0.55 + 0.55 * inward)
+    # Most are sunk in the base, so a cloud is widest there. A few near its middle rise as towers.
+    towers = random.uniform(0, 1, len(size)) ** 2 * inward * np.minimum(0.8 * size - 0.2, 0.7)
+    heights = np.minimum(towers - 0.04, radii + 0.1)
+    # Most clouds are shrunk, and only form as the cover grows. So a low cover is a few whole clouds, and not
+    # the cores of many.
+    shrunk_km = np.interp(np.arange(_CLOUDS) / _CLOUDS, (0.17, 0.2, 1), (0, 0.28, 0.5)).repeat(counts)
+    return np.column_stack([place + offsets * size[:, None], heights, radii - shrunk_km])
 
 
 def _ragged(random: "np.random.Generator") -> np.ndarray:

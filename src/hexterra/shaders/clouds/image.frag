@@ -39,9 +39,9 @@ float heap_distance_km(vec3 point_km, vec4 slices) {
 
 // The heaps are cut off at a flat base. Billows are strong on top, and weak there.
 float cloud_distance_km(vec3 point_km, vec4 slices, float billows) {
-    float side_km = heap_distance_km(point_km, slices) + BILLOW_KM * billows, base_km = 0.09 - point_km.z + 0.2 * billows;
-    float blend_km = max(0.12 - abs(side_km - base_km), 0.0);
-    return max(side_km, base_km) + 2.0 * blend_km * blend_km;
+    float side_km = heap_distance_km(point_km, slices) + BILLOW_KM * billows, base_km = 0.07 - point_km.z + 0.1 * billows;
+    float blend_km = max(0.08 - abs(side_km - base_km), 0.0);
+    return max(side_km, base_km) + 3.0 * blend_km * blend_km;
 }
 
 // The two distances at which a ray crosses a height, as the planet curves away under it. Equal if it does not.
@@ -71,18 +71,18 @@ float depth_toward_sun(vec3 point_km, float distance_km, float billows) {
     float middle = cloud_distance_km(middle_km, cloud_distances_km(middle_km.xy), 0.0);
     float far = cloud_distance_km(far_km, cloud_distances_km(far_km.xy), 0.0);
     float near = 0.2 * (middle - distance_km) + 0.36 * (billow(point_km + 0.07 * sun_direction, BILLOW_TEXELS_PER_KM) - 0.8 * billows);
-    return dot(max(vec3(0.75, 0.35, 0.3) - vec3(near, middle, far) / vec3(0.07, 0.25, 0.5), 0.0), vec3(1.1, 2.2, 2.2));
+    return dot(max(vec3(1.05, 0.45, 0.3) - vec3(near, middle, far) / vec3(0.07, 0.25, 0.5), 0.0), vec3(1.1, 2.2, 2.2));
 }
 
 // The light that a point of a cloud sends along a ray. `forward` is the phase function's peak toward the sun.
 vec3 cloud_radiance(float height_km, vec4 slices, float billows, float depth, float forward) {
     // Light that has scattered many times reaches far deeper than the direct beam.
-    float sun = (0.46 + forward) / (1.0 + depth * depth * (1.0 + depth)) + 0.26 / (1.0 + depth * (1.5 - 0.9 * min(3.0 * sun_direction.z, 1.0)));
+    float sun = (0.26 + forward) / (1.0 + depth * depth * (1.0 + depth)) + 0.24 / (1.0 + 0.65 * depth);
     // Creases are dark, and so is the base under the tallest part of a cloud.
-    float high = smoothstep(0.0, 0.7, height_km);
+    float high = smoothstep(0.0, 0.65, height_km);
     float thin = smoothstep(-0.45, 0.5, dot(slices.yz - cloud_distance_offsets_km.yz + cloud_distance_offsets_km.w, vec2(0.5)));
-    float open = mix(0.36 + 0.55 * thin, 1.0, high) * (1.0 - 0.5 * billows);
-    return open * (cloud_sun_light * sun + 0.7 * (sky_light_mean + sky_light_slope[2] * (0.3 + 0.7 * high)));
+    float open = mix(0.34 + 0.5 * thin, 1.0, high) * (0.95 - 0.8 * billows);
+    return open * (cloud_sun_light * sun + vec3(0.66, 0.68, 0.62) * (sky_light_mean + sky_light_slope[2] * (0.3 + 0.7 * high)));
 }
 
 // Among the pixels that read the texel here: the greatest depth, and that of any water or else 0.
@@ -145,7 +145,7 @@ vec4 march(vec3 origin_eye, vec3 direction, bool is_seen, out float mean_km) {
         float share = clamp(2.0 - 2.5 * distance_km / soft_km, 0.0, 1.0);
         float opacity = (FINE_CLOUDS == 1 ? 0.66 : 0.95) * share * smoothstep(0.0, 1.0, inside);
         float depth = depth_toward_sun(point_km, distance_km + past_km, billows) * (1.0 + 1.1 * fine);
-        light += clear * opacity * cloud_radiance(point_km.z, slices, billows + 0.4 * fine, depth, forward);
+        light += clear * opacity * cloud_radiance(point_km.z, slices, billows + 0.55 * fine, depth, forward);
         mean_km += clear * opacity * along_km;
         clear *= 1.0 - opacity;
         samples += SPACING * share;
