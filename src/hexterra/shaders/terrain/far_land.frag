@@ -3,7 +3,7 @@
 #include <FarLandBlock>
 #include "common/read_gbuffer.glsl"
 #include "lighting/write_pixel.glsl"
-#include "materials/noise.glsl"
+#include "materials/relief.glsl"
 #include "water/past_edge.glsl"
 
 void main() {
@@ -14,15 +14,17 @@ void main() {
     vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
     float distance_m = depth_m * length(pixel_ray(gl_FragCoord.xy));
 
-    // The hills' slope east and north, and two noises. They are warped so that they do not repeat.
+    // The hills' slope east and north, their height and their tone. The map is turned, so that its
+    // repeats do not line up along the terrain's edge.
+    const mat2 TURNED = mat2(0.8, 0.6, -0.6, 0.8);
     Footprint footprint = pixel_footprint(pixel_m(depth_m), direction, vec3(0.0, 0.0, 1.0));
-    MapFilter map = map_filter(NOISE_SLOT, footprint, far_land_tiles_per_m);
-    vec2 tiles = (eye_xy + point_eye.xy) * far_land_tiles_per_m;
-    vec4 hills = 8.0 * (sample_map(noise_map, map, tiles + 0.4 * sin(tiles.yx * vec2(0.83, 1.21)), mat3x2(1.0)) - ZERO_SLOPE);
-    vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z)) * (1.0 + 0.05 * hills.w);
-    float blur = 0.25 + 30.0 * footprint.width_m * far_land_tiles_per_m;
-    albedo = mix(albedo, far_land_canopy.rgb, far_land_canopy.a * smoothstep(-blur, blur, hills.w - far_land_stand_noise));
-    Material land = Material(albedo, normalize(vec3(-far_land_slope * hills.xy, 1.0)), 1.0, 1.0);
+    MapFilter map = map_filter(RELIEF_SLOT, footprint, far_land_tiles_per_m);
+    vec2 tiles = TURNED * (eye_xy + point_eye.xy) * far_land_tiles_per_m;
+    vec4 hills = 8.0 * (sample_map(relief_maps, map, tiles, mat3x2(TURNED)) - ZERO_SLOPE);
+    vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z - 0.6 * hills.w));
+    float blur = 0.25 + 60.0 * footprint.width_m * far_land_tiles_per_m;
+    albedo = mix(albedo, far_land_canopy.rgb, far_land_canopy.a * smoothstep(-blur, blur, -hills.w - far_land_stand_noise));
+    Material land = Material(albedo * (1.0 + 0.12 * hills.w + 0.06 * hills.z), normalize(vec3(-far_land_slope * (hills.xy * TURNED), 1.0)), 1.0, 1.0);
     vec3 radiance = evaluate_lighting(land, 0.0, vec2(cloud_sun_visibility(point_eye), 1.0));
     vec3 extinction = haze * haze_past_edge(point_eye);
     // A veil is grey. With the air's own blue, a dark plain would look like a sea.
