@@ -179,7 +179,7 @@ def _lowest_ground(terrain: Terrain, zone: Zone, land_m: tuple[float, float]) ->
 def _gentle(zone: Style, palette: Palette, **limits: Any) -> _Ground:
     layer = _layer(palette.material, palette.color, **limits)
     if palette.role == "sand":
-        layer = replace(layer, material=layer.material.changed(relief=0.4))
+        layer = replace(layer, material=layer.material.changed(relief=0.3))
     return _Ground(layer, zone, palette.role)
 
 

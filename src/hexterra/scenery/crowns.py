@@ -1,12 +1,15 @@
-"""A tileable map of tree crowns from above, for forest that is too far off to draw tree by tree."""
+"""Tileable maps of crowns from above, for plants that are too far off to draw one by one."""
 
 import numpy as np
 
+from hexterra.interpolation import smoothstep
 from hexterra.materials.maps import quantize, slopes
 from hexterra.materials.procedural.noise import blur, fractal_noise
 
 CROWNS_SIDE, CROWNS_ACROSS = 256, 40
 _REACH = 6  # A crown's radius in texels.
+LONE_COVER = 0.03
+"""The share of the map of lone crowns that they cover."""
 
 
 def crown_map() -> np.ndarray:
@@ -32,4 +35,25 @@ def crown_map() -> np.ndarray:
     # Groves of taller and shorter trees keep the canopy uneven once single crowns are filtered away.
     rise = np.array(slopes(height + 1.3 * fractal_noise(rng, CROWNS_SIDE, 30, 8, hurst=0.5)))
     channels = [*rise * (0.7 / 5 / rise.std()), rank / rank.size - 0.5, (tone - tone.mean()) / 8]
+    return quantize(np.dstack(channels) + 128 / 255)
+
+
+def lone_crown_map() -> np.ndarray:
+    """The same channels for plants that stand apart.
+
+    The rank is -0.5 on a crown and about 0 between them. The brightness is that of the stones and tufts there.
+    """
+    rng, radius = np.random.default_rng(7), 0.45 * CROWNS_SIDE / CROWNS_ACROSS
+    # They gather in drifts, which still show once single plants are filtered away.
+    odds = np.exp(0.9 * fractal_noise(rng, CROWNS_SIDE, 120, 14, hurst=0.3).ravel().astype(float))
+    seeds = np.zeros((CROWNS_SIDE,) * 2, np.float32)
+    places = rng.choice(seeds.size, round(LONE_COVER * seeds.size / (np.pi * radius**2)), p=odds / odds.sum())
+    seeds.flat[places] = rng.uniform(0.4, 1, len(places))
+    height = blur(seeds, 0.7 * radius)
+    height /= np.quantile(height, 1 - LONE_COVER)
+    cover = smoothstep(0.75, 1.25, height)
+    rise = np.array(slopes(height)) * cover
+    stony = fractal_noise(rng, CROWNS_SIDE, 100, 20) + 2.5 * fractal_noise(rng, CROWNS_SIDE, 9, 2.5)
+    stones = smoothstep(2, 5, stony)
+    channels = [*(0.4 * rise), 0.5 * (cover.mean() - cover), 0.5 * (stones.mean() - stones)]
     return quantize(np.dstack(channels) + 128 / 255)

@@ -15,13 +15,15 @@ from hexterra.rendering.materials.scatter_rules import CANOPY_SHADE, EACH, crowd
 from hexterra.rendering.view import View
 from hexterra.scene.overlays import MAX_MASK_SIDE, Mask
 from hexterra.scene.scatter import Scatter
-from hexterra.scenery.crowns import CROWNS_ACROSS, CROWNS_SIDE, crown_map
+from hexterra.scenery.crowns import CROWNS_ACROSS, CROWNS_SIDE, LONE_COVER, crown_map, lone_crown_map
 from hexterra.terrain.terrain import Terrain
 
 _SIZES = [(CROWNS_SIDE, CROWNS_SIDE)]
 _ATLAS_SIZE = MapLayout.of(_SIZES, atlas=True).atlas_size
 _MOST_CANOPIES = 8
 _LEAST_DEPTH = 0.015
+_MOST_LONE_DEPTH = 0.08
+_LEAST_LONE_CROWN_M = 3.0  # Smaller plants are under a pixel by then, so a crown stands for a clump of them.
 _FILLED = 0.55  # The share of its cylinder's outline that a crown fills.
 _THROUGH_LEAVES = 1.06, 1.03, 0.9  # Light that has crossed a leaf is yellower.
 
@@ -29,6 +31,8 @@ _THROUGH_LEAVES = 1.06, 1.03, 0.9  # Light that has crossed a leaf is yellower.
 class CanopyBlock(Block):
     CANOPY: Define
     CANOPY_MASKS: Define
+    CANOPY_IS_LONE: Define  # Whether all its plants stand apart.
+    CANOPY_LONE_PERCENT: Define = round(100 * LONE_COVER)
     CANOPY_SIDE: Define = CROWNS_SIDE
     CANOPY_ATLAS_WIDTH: Define = _ATLAS_SIZE[0]
     CANOPY_ATLAS_HEIGHT: Define = _ATLAS_SIZE[1]
@@ -52,7 +56,10 @@ class CanopyRangeBlock(Block):
 
 def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) -> list[Block]:
     """The blocks for those scatters that hide enough of the ground to show from afar. There may be none."""
-    shown = [each for each in scatters if each.traits.has_canopy and _optical_depth(each) > _LEAST_DEPTH]
+    plants = [each for each in scatters if each.traits.has_canopy]
+    # A kind that is painted anywhere is also painted where it is somewhat thinner.
+    kinds = {each.traits.label for each in plants if _optical_depth(each) > _LEAST_DEPTH}
+    shown = [each for each in plants if each.traits.label in kinds and _optical_depth(each) > _LEAST_DEPTH / 2]
     shown = sorted(shown, key=_optical_depth, reverse=True)[:_MOST_CANOPIES]
     if not shown:
         return []
@@ -62,10 +69,14 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
     crown_m = 1.15 * shown[0].traits.radius_m * shown[0].typical_scale
     mask_texture = TextureSource(partial(_mask_texels, terrain, masks, texel_m), mipmaps=True)
     channels = [masks.index(each.mask) if each.mask else -1 for each in shown]
+    is_lone = _optical_depth(shown[0]) < _MOST_LONE_DEPTH
+    crown_m = max(crown_m, _LEAST_LONE_CROWN_M * is_lone)
+    crowns = lone_crown_map if is_lone else crown_map
     canopy = CanopyBlock(
         CANOPY=True,
         CANOPY_MASKS=bool(masks),
-        canopy_map=MapLayout.of(_SIZES, atlas=atlas).texture(lambda: [linear_levels(crown_map())]),
+        CANOPY_IS_LONE=is_lone,
+        canopy_map=MapLayout.of(_SIZES, atlas=atlas).texture(lambda: [linear_levels(crowns())]),
         canopy_tiles_per_m=1 / (CROWNS_ACROSS * crown_m),
         canopy_height_m=shown[0].traits.top_m * shown[0].typical_scale,
         canopy_tallness=0.55 * shown[0].traits.top_m / shown[0].traits.radius_m,

@@ -31,9 +31,12 @@ Crowns read_crowns(GroundPoint point) {
     vec3 sight = point.footprint.sight;
     float level = length(sight.xy), run = level / max(abs(dot(sight, point.normal)), 0.01);
     vec2 away = sight.xy / max(level, 1e-6);
-    vec2 drawn_out = (-sight.z * away - level * point.normal.xy / max(point.normal.z, 0.3)) / length(vec2(sight.z, canopy_tallness * level)) - away;
+    // How far up the card a step away from the eye goes, less the step itself; and how far a step upward does.
+    vec2 drawn_out = vec2(-sight.z, level) / length(vec2(sight.z, canopy_tallness * level)) - vec2(1.0, 0.0);
+    float height_tiles = (float(point.position.anchor.z) + point.position.offset.z) * canopy_tiles_per_m;
+    // Upright crowns would sparkle if they were as sharp as a pixel.
     // Where a pixel's strip of ground is nearly as long as a hexagon, the crowns are blurred away.
-    float width_m = point.footprint.across_m * max(0.1 * run, 0.7 + 0.8 * level);
+    float width_m = point.footprint.across_m * max(0.1 * run, mix(CANOPY_IS_LONE == 1 ? 1.25 : 0.8, 1.6, level));
     MapFilter map = map_filter(CANOPY_SLOT, round_footprint(width_m), canopy_tiles_per_m);
 
     HexTriangle triangle = hex_triangle_at(point.position, mat2x3(1.0), canopy_tiles_per_m / HEXAGON_TILES);
@@ -44,7 +47,10 @@ Crowns read_crowns(GroundPoint point) {
         float weight;
         vec3 corner = take_next(weights, weight);
         vec2 tiles = HEXAGON_TILES * hex_from_centre(triangle, corner);
-        vec2 uv = tiles + away * dot(tiles, drawn_out) + hex_random(hex_cell(triangle, corner)).xy;
+        vec3 random = hex_random(hex_cell(triangle, corner));
+        // Heights count from a level nearby, or the crowns would slide as the eye turns.
+        vec2 from_centre = vec2(dot(tiles, away), fract(height_tiles + random.z) - 0.5);
+        vec2 uv = tiles + away * dot(from_centre, drawn_out) + random.xy;
         sum += weight * (sample_map(canopy_map, map, uv, mat3x2(1.0)) - ZERO_SLOPE);
         squares += weight * weight;
     } while (any_left(weights));
@@ -55,7 +61,8 @@ Crowns read_crowns(GroundPoint point) {
 // The share of scatter `n`'s plants that are left to the canopy, and not drawn as objects.
 float painted_share(int n, Footprint footprint) {
 #if CANOPY_IN_RANGE
-    return smoothstep(0.3, 0.65, footprint.across_m * canopy_range_scale / canopy_last_pixel_m[n]);
+    // Most lone plants are small, and are left out long before the largest.
+    return smoothstep(0.3, 0.65, (CANOPY_IS_LONE == 1 ? 2.6 : 1.0) * footprint.across_m * canopy_range_scale / canopy_last_pixel_m[n]);
 #else
     return 1.0;
 #endif
@@ -103,10 +110,21 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
     cover.cavity *= 1.0 - 0.12 * shade;
 
     vec3 sight = point.footprint.sight;
-    // A low line of sight passes through more plants. Filtering blurs the crowns' ranks to their mean.
+    // A low line of sight passes through more plants.
     float passed = clamp(0.45 * crowns.run, 1.0, 1.3 + 3.0 * painted);
-    float covered = 1.0 - exp(-painted * passed), blur = clamp(crowns.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
+    float covered = 1.0 - exp(-painted * passed);
+#if CANOPY_IS_LONE
+    // A lone plant and its shadow hide twice as much as the plant does. They show most in drifts and hollows.
+    const float MAP_COVER = 0.01 * float(CANOPY_LONE_PERCENT);
+    float drift = clamp(0.8 + 0.3 * noise.fine.x + 0.2 * noise.values.x, 0.2, 1.0);
+    float shown = drift * clamp(2.0 * covered / MAP_COVER, 0.0, 1.2) * clamp(MAP_COVER - 2.0 * crowns.rank, 0.0, 0.83);
+    // Stones and tufts stand between them.
+    cover.material.albedo *= 1.0 + drift * min(110.0 * painted, 1.2) * crowns.tone;
+#else
+    // Filtering blurs the crowns' ranks to their mean.
+    float blur = clamp(crowns.width_m * canopy_tiles_per_m * 14.0, 0.1, 0.5);
     float shown = clamp(covered + (covered - 0.5 - crowns.rank) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
+#endif
     // Brighter crowns are yellower too.
     float tone = 2.4 * crowns.tone - 0.25 * dot(crowns.slope, sight.xy) + 0.1 * cover.relief.tone + 0.08 * noise.values.y + 0.13 * noise.fine.y;
     color *= max(1.0 + tone * vec3(1.15, 1.0, 0.75), 0.15) / max(painted, 1e-6);
