@@ -162,6 +162,27 @@ def test_far_stands_are_lit_on_the_side_toward_the_sun(azimuth, axis, toward_sun
     assert lit > 1.1 * shaded
 
 
+def test_far_crowns_stand_up_in_a_still_and_lie_on_the_ground_in_other_frames():
+    scene = bare(ht.Terrain(np.zeros((65, 65)), 200), scatter=[ht.Scatter("conifer")])
+    camera, size = ht.Camera((0, -400, 80), (0, 0, 0)), (160, 120)
+
+    def tallness(frame):
+        assert not frame.instance[52:68].any()
+        down, across = (np.diff(frame.color[52:68, :, 1].astype(float), axis=axis).std() for axis in (0, 1))
+        return across / down
+
+    assert tallness(ht.render(scene, camera, size=size, show="albedo", outputs="instance")) > 1.2
+    with ht.Renderer(size, supersample=2, cache=False) as renderer:
+        assert tallness(renderer.render(scene, camera, show="albedo", outputs="instance")) < 1
+
+
+def test_lone_plants_are_dots_when_they_are_too_small_to_draw(profile):
+    frame = from_above(bare(FLAT, scatter=[ht.Scatter("shrub", 200)]), 360, 240)
+    green = frame.color[..., 1]
+    assert not frame.instance.any()
+    assert 0.003 < (green < 0.85 * np.median(green)).mean() < 0.1
+
+
 def test_a_frame_of_forest_does_not_depend_on_earlier_ones():
     scene = ht.Scene(
         ht.Terrain(rough((65, 65), np.random.default_rng(2), 60), 20), scatter=[ht.Scatter("boulder", 300)]

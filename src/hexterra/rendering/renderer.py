@@ -217,10 +217,11 @@ class Renderer:
 
 
 class StillRenderer(Renderer):
-    """For one picture. It frees what each stage needed as soon as that is done."""
+    """For one picture, which no frame follows and no other view must agree with."""
 
     def _settings(self, *arguments: Any, **options: Any) -> Settings:
-        return replace(super()._settings(*arguments, **options), is_last=True)
+        settings = super()._settings(*arguments, **options)
+        return replace(settings, is_last=True, upright_crowns=self.supersample > 1)
 
 
 def _without_markings(scene: Scene) -> Scene:

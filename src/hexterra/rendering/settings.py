@@ -60,6 +60,8 @@ class Settings:
         line_scale: How many pixels wide a line of width 1 is.
         objects: Whether scattered objects may be drawn. If not, they show as a canopy alone.
         is_last: Whether nothing is drawn after this, so that each stage may free what only it needs.
+        upright_crowns: Whether the canopy's crowns stand up toward the eye. They then differ between cameras,
+            which neither pages nor a dataset's views may do.
     """
 
     lod: Lod
@@ -74,6 +76,7 @@ class Settings:
     mirror: Block | None = None
     objects: bool = True
     is_last: bool = False
+    upright_crowns: bool = False
 
     @property
     def wireframe(self) -> bool:

@@ -35,7 +35,7 @@ PALETTES: dict[Style, Palette] = {
     "ice": Palette("snow", "snow", (0.8, 0.82, 0.85), (0.115, 0.095, 0.078), 42),
     "tundra": Palette("heath", "vegetated", (0.125, 0.115, 0.056), (0.115, 0.107, 0.096), 32),
     "boreal": Palette("heath", "vegetated", (0.088, 0.108, 0.04), _GREY_ROCK, 37),
-    "temperate": Palette("grass", "vegetated", (0.11, 0.126, 0.042), _GREY_ROCK, 38),
+    "temperate": Palette("grass", "vegetated", (0.12, 0.14, 0.042), _GREY_ROCK, 38),
     "alpine": Palette("grass", "vegetated", (0.135, 0.128, 0.055), _GREY_ROCK, 38),
     "rainforest": Palette("undergrowth", "vegetated", (0.058, 0.1, 0.027), (0.085, 0.08, 0.062), 54),
     "mediterranean": Palette("tussock", "vegetated", (0.178, 0.16, 0.072), (0.27, 0.24, 0.195), 31, 0.35),

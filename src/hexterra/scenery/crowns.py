@@ -41,7 +41,7 @@ def crown_map() -> np.ndarray:
 def lone_crown_map() -> np.ndarray:
     """The same channels for plants that stand apart.
 
-    The rank is -0.5 on a crown and about 0 between them. The brightness is that of the stones and tufts there.
+    The rank is -0.5 on a crown and about 0 between them. The brightness is that of stones and tufts.
     """
     rng, radius = np.random.default_rng(7), 0.45 * CROWNS_SIDE / CROWNS_ACROSS
     # They gather in drifts, which still show once single plants are filtered away.

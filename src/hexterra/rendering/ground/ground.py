@@ -61,7 +61,8 @@ class Ground(Feature):
         line_scale = frame.settings.line_scale * frame.settings.supersample
         self._material = material_blocks(frame.scene, frame.resources, atlas=atlas, line_scale=line_scale)
         if frame.scene.drawn_scatter and frame.settings.shows_objects:
-            self._material.append(frame.resources.get(range_block, range_scale(frame.view)))
+            scale, upright = range_scale(frame.view), frame.settings.upright_crowns
+            self._material.append(frame.resources.get(range_block, scale, upright))
         frame.blocks.add(*self._material)
         if self._is_near:
             materials = tuple(layer.material for layer in frame.scene.layers)

@@ -51,6 +51,7 @@ class CanopyBlock(Block):
 
 class CanopyRangeBlock(Block):
     CANOPY_IN_RANGE: Define  # Whether near plants are drawn as objects. If not, the canopy is everywhere.
+    CANOPY_UPRIGHT: Define  # Whether its crowns stand up toward the eye.
     canopy_range_scale: Float
 
 
@@ -59,7 +60,9 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
     plants = [each for each in scatters if each.traits.has_canopy]
     # A kind that is painted anywhere is also painted where it is somewhat thinner.
     kinds = {each.traits.label for each in plants if _optical_depth(each) > _LEAST_DEPTH}
-    shown = [each for each in plants if each.traits.label in kinds and _optical_depth(each) > _LEAST_DEPTH / 2]
+    shown = [
+        each for each in plants if each.traits.label in kinds and _optical_depth(each) > _LEAST_DEPTH / 2
+    ]
     shown = sorted(shown, key=_optical_depth, reverse=True)[:_MOST_CANOPIES]
     if not shown:
         return []
@@ -82,7 +85,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         canopy_tallness=0.55 * shown[0].traits.top_m / shown[0].traits.radius_m,
         canopy_colors=[(*mean_canopy(each)[0], _optical_depth(each)) for each in shown],
         canopy_labels=[each.traits.label for each in shown],
-        canopy_last_pixel_m=[last_pixel_m(each) for each in shown],
+        canopy_last_pixel_m=[(_last_lone_pixel_m if is_lone else last_pixel_m)(each) for each in shown],
         canopy_masks=mask_texture if masks else None,
         canopy_mask_channels=[np.arange(4) == channel for channel in channels],
         canopy_mask_uv_scale=1 / np.subtract(terrain.shape[::-1], 1),
@@ -102,9 +105,15 @@ def range_scale(view: View) -> float:
     return round(float(crowding(view) * view.focal.max() / view.pixels_per_m), 1)
 
 
-def range_block(scale: float) -> CanopyRangeBlock:
+def range_block(scale: float, upright: bool) -> CanopyRangeBlock:
     """For a view with this `range_scale`."""
-    return CanopyRangeBlock(CANOPY_IN_RANGE=True, canopy_range_scale=scale)
+    return CanopyRangeBlock(CANOPY_IN_RANGE=True, CANOPY_UPRIGHT=upright, canopy_range_scale=scale)
+
+
+def _last_lone_pixel_m(scatter: Scatter) -> float:
+    """Most plants are small, and are left out long before the largest. Among lone ones that leaves a gap."""
+    traits = scatter.traits
+    return min(last_pixel_m(scatter), 1.25 * scatter.typical_scale * traits.size_m / traits.least_px)
 
 
 def _optical_depth(scatter: Scatter) -> float:

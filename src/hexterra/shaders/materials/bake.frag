@@ -17,7 +17,7 @@ void main() {
     const vec3 UP = vec3(0.0, 0.0, 1.0);
     Position position = Position(ivec3(0), vec3((part_corner + gl_FragCoord.xy * vec2(1.0, -1.0)) * tiles_per_px, 0.0));
     HexMaps maps = material_maps(0);
-    MapFilter one_level = map_filter(maps.slot, Footprint(1e-20, 1e-20, 1.0, UP, UP, 1e-20, FROM_ABOVE), 1.0);
+    MapFilter one_level = map_filter(maps.slot, Footprint(1e-20, 1e-20, 1.0, UP, UP, FROM_ABOVE), 1.0);
     MapSample texel = read_plane(color_maps, detail_maps, true, maps, one_level, plane_axes(UP, UP), position);
 
     color = vec4(srgb_from_linear(maps.mean_color.rgb + texel.color.rgb), 1.0);

@@ -12,14 +12,13 @@ struct Footprint {
     float relief_width_m;  // The relief decides hard borders, which would alias on a slope seen edge-on.
     float stretch;  // How many times wider a round filter must be to cover most of the footprint's length.
     vec3 minor_axis, major_axis;  // For anisotropic filtering.
-    float across_m;  // The pixel's own width, which is its footprint on something that faces the eye.
     vec3 sight;  // The way that the eye looks.
 };
 
 const vec3 FROM_ABOVE = vec3(0.0, 0.0, -1.0);  // The sight for pages and maps, which serve any eye.
 
 Footprint round_footprint(float width_m) {
-    return Footprint(width_m, width_m, 1.0, vec3(width_m, 0.0, 0.0), vec3(0.0, width_m, 0.0), width_m, FROM_ABOVE);
+    return Footprint(width_m, width_m, 1.0, vec3(width_m, 0.0, 0.0), vec3(0.0, width_m, 0.0), FROM_ABOVE);
 }
 
 // The round filter of the relief's own width. A GPU reads it by the axes.
@@ -38,5 +37,5 @@ Footprint pixel_footprint(float size_m, vec3 direction, vec3 normal) {
     float width_m = size_m * inversesqrt(max(facing, 0.06)), length_m = size_m / max(facing, 0.04);
     vec3 across = size_m * normalize(cross(direction, normal) + vec3(1e-6, 0.0, 0.0));
     float stretch = max(0.8 * length_m / width_m, 1.0);
-    return Footprint(width_m, 0.85 * stretch * width_m, stretch, across, cross(normal, across) * (length_m / size_m), size_m, direction);
+    return Footprint(width_m, 0.85 * stretch * width_m, stretch, across, cross(normal, across) * (length_m / size_m), direction);
 }

@@ -1,5 +1,5 @@
 // The one place where the ground's layers, hex-tiling and overlays are evaluated. It knows nothing of the
-// camera or the sun.
+// sun, and of the camera only the footprint.
 
 #include "materials/layers.glsl"
 #include "materials/overlays.glsl"

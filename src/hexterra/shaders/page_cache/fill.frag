@@ -24,7 +24,7 @@ void main() {
     vec4 slopes = slopes_in_cell(tile, cell, in_cell);
     vec3 along_x = FILTER_TEXELS * step_m.x * vec3(1.0, 0.0, slopes.x), along_y = FILTER_TEXELS * step_m.y * vec3(0.0, 1.0, slopes.y);
     float width_m = sqrt(length(cross(along_x, along_y)));
-    Footprint footprint = Footprint(width_m, RELIEF_FILTER_SHARE * width_m, STRETCH, along_x, along_y, width_m, FROM_ABOVE);
+    Footprint footprint = Footprint(width_m, RELIEF_FILTER_SHARE * width_m, STRETCH, along_x, along_y, FROM_ABOVE);
     Position position = Position(ivec3(anchor, floor(base_z)), offset);
     Ground ground = material(ground_point(position, texel_post(), surface.x + surface.y, slopes, footprint));
 

@@ -21,22 +21,27 @@ struct Crowns {
     float rank;  // From -0.5 to 0.5. A crown shows once the cover passes it.
     float tone;
     float width_m;  // Of the filter.
+    vec3 sight;  // The way that they are seen.
     float run;  // How far the line of sight goes over the ground for each metre that it drops toward it.
 };
 
-// The map of crowns, hex-tiled. Crowns stand up, so the ground's foreshortening must not flatten them: around
-// each hexagon's centre the map is drawn out along the line of sight, as if it were a card that faces the eye.
+// The map of crowns, hex-tiled. Upright crowns must not be flattened as the ground is, so around each hexagon's
+// centre the map is drawn out along the line of sight, as if it were a card that faces the eye.
 Crowns read_crowns(GroundPoint point) {
     const float HEXAGON_TILES = 3.0;
-    vec3 sight = point.footprint.sight;
+    vec3 sight = CANOPY_UPRIGHT == 1 ? point.footprint.sight : FROM_ABOVE;
     float level = length(sight.xy), run = level / max(abs(dot(sight, point.normal)), 0.01);
     vec2 away = sight.xy / max(level, 1e-6);
     // How far up the card a step away from the eye goes, less the step itself; and how far a step upward does.
     vec2 drawn_out = vec2(-sight.z, level) / length(vec2(sight.z, canopy_tallness * level)) - vec2(1.0, 0.0);
     float height_tiles = (float(point.position.anchor.z) + point.position.offset.z) * canopy_tiles_per_m;
-    // Upright crowns would sparkle if they were as sharp as a pixel.
+#if CANOPY_UPRIGHT
     // Where a pixel's strip of ground is nearly as long as a hexagon, the crowns are blurred away.
-    float width_m = point.footprint.across_m * max(0.1 * run, mix(CANOPY_IS_LONE == 1 ? 1.25 : 0.8, 1.6, level));
+    float width_m = length(point.footprint.minor_axis) * max(0.08 * run, 1.1);
+#else
+    // Lone crowns contrast more with the ground, so they would sparkle sooner.
+    float width_m = point.footprint.relief_width_m * (CANOPY_IS_LONE == 1 ? 1.9 : 1.25);
+#endif
     MapFilter map = map_filter(CANOPY_SLOT, round_footprint(width_m), canopy_tiles_per_m);
 
     HexTriangle triangle = hex_triangle_at(point.position, mat2x3(1.0), canopy_tiles_per_m / HEXAGON_TILES);
@@ -48,21 +53,21 @@ Crowns read_crowns(GroundPoint point) {
         vec3 corner = take_next(weights, weight);
         vec2 tiles = HEXAGON_TILES * hex_from_centre(triangle, corner);
         vec3 random = hex_random(hex_cell(triangle, corner));
-        // Heights count from a level nearby, or the crowns would slide as the eye turns.
+        // Heights count from a level nearby, or the card would be warped as the line of sight turns across it.
         vec2 from_centre = vec2(dot(tiles, away), fract(height_tiles + random.z) - 0.5);
         vec2 uv = tiles + away * dot(from_centre, drawn_out) + random.xy;
         sum += weight * (sample_map(canopy_map, map, uv, mat3x2(1.0)) - ZERO_SLOPE);
         squares += weight * weight;
     } while (any_left(weights));
     sum *= inversesqrt(squares);
-    return Crowns(5.0 * sum.xy, sum.z, sum.w, width_m, run);
+    return Crowns(5.0 * sum.xy, sum.z, sum.w, width_m, sight, run);
 }
 
 // The share of scatter `n`'s plants that are left to the canopy, and not drawn as objects.
 float painted_share(int n, Footprint footprint) {
 #if CANOPY_IN_RANGE
-    // Most lone plants are small, and are left out long before the largest.
-    return smoothstep(0.3, 0.65, (CANOPY_IS_LONE == 1 ? 2.6 : 1.0) * footprint.across_m * canopy_range_scale / canopy_last_pixel_m[n]);
+    float width_m = CANOPY_UPRIGHT == 1 ? length(footprint.minor_axis) : footprint.width_m;
+    return smoothstep(0.3, 0.65, width_m * canopy_range_scale / canopy_last_pixel_m[n]);
 #else
     return 1.0;
 #endif
@@ -71,7 +76,7 @@ float painted_share(int n, Footprint footprint) {
 // The stands at the foot of the crown that is seen, which is nearer than the ground that the crown hides.
 // So a stand's outline is made of treetops.
 StandNoise stands_under(Crowns crowns, GroundPoint point, Relief relief) {
-    vec2 sight = point.footprint.sight.xy;
+    vec2 sight = crowns.sight.xy;
     float painted = painted_share(0, point.footprint);
     float height_m = canopy_height_m * painted * (0.3 - 0.3 * dot(crowns.slope, sight) - 0.4 * crowns.rank);
     point.post -= sight * (height_m * min(crowns.run, 25.0)) / cell_m;
@@ -109,7 +114,6 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
     cover.material.albedo = mix(cover.material.albedo, luma(cover.material.albedo) * vec3(0.88, 0.62, 0.28), 0.76 * litter * exp(-painted));
     cover.cavity *= 1.0 - 0.12 * shade;
 
-    vec3 sight = point.footprint.sight;
     // A low line of sight passes through more plants.
     float passed = clamp(0.45 * crowns.run, 1.0, 1.3 + 3.0 * painted);
     float covered = 1.0 - exp(-painted * passed);
@@ -126,7 +130,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
     float shown = clamp(covered + (covered - 0.5 - crowns.rank) * (0.5 / blur - 0.7) * min(5.0 * covered, 1.0), 0.0, 1.0);
 #endif
     // Brighter crowns are yellower too.
-    float tone = 2.4 * crowns.tone - 0.25 * dot(crowns.slope, sight.xy) + 0.1 * cover.relief.tone + 0.08 * noise.values.y + 0.13 * noise.fine.y;
+    float tone = 2.4 * crowns.tone - 0.25 * dot(crowns.slope, crowns.sight.xy) + 0.1 * cover.relief.tone + 0.08 * noise.values.y + 0.13 * noise.fine.y;
     color *= max(1.0 + tone * vec3(1.15, 1.0, 0.75), 0.15) / max(painted, 1e-6);
 
     // A stand rises from its edge, so one side is lit and the other is in shade. Its top undulates a little too.
@@ -135,7 +139,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
     // On a gentle slope the crowns' shadows lengthen or shorten, so woods show it more than bare ground does.
     vec2 lean = point.normal.xy * max(2.6 - 5.0 * point.rise, 0.7);
     // The eye sees the crowns' near sides.
-    vec3 normal = normalize(vec3(lean - 0.36 * crowns.slope - 0.22 * sight.xy, 0.3 + 0.7 * point.normal.z) - rise);
+    vec3 normal = normalize(vec3(lean - 0.36 * crowns.slope - 0.22 * crowns.sight.xy, 0.3 + 0.7 * point.normal.z) - rise);
     // The ground between crowns lies in their shadows.
     cover.material = Material(
         mix(cover.material.albedo * (1.0 - 0.5 * covered), color, shown),
@@ -143,7 +147,7 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
         mix(cover.material.roughness, 1.0, shown),
         mix(cover.material.occlusion, 1.0, shown)
     );
-    return shown > 0.5 ? int(label) : -1;
+    return CANOPY_IS_LONE == 0 && shown > 0.5 ? int(label) : -1;
 }
 
 #endif
