@@ -13,6 +13,9 @@ from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid, geotiff_bytes
 from hexterra.files.paths import as_path
 
+DEPTH_DESCRIPTION = "Depth in metres along the view axis"
+"""It marks a TIFF of depths that has no place on a map."""
+
 _JPEG: dict[str, Any] = {"quality": 92, "subsampling": 0}
 # PNG's usual compression takes four times as long, for under a tenth less size.
 _PNG: dict[str, Any] = {"compress_level": 1, "compress_type": zlib.Z_RLE}
@@ -95,7 +98,9 @@ def depth_bytes(depth_m: np.ndarray, suffix: str, grid: MapGrid | None = None) -
     if suffix.lower() == ".npy":
         return array_bytes(depth_m)
     if suffix.lower() in TIFF_SUFFIXES:
-        return picture_bytes(depth_m, suffix) if grid is None else geotiff_bytes(depth_m, grid, nodata=np.inf)
+        if grid is None:
+            return picture_bytes(depth_m, suffix, description=DEPTH_DESCRIPTION)
+        return geotiff_bytes(depth_m, grid, nodata=np.inf)
     seen = np.isfinite(depth_m)
     metres_per_unit = max(float(depth_m.max(where=seen, initial=0)) / 65535, 1e-6)
     units = np.where(seen, np.clip(np.rint(depth_m / metres_per_unit), 1, 65535), 0)

@@ -149,6 +149,8 @@ def _kind(file: RasterFile, folders: dict) -> str:
     """Tell from a header whether it is a grid, a heightmap, in colour, or a view that hexterra drew."""
     from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
+    from hexterra.files.images import DEPTH_DESCRIPTION
+
     plain = "heightmap" if file.suffix in _PICTURE_SUFFIXES else "grid"
     readers: dict[str, Any] = {
         **dict.fromkeys((".tif", ".tiff"), TiffImagePlugin.TiffImageFile),
@@ -164,11 +166,12 @@ def _kind(file: RasterFile, folders: dict) -> str:
         readers[file.suffix](file.path) as image,
     ):
         tags = getattr(image, "tag_v2", {})
-        # Our depth maps have infinity as no data (tag 42113) and the float predictor (317) in a GeoTIFF, and
-        # record their scale in a PNG.
-        if (tags.get(42113), tags.get(317)) == ("inf", 3) or "metres_per_unit" in image.info:
+        # Our depth maps have infinity as no data (tag 42113) and the float predictor (317) in a GeoTIFF, a
+        # description (270) in another TIFF, and their scale in a PNG.
+        is_map_depth = (tags.get(42113), tags.get(317)) == ("inf", 3)
+        if is_map_depth or tags.get(270) == DEPTH_DESCRIPTION or "metres_per_unit" in image.info:
             return "depth"
-        # From a perspective view they are plain floats as Pillow writes them: without SamplesPerPixel (277).
+        # Those of 0.1 have no description, nor SamplesPerPixel (277), which Pillow used to leave out.
         if image.mode == "F" and 277 not in tags and not sidecars(file, folders):
             return "plain floats"
         if image.mode in ("RGB", "RGBA"):
