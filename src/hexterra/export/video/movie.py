@@ -133,11 +133,11 @@ class Movie:
             try:
                 with av.open(str(partial_path), "w", container_options=muxing) as file:
                     stream: Any = file.add_stream(codec, rate, dict(options))
-                    (stream.width, stream.height), stream.pix_fmt = self.size, "yuv420p"
+                    encoder = stream.codec_context
+                    (encoder.width, encoder.height), encoder.pix_fmt = self.size, "yuv420p"
                     # Without these tags a player guesses the colour space from the size.
-                    tags = stream.codec_context
-                    tags.colorspace, tags.color_primaries = _BT709, _BT709
-                    tags.color_trc, tags.color_range = _SRGB_CURVE, _LIMITED_RANGE
+                    encoder.colorspace, encoder.color_primaries = _BT709, _BT709
+                    encoder.color_trc, encoder.color_range = _SRGB_CURVE, _LIMITED_RANGE
                     reformatter = VideoReformatter()
                     for color in colors:
                         frame = reformatter.reformat(
