@@ -4,6 +4,7 @@ GDAL chooses a driver by a file's content, and some drivers read other files or 
 it only when it is known to be what its name says, and never with the network on.
 """
 
+import gc
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -147,6 +148,7 @@ def _layer_on_disk(name: str, layer: str) -> VectorLayer:
 
 def _read_batches(name: str, layer: str, box: Box | None) -> Iterator[Table]:
     _, table = _read_wkb(name, layer, box)
+    gc.collect()  # pyogrio leaves its results in a reference cycle, which would outlast their use.
     vertices = np.array([len(wkb or b"") // _WKB_VERTEX_BYTES for wkb in table[0]])
     return map(_parsed, _batches(table, vertices))
 
