@@ -186,7 +186,7 @@ def test_without_a_cache_it_works_in_memory(path, obstacle, monkeypatch):
 def test_what_fits_nowhere_is_refused_before_it_is_read(obstacle, cause, fingerprint, monkeypatch):
     _OBSTACLES[obstacle](monkeypatch)
     monkeypatch.setattr(storage, "memory_bytes", lambda: 8e9)
-    with pytest.raises(HexterraError, match=f"takes 25.6 GB.*{cause}.*HEXTERRA_CACHE"):
+    with pytest.raises(HexterraError, match=f"takes 26.4 GB.*{cause}.*HEXTERRA_CACHE"):
         Terrain(
             HeightRaster(shape=(40_000, 40_000), cell_size=(1, 1), read_rows=None, fingerprint=fingerprint)
         )

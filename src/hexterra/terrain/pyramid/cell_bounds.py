@@ -79,7 +79,8 @@ def _sampled_offsets(slopes: Tangents, across: np.ndarray, down: np.ndarray, twi
     rows, columns = twist.shape
     is_even = np.equal.outer(np.arange(rows) % 2, np.arange(columns) % 2)
     corners = [each[r : r + rows, c : c + columns] for each in slopes for r, c in np.ndindex(2, 2)]
-    numbers = np.stack([across, down, twist, *corners, twist * is_even], axis=1)
+    # In float32 a product's rounding would depend on its column, and so on how the terrain is cut into blocks.
+    numbers = np.stack([across, down, twist, *corners, twist * is_even], axis=1, dtype=np.float64)
     weights, count = _offset_weights()
     offsets = np.empty((2, rows, columns), twist.dtype)
     for start, stop in spans(rows, _ROWS_AT_ONCE):
@@ -108,4 +109,4 @@ def _offset_weights() -> tuple[np.ndarray, int]:
     step_u, step_v = (t % 0.5 * np.sign(t - 0.5) for t in (u, v))
     off_fan = surface(u, v) - (surface(u - step_u, v - step_v) + surface(u + step_u, v + step_v)) / 2
     parts = [each.T[each.any(axis=0)] for each in (_TRIANGLES_MARGIN * off_triangles, _FAN_MARGIN * off_fan)]
-    return np.concatenate(parts).astype(np.float32), len(parts[0])
+    return np.concatenate(parts), len(parts[0])
