@@ -79,7 +79,7 @@ def _sampled_offsets(slopes: Tangents, across: np.ndarray, down: np.ndarray, twi
     rows, columns = twist.shape
     is_even = np.equal.outer(np.arange(rows) % 2, np.arange(columns) % 2)
     corners = [each[r : r + rows, c : c + columns] for each in slopes for r, c in np.ndindex(2, 2)]
-    # In float32 a product's rounding would depend on its column, and so on how the terrain is cut into blocks.
+    # In float32 the rounding would depend on the column, and so on how the terrain is cut into blocks.
     numbers = np.stack([across, down, twist, *corners, twist * is_even], axis=1, dtype=np.float64)
     weights, count = _offset_weights()
     offsets = np.empty((2, rows, columns), twist.dtype)
