@@ -11,7 +11,7 @@ from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pag
 
 _ANCESTORS = np.arange(3)[:, None]  # A page is asked for with its parent and grandparent.
 # A page with fewer requests is not worth filling, and its parent serves. Each block of pixels makes two.
-_LEAST_REQUESTS = 4
+_LEAST_REQUESTS = 16
 
 
 @glsl_enum
@@ -20,6 +20,7 @@ class PageRequest(IntEnum):
 
     NONE = 1 << 30
     DIRECT = NONE + 1  # The block is too steep for a page, or too far from the eye to name one.
+    SMALL_SHADOW = 1 << 29  # Added to a block's second request if stones or ledges may shade it.
 
 
 class FeedbackBlock(Block):
@@ -49,10 +50,12 @@ class PageFeedback:
         self._table_bits = 7 if max(size) <= 1400 else 8
         self._table = blank_texture((1 << self._table_bits, LEVELS << self._table_bits), 1, "uint32")
 
-    def find_requests(self, blocks: Blocks) -> np.ndarray:
-        """Two for each block of pixels: for its nearest ground, and for its farthest."""
+    def find_requests(self, blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
+        """For each block of pixels: requests for its nearest and farthest ground, and `SMALL_SHADOW`."""
         draw_fullscreen(self._target, "page_cache/feedback.frag", blocks)
-        return read(self._target, 2, "uint32", attachment=1)
+        requests = read(self._target, 2, "uint32", attachment=1)
+        flag = np.uint32(PageRequest.SMALL_SHADOW)
+        return requests & ~flag, requests[..., 1] & flag != 0
 
     def table_block(self, pages: Pages, slots: np.ndarray, view: PageViewBlock) -> PageTableBlock:
         """Write the table of these pages, which are in these (2, N) slots."""

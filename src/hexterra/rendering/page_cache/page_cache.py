@@ -8,7 +8,6 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Define, Vec2
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.llvmpipe import profile
-from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.lighting.daylight import DaylightBlock
@@ -29,6 +28,7 @@ from hexterra.rendering.terrain.tiles import TileAtlas
 _MOST_SAMPLES = 2560 * 1600  # The pages of a larger picture would take too much memory.
 _USABLE_SHARE = 0.92  # Of the pool, for one frame. The rest keeps pages that drop out for a moment.
 _LEAST_LIT_ROUGHNESS = 0.6  # A smoother material has a highlight, which a lit page cannot hold.
+_MOST_SHADED_TWICE = 0.05  # Of the picture. Blocks with small shadows are shaded again, from unlit pages.
 _FILL, _LIGHT = (("page_cache/page.vert", f"page_cache/{name}.frag") for name in ("fill", "light"))
 
 
@@ -55,7 +55,8 @@ class PagedGround:
         self._pool.reserve(self._capacity)
         self._view_block = self._grid.view_block(frame.view)
         mixed = FeedbackBlock(MIXED_KINDS=len(frame.gbuffer.kinds) > 1)
-        self._requests = self._feedback.find_requests(frame.blocks.plus(self._view_block, mixed))
+        blocks = frame.blocks.plus(self._view_block, mixed)
+        self._requests, self._small_shadows = self._feedback.find_requests(blocks)
 
     @property
     def direct_blocks(self) -> np.ndarray:
@@ -82,7 +83,9 @@ class PagedGround:
         is_matt = (
             scene.colormap or blocks[MaterialMeansBlock].map_mean_scalars[:, 0].min() >= _LEAST_LIT_ROUGHNESS
         )
-        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, DisplacedGroundBlock, CascadeBlock}
+        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, CascadeBlock} or (
+            np.count_nonzero(self._small_shadows) > _MOST_SHADED_TWICE * self._small_shadows.size
+        )
         is_lit = bool(is_matt) and not has_near_shadows and self._frame.settings.cache != "unlit"
         centre = shadow_centre(scene.terrain, self._frame.view.eye)
         blocks.add(LitPagesBlock(LIT_PAGES=is_lit, shadow_centre_xy=centre))
@@ -90,6 +93,9 @@ class PagedGround:
             self._light(pages, slots, blocks)
         blocks.add(self._feedback.table_block(pages, pool.places(slots), self._view_block))
         self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", blocks)
+        if is_lit:
+            unlit = blocks.plus(LitPagesBlock(LIT_PAGES=False, shadow_centre_xy=centre))
+            self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", unlit, self._small_shadows)
 
     def _fill(self, pages: Pages, slots: np.ndarray, blocks: Blocks) -> None:
         scene = self._frame.scene

@@ -14,6 +14,15 @@ vec3 displaced_normal(vec3 measured_normal) {
 #endif
 }
 
+// Whether stones and ledges may hide any of the sun from this pixel, whatever its bumps.
+bool may_be_in_small_shadow(ivec2 texel) {
+#if DISPLACED_SHADOWS
+    return displacement_clearance(texelFetch(gbuffer_surface, texel, 0).gba) < 0.15;
+#else
+    return false;
+#endif
+}
+
 // The share of the sun that stones and ledges leave in sight. The shadow comes from vertices, so its edge is
 // made to follow the bumps, by `facing_sun` of the shading normal.
 float displaced_sun_visibility(float facing_sun) {

@@ -6,6 +6,7 @@
 #include <Kind>
 #include <PageRequest>
 #include "common/view.glsl"
+#include "displacement/shading.glsl"
 #include "lighting/atmosphere.glsl"
 #include "page_cache/addressing.glsl"
 
@@ -15,7 +16,7 @@ layout(location = 1) out uvec2 requests_out;
 const float STEEPEST_NORMAL_Z = 0.26;  // A page would smear ground steeper than 75 degrees.
 const float NOT_GROUND_M = 1e12;
 
-bool is_among_objects = false;
+bool is_among_objects = false, has_small_shadow = false;
 
 // The point at a pixel, and its depth.
 vec4 ground_at(vec2 pixel) {
@@ -26,6 +27,7 @@ vec4 ground_at(vec2 pixel) {
     depth_m = kind == KIND_FAR_GROUND ? depth_m : NOT_GROUND_M;
     is_among_objects = is_among_objects || kind == KIND_SCATTER;
 #endif
+    has_small_shadow = has_small_shadow || depth_m < NOT_GROUND_M && may_be_in_small_shadow(texel);
     return vec4(pixel_point_eye(vec2(texel) + 0.5, depth_m), depth_m);
 }
 
@@ -77,4 +79,5 @@ void main() {
     block_out = vec4(haze_radiance(normalize(pixel_ray(corner + 0.5 * FAR))), footprint_px);
     requests_out = uvec2(request(nearest, footprint_px), request(farthest, footprint_px));
     requests_out = has_tilt && abs(normal.z) < STEEPEST_NORMAL_Z && facing > 0.2 ? uvec2(PAGEREQUEST_DIRECT) : requests_out;
+    requests_out.y |= has_small_shadow ? uint(PAGEREQUEST_SMALL_SHADOW) : 0u;
 }
