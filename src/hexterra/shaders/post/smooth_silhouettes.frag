@@ -18,8 +18,7 @@ void main() {
     if (bend <= SILHOUETTE_JUMP * around[1][1] + 1e-20) discard;
 
     vec2 along = vec2(-dot(turned[2] - turned[0], SOBEL), dot(around[2] - around[0], SOBEL));
-    along /= max(max(abs(along.x), abs(along.y)), 1e-30);
-    along /= min(abs(along.x), abs(along.y)) + 0.22;
+    along *= 1.0 / (min(abs(along.x), abs(along.y)) + 0.22 * max(abs(along.x), abs(along.y)) + 1e-30);
     vec4 mean = 0.25 * (either_side(0.17 * along) + either_side(0.55 * along));
     result = vec4(mean.rgb / max(mean.a, 1e-6), mean.a);
 }

@@ -19,7 +19,7 @@ void main() {
     Material material = Material(object.albedo, object.normal, 1.0, 1.0);
     vec3 radiance = evaluate_lighting(material, 0.0, visibility * vec2(object.is_foliage ? 0.4 + 0.4 * object.occlusion : 1.0, 0.3 + 0.7 * object.occlusion));
     // Leaves point every way and let light through, most of all toward an eye that faces the sun.
-    float through = 0.15 + 0.35 * pow(max(dot(pixel.direction, sun_direction), 0.0), 3.0);
+    float facing = max(dot(pixel.direction, sun_direction), 0.0), through = 0.15 + 0.35 * facing * facing * facing;
     radiance += (object.is_foliage ? through * object.occlusion * visibility.x : 0.0) * sun_light * object.albedo * vec3(1.1, 1.05, 0.6);
 
     int label = 0;
