@@ -112,7 +112,7 @@ class Displacement:
             margin_m = 0.06 * layer.noise * relief_m + 1
             has_fixed_heights = number and not isinstance(layer.climate, str)
             low, high = layer.height if has_fixed_heights else (None, None)
-            slope = (layer.slope[0] or 0) - 6 - 4 * layer.noise if number else 0
+            slope = (layer.slope[0] or 0) - 3 - 2 * layer.noise if number else 0
             least_rise = np.tan(np.radians(slope)) if slope > 0 else -1
             low_m = -_OPEN if low is None else low - margin_m
             high_m = _OPEN if high is None else high + margin_m
