@@ -156,12 +156,13 @@ def test_a_stone_rises_where_its_colour_lies_and_normals_follow():
     assert np.corrcoef(east.ravel(), (-frame.normal[..., 0] / frame.normal[..., 2]).ravel())[0, 1] > 0.85
 
 
-@pytest.mark.parametrize(("azimuth", "toward_sun"), [(90, 1), (270, -1)])
-def test_stones_cast_shadows_away_from_the_sun(azimuth, toward_sun):
+@pytest.mark.parametrize("azimuth", range(0, 360, 45))
+def test_stones_cast_shadows_away_from_the_sun(azimuth):
     frame = draw(cobbles(sun=ht.Sun(azimuth, 8), detail=1), FROM_ABOVE, SIZE, show="shadow")
     z, in_shade = 10 - frame.depth, frame.color[..., 0] < 128
     is_low = z < np.median(z)
-    behind_stone = np.roll(z, -6 * toward_sun, axis=1) > np.percentile(z, 80)
+    down, right = np.round(6 * np.array([np.cos(np.radians(azimuth)), -np.sin(np.radians(azimuth))]))
+    behind_stone = np.roll(z, (int(down), int(right)), axis=(0, 1)) > np.percentile(z, 80)
     assert in_shade[is_low & behind_stone].mean() > 0.7
     assert in_shade[is_low & ~behind_stone].mean() < 0.35
 

@@ -160,6 +160,15 @@ def test_unlit_pages_give_nearly_the_picture_of_lit_ones():
     assert 0 < difference(first(scene, camera, cache="unlit"), first(scene, camera)) < 5
 
 
+def test_small_shadows_show_among_lit_pages(monkeypatch):
+    monkeypatch.setattr(page_cache, "_MOST_SHADED_TWICE", 1.0)
+    level = ht.Terrain(np.zeros((33, 33)), 4)
+    scene = ht.Scene(level, [ht.Layer(ht.Material.builtin("scree"))], ht.Sun(90, 9), detail=1)
+    camera = ht.Camera((0, -2, 2), (0, 0, 0))
+    unlit, shadowless = (first(replace(scene, shadows=on), camera, cache="unlit") for on in (True, False))
+    assert difference(first(scene, camera), unlit) < 0.3 * difference(shadowless, unlit)
+
+
 @pytest.mark.parametrize("cell_size", [(30, 30), (6, 25), (40, 3)])
 @pytest.mark.parametrize("lens", [{}, {"fov": 2}, {"fov": 0.05}, {"ortho_height": 900}])
 def test_smooth_colour_shows_no_seam_between_pages_or_levels(cell_size, lens):

@@ -17,6 +17,8 @@ from hexterra.rendering.terrain.quadtree import (
 from hexterra.rendering.view import View
 from hexterra.terrain.pyramid.error_pyramid import HALF_Z, MIDDLE_Z
 
+_LEAST_TO_CULL = 600  # Fewer nodes are drawn in less time than it takes to find the hidden ones.
+
 # A node's number counts along the rows of its block. These tables turn it into those of other nodes.
 _NODES, _PADDED = BLOCK_NODES**2, BLOCK_NODES + 2
 _ROW, _COLUMN = np.divmod(np.arange(_NODES), BLOCK_NODES)
@@ -76,7 +78,7 @@ def find_leaves(tree: Quadtree, view: View, tolerance_px: float, *, cull_hidden:
     z = np.array([blocks.values[MIDDLE_Z].take(nodes), blocks.values[HALF_Z].take(nodes)])
     boxes = tree.boxes(view, levels[owners], node_places + 0.5, 0.5, z)
     shown = np.flatnonzero(tree.sees(view, boxes))
-    if cull_hidden and _may_hide(tree, view):
+    if cull_hidden and len(shown) >= _LEAST_TO_CULL and _may_hide(tree, view):
         shown = shown[~hidden_boxes(np.array(view.bent_boxes(boxes.take(shown, axis=1))))]
 
     # List their whole children that lie on the terrain.
