@@ -11,7 +11,7 @@ from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pag
 
 _ANCESTORS = np.arange(3)[:, None]  # A page is asked for with its parent and grandparent.
 # A page with fewer requests is not worth filling, and its parent serves. Each block of pixels makes two.
-_LEAST_REQUESTS = 16
+_LEAST_REQUESTS = 8
 
 
 @glsl_enum
