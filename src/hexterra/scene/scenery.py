@@ -58,7 +58,7 @@ _PLANTS: dict[Style, list[_Plants]] = {
 }
 _MOUNTAIN_FOREST = [
     _Plants("conifer", 290, 0.56, (0.42, 1.4)),
-    _Plants("shrub", 70, scale=(0.6, 2)),
+    _Plants("shrub", 70, scale=(0.7, 2.6)),
     _TUFTS,
 ]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.
@@ -127,7 +127,7 @@ def _stones(cover: Cover, layers: Sequence[Layer], highest_m: float, amount: flo
             "boulder",
             amount * 45,
             layer=planted,
-            slope=(7 if cover.tree_line_m < highest_m else 17, _STEEPEST_STONES),
+            slope=(2 if cover.tree_line_m < highest_m else 17, _STEEPEST_STONES),
             scale=(0.35, 3),
             tint=tint,
             seed=2,

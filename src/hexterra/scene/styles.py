@@ -196,7 +196,12 @@ def _steep(terrain: Terrain, zone: Style, palette: Palette, *, rubble: bool) -> 
         return [rock]
     color = mixed(palette.rock, palette.color, 0.42)
     rubble_slope = (0.4 if zone == "desert" else 0.65) * slope
-    return [_Ground(_layer("scree", color, slope=(rubble_slope, None), noise=1.2), zone, "scree"), rock]
+    scree = _Ground(_layer("scree", color, slope=(rubble_slope, None), noise=1.2), zone, "scree")
+    if palette.role != "sand":
+        return [scree, rock]
+    # Sand lies in the flats, and the fans that lead down to them are gravel.
+    color = mixed(palette.rock, palette.color, 0.62)
+    return [_Ground(_layer("gravel", color, slope=(3.5, None), noise=1.5), zone, "gravel"), scree, rock]
 
 
 def _scree(palette: Palette, **limits: Any) -> _Ground:

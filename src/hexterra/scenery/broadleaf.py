@@ -26,8 +26,8 @@ def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Varian
     width, start = (1.0, 0.88, 0.72)[number], (0.16, 0.08, 0.2)[number]
     middle = UP * traits.top_m * (1 + start) / 2
     radii_m = np.array([width * traits.radius_m, width * traits.radius_m, traits.top_m - middle[2]])
-    masses = middle + 0.66 * radii_m * _spread(rng, 16, lowest=-0.7) * rng.uniform(0.72, 1.12, (16, 1))
-    leaves = _foliage(rng, masses, 0.26 * radii_m.mean(), 8, 1.55, middle, radii_m)
+    masses = middle + 0.66 * radii_m * _spread(rng, 16, lowest=-0.7) * rng.uniform(0.62, 1.2, (16, 1))
+    leaves = _foliage(rng, masses, 0.23 * radii_m.mean(), 8, 1.4, middle, radii_m)
 
     top_m = traits.top_m
     heights_m = np.array([traits.bottom_m, 0.1, 0.7, 2.0, start * top_m + 2, middle[2], 0.85 * top_m])
@@ -84,4 +84,5 @@ def _foliage(
     occlusion = np.clip(depth * (0.64 + 0.32 * in_crown[..., 2] + 0.34 * in_mass[..., 2]), 0.12, 1)
     tints = np.exp(rng.normal(0, 0.09, (len(masses), 1, 1)).repeat(twigs, axis=0) * (1.4, 1, 0.6))
     tints = tints * rng.lognormal(-0.03, 0.3, (len(owners), 1, 1))
+    tints = tints * (0.3 + 1.15 * occlusion[..., None])  # The inner leaves lie in the outer ones' shadows.
     return batched(positions, normals, 0.5 + 0.5 * _CORNERS, vertex_colors(tints, occlusion), _HEXAGON)

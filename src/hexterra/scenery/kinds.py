@@ -55,7 +55,7 @@ class Traits:
 KINDS: dict[str, Traits] = {
     "conifer": Traits(
         240, -1.0, 21.0, 4.2, (0.04, 0.068, 0.026), 300, is_foliage=True, follows_slope=0.03, lean=0.035,
-        variety=0.2, tile_px=(96, 192), azimuths=4, taper=0.22,
+        variety=0.27, tile_px=(96, 192), azimuths=4, taper=0.22,
     ),
     "broadleaf": Traits(
         241, -1.0, 17.0, 6.5, (0.058, 0.092, 0.025), 150, is_foliage=True, follows_slope=0.08, lean=0.06,

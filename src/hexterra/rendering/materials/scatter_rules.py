@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float, Int, Vec2, Vec3, Vec4
+from hexterra.interpolation import smoothstep
 from hexterra.rendering.view import View
 from hexterra.scene.layer import MAX_LAYERS
 from hexterra.scene.scatter import Scatter
@@ -32,12 +33,15 @@ class ScatterRulesBlock(Block):
     scatter_limits: Annotated[Vec4, EACH]  # The lowest and highest elevation, and rise over run.
     scatter_stands: Annotated[Vec3, EACH]  # The two noises' weights, and the sum above which it stands.
     scatter_thinning_per_m: Float
+    stand_gentleness: Float  # 1 on rolling land, and 0 on a plain or in mountains.
+    stand_per_typical_rise: Float
     stand_texels_per_m: Float
     stand_texels_per_post: Vec2
 
 
 def rules_block(terrain: Terrain, scatters: Sequence[Scatter]) -> ScatterRulesBlock:
     """For these scatters, in order."""
+    rise = terrain.statistics.slope
     return ScatterRulesBlock(
         SCATTERS=len(scatters),
         scatter_layers=[
@@ -46,6 +50,8 @@ def rules_block(terrain: Terrain, scatters: Sequence[Scatter]) -> ScatterRulesBl
         scatter_limits=[_limits(scatter) for scatter in scatters],
         scatter_stands=[_stands(scatter) for scatter in scatters],
         scatter_thinning_per_m=1 / np.clip(0.06 * np.ptp(terrain.pyramid.height_range), 1, 160),
+        stand_gentleness=smoothstep(0.008, 0.03, rise) - smoothstep(0.12, 0.35, rise),
+        stand_per_typical_rise=1 / max(rise, 0.008),
         stand_texels_per_m=1 / _STAND_M,
         stand_texels_per_post=np.divide(terrain.cell_size, _STAND_M),
     )

@@ -20,6 +20,10 @@ StandNoise stand_noise(GroundPoint point, Relief relief) {
     vec2 values = 0.6 * fine.zw + 0.8 * coarse.zw, slope = (fine.xy * TURNED + 0.45 * coarse.xy) * vec2(1.0, -1.0);
     // Stands keep to slopes and hollows, and leave level ground and crests open.
     values.x += min(5.0 * point.rise, 0.7) - 0.3 - clamp(3.0 * point.convexity, -0.6, 0.6) + 0.4 * relief.height;
+    // On gentle terrain they do so by forms that are slight in themselves, but marked for the place.
+    vec2 forms = vec2(point.rise, point.convexity) * stand_per_typical_rise;
+    float landform = 0.5 * (min(forms.x, 2.0) - 1.0) - clamp(2.4 * forms.y, -1.6, 0.8);
+    values.x = mix(values.x, 0.7 * values.x + landform, stand_gentleness);
     return StandNoise(values, fine.zw, slope, min(0.16 + 0.35 * texels, 1.6));
 }
 
@@ -36,7 +40,7 @@ vec2 scatter_share(int n, GroundPoint point, float weights[LAYERS], StandNoise n
     // A stand has a fringe of young plants, and a few more stray beyond that.
     float inside = dot(noise.values, stands.xy) - stands.z;
     share *= 0.95 * smoothstep(-noise.blur, noise.blur, inside) + 0.05 * clamp(1.0 + 0.7 * inside, 0.0, 1.0);
-    vigour *= clamp(0.45 + 2.2 * abs(inside + 0.1), 0.0, 1.0);
+    vigour *= clamp(2.6 * abs(inside + 0.1) - 0.1, 0.0, 1.0);
     share *= clamp(2.0 * (point.elevation_m - water_surface_m(point.post, point.elevation_m)) - 0.6, 0.0, 1.0);
     return vec2(share, vigour);
 }
