@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 import hexterra as ht
-from hexterra.files import shelf
+from hexterra.files import spooled_list
 from hexterra.rendering.materials import fills
 from hexterra.rendering.materials.overlays import data_blocks
 from hexterra.rendering.post.lines import scene_strokes
@@ -27,7 +27,7 @@ def discs(count, radius_m):
 
 def use_small_batches(monkeypatch, vertices):
     monkeypatch.setattr(features, "_BATCH_VERTICES", vertices)
-    monkeypatch.setattr(shelf, "_MEMORY_BYTES", 0)
+    monkeypatch.setattr(spooled_list, "_MEMORY_BYTES", 0)
 
 
 def test_batches_do_not_change_the_picture(monkeypatch):

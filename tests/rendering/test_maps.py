@@ -110,6 +110,36 @@ def test_project_and_pick_count_the_dems_own_rows_and_columns(name, show, tmp_pa
     assert np.isnan(frame.pick(10, 21)).all()
 
 
+def test_a_warped_map_with_scenery_is_true_up_to_its_rim(tmp_path):
+    frame = ht.render(write(tmp_path / "dem.tif", HEIGHTS, *OTHER_GRIDS["rotated"]), size="native")
+    np.testing.assert_allclose((frame.camera.eye[2] - frame.depth)[~HOLE], HEIGHTS[~HOLE], atol=0.01)
+    rows, columns = np.nonzero(~HOLE)
+    np.testing.assert_allclose(frame.project(*frame.pick(columns, rows)[:2])[:2], [columns, rows], atol=1e-3)
+
+
+def test_a_top_view_keeps_coordinates_that_name_no_system(tmp_path):
+    dem = write(tmp_path / "dem.tif", HEIGHTS, north_up(5e3, 9e3, 30), None)
+    _, transform, crs = saved(ht.render(dem, view="top", size=(90, 74), style="plain"), tmp_path / "map.tif")
+    assert crs is None
+    assert transform @ (45, 37) == pytest.approx((5e3 + 15 * 45, 9e3 - 15 * 37))
+
+
+@pytest.mark.parametrize("size", ["native", (45, 37)])
+@pytest.mark.parametrize("show", ["hillshade", "occlusion"])
+def test_a_band_never_replaces_a_file_that_it_left_out(show, size, tmp_path):
+    dem, data = (write(tmp_path / name, HEIGHTS) for name in ("dem.tif", "data.tif"))
+    for options in ({"overlays": [ht.Raster(data)]}, {"drape": data}):
+        with pytest.raises(ht.HexterraError, match="write over"):
+            ht.render(dem, view="top", size=size, show=show, **options).save(data)
+
+
+def test_an_oblique_hillshade_keeps_its_lines():
+    line = ht.Vector({"type": "LineString", "coordinates": [(-500, -300), (500, 300)]}, color="red", width=5)
+    camera = ht.Camera((0, -2000, 3000), (0, 0, 300), ortho_height=1200)
+    color = ht.render(ht.Terrain(HEIGHTS, 30), camera, overlays=[line], show="hillshade", size=(90, 74)).color
+    assert (color[..., 0] > color[..., 1].astype(int) + 100).sum() > 100
+
+
 def test_classes_and_labels_are_not_blended_on_the_way_back(tmp_path):
     grid, crs = OTHER_GRIDS["rotated"]
     dem = write(tmp_path / "dem.tif", np.nan_to_num(HEIGHTS, nan=300), grid, crs)

@@ -161,7 +161,7 @@ def test_unlit_pages_give_nearly_the_picture_of_lit_ones():
 
 
 def test_small_shadows_show_among_lit_pages(monkeypatch):
-    monkeypatch.setattr(page_cache, "_MOST_SHADED_TWICE", 1.0)
+    monkeypatch.setattr(page_cache, "_SHADOW_SHARES", (1, 2))
     level = ht.Terrain(np.zeros((33, 33)), 4)
     scene = ht.Scene(level, [ht.Layer(ht.Material.builtin("scree"))], ht.Sun(90, 9), detail=1)
     camera = ht.Camera((0, -2, 2), (0, 0, 0))

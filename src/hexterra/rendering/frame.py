@@ -106,10 +106,13 @@ class Frame:
             x, y = map(np.asarray, self.georeference.locate(x, y))
         above = check_coordinates("lon and height", x + y, height)[1] * scene.terrain.exaggeration
         points = np.stack(np.broadcast_arrays(x, y, above), axis=-1)
-        points[..., 2] += surface_z(scene, points, stones=True)
-        pixels, shares = share_in_sight(view, self.depth, points.reshape(-1, 3))
-        if self.regridding:
-            pixels = self.regridding.source_pixels(pixels)
+        if self.regridding:  # The source's rim has ground that the terrain lacks, and a map needs no heights.
+            pixels = self.regridding.source_pixels(view.project(points.reshape(-1, 3))[0])
+            shares = np.isfinite(depth_at(self.depth, pixels))
+            pixels[~shares] = np.nan
+        else:
+            points[..., 2] += surface_z(scene, points, stones=True)
+            pixels, shares = share_in_sight(view, self.depth, points.reshape(-1, 3))
         return _shaped(points.shape[:-1], *(pixels - 0.5).T, shares > IN_SIGHT)
 
     def pick(self, u: ArrayLike, v: ArrayLike) -> tuple[Any, Any, Any]:
@@ -179,7 +182,7 @@ class Frame:
 
     def _map_grid(self) -> MapGrid | None:
         """Where the pixels lie, if the picture is an orthographic one from straight above a known place."""
-        camera, place = self.camera, self.georeference
+        camera, place = self.camera, self.scene.terrain.map_frame if self.scene else self.georeference
         if self.is_native and self.scene and (source := self.scene.terrain.source_grid):
             return MapGrid(source.crs, source.transform)
         if camera is None or place is None or camera.ortho_height is None or camera.axes[2, 2] > 1e-14 - 1:
@@ -190,7 +193,9 @@ class Frame:
         corner_m = camera.eye[:2] - steps_m @ ((0.5 + np.array(camera.shift)) * size)
         crs_from_pixel = np.column_stack([steps_m, corner_m]) * np.array(place.units_per_m)[:, None]
         crs_from_pixel[:, 2] += place.centre
-        return MapGrid(place.crs, tuple(crs_from_pixel.ravel().tolist()))
+        return MapGrid(
+            self.georeference.crs if self.georeference else None, tuple(crs_from_pixel.ravel().tolist())
+        )
 
 
 def _shaped(shape: tuple[int, ...], *arrays: Any) -> Any:

@@ -21,6 +21,8 @@ from hexterra.terrain.terrain import Terrain
 if TYPE_CHECKING:
     from hexterra.terrain.regridding import Regridding
 
+_SAME_DEPTH_M = 0.05
+
 
 def native_view(scene: Scene) -> tuple[Camera, tuple[int, int]]:
     """The camera and the size that put a pixel's centre on each of the terrain's posts."""
@@ -63,7 +65,6 @@ def computed_band(scene: Scene, camera: Camera, show: str, *, transparent: bool)
         alpha=np.uint8(255) * ~is_unknown if transparent else None,
         camera=camera,
         georeference=terrain.georeference,
-        inputs=scene.files,
         scene=scene,
         is_band=True,
         is_native=True,
@@ -106,13 +107,16 @@ def on_source_grid(drawn: Frame, show: str, *, legend: bool) -> Frame:
         is_covered=is_covered,
         is_blended=show == "shaded",
     )
-    arrays = warp([(getattr(bare, name), is_smooth.get(name, False)) for name in names])
+    eye_z, exaggeration = float(cast(Camera, bare.camera).eye[2]), float(scene.terrain.exaggeration)
+    is_measured = np.abs(eye_z - scene.terrain.heights * exaggeration - bare.depth) < _SAME_DEPTH_M
+    is_measured, *arrays = warp(
+        [(is_measured, False), *((getattr(bare, name), is_smooth.get(name, False)) for name in names)]
+    )
     fields: dict[str, Any] = dict(zip(names, arrays, strict=True))
-    if not (is_covered or scene.drawn_detail or scene.scatter):  # The source's own heights are the truest.
-        exact = np.float32(cast(Camera, bare.camera).eye[2]) - heights * np.float32(
-            scene.terrain.exaggeration
-        )
-        np.copyto(fields["depth"], exact, where=np.isfinite(fields["depth"] + exact))
+    # Where nothing stands on the ground, the source's own heights are the truest.
+    is_measured |= not (is_covered or scene.drawn_detail or scene.scatter)
+    exact = eye_z - heights * exaggeration
+    np.copyto(fields["depth"], exact, where=is_measured & np.isfinite(fields["depth"] + exact))
     fields["draw_linear"] = bare.draw_linear and partial(
         _warped_light, warp, bare.draw_linear, not has_classes
     )
@@ -129,7 +133,7 @@ def _warped_light(warp: Callable, draw_linear: Callable[[], np.ndarray], is_smoo
 
 
 def _regridding(terrain: Terrain) -> "Regridding | None":
-    if terrain.source_grid is None or terrain.source_grid.is_terrains:
+    if terrain.source_grid is None or terrain.source_grid.matches_terrain:
         return None
     from hexterra.terrain.regridding import Regridding  # It needs affine, which a cached terrain does not.
 

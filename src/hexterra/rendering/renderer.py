@@ -111,8 +111,9 @@ class Renderer:
             scene, camera = scene.flat_by_default(), overview_camera(scene, self.size[0] / self.size[1])
         if not isinstance(camera, Camera):
             raise InputError(f"The camera is {camera!r}; give a Camera, or None to frame the terrain.")
-        is_band = isinstance(show, str) and show in BAND_MODES
-        if is_band and camera.ortho_height:
+        inputs = scene.files
+        is_band = isinstance(show, str) and show in BAND_MODES and View.of(camera, self.size).is_map
+        if is_band:
             scene = _without_markings(scene)
         names = outputs if np.iterable(outputs) and not isinstance(outputs, str) else [outputs]
         wanted = tuple(
@@ -125,9 +126,8 @@ class Renderer:
         arrays, triangles = self._draw(draw_picture, scene, camera, settings)
         place = scene.terrain.georeference
         arrays["draw_linear"] = partial(_linear_light, scene, camera, self.size, settings)
-        arrays |= {"camera": camera, "georeference": place, "inputs": scene.files, "scene": scene}
-        arrays["is_band"] = is_band and View.of(camera, self.size).is_map
-        return self._annotated(Frame(triangles=triangles, **arrays), show, legend)
+        arrays |= {"camera": camera, "georeference": place, "inputs": inputs, "scene": scene}
+        return self._annotated(Frame(triangles=triangles, is_band=is_band, **arrays), show, legend)
 
     def render_maps(self, scene: Scene, camera: Camera, shows: tuple[Show, ...]) -> dict[Show, np.ndarray]:
         """Several of the ground's inputs to shading from one geometry pass, as uint8 RGBA; 0 for the sky."""

@@ -83,12 +83,13 @@ def render(
     scene, view = as_scene(source, **options), "top" if is_native else view
     is_overview = view == "overview" or (view is None and not scene.cameras and _has_no_place(camera))
     is_band = view == "top" and show in BAND_MODES
+    inputs = scene.files  # A band is drawn without some of them.
     scene = measured_only(scene) if is_band and scene.subject is None else scene
     scene, camera, size = compose(scene, camera, view=view, size=None if size == "native" else size, fov=fov)
     if is_native:
         camera, size = native_view(scene)
         if show in ("hillshade", "shadow") and not (scene.models or scene.water_surface or outputs):
-            return computed_band(scene, camera, show, transparent=transparent)
+            return replace(computed_band(scene, camera, show, transparent=transparent), inputs=inputs)
         scene = ready_for_source_grid(scene)
     elif is_overview and fov is None and scene.subject is None and is_annotated(scene, show, legend):
         from hexterra.rendering.annotation.annotate import clear_of_annotation
@@ -99,7 +100,8 @@ def render(
         frame = renderer.render(
             scene, camera, show=show, outputs=outputs, transparent=transparent, legend=legend
         )
-    return on_source_grid(frame, show, legend=legend) if is_native else frame
+    frame = on_source_grid(frame, show, legend=legend) if is_native else frame
+    return replace(frame, inputs=inputs) if is_band else frame
 
 
 def _has_no_place(camera: object) -> bool:

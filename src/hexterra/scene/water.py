@@ -19,15 +19,13 @@ from hexterra.terrain.overlay.features import POLYGONS
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.overlay.placing import Overlay, place
 from hexterra.terrain.overlay.vectors import rasterize_polygons, read_features, vector_files
-from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
+from hexterra.terrain.reading.raster_file import VECTOR_SUFFIXES
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water import bodies
 from hexterra.terrain.water.finding import find_water
 from hexterra.terrain.water.regions import label
 from hexterra.terrain.water.sheet import MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, WaterSurface
-
-_VECTOR_SUFFIXES = (".gpkg", ".shp", ".fgb", *GEOJSON_SUFFIXES, ".kml", ".kmz", ".zip")
 
 _last_outlines: WeakKeyDictionary[Terrain, tuple[Any, Any, tuple[PostWindow, np.ndarray]]] = (
     WeakKeyDictionary()
@@ -212,6 +210,6 @@ def _listed(water: WaterOption) -> Sequence[Any]:
 
 def _is_vector(source: Any) -> bool:
     if isinstance(source, os.PathLike):
-        return Path(source).suffix.lower() in _VECTOR_SUFFIXES
+        return Path(source).suffix.lower() in (*VECTOR_SUFFIXES, ".kmz", ".zip")
     is_list = isinstance(source, list | tuple) and bool(source)
     return isinstance(first := source[0] if is_list else source, dict) or hasattr(first, "__geo_interface__")

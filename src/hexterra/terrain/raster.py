@@ -26,7 +26,7 @@ class SourceGrid:
     is_resampled: bool
 
     @property
-    def is_terrains(self) -> bool:
+    def matches_terrain(self) -> bool:
         """Whether the terrain has the same rows and columns."""
         return not self.is_resampled and self.transform[0] > 0 > self.transform[4]
 

@@ -88,18 +88,18 @@ class Regridding:
         results = [np.empty(self._source.shape + values.shape[2:], values.dtype) for values, _ in arrays]
         unknown = np.array(np.unravel_index(is_unknown.argmax(), is_unknown.shape))[:, None]
         # 0 for a post that is known, 1 for one that is blended, and 2 for one that is unknown.
-        doubts = is_unknown.astype(np.uint8) + (dilated(is_unknown) if is_blended else is_unknown)
+        ranks = is_unknown.astype(np.uint8) + (dilated(is_unknown) if is_blended else is_unknown)
         for block in blocks(self._source.shape):
             at = np.nan_to_num(self._source.window_in(self._own, *block), nan=-1)
             nearest = np.rint(at).astype(np.intp).clip(0, np.reshape(is_unknown.shape, (2, 1, 1)) - 1)
             is_void = voids[block] & (is_unknown[*nearest] if is_covered else is_unknown[*unknown])
-            is_lost = (doubts[*nearest] > 0) & ~is_void
-            nearest[:, is_lost] = _stand_ins(at[:, is_lost], doubts)
+            is_lost = (ranks[*nearest] > 0) & ~is_void
+            nearest[:, is_lost] = _stand_ins(at[:, is_lost], ranks)
             nearest[:, is_void], at[:, is_void] = unknown, -1
             for (values, is_smooth), result in zip(arrays, results, strict=True):
                 result[block] = values[*nearest]
                 if is_smooth:
-                    _interpolate(result[block], values, doubts, at)
+                    _interpolate(result[block], values, ranks, at)
         return results
 
     def _flipped(self, values: np.ndarray) -> np.ndarray:
@@ -107,23 +107,23 @@ class Regridding:
         return np.ascontiguousarray(values[::down, ::across])
 
 
-def _stand_ins(at: np.ndarray, doubts: np.ndarray) -> np.ndarray:
-    """For (2, N) rows and columns, the nearest of the least doubtful posts within reach."""
+def _stand_ins(at: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """For (2, N) rows and columns, the nearest post of the lowest rank within reach."""
     around = np.rint(at).astype(np.intp)[..., None] + _REACH[:, None]
-    around = around.clip(0, np.reshape(doubts.shape, (2, 1, 1)) - 1)
-    costs = np.hypot(*(around - at[..., None])) + 1e3 * doubts[*around]
+    around = around.clip(0, np.reshape(ranks.shape, (2, 1, 1)) - 1)
+    costs = np.hypot(*(around - at[..., None])) + 1e3 * ranks[*around]
     return around[:, np.arange(len(costs)), costs.argmin(axis=1)]
 
 
-def _interpolate(result: np.ndarray, values: np.ndarray, doubts: np.ndarray, at: np.ndarray) -> None:
+def _interpolate(result: np.ndarray, values: np.ndarray, ranks: np.ndarray, at: np.ndarray) -> None:
     """Replace the result's values with the cubic's, where the nearest post is known."""
     for plane, channel in zip(
         *(np.moveaxis(np.atleast_3d(each), 2, 0) for each in (result, values)), strict=True
     ):
 
         def read(rows: slice, columns: slice, channel: np.ndarray = channel) -> np.ndarray:
-            return np.where(doubts[rows, columns], np.float32("nan"), channel[rows, columns])
+            return np.where(ranks[rows, columns], np.float32("nan"), channel[rows, columns])
 
-        smooth = sample(Grid(shape=doubts.shape, read=read), *at)
+        smooth = sample(Grid(shape=ranks.shape, read=read), *at)
         is_known = np.isfinite(smooth)
         plane[is_known] = smooth[is_known] + 0.5 * (values.dtype.kind == "u")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hexterra.errors import InputError
 from hexterra.files.atomic import StrPath
+from hexterra.files.spooled_list import SpooledList
 from hexterra.options import options_of, take, with_options
 from hexterra.terrain.georeference import Coordinates, check_coordinates
 from hexterra.terrain.keywords import ArrayKeywords, TerrainKeywords
@@ -61,7 +62,9 @@ class Terrain:
         self.source_grid, self.fills_voids = raster.source_grid, build.fill_voids
         # A file can be read again. Any other source may change, so it is copied.
         is_resampled = raster.source_grid is not None and raster.source_grid.is_resampled
-        self._source_heights = raster.read_source() if is_resampled and not raster.fingerprint else None
+        self._source_copy = SpooledList(
+            [raster.read_source()] if is_resampled and not raster.fingerprint else []
+        )
         self.allow_network = bool(options.get("allow_network"))
         self.name = raster.name
         self.notes = raster.notes
@@ -141,8 +144,8 @@ class Terrain:
 
     def source_heights(self) -> np.ndarray:
         """A new array of the true elevations on a `source_grid` that was resampled, with NaN for no data."""
-        if self._source_heights is not None:
-            return self._source_heights.copy()
+        if self._source_copy:
+            return np.array(self._source_copy[0])
         reading = dict(self._reopening or {})
         take(reading, options_of(BuildOptions))
         raster = open_raster(**reading)

@@ -172,6 +172,13 @@ def test_a_dict_is_read_as_its_file_is(terrain):
     check(read_features(json.loads(collection(typed('"Feature"', '"feature"'))), terrain))
 
 
+def test_collections_in_a_row_and_a_collections_own_name(terrain, tmp_path, chunks):
+    parts = [json.loads(part.to_json()) | {"name": "lakes"} for part in (TABLE[:2], TABLE[2:])]
+    parts[1]["features"][0]["geometry"]["coordinates"].append([])  # An empty hole.
+    (path := tmp_path / "a.geojsonl").write_text("\n".join(map(json.dumps, parts)), "utf-8")
+    check(read_features(path, terrain, layer="lakes"))
+
+
 def test_a_crs_after_the_features_counts(terrain, tmp_path, chunks):
     (path := tmp_path / "a.json").write_text(TABLE.to_crs(32632).to_json(), "utf-16")
     check(read_features(path, terrain))
@@ -199,12 +206,12 @@ def test_a_feature_that_cannot_be_read_is_named_with_the_cause(change, cause, te
     [
         (collection(typed('"year": ', "year: ", 2)).encode(), "line 4 is not JSON, at 'year: 3"),
         (collection(typed("", "")).encode()[:-2], "line 5 is not JSON, where the file ends"),
-        (collection(typed("", "")).encode() * 2, "line 5 is not JSON.*extra data"),
+        ((TABLE.to_crs(32632).to_json() + TABLE.to_crs(3857).to_json()).encode(), "two coordinate systems"),
         (collection(typed('"id"', '"geometry": null, "id"')).encode(), '"geometry" twice'),
         (collection(typed("", "")).replace("features", "items").encode(), 'has no "features"'),
         (collection(typed("", "")).encode("cp1252", "replace"), "Save it as UTF-8"),
     ],
-    ids=["syntax", "cut short", "two collections", "run together", "no features", "Windows"],
+    ids=["syntax", "cut short", "two systems", "run together", "no features", "Windows"],
 )
 def test_a_geojson_file_that_cannot_be_read_is_refused_with_the_cause(
     content, cause, terrain, tmp_path, chunks

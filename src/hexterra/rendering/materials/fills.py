@@ -19,7 +19,7 @@ from enum import IntEnum
 import numpy as np
 
 from hexterra.files.memory import return_freed_memory
-from hexterra.files.shelf import Shelf
+from hexterra.files.spooled_list import SpooledList
 from hexterra.gpu.blocks import glsl_enum
 from hexterra.terrain.grids import spans
 from hexterra.terrain.overlay.lines import numbered_repeats
@@ -46,7 +46,7 @@ class FillFlag(IntEnum):
 class FillGrid:
     """Square cells, whose rows run north from `corner_m`. `counts` are the columns and the rows."""
 
-    words: Shelf[np.ndarray]
+    words: SpooledList[np.ndarray]
     word_count: int
     corner_m: np.ndarray
     cell_m: float
@@ -73,14 +73,14 @@ def fill_grid(batches: Batches) -> FillGrid | None:
 
     color_words = (colors @ np.array([1, 1 << 8, 1 << 16]) | FillFlag.IS_COLOR).astype(np.uint32)
     top, first = np.full(counts.prod(), -1, np.int32), 0
-    listed = Shelf[tuple[np.ndarray, ...]]()
+    listed = SpooledList[tuple[np.ndarray, ...]]()
     for polygons, _ in batches():
         starts, ends, owners = _pieces(polygons, corner_m, cell_m)
         listed.append(_listed_edges(starts, ends, owners + np.int32(first), color_words, counts[0], top))
         first += len(polygons)
     words = _words(listed, color_words, top)
-    shelved = Shelf(words[start:stop] for start, stop in spans(len(words), _WORDS_AT_ONCE))
-    return FillGrid(shelved, len(words), corner_m, cell_m, counts)
+    spooled = SpooledList(words[start:stop] for start, stop in spans(len(words), _WORDS_AT_ONCE))
+    return FillGrid(spooled, len(words), corner_m, cell_m, counts)
 
 
 def _listed_edges(
@@ -108,7 +108,9 @@ def _listed_edges(
     return cell, polygon, edges
 
 
-def _words(listed: Shelf[tuple[np.ndarray, ...]], color_words: np.ndarray, top: np.ndarray) -> np.ndarray:
+def _words(
+    listed: SpooledList[tuple[np.ndarray, ...]], color_words: np.ndarray, top: np.ndarray
+) -> np.ndarray:
     """Merge batches of `_listed_edges`, leaving out the edges under a polygon that covers their cell."""
     taken = np.zeros(len(top), np.uint32)
     for cell, polygon, _ in listed:

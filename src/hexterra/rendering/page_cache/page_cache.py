@@ -28,7 +28,7 @@ from hexterra.rendering.terrain.tiles import TileAtlas
 _MOST_SAMPLES = 2560 * 1600  # The pages of a larger picture would take too much memory.
 _USABLE_SHARE = 0.92  # Of the pool, for one frame. The rest keeps pages that drop out for a moment.
 _LEAST_LIT_ROUGHNESS = 0.6  # A smoother material has a highlight, which a lit page cannot hold.
-_MOST_SHADED_TWICE = 0.05  # Of the picture. Blocks with small shadows are shaded again, from unlit pages.
+_SHADOW_SHARES = 0.01, 0.05  # While small shadows grow between these shares of a picture, it turns unlit.
 _FILL, _LIGHT = (("page_cache/page.vert", f"page_cache/{name}.frag") for name in ("fill", "light"))
 
 
@@ -83,9 +83,8 @@ class PagedGround:
         is_matt = (
             scene.colormap or blocks[MaterialMeansBlock].map_mean_scalars[:, 0].min() >= _LEAST_LIT_ROUGHNESS
         )
-        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, CascadeBlock} or (
-            np.count_nonzero(self._small_shadows) > _MOST_SHADED_TWICE * self._small_shadows.size
-        )
+        is_unlit = self._unlit_blocks()
+        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, CascadeBlock} or is_unlit.all()
         is_lit = bool(is_matt) and not has_near_shadows and self._frame.settings.cache != "unlit"
         centre = shadow_centre(scene.terrain, self._frame.view.eye)
         blocks.add(LitPagesBlock(LIT_PAGES=is_lit, shadow_centre_xy=centre))
@@ -95,7 +94,15 @@ class PagedGround:
         self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", blocks)
         if is_lit:
             unlit = blocks.plus(LitPagesBlock(LIT_PAGES=False, shadow_centre_xy=centre))
-            self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", unlit, self._small_shadows)
+            self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", unlit, is_unlit)
+
+    def _unlit_blocks(self) -> np.ndarray:
+        """Those with small shadows, and more and more rows as those spread, so that no frame changes all."""
+        rows = len(self._small_shadows)
+        unlit_rows = np.interp(
+            np.count_nonzero(self._small_shadows) / self._small_shadows.size, _SHADOW_SHARES, (0, rows)
+        )
+        return self._small_shadows | (np.arange(rows, 0, -1) <= unlit_rows)[:, None]
 
     def _fill(self, pages: Pages, slots: np.ndarray, blocks: Blocks) -> None:
         scene = self._frame.scene

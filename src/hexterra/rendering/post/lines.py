@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
-from hexterra.files.shelf import Shelf
+from hexterra.files.spooled_list import SpooledList
 from hexterra.gpu.blocks import Block, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.llvmpipe import drain, flush
@@ -121,7 +121,7 @@ def scene_strokes(scene: Scene, resources: Resources) -> Iterator[Strokes]:
     surface = SurfaceKey.of(scene)
     for vector in scene.overlays:
         if isinstance(vector, Vector) and vector.width > 0:
-            yield from resources.get(_shelved_strokes, vector, surface)
+            yield from resources.get(_spooled_strokes, vector, surface)
     if (track := scene.track) is None or track.width == 0:
         return
     color = np.array([[*track.color, 255]]) / 255
@@ -140,8 +140,8 @@ def _draped_track(surface: SurfaceKey) -> DrapedLines | None:
     return surface.drape(np.concatenate(lines), numbers, surface.scene.track.length_m) if lines else None
 
 
-def _shelved_strokes(vector: Vector, surface: SurfaceKey) -> Shelf[Strokes]:
-    return Shelf(_vector_strokes(vector, surface))
+def _spooled_strokes(vector: Vector, surface: SurfaceKey) -> SpooledList[Strokes]:
+    return SpooledList(_vector_strokes(vector, surface))
 
 
 def _vector_strokes(vector: Vector, surface: SurfaceKey) -> Iterator[Strokes]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hexterra.errors import InputError, check_choice
-from hexterra.files.shelf import Shelf
+from hexterra.files.spooled_list import SpooledList
 
 POINTS, LINES, POLYGONS = 0, 1, 2
 _BATCH_VERTICES = 100_000
@@ -39,7 +39,7 @@ class Features:
     count: int = 0
     vertices: int = 0
     length_m: float = 0.0
-    _wkb: Shelf[np.ndarray] = field(default_factory=Shelf)
+    _wkb: SpooledList[np.ndarray] = field(default_factory=SpooledList)
     # For each batch, its first feature's number, and the dimensions that its parts may have.
     _contents: list[tuple[int, set[int]]] = field(default_factory=list)
 

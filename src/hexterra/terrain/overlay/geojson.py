@@ -16,6 +16,7 @@ import numpy as np
 import shapely
 
 from hexterra.errors import InputError, check_choice
+from hexterra.terrain.crs import parse_crs
 from hexterra.terrain.reading.raster_file import RasterFile
 
 _CHUNK_CHARACTERS = 2**20
@@ -36,12 +37,14 @@ class GeoJson:
         rows: Each feature's properties.
         faults: Why, for each None.
         crs: If any object names one.
+        name: The collection's, which GDAL takes as its layer's.
     """
 
     shapes: list[Any] = field(default_factory=list)
     rows: list[Mapping[str, Any]] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     crs: Any = None
+    name: Any = None
 
     def add_file(self, file: RasterFile) -> None:
         """One object, or a sequence of them. A collection is parsed a feature at a time, to save memory."""
@@ -61,8 +64,9 @@ class GeoJson:
         elif isinstance(node, Mapping):
             if crs := _member(node, "crs"):
                 named = _member(crs, "properties")
-                self.crs = _member(named, "name") or _member(named, "code")
+                self._set_crs(_member(named, "name") or _member(named, "code"))
             if "geometry" not in node and (features := _member(node, "features")) is not None:
+                self.name = node.get("name")
                 self.add(features)
             elif node.get("type") == "FeatureCollection" and "geometry" not in node:
                 raise ValueError('its FeatureCollection has no "features"')
@@ -70,6 +74,11 @@ class GeoJson:
                 self._add_feature(node)
         elif node is not None:
             raise ValueError(f"it has {node!r:.40} where a feature should be")
+
+    def _set_crs(self, crs: Any) -> None:
+        if crs and self.crs and crs != self.crs and parse_crs(crs) != parse_crs(self.crs):
+            raise ValueError(f"its features are in two coordinate systems, {self.crs} and {crs}")
+        self.crs = crs or self.crs
 
     def _add_feature(self, node: Mapping[str, Any]) -> None:
         row = _member(node, "properties")
@@ -102,13 +111,12 @@ def _json_values(stream: io.TextIOWrapper) -> Iterator[Any]:
                 continue
             if at < len(text) and not (head and text[at] == "]"):
                 raise _syntax_error(error, lines) from None
-            break
+            if not head:
+                return
+            lines += text.count("\n", 0, at) - head.count("\n")
+            text, at, head = head + text[at:], 0, ""
+            continue
         yield value
-    if head:
-        try:
-            yield decoder.decode(head + text[at:].rstrip("\x1a"))
-        except json.JSONDecodeError as error:
-            raise _syntax_error(error, lines + text.count("\n", 0, at) - head.count("\n")) from None
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -165,7 +173,7 @@ def _single(kind: str, coordinates: Any) -> Any:
     if not len(coordinates):
         return getattr(shapely, kind)()
     if kind == "Polygon":
-        outer, *holes = (shapely.linearrings(_positions(ring)) for ring in coordinates)
+        outer, *holes = (shapely.linearrings(_positions(ring)) for ring in coordinates if len(ring))
         return shapely.polygons(outer, holes or None)
     if kind == "Point":
         return shapely.points(_positions([coordinates])[0])

@@ -22,8 +22,14 @@ from hexterra.errors import HexterraError, InputError, check_choice
 from hexterra.terrain.crs import parse_crs
 from hexterra.terrain.overlay.features import batch_slices
 from hexterra.terrain.overlay.geojson import GeoJson
-from hexterra.terrain.reading.raster_file import RasterFile, archive, close_archives, reading_errors
-from hexterra.terrain.reading.sources import GEOJSON_SUFFIXES
+from hexterra.terrain.reading.raster_file import (
+    GEOJSON_SUFFIXES,
+    VECTOR_SUFFIXES,
+    RasterFile,
+    archive,
+    close_archives,
+    reading_errors,
+)
 
 Box = tuple[float, float, float, float]
 Table = tuple[np.ndarray, dict[str, np.ndarray]]
@@ -31,7 +37,6 @@ Table = tuple[np.ndarray, dict[str, np.ndarray]]
 
 _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb\x03fgb"}
 _XML_SUFFIXES = ".kml", ".gpx"
-_SUFFIXES = (*_SIGNATURES, *GEOJSON_SUFFIXES, *_XML_SUFFIXES)
 _MAX_XML_BYTES = 300_000_000
 _WKB_VERTEX_BYTES = 16
 
@@ -66,7 +71,7 @@ def open_file(path: Path, layer: str | None) -> Iterator[list[VectorLayer]]:
             return
         with reading_errors(path):
             names = [name for name in archive(path).namelist() if not name.startswith("__MACOSX")]
-        names = [name for name in names if PurePath(name).suffix.lower() in _SUFFIXES]
+        names = [name for name in names if PurePath(name).suffix.lower() in VECTOR_SUFFIXES]
         # A .json beside other formats describes them.
         names = [name for name in names if not name.lower().endswith(".json")] or names
         if names and file.suffix == ".kmz":  # Google Earth opens the first one at the top.
@@ -105,16 +110,17 @@ def _geojson_layer(features: GeoJson, default_crs: Any) -> VectorLayer:
 def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
     import pyogrio
 
-    if file.suffix not in _SUFFIXES or file.is_gzipped:
+    if file.suffix not in VECTOR_SUFFIXES or file.is_gzipped:
         raise InputError(
-            f"{file} is not a vector file; give a {', '.join(_SUFFIXES)} or .kmz file, or a .zip of those."
+            f"{file} is not a vector file; give a {', '.join(VECTOR_SUFFIXES)} or .kmz file, "
+            "or a .zip of those."
         )
     if not file.head().startswith(_SIGNATURES.get(file.suffix, b"")):
         raise InputError(f"{file} is damaged, or is not what its name says. Export it again.")
     if file.suffix in GEOJSON_SUFFIXES:
-        if wanted is not None:
-            check_choice(f"The layer of {file}", wanted, [PurePath(file.name).stem])
         (features := GeoJson()).add_file(file)
+        if wanted not in (None, PurePath(file.name).stem):
+            check_choice(f"The layer of {file}", wanted, [str(features.name or PurePath(file.name).stem)])
         return [_geojson_layer(features, "EPSG:4326")]
     with _gdal_name(file) as name:
         names = [layer for layer, geometry_type in pyogrio.list_layers(name) if geometry_type]

@@ -13,7 +13,13 @@ from pathlib import Path, PurePath
 
 from hexterra.errors import InputError
 from hexterra.terrain.reading.hdf5 import check_self_contained, is_hdf5
-from hexterra.terrain.reading.raster_file import HOLDS_VECTORS, RasterFile, archive, close_archives
+from hexterra.terrain.reading.raster_file import (
+    HOLDS_VECTORS,
+    VECTOR_SUFFIXES,
+    RasterFile,
+    archive,
+    close_archives,
+)
 from hexterra.terrain.reading.vrt import locate, references
 
 SIDECAR_SUFFIXES = (
@@ -70,7 +76,7 @@ class Dependencies:
             return
         self._seen.add(identity)
         self._add(file)
-        if file.suffix in (".shp", ".fgb", ".geojson", ".kml", ".gpx"):
+        if file.suffix in VECTOR_SUFFIXES and file.suffix != ".gpkg":  # A GeoPackage may hold a raster.
             raise InputError(f"{file} {HOLDS_VECTORS}")
         head = file.head()
         if is_hdf5(file, head):

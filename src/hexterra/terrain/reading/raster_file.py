@@ -13,6 +13,8 @@ from typing import Any
 
 from hexterra.errors import InputError
 
+GEOJSON_SUFFIXES = ".geojson", ".json", ".geojsonl", ".geojsons"
+VECTOR_SUFFIXES = (".gpkg", ".shp", ".fgb", *GEOJSON_SUFFIXES, ".kml", ".gpx")
 HOLDS_VECTORS = "holds no raster. Give points, lines and polygons with --vector, or as a Vector."
 
 _HEAD_BYTES = 1024  # GDAL identifies a format from as many.

@@ -20,7 +20,6 @@ _GRID_SUFFIXES = {
 }
 _PICTURE_SUFFIXES = {".png", ".webp", ".exr", ".raw", ".r8", ".r16", ".r32", ".f32", ".jpg", ".jpeg"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
-GEOJSON_SUFFIXES = ".geojson", ".json", ".geojsonl", ".geojsons"
 # The masks and quality layers that ASTER, ALOS and Copernicus tiles come with.
 _COMPANION = re.compile(r"(_(dem|dsm|dtm|abs))*(_(num|msk|stk|wbm|edm|flm|hem|ql|hillshade))+$")
 _MAX_ENTRIES = 100_000

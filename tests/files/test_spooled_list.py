@@ -6,8 +6,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from hexterra.files import shelf
-from hexterra.files.shelf import Shelf
+from hexterra.files import spooled_list
+from hexterra.files.spooled_list import SpooledList
 
 
 def values():
@@ -21,12 +21,12 @@ def check(stored):
 
 @pytest.fixture(autouse=True)
 def little_memory(monkeypatch):
-    monkeypatch.setattr(shelf, "_MEMORY_BYTES", 2_000_000)
+    monkeypatch.setattr(spooled_list, "_MEMORY_BYTES", 2_000_000)
 
 
-def test_a_large_shelf_holds_nothing_in_memory_and_can_be_pickled():
+def test_a_large_list_holds_nothing_in_memory_and_can_be_pickled():
     tracemalloc.start()
-    stored = Shelf(values())
+    stored = SpooledList(values())
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 100_000
@@ -37,4 +37,4 @@ def test_a_large_shelf_holds_nothing_in_memory_and_can_be_pickled():
 def test_values_stay_in_memory_if_the_cache_cannot_be_written(monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.setenv("HEXTERRA_CACHE", str(tmp_path / "file"))
-    check(Shelf(values()))
+    check(SpooledList(values()))

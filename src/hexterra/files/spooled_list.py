@@ -16,10 +16,10 @@ _MEMORY_BYTES = 64_000_000
 Value = TypeVar("Value")
 
 
-class Shelf(Generic[Value]):
+class SpooledList(Generic[Value]):
     """Values that can be pickled. Each comes back as a new one, whose arrays of numbers are read-only.
 
-    The file has no name, and is deleted with the shelf. With no room for it, the values stay in memory.
+    The file has no name, and is deleted with the list. With no room for it, the values stay in memory.
     """
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
@@ -43,7 +43,7 @@ class Shelf(Generic[Value]):
         return map(self.__getitem__, range(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shelf, (), None, iter(self)
+        return SpooledList, (), None, iter(self)
 
     def append(self, value: Value) -> None:
         """Add a copy."""
