@@ -23,6 +23,7 @@ class _Plants(NamedTuple):
 
 _DRY, _SAGE = (1.25, 0.95, 1.2), (2.3, 1.6, 2.7)
 _TUFTS, _DRY_TUFTS = _Plants("grass", 46_000, scale=(0.75, 1.35)), _Plants("grass", 14_000, scale=(0.6, 1.5))
+_TALL_GRASS = _Plants("grass", 2400, scale=(1.3, 2.6), tint=(4, 2.8, 3.6))  # Paler than the turf.
 _PLANTS: dict[Style, list[_Plants]] = {
     "tundra": [_Plants("shrub", 160, 0.5, (0.25, 0.7), _DRY), _Plants("grass", 16_000, scale=(0.4, 0.9))],
     "boreal": [
@@ -34,8 +35,9 @@ _PLANTS: dict[Style, list[_Plants]] = {
     "temperate": [
         _Plants("broadleaf", 150, 0.52, (0.4, 1.35)),
         _Plants("conifer", 60, 0.12),
-        _Plants("shrub", 120, scale=(0.65, 2.6)),
+        _Plants("shrub", 300, 0.76, (0.7, 3.2)),
         _TUFTS,
+        _TALL_GRASS,
     ],
     "alpine": [_Plants("grass", 36_000, scale=(0.55, 1.1))],
     "rainforest": [
@@ -60,6 +62,7 @@ _MOUNTAIN_FOREST = [
     _Plants("conifer", 290, 0.56, (0.42, 1.4)),
     _Plants("shrub", 70, scale=(0.7, 2.6)),
     _TUFTS,
+    _TALL_GRASS,
 ]
 _MOUNTAIN_RELIEF_M = 900  # A temperate forest that comes this near its tree line is of conifers.
 _PLANTED_SHARES = {"gravel": 1.0, "scree": 0.8, "sand": 0.25}  # In a desert.

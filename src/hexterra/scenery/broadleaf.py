@@ -1,5 +1,7 @@
 """Broadleaf trees and shrubs: limbs that end in rounded masses of leafy twigs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from hexterra.meshes.vectors import unit
@@ -16,6 +18,7 @@ from hexterra.scenery.parts import (
     vertex_colors,
 )
 
+_MASSES = 26
 # A twig is a hexagon, which wastes less of its texture than a square would.
 _CORNERS = horizontal(np.arange(6) * np.pi / 3)[:, :2]
 _HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
@@ -23,23 +26,40 @@ _HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
 
 def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     """A spreading crown, a round one and a tall one."""
-    width, start = (1.0, 0.88, 0.72)[number], (0.16, 0.08, 0.2)[number]
+    width, start = (1.05, 0.98, 0.8)[number], (0.1, 0.03, 0.12)[number]
     middle = UP * traits.top_m * (1 + start) / 2
     radii_m = np.array([width * traits.radius_m, width * traits.radius_m, traits.top_m - middle[2]])
-    masses = middle + 0.66 * radii_m * _spread(rng, 16, lowest=-0.7) * rng.uniform(0.62, 1.2, (16, 1))
-    leaves = _foliage(rng, masses, 0.23 * radii_m.mean(), 8, 1.4, middle, radii_m)
+    masses = middle + 0.74 * radii_m * _spread(rng, _MASSES, -0.85) * rng.uniform(0.68, 1.05, (_MASSES, 1))
+    leaves = _foliage(rng, masses, 0.16 * radii_m.mean(), 7, 1.35, middle, radii_m)
 
-    top_m = traits.top_m
-    heights_m = np.array([traits.bottom_m, 0.1, 0.7, 2.0, start * top_m + 2, middle[2], 0.85 * top_m])
-    wander_m = np.cumsum(rng.normal(0, 0.07, (7, 3)) * np.abs(heights_m[:, None]) ** 0.5, axis=0)
-    spine = UP * heights_m[:, None] + wander_m * (1, 1, 0)
-    wood = [tube(spine, np.array([0.6, 0.42, 0.29, 0.25, 0.22, 0.13, 0.03]), 7, np.linspace(0.6, 0.25, 7))]
-    for mass in masses[masses[:, 2].argsort()[:9]]:
-        fork_z = max(mass[2] - 0.9 * np.hypot(*mass[:2]), start * traits.top_m + 1)
-        fork = np.array([np.interp(fork_z, heights_m, axis) for axis in spine.T])
-        elbow = (fork + mass) / 2 + rng.normal(0, 0.35, 3)
-        wood.append(tube(np.array([fork, elbow, mass]), np.array([0.13, 0.08, 0.025]), 3, 0.3))
-    return {"leaves": leaves, "grey_bark": joined(wood)}
+    heights_m = np.array([traits.bottom_m, 0.1, 0.6, 1.5, (2.6, 2.2, 3.4)[number]])
+    spine = UP * heights_m[:, None] + np.cumsum(rng.normal(0, 0.05, (5, 3)), axis=0) * (1, 1, 0)
+    trunk = tube(
+        spine, _limb_radius_m(_MASSES) * np.array([2, 1.5, 1.12, 1, 1.05]), 7, np.linspace(0.6, 0.4, 5)
+    )
+    return {"leaves": leaves, "grey_bark": joined([trunk, *_limbs(rng, spine[-1], masses)])}
+
+
+def _limbs(rng: "np.random.Generator", fork: np.ndarray, masses: np.ndarray) -> Iterator[Submesh]:
+    """Two limbs from a fork, each toward some of the masses, and all that branches from them."""
+    offsets = unit(masses - fork)
+    widest = np.linalg.svd(offsets - offsets.mean(axis=0))[2][0]
+    count = max(round(len(masses) * rng.uniform(0.3, 0.5)), 1)
+    for own in np.split(masses[np.argsort(offsets @ widest)], [count]):
+        nearest_m = np.linalg.norm(own - fork, axis=1).min()
+        reach = unit(own.mean(axis=0) - fork) * nearest_m * (0.5 if len(own) > 1 else 1)
+        bend = rng.normal(0, 0.07, 3) * np.linalg.norm(reach)
+        # It starts inside its parent, so that the joint has no gap.
+        spine = fork + np.array([-0.08 * reach, 0.5 * reach + bend, 1.04 * reach])
+        radii_m = _limb_radius_m(len(own)) * np.array([1.2, 1, 0.9 if len(own) > 1 else 0.3])
+        yield tube(spine, radii_m, 5, 0.35) if len(own) > 3 else tube(spine[::2], radii_m[::2], 3, 0.3)
+        if len(own) > 1:
+            yield from _limbs(rng, fork + reach, own)
+
+
+def _limb_radius_m(masses: int) -> float:
+    """Its cross-section grows with the foliage that it bears."""
+    return 0.06 * masses**0.55
 
 
 def shrub(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:

@@ -22,6 +22,7 @@ class Traits:
         variety: How much its colour varies from one to the next.
         ground_color: How much of the ground's own colour it takes.
         least_px: It is left out, or left to the canopy, once its size is fewer pixels than this.
+        least_spacing_px: So it is once it lies fewer pixels than this from the next.
         tile_px: The width and height of one view in its impostor. Anything larger on screen is a mesh.
         azimuths: How many views its impostor has on each ring.
         taper: Seen from the side, it fits a card whose top is this share of its width.
@@ -41,6 +42,7 @@ class Traits:
     variety: float = 0.0
     ground_color: float = 0.0
     least_px: float = 2.0
+    least_spacing_px: float = 3.6
     tile_px: tuple[int, int] = (64, 64)
     azimuths: int = 8
     taper: float = 1.0
@@ -71,8 +73,8 @@ KINDS: dict[str, Traits] = {
     ),
     "grass": Traits(
         244, -0.03, 0.46, 0.4, (0.12, 0.145, 0.045), 40_000, is_foliage=True, has_canopy=False,
-        casts_shadow=False, follows_slope=0.5, lean=0.2, variety=0.1, ground_color=0.9, least_px=16,
-        tile_px=(32, 32), azimuths=4,
+        casts_shadow=False, follows_slope=0.5, lean=0.2, variety=0.1, ground_color=0.9, least_px=7,
+        least_spacing_px=7.5, tile_px=(32, 32), azimuths=4,
     ),
 }
 # fmt: on

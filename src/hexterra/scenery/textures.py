@@ -82,13 +82,13 @@ def bough(rng: "np.random.Generator") -> np.ndarray:
 def leaves(rng: "np.random.Generator") -> np.ndarray:
     """Twigs that spread from the middle, with leaves in bunches along them."""
     canvas, outline = _Canvas(), np.array([0, 0.25 + 0.27j, 0.62 + 0.26j, 1, 0.62 - 0.26j, 0.25 - 0.27j])
-    for number in range(46):
-        direction = np.exp(1j * GOLDEN_ANGLE * number)
-        reach = 0.4 * np.sqrt((number + 0.5) / 46) * direction * rng.uniform(0.85, 1.02)
-        bunch, brightness = 0.5 + 0.5j + reach, rng.lognormal(0, 0.22)
+    for number in range(22):
+        direction = np.exp(1j * (GOLDEN_ANGLE * number + rng.normal(0, 0.25)))
+        reach = 0.39 * np.sqrt((number + 0.5) / 22) * direction * rng.uniform(0.8, 1.02)
+        bunch, brightness = 0.5 + 0.5j + reach, rng.lognormal(0, 0.45)
         canvas.spike(bunch - 0.6 * reach * np.exp(0.4j * rng.normal()), 0.6 * reach, 0.004, 0.6 * _TWIG)
-        for depth in np.linspace(0.6, 1.25, 15):
-            root = bunch + complex(*rng.uniform(-0.036, 0.036, 2))
+        for depth in np.linspace(0.45, 1.3, 34):
+            root = bunch + complex(*rng.uniform(-0.052, 0.052, 2))
             leaf = rng.uniform(0.03, 0.046) * np.exp(1j * (np.angle(reach) + rng.normal(0, 1.1)))
             shape = outline.real + 1j * outline.imag * rng.uniform(0.6, 1.15)
             canvas.polygon(root + leaf * shape, _green(rng, depth * brightness))

@@ -81,7 +81,8 @@ def _in_order_of_need(scene: Scene) -> list[int]:
     scatters = dict(enumerate(scene.drawn_scatter))
     heights_m = {index: each.traits.top_m * each.scale[1] for index, each in scatters.items()}
     own = [index for index, each in scatters.items() if each in scene.scatter]
-    styled = [index for index in scatters if index not in own and heights_m[index] > _CLUTTER_HEIGHT_M]
+    tall = [index for index in scatters if heights_m[index] > _CLUTTER_HEIGHT_M]
+    styled = [index for index in tall if index not in own and scatters[index].kind != "grass"]
     return own + sorted(styled, key=lambda index: -heights_m[index])
 
 

@@ -22,7 +22,6 @@ FIRST_TO_GO = 0.6
 
 _OPEN = 1e9
 _STAND_M = 150.0
-_LEAST_SPACING_PX = 3.6
 _MAP_CROWDING = 0.5  # From straight above, objects do not hide each other, so more of them are worth drawing.
 _USUAL_SPREAD = 0.6  # A tangent, from a picture's middle to its corner. A narrower view sees further.
 
@@ -62,8 +61,8 @@ def last_pixel_m(scatter: Scatter) -> float:
 
     That keeps them a few pixels apart, so their number on screen has a bound, whatever their density.
     """
-    spacing_m = 1 / math.sqrt(max(scatter.per_m2, 1e-12))
-    return min(scatter.size_m / scatter.traits.least_px / FIRST_TO_GO, spacing_m / _LEAST_SPACING_PX)
+    spacing_m, traits = 1 / math.sqrt(max(scatter.per_m2, 1e-12)), scatter.traits
+    return min(scatter.size_m / traits.least_px / FIRST_TO_GO, spacing_m / traits.least_spacing_px)
 
 
 def crowding(view: View) -> float:
