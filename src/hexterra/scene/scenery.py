@@ -23,7 +23,7 @@ class _Plants(NamedTuple):
 
 _DRY, _SAGE = (1.25, 0.95, 1.2), (2.3, 1.6, 2.7)
 _TUFTS, _DRY_TUFTS = _Plants("grass", 46_000, scale=(0.75, 1.35)), _Plants("grass", 14_000, scale=(0.6, 1.5))
-_TALL_GRASS = _Plants("grass", 2400, scale=(1.3, 2.6), tint=(4, 2.8, 3.6))  # Paler than the turf.
+_TALL_GRASS = _Plants("grass", 2400, scale=(1.3, 2.1), tint=(4, 2.8, 3.6))  # Paler than the turf.
 _PLANTS: dict[Style, list[_Plants]] = {
     "tundra": [_Plants("shrub", 160, 0.5, (0.25, 0.7), _DRY), _Plants("grass", 16_000, scale=(0.4, 0.9))],
     "boreal": [

@@ -35,7 +35,7 @@ def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Varian
     heights_m = np.array([traits.bottom_m, 0.1, 0.6, 1.5, (2.6, 2.2, 3.4)[number]])
     spine = UP * heights_m[:, None] + np.cumsum(rng.normal(0, 0.05, (5, 3)), axis=0) * (1, 1, 0)
     trunk = tube(
-        spine, _limb_radius_m(_MASSES) * np.array([2, 1.5, 1.12, 1, 1.05]), 7, np.linspace(0.6, 0.4, 5)
+        spine, _limb_radius_m(_MASSES) * np.array([2, 1.5, 1.12, 1, 0.88]), 7, np.linspace(0.6, 0.4, 5)
     )
     return {"leaves": leaves, "grey_bark": joined([trunk, *_limbs(rng, spine[-1], masses)])}
 

@@ -13,7 +13,7 @@ from hexterra.scenery.grass import grass
 from hexterra.scenery.kinds import KINDS
 from hexterra.scenery.parts import Variant
 
-CACHE_FORMAT = 6
+CACHE_FORMAT = 7
 """Raise it whenever a texture or a mesh here changes."""
 
 VARIANTS = 3
