@@ -102,7 +102,7 @@ def _flights(bench: Bench, source: Path) -> Iterator[Row]:
             _NAME: partial(released, source, terrain, size, **both),
         }
         views = views or terrain.flight(bench.frames)
-        race(bench, "release", pair, views[:: max(len(views) // 4, 1)])  # Compiles the shaders.
+        race(bench, "release", pair, views)  # Compiles the shaders, some of which only a few frames use.
         new, old = race(bench, "release", pair, views)
         yield frame_row(measure, terrain.name, _NAME, new, old)
         if memory:
