@@ -115,13 +115,13 @@ def _use():
 
 
 def _levels_off(picture, count):
-    first = picture(0)
-    for number in range(count // 4):
+    first, readings = picture(0), []
+    for number in range(count):
         picture(number)
-    warm = _use()
-    for number in range(count // 4, count):
-        picture(number)
-    grown_mb, opened = _use() - warm
+        if number % (count // 100) == 0:
+            readings.append(_use())
+    # Single readings jump by up to 20 MB and fall back. A leak would raise the lowest ones too.
+    grown_mb, opened = np.min(readings[85:], axis=0) - np.min(readings[10:25], axis=0)
     assert grown_mb < 8
     assert opened <= 0
     np.testing.assert_array_equal(picture(0), first)
