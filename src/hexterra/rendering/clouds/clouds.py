@@ -74,7 +74,7 @@ class Clouds(Feature):
         is_below, settings = layer.cloud_eye_km[2] < 0, frame.settings
         with_sky = bool(settings.cache and profile().FUSE_PASSES and not settings.linear)
         # Texels are fixed to the whole picture, so that its parts join.
-        step = _TONE_MAPPED_PIXELS_PER_TEXEL if with_sky and is_below else _PIXELS_PER_TEXEL
+        step = _TONE_MAPPED_PIXELS_PER_TEXEL if with_sky else _PIXELS_PER_TEXEL
         size = view.size[0] // step + 4, view.size[1] // step + 4
         image = frame.resources.get(_image, size)
         block = CloudImageBlock(
@@ -134,4 +134,4 @@ def _billow_texture() -> TextureSource:
 
 
 def _image(size: tuple[int, int]) -> Target:
-    return target(*(blank_texture(size, 4, kind, bilinear=True) for kind in ("float16", "uint8")))
+    return target(*(blank_texture(size, 4, "float16", bilinear=True) for _ in range(2)))

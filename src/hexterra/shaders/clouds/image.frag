@@ -181,6 +181,6 @@ void main() {
     vec3 sky = sky_radiance(direction, max(direction.z, 0.0) * (1.0 - cloud_cover * cloud_cover * cloud_cover));
     result = vec4(mix(sky, cloud.rgb, transmittance), 1.0) * cloud.a;
 #if CLOUDY_SKY
-    cloudy_sky_out = vec4(tonemap(behind_cloud(background_radiance(pixel, direction), result)), 1.0 - result.a);
+    cloudy_sky_out = vec4(tone_curve(behind_cloud(background_radiance(pixel, direction), result)), 1.0 - result.a);
 #endif
 }
