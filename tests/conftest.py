@@ -1,3 +1,4 @@
+import faulthandler
 import os
 import signal
 from pathlib import Path
@@ -12,6 +13,23 @@ os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 def pytest_addoption(parser):
     parser.addoption("--renew-goldens", action="store_true", help="Replace the pictures in tests/golden.")
+
+
+def _crash_log(config, worker):
+    return config.cache.mkdir("crashes") / f"{worker}.txt"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _logged_crashes(pytestconfig):
+    """A worker that crashes leaves its threads' stacks in a file, for the test's report."""
+    if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+        faulthandler.enable(os.open(_crash_log(pytestconfig, worker), os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_handlecrashitem(report):
+    log = _crash_log(report.node.config, report.node.gateway.id)
+    report.longrepr += f"\n{log.read_text()}" if log.exists() else ""
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,6 +13,7 @@ import numpy as np
 from hexterra.gpu import llvmpipe
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, UintSampler
 from hexterra.gpu.device import context
+from hexterra.gpu.fences import change_target, flush
 from hexterra.gpu.programs import Program, use_program
 from hexterra.gpu.textures import Target, Texture, blank_texture, write
 
@@ -140,7 +141,7 @@ def draw_patches(
     for number, (start, stop) in enumerate(llvmpipe.batches(triangles), 1):
         array.render(moderngl.PATCHES, vertices=stop - start, first=start, instances=1)
         if number % _BATCHES_TO_FLUSH == 0:
-            llvmpipe.flush(target)
+            flush()
 
 
 def draw_copies(
@@ -163,7 +164,7 @@ def draw_copies(
         for first in range(0, len(numbers) // 12, _COPIES_TO_FLUSH):
             count = min(len(numbers) // 12 - first, _COPIES_TO_FLUSH)
             program.vertex_arrays[indices].render(moderngl.TRIANGLES, corners * count, corners * first)
-            llvmpipe.flush(target)
+            flush()
 
 
 @cache
@@ -200,6 +201,7 @@ CULL, ADD = moderngl.CULL_FACE, moderngl.BLEND
 
 def _set_state(target: Target, depth_test: str | None, flags: int = 0) -> None:
     gl = context()
+    change_target(target)
     target.use()
     gl.enable_only(flags | (moderngl.DEPTH_TEST if depth_test else moderngl.NOTHING))
     gl.depth_func = depth_test or "<"

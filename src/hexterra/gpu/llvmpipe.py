@@ -14,10 +14,12 @@ import numpy as np
 from hexterra.errors import check_choice
 from hexterra.gpu.blocks import Block, Define, Uniform
 from hexterra.gpu.device import context, device
-from hexterra.gpu.textures import Target
+from hexterra.gpu.fences import flush
+from hexterra.gpu.textures import Target, clear
 
 _BATCH_TRIANGLES = 1024
-_MOST_SCENES, _SLOW_CLEARS = 64, 4
+_CYCLED_SCENES = 60  # Once llvmpipe has made 64, it only ever uses the first, and no work overlaps.
+_SLOW_CLEARS = 4
 _VARYINGS = 32  # Each holds four numbers. They are packed here, because llvmpipe's linker leaves gaps.
 _BUILT_IN_VARYINGS = 3  # NVIDIA's driver counts the position and the point size among them.
 _OUTPUTS = re.compile(r"^(?:flat )?out \w+ ([^;]+);", re.MULTILINE)
@@ -62,16 +64,6 @@ def batches(triangles: np.ndarray) -> list[tuple[int, int]]:
     return list(pairwise([*starts.tolist(), len(triangles)]))
 
 
-def flush(target: Target) -> None:
-    """Let llvmpipe's threads rasterise what is queued for `target`, while this thread goes on.
-
-    moderngl has no glFlush, but drawing somewhere else has the same effect.
-    """
-    if profile().SMALL_BATCHES:
-        _spare_target(0).clear()
-        target.use()
-
-
 def drain() -> None:
     """Wait for llvmpipe's threads. Triangles take far more memory while they are queued than as records."""
     if profile().SMALL_BATCHES:
@@ -86,13 +78,13 @@ def release_scenes(scratch: Target) -> None:
     """
     if profile().SMALL_BATCHES:
         drain()
-        for number in range(_MOST_SCENES):
-            # A change of target is what flushes.
-            (scratch if number < 2 * _SLOW_CLEARS and number % 2 else _spare_target(number % 2)).clear()
+        for number in range(_CYCLED_SCENES):
+            clear(scratch if number < _SLOW_CLEARS else _spare_target())
+            flush()
 
 
 @cache
-def _spare_target(number: int) -> Target:
+def _spare_target() -> Target:
     return context().simple_framebuffer((1, 1))
 
 

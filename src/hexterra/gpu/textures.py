@@ -12,6 +12,7 @@ import numpy as np
 from hexterra.errors import DeviceError
 from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.device import context, device
+from hexterra.gpu.fences import change_target, flush
 
 Texture: TypeAlias = moderngl.Texture
 Target: TypeAlias = moderngl.Framebuffer
@@ -63,7 +64,9 @@ class TextureSource:
             return_freed_memory()
         texture.repeat_x = texture.repeat_y = self.repeat
         if self.mipmaps:
+            flush()
             texture.build_mipmaps()
+            flush()
         if not self.blend_levels:
             texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         if self.anisotropic:
@@ -141,7 +144,22 @@ def target(*colors: Texture, depth: moderngl.Renderbuffer | Texture | None = Non
 
 def copy(source: Texture, destination: Texture) -> None:
     """Copy a texture to one of the same size and format."""
+    flush()
     context().copy_framebuffer(target(destination), target(source))
+    flush()
+
+
+def clear(
+    images: Target,
+    red: float = 0,
+    green: float = 0,
+    blue: float = 0,
+    *,
+    bounds: tuple[int, int, int, int] | None = None,
+) -> None:
+    """Fill all or a (left, top, width, height) part with a colour of no opacity, and with the far depth."""
+    change_target(images)
+    images.clear(red, green, blue, viewport=bounds)
 
 
 def read(
@@ -155,5 +173,6 @@ def read(
     bounds = bounds or (0, 0, *source.size)
     _, _, width, height = bounds
     texels = np.empty((height, width, channels), dtype)
+    change_target(source)
     source.read_into(texels, bounds, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
     return texels

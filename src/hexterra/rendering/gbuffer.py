@@ -16,8 +16,9 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, UintSampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen
-from hexterra.gpu.llvmpipe import flush, profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, depth_buffer, read, target
+from hexterra.gpu.fences import flush
+from hexterra.gpu.llvmpipe import profile
+from hexterra.gpu.textures import Target, Texture, blank_texture, clear, depth_buffer, read, target
 
 SKY_DEPTH_M = 1e30  # OpenGL does not promise to store an infinity.
 
@@ -151,16 +152,16 @@ class GBuffer:
 
     def clear(self) -> None:
         """Make every pixel sky. The driver can get on with that while the features are made."""
-        self._depths.clear(SKY_DEPTH_M)
+        clear(self._depths, SKY_DEPTH_M)
         self.kinds.clear()
         self.keeps_detail = False
-        flush(self._depths)
+        flush()
 
     def start_geometry(self, *, keep_detail: bool) -> None:
         """With `kinds` known, leave the surface image out if the depth alone tells all."""
         self.geometry = self._depths
         if len(self.kinds) > 1 or keep_detail or self.keeps_detail or not profile().DEPTH_MASKS:
-            self._surfaces.clear(Kind.SKY / 255)
+            clear(self._surfaces, Kind.SKY / 255)
             self.geometry = self._both
 
     def classify(self) -> None:

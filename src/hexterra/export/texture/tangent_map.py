@@ -7,7 +7,7 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Sampler
 from hexterra.gpu.device import run
 from hexterra.gpu.drawing import VertexBuffer, draw_mesh
-from hexterra.gpu.textures import blank_texture, read, target, texture_from
+from hexterra.gpu.textures import blank_texture, clear, read, target, texture_from
 from hexterra.meshes.vectors import unit
 from hexterra.terrain.grids import spans
 
@@ -33,7 +33,7 @@ def tangent_map(world_map: np.ndarray, faces: np.ndarray, uvs: np.ndarray, norma
 def _draw(world_map: np.ndarray, faces: np.ndarray, vertices: np.ndarray) -> np.ndarray:
     size = world_map.shape[1], world_map.shape[0]
     drawn = target(blank_texture(size, 4, "uint8"))
-    drawn.clear(0.5, 0.5, 1.0)
+    clear(drawn, 0.5, 0.5, 1.0)
     blocks = Blocks(TangentMapBlock(world_normals=texture_from(world_map, bilinear=False)))
     stages = "models/tangent_map.vert", "models/tangent_map.frag"
     instance = np.array([(size,)], [("map_size", "f4", 2)])

@@ -1,6 +1,6 @@
 """The sky as a feature: it lights every surface, and fills the pixels that nothing covers."""
 
-from hexterra.gpu.llvmpipe import flush
+from hexterra.gpu.fences import flush
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.lighting.daylight import light_blocks
@@ -12,4 +12,4 @@ class Sky(Feature):
 
     def shade(self) -> None:
         self.frame.gbuffer.shade(Kind.SKY, "lighting/sky.frag", self.frame.blocks)
-        flush(self.frame.gbuffer.geometry)
+        flush()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, blank_texture, target
+from hexterra.gpu.textures import Target, blank_texture, clear, target
 from hexterra.rendering.displacement.amplitudes import Displacement
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
@@ -60,7 +60,7 @@ class Models(Feature):
         if not lights:
             return
         hidden = frame.resources.get(_shadow_image, frame.view.size)
-        hidden.clear()
+        clear(hidden)
         displacement = Displacement.of(scene)
         displacement_m = displacement.limits_m[1] if displacement else 0
         # The sky comes first: its maps are then kept while a moving sun's are replaced.

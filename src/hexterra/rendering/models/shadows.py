@@ -10,7 +10,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Mat3, Sampler
 from hexterra.gpu.drawing import ADD, CULL, draw_strips
-from hexterra.gpu.textures import Target, blank_texture, depth_buffer, target
+from hexterra.gpu.textures import Target, blank_texture, clear, depth_buffer, target
 from hexterra.rendering.models.instances import InstanceSet
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
@@ -117,7 +117,7 @@ class ModelShadows:
         width, height = (corners + sides[:, None]).max(axis=0).tolist()
         self._maps = blank_texture((width, height), 1, "float32")
         atlas = target(self._maps, depth=depth_buffer((width, height)))
-        atlas.clear(1e9)
+        clear(atlas, 1e9)
         middles, radii = corners + sides[:, None] / 2, np.maximum(sides / 2 - _MARGIN, 0)
         self._sides = sides
         self._tiles = np.column_stack([middles, np.full(len(sides), _CENTRE_DEPTH), radii])

@@ -15,8 +15,9 @@ from hexterra.cameras.paths.clearance import surface_z
 from hexterra.files.spooled_list import SpooledList
 from hexterra.gpu.blocks import Block, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
-from hexterra.gpu.llvmpipe import drain, flush
-from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, target
+from hexterra.gpu.fences import flush
+from hexterra.gpu.llvmpipe import drain
+from hexterra.gpu.textures import Target, Texture, blank_texture, clear, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.post.tone_mapping import PictureBlock
 from hexterra.rendering.resources import Resources
@@ -81,7 +82,7 @@ class GroundLines(Feature):
         if (first := next(parts, None)) is None:
             return picture
         painted, canvas, depth_test = frame.resources.get(_canvas, frame.view.size)
-        depth_test.clear()
+        clear(depth_test)
         copy(picture, painted)
         bias = LineBlock(
             line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size),
@@ -94,7 +95,7 @@ class GroundLines(Feature):
                 drain()
                 queued = len(segments)
             draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
-            flush(canvas)
+            flush()
         return painted
 
 

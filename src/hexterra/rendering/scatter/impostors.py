@@ -12,7 +12,7 @@ from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
 from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_mesh
-from hexterra.gpu.textures import blank_texture, depth_buffer, read, target, texture_from
+from hexterra.gpu.textures import blank_texture, clear, depth_buffer, read, target, texture_from
 from hexterra.rendering.scatter.meshes import MeshPart
 from hexterra.scenery.kinds import KINDS, Traits
 from hexterra.scenery.variants import CACHE_FORMAT
@@ -76,7 +76,7 @@ def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> 
     tiles = np.array([(tile,) for tile in np.ndindex(azimuths, _RINGS)], _TILE)
     variants: dict[str, list[list[np.ndarray]]] = {"colors": [], "shapes": []}
     for parts in meshes():
-        pictures.clear()
+        clear(pictures)
         for part in parts:
             draw_mesh(pictures, _BAKE_STAGES, Blocks(layout, part.look), part.vertices, tiles)
         for number, baked in enumerate(variants.values()):

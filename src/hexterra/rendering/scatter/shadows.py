@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from hexterra.gpu.blocks import Blocks
-from hexterra.gpu.textures import shadow_texture, target
+from hexterra.gpu.textures import clear, shadow_texture, target
 from hexterra.rendering.lighting.shadows import CascadeBlock
 from hexterra.rendering.scatter.placement import Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
@@ -110,7 +110,7 @@ class Cascades:
     ) -> None:
         side, direction = self._side, sun.direction
         self._target.viewport = viewport = number * side, 0, side, side
-        self._target.clear(viewport=viewport)
+        clear(self._target, bounds=viewport)
         light = replace(View.of(_light_camera(sun, 2 * radius_m), (side, side)), eye=centre)
         # From well back, the light sees everything that can shade the sphere.
         from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * direction)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Int, IVec2, Mat4, Sampler
 from hexterra.gpu.drawing import draw_fullscreen
-from hexterra.gpu.textures import Target, blank_texture, target
+from hexterra.gpu.textures import Target, blank_texture, clear, target
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.view import View
 from hexterra.rendering.water.culling import Rectangle, scissored
@@ -84,7 +84,7 @@ def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle, *, i
         *filter(None, [mirror]),
     ]
     left, top, width, height = (pixels // _TRACE_PIXELS for pixels in bounds)
-    traced.clear()
+    clear(traced)
     with scissored(traced, (max(left - 1, 0), max(top - 1, 0), width + 5, height + 5)):
         draw_fullscreen(traced, "water/trace.frag", blocks.plus(*result), vertex="lighting/shade.vert")
     return [*result, ReflectionBlock(REFLECTIONS=True)]

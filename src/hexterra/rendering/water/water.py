@@ -18,7 +18,7 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Define, Sampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, copy, depth_buffer, read, target
+from hexterra.gpu.textures import Target, Texture, blank_texture, clear, copy, depth_buffer, read, target
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.settings import Show
@@ -122,7 +122,7 @@ class WaterBodies(Feature):
         blocks = self.frame.blocks.plus(*self._blocks)
         gbuffer = self.frame.gbuffer.block
         draw_banks(self.frame, self._seen.surface)
-        images.cleared.clear()
+        clear(images.cleared)
         if self._seen.has_plane:
             with scissored(images.candidate_target, self._seen.bounds) as canvas:
                 draw_fullscreen(canvas, "water/candidates.frag", blocks, depth_test="<")
