@@ -192,13 +192,12 @@ class Camera:
     @property
     def axes(self) -> np.ndarray:
         """The world directions of the picture's right, its down and the view axis, as rows."""
-        forward = np.subtract(self.target, self.eye)
-        forward /= np.linalg.norm(forward)
-        level = np.hypot(forward[0], forward[1])
-        right = np.array([forward[1], -forward[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
-        down = np.cross(forward, right)
-        cos, sin = np.cos(np.radians(self.roll)), np.sin(np.radians(self.roll))
-        return np.array([cos * right + sin * down, cos * down - sin * right, forward])
+        x, y, z = (np.subtract(self.target, self.eye) / math.dist(self.target, self.eye)).tolist()
+        level = math.hypot(x, y)
+        east, north = (y / level, -x / level) if level > 1e-9 else (1.0, 0.0)
+        right, down = (east, north, 0.0), (-z * north, z * east, x * north - y * east)
+        cos, sin = math.cos(math.radians(self.roll)), math.sin(math.radians(self.roll))
+        return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ np.array([right, down, (x, y, z)])
 
 
 def _sides(size: tuple[int, int]) -> list[float]:

@@ -40,6 +40,7 @@ class DaylightBlock(Block):
 
 
 class AtmosphereBlock(Block):
+    HAZY: Define
     haze_extinction: Vec3  # For each metre, at the base.
     haze_base_z: Float
     haze_falloff_per_m: Float  # 1 / the scale height.
@@ -123,6 +124,7 @@ def _atmosphere_block(air: Atmosphere, terrain: Terrain, haze: float) -> Atmosph
     low, high = terrain.height_range
     clear_day = AIRS[air].haze if air in AIRS else np.zeros(3)
     return AtmosphereBlock(
+        HAZY=bool(haze and clear_day.any()),
         haze_extinction=clear_day * haze / max(max(terrain.size) / _WIDEST_HAZY_M, 1),
         haze_base_z=low,
         haze_falloff_per_m=1 / max(0.7 * (high - low), 2000),

@@ -13,12 +13,13 @@ import numpy as np
 
 from hexterra.cameras.paths.clearance import surface_z
 from hexterra.files.spooled_list import SpooledList
-from hexterra.gpu.blocks import Block, Float, glsl_enum
+from hexterra.gpu.blocks import Block, Define, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
 from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import drain
 from hexterra.gpu.textures import Target, Texture, blank_texture, clear, copy, depth_buffer, target
 from hexterra.rendering.feature import Feature
+from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.post.tone_mapping import PictureBlock
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.view import View
@@ -46,6 +47,7 @@ class Rim(IntEnum):
 
 
 class LineBlock(Block):
+    LINE_AMONG_TREES: Define
     line_bias_m: Float  # The most that the ground may stand above a straight segment.
     line_through_trees_m: Float  # How far behind a scattered object a line still shows.
 
@@ -85,6 +87,7 @@ class GroundLines(Feature):
         clear(depth_test)
         copy(picture, painted)
         bias = LineBlock(
+            LINE_AMONG_TREES=Kind.SCATTER in frame.gbuffer.kinds,
             line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size),
             line_through_trees_m=4 * scene.tallest_scatter_m,
         )

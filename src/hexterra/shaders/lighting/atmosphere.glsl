@@ -14,15 +14,19 @@ vec3 sky_radiance(vec3 direction, float sine_up) {
 }
 
 // The haze's extinction at the lowest ground. From outside its bounds, a terrain is seen like a model on a
-// table, so the air is thinned with the eye's distance. A map has none.
+// table, so the air is thinned with the eye's distance.
 vec3 haze_for_eye() {
     vec3 outside_m = max(abs(vec3(eye_xy, eye_z) - haze_box_centre) - haze_box_half, 0.0);
     float thinning = 1.0 + 2.0 * length(outside_m) / max(haze_box_half.x, haze_box_half.y);
-    return ORTHOGRAPHIC == 1 ? vec3(0.0) : haze_extinction / thinning;
+    return haze_extinction / thinning;
 }
 
-// The share of a surface's light that crosses air whose density falls off exponentially with height.
+// The share of a surface's light that crosses air whose density falls off exponentially with height. A
+// map has no haze.
 vec3 haze_transmittance(vec3 extinction, vec3 point_eye, vec3 direction, float distance_m) {
+#if !HAZY || ORTHOGRAPHIC
+    return vec3(1.0);
+#endif
     // Heights are counted in scale heights above the lowest ground.
     float height = clamp((eye_z + point_eye.z - haze_base_z) * haze_falloff_per_m, -2.0, 60.0);
     float eye_above_m = -direction.z * distance_m - curvature_drop_m(direction.xy * distance_m);

@@ -10,11 +10,12 @@ const vec3 CONTOUR_STEPS = vec3(1.0, 5.0, 25.0), CONTOUR_WIDTHS = vec3(1.0, 2.2,
 // `rise_m` is the change in elevation over one pixel, and `width` is in pixels.
 float contour_coverage(float elevation_m, float rise_m, float interval_m, float width) {
     // Level ground at a round elevation, such as the sea, lies just below its contour.
-    vec3 steps = (elevation_m / interval_m - 1e-4) / CONTOUR_STEPS, spacing = interval_m / rise_m * CONTOUR_STEPS;
-    vec3 from_line = abs(steps - round(steps)) * spacing, widths = width * CONTOUR_WIDTHS;
+    vec3 steps = (elevation_m / interval_m - 1e-4) * (1.0 / CONTOUR_STEPS);
+    float spacing = interval_m / rise_m;
+    vec3 from_line = abs(steps - round(steps)) * (spacing * CONTOUR_STEPS), widths = width * CONTOUR_WIDTHS;
     vec3 covered = clamp(0.5 * widths + 0.5 - from_line, vec3(0.0), min(widths, 1.0));
     // Lines fade out before they would crowd together.
-    covered *= clamp((spacing / (max(width, 0.5) * CONTOUR_ROOM) - 3.0) / 2.5, 0.0, 1.0);
+    covered *= clamp(spacing / max(width, 0.5) * (0.4 * CONTOUR_STEPS / CONTOUR_ROOM) - 1.2, 0.0, 1.0);
     return max(covered.x, max(covered.y, covered.z));
 }
 

@@ -21,9 +21,11 @@ void main() {
     // The line's middle decides what is hidden, or the ground just before it would eat its lower half.
     ivec2 texel = ivec2(clamp(nearest.xy + vec2(0.0, nearest.z), vec2(0.0), picture_px - 1.0));
     float ground_m = texelFetch(gbuffer_depth, texel, 0).r;
+#if LINE_AMONG_TREES
     // The trees that stand over it do not hide it, unless they are nearer to the eye than to the line.
     bool is_scattered = int(round(255.0 * texelFetch(gbuffer_surface, texel, 0).r)) == KIND_SCATTER;
     ground_m += is_scattered ? min(abs(ground_m), line_through_trees_m) : 0.0;
+#endif
     if (nearest.w < (ORTHOGRAPHIC == 1 ? -ground_m : 1.0 / ground_m)) discard;
 
     float radius = radius_and_rim.x, outside = distance(gl_FragCoord.xy, nearest.xy) - radius;
