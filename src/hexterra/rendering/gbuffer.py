@@ -199,7 +199,7 @@ class GBuffer:
     def read_depth(self) -> np.ndarray:
         """Metres along the view axis, and inf for the sky."""
         depth = read(self._depths, 1, "float32")[..., 0]
-        np.putmask(depth, depth >= 0.5 * SKY_DEPTH_M, np.inf)
+        np.copyto(depth, np.inf, where=depth >= 0.5 * SKY_DEPTH_M)
         return depth
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -33,7 +33,7 @@ from hexterra.terrain.overlay.lines import clipped_lines
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
 _STILL_ERROR_PX, _FLIGHT_ERROR_PX = 0.3, 0.8  # How far a line may move as its points are thinned out.
 _STEP_CELLS = 0.25
-_MOST_QUEUED = 150_000  # Segments that may wait to be rasterised.
+_BATCH_SEGMENTS = 50_000  # About how many may wait to be rasterised.
 _MOST_ADDED = 400_000  # Points, to follow the ground between those of an overlay.
 
 
@@ -74,32 +74,43 @@ class GroundLines(Feature):
     def is_in(scene: Scene) -> bool:
         return scene.track is not None or any(isinstance(each, Vector) for each in scene.overlays)
 
+    _batches: Iterator[np.ndarray] | None = None
+
+    def shade(self) -> None:
+        """Find the first segments now, while the driver is busy with shading."""
+        if self.frame.settings.supersample == 1:
+            flush()
+            batches = self._segment_batches()
+            self._batches = chain(list(islice(batches, 1)), batches)
+
     def draw_overlay(self, picture: Texture) -> Texture:
-        frame, scene = self.frame, self.frame.scene
-        strokes = scene_strokes(scene, frame.resources)
-        error_px = _FLIGHT_ERROR_PX if frame.settings.cache else _STILL_ERROR_PX
-        parts = filter(
-            len, (_segments(each, frame.view, frame.settings.line_scale, error_px) for each in strokes)
-        )
-        if (first := next(parts, None)) is None:
-            return picture
-        painted, canvas, depth_test = frame.resources.get(_canvas, frame.view.size)
-        clear(depth_test)
-        copy(picture, painted)
-        bias = LineBlock(
+        frame, scene, painted = self.frame, self.frame.scene, picture
+        lines = LineBlock(
             LINE_AMONG_TREES=Kind.SCATTER in frame.gbuffer.kinds,
             line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size),
             line_through_trees_m=4 * scene.tallest_scatter_m,
         )
-        blocks = frame.blocks.plus(bias, PictureBlock(picture=picture))
-        queued = 0
-        for segments in chain([first], parts):
-            if (queued := queued + len(segments)) > _MOST_QUEUED:
-                drain()
-                queued = len(segments)
+        blocks = frame.blocks.plus(lines, PictureBlock(picture=picture))
+        for segments in self._batches or self._segment_batches():
+            if painted is picture:
+                painted, canvas, depth_test = frame.resources.get(_canvas, frame.view.size)
+                clear(depth_test)
+                copy(picture, painted)
+            drain()
             draw_strips(canvas, ("post/line.vert", "post/line.frag"), blocks, segments, depth_test="<=")
             flush()
         return painted
+
+    def _segment_batches(self) -> Iterator[np.ndarray]:
+        frame, parts = self.frame, []
+        error_px = _FLIGHT_ERROR_PX if frame.settings.cache else _STILL_ERROR_PX
+        for strokes in scene_strokes(frame.scene, frame.resources):
+            parts.append(_segments(strokes, frame.view, frame.settings.line_scale, error_px))
+            if sum(map(len, parts)) >= _BATCH_SEGMENTS:
+                yield np.concatenate(parts)
+                parts = []
+        if any(map(len, parts)):
+            yield np.concatenate(parts)
 
 
 @dataclass(frozen=True)
