@@ -1,10 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from drawn import bare, draw, map_camera, points_at, seen_points
 from grounds import rough
 
 import hexterra as ht
+from hexterra.gpu.device import run
+from hexterra.gpu.textures import read, target
 from hexterra.rendering.lighting import shadows as shadow_maps
+
+pytestmark = pytest.mark.usefixtures("profile")
 
 
 def _sunlit(scene, camera, size):
@@ -140,3 +146,33 @@ def test_a_hole_casts_no_shadow_and_lets_others_cross_it():
     sunlit = _sunlit(bare(terrain, sun=ht.Sun(90, 30)), *map_camera(terrain))[1:-1]
     assert sunlit[:, 62:78].max() == 0
     assert min(sunlit[:, 1:18].min(), sunlit[:, 32:54].min()) == 1
+
+
+def _swept_maps(terrain, bend, on_cpu, sun, eye):
+    block = shadow_maps.ShadowMaps(terrain, bend, on_cpu).update(sun, eye, 0)
+    return read(target(block.shadow_map), 2, "float32"), block
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_parallel_scan_gives_numpys_clearances(seed, monkeypatch):
+    _shrink_the_maps(monkeypatch)
+    random = np.random.default_rng(seed)
+    heights = rough(tuple(random.integers(2, (70, 300)[seed % 2], 2)), random, 300)
+    heights[random.random(heights.shape) < 0.01 * (seed % 3)] = np.nan
+    terrain = ht.Terrain(heights, tuple(random.uniform(5, 20, 2)), exaggeration=random.uniform(0.5, 3))
+    sun, bend = ht.Sun(30 * seed + 7, random.uniform(1, 40)), 1e-5 * (seed % 4)
+    eye = np.append(random.uniform(-0.5, 0.5, 2) * terrain.size, 0)
+    (numpys, block), (scanned, _) = (
+        run(partial(_swept_maps, terrain, bend, on_cpu, sun, eye)) for on_cpu in (True, False)
+    )
+    # Only the texels that are ever read: those of posts, in each map.
+    for level in range(int(block.shadow_finest_level), block.shadow_whole_level + 1):
+        x, y, scale = block.shadow_placements[level]
+        last = np.array(heights.shape[::-1]) - 1
+        near = np.clip(terrain.post_at(*eye[:2]), 0, last)[:, None] * scale + np.mgrid[
+            -30:31, -30:31
+        ].reshape(2, -1)
+        posts = np.clip(near, 0, last[:, None] * scale).astype(int)
+        columns, rows = (block.shadow_axes @ posts + [[x], [y]]).astype(int)
+        np.testing.assert_allclose(scanned[rows, columns], numpys[rows, columns], atol=0.05)
+    assert numpys.min() < -10

@@ -36,6 +36,7 @@ class Profile(Block):
     CULL_HIDDEN: Define  # Ground behind nearer ground is found on the CPU, and left out.
     FANS_AS_MESH: Define  # The smallest patches skip the tessellator, which costs as much as their triangles.
     PAGE_CACHE: Define  # A GPU shades the ground directly in the same time, with anisotropic filtering.
+    SWEEP_ON_CPU: Define  # NumPy sweeps for shadows in a fraction of the time that a parallel scan takes.
     SMALL_BATCHES: Define  # See `batches`.
 
 

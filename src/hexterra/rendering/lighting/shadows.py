@@ -1,6 +1,6 @@
 """The terrain's shadows on the GPU: all of it at one level, and finer windows around the camera."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -17,12 +17,16 @@ from hexterra.gpu.blocks import (
     Vec3,
     Vec4,
 )
-from hexterra.gpu.textures import TextureSource, blank_texture, write
+from hexterra.gpu.llvmpipe import profile
+from hexterra.gpu.textures import TextureSource, blank_texture
 from hexterra.rendering.feature import Feature
+from hexterra.rendering.lighting.cpu_sweep import CpuSweeper
+from hexterra.rendering.lighting.gpu_sweep import GpuSweeper
+from hexterra.rendering.lighting.shadow_window import ShadowWindow
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 from hexterra.terrain.analysis.shadows import Sweep
-from hexterra.terrain.grids import pool, refine, window
+from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
 
 _WHOLE_POSTS = 2100 * 2100
@@ -75,7 +79,8 @@ class TerrainShadows(Feature):
     def prepare_lighting(self) -> None:
         frame = self.frame
         if frame.settings.reads_shadows:
-            maps = frame.resources.get(ShadowMaps, frame.scene.terrain, frame.view.bend)
+            on_cpu = bool(profile().SWEEP_ON_CPU)
+            maps = frame.resources.get(ShadowMaps, frame.scene.terrain, frame.view.bend, on_cpu)
             frame.blocks.add(maps.update(frame.scene.sun, frame.view.eye, frame.nearest_ground_m))
             if frame.settings.is_last:  # The block keeps the texture.
                 del maps
@@ -91,14 +96,12 @@ def shadow_centre(terrain: Terrain, eye: np.ndarray) -> np.ndarray:
 class ShadowMaps:
     """One texture: the whole terrain's map, with a window for each finer level beside it."""
 
-    def __init__(self, terrain: Terrain, bend: float = 0.0) -> None:
-        self.terrain, self._bend = terrain, bend
+    def __init__(self, terrain: Terrain, bend: float, on_cpu: bool) -> None:
+        self.terrain, self._sweeper = terrain, (CpuSweeper if on_cpu else GpuSweeper)(terrain, bend)
         self._coarsest = terrain.pyramid.level_within(_WHOLE_POSTS)
         self._sun: Sun | None = None
         self._size = (0, 0)
-        self._kept: tuple[list[list[int]], np.ndarray] | None = None
-        # For each level: the first (column, row) that it holds, and the clearance from there, north up.
-        self._held: dict[int, tuple[np.ndarray, Any]] = {}
+        self._held: dict[int, ShadowWindow] = {}  # By level.
         self._placements = np.zeros((_MAX_LEVELS, 3))
 
     def update(self, sun: Sun, eye: np.ndarray, nearest_m: float) -> TerrainShadowBlock:
@@ -109,12 +112,8 @@ class ShadowMaps:
         eye_post = np.array(terrain.post_at(*shadow_centre(terrain, eye)))
         levels = [level for level in reversed(range(self._coarsest)) if nearest_m < reach_m * 2**level]
         for level in levels:
-            middle = np.round(eye_post / (_WINDOW_STEP << level)).astype(int) * _WINDOW_STEP
-            most = np.maximum(np.array(terrain.pyramid.heights[level].shape[::-1]) - _WINDOW_POSTS + 1, 0)
-            first = np.clip(middle - _WINDOW_POSTS // 2, 0, most // 2 * 2)
-            if level not in self._held or (self._held[level][0] != first).any():
-                self._held = {coarser: held for coarser, held in self._held.items() if coarser > level}
-                self._sweep_window(level, first)
+            if (window := self._window_around(eye_post, level)) != self._held.get(level):
+                self._fill(window)
         return TerrainShadowBlock(
             TERRAIN_SHADOWS=True,
             SHADOW_WINDOWS=bool(levels),
@@ -129,82 +128,28 @@ class ShadowMaps:
         )
 
     def _start(self, sun: Sun) -> None:
-        self._sweep = Sweep.along(sun.azimuth, sun.elevation, self.terrain.cell_size)
-        whole = self._turned_whole()
-        rows, columns = whole.shape
-        # A texel of margin follows each map, for the filter to read at its far edges.
-        slot = _WINDOW_POSTS + 1
-        size = columns + 1 + slot * bool(self._coarsest), max(rows + 1, slot * self._coarsest)
+        self._sun, self._sweep = None, Sweep.along(sun.azimuth, sun.elevation, self.terrain.cell_size)
+        rows, columns = self.terrain.pyramid.heights[self._coarsest].shape
+        whole = ShadowWindow(self._coarsest, (0, 0), (columns, rows), (0, 0))
+        (width, height), slot = (whole.turned_size(self._sweep) + 1).tolist(), _WINDOW_POSTS + 1
+        size = width + slot * bool(self._coarsest), max(height, slot * self._coarsest)
         if size != self._size:
             self._size, self._texture = size, blank_texture(size, 2, "float32", bilinear=True)
-        self._held = {}
-        self._store(self._coarsest, np.zeros(2, int), whole, (0, 0))
+        self._fill(whole)
         self._sun = sun
 
-    def _turned_whole(self) -> np.ndarray:
-        """Once the sun has moved, these heights are kept for as long as it sweeps the same way."""
-        axes = self._sweep.axes.tolist()
-        if self._kept and self._kept[0] == axes:
-            return self._kept[1]
-        rows, columns = self.terrain.pyramid.heights[self._coarsest].shape
-        heights = self.terrain.pyramid.known(self._coarsest, (0, rows), (0, columns))
-        heights = self._turned(heights, self._coarsest, np.zeros(2, int))
-        if self._sun is not None:
-            heights = np.ascontiguousarray(heights)
-            self._kept = axes, heights
-        return heights
+    def _window_around(self, eye_post: np.ndarray, level: int) -> ShadowWindow:
+        posts, slot = np.array(self.terrain.pyramid.heights[level].shape[::-1]), _WINDOW_POSTS + 1
+        middle = np.round(eye_post / (_WINDOW_STEP << level)).astype(int) * _WINDOW_STEP
+        first = np.clip(middle - _WINDOW_POSTS // 2, 0, np.maximum(posts - _WINDOW_POSTS + 1, 0) // 2 * 2)
+        size = np.minimum(posts - first, _WINDOW_POSTS)
+        return ShadowWindow(level, tuple(first), tuple(size), (self._size[0] - slot, slot * level))
 
-    def _turned(self, heights: np.ndarray, level: int, first: np.ndarray) -> np.ndarray:
-        if self._bend:
-            heights = _on_planet(heights, self.terrain, self._bend, level, first)
-        return self._sweep.turned(heights)
-
-    def _sweep_window(self, level: int, first: np.ndarray) -> None:
-        """Sweep a window whose rim is raised to the shadows that the coarser level casts into it."""
-        shape = np.minimum(np.array(self.terrain.pyramid.heights[level].shape) - first[::-1], _WINDOW_POSTS)
-        rows, columns = ((int(a), int(a + n)) for a, n in zip(first[::-1], shape, strict=True))
-        heights = self.terrain.pyramid.known(level, rows, columns) * np.complex64(1 + 1j)
-        coarser_first, coarser = self._held[level + 1]
-        left, top = first // 2 - coarser_first
-        above = refine(window(coarser, (top, top + shape[0] // 2 + 1), (left, left + shape[1] // 2 + 1)))
-        depth = np.minimum(np.ascontiguousarray(above[: shape[0], : shape[1]]).view(np.float32), 0)
-        depth[3:-3, 6:-6] = 0
-        heights -= depth.view(np.complex64) / np.float32(self.terrain.exaggeration)
-        slot = _WINDOW_POSTS + 1
-        self._store(level, first, self._turned(heights, level, first), (self._size[0] - slot, slot * level))
-
-    def _store(self, level: int, first: np.ndarray, heights: np.ndarray, corner: tuple[int, int]) -> None:
-        """Sweep turned heights into the texture."""
-        sweep, (rows, columns), (left, top) = self._sweep, heights.shape, corner
-        held = np.empty((rows, columns), np.complex64) if level else None  # For the next finer window.
-        last_column = np.empty((rows, 1, 2), np.float32)
-        for start, strip in sweep.clearance_strips(heights, 1 << level, self.terrain.exaggeration):
-            texels = strip.view(np.float32).reshape(-1, columns, 2)
-            write(self._texture, texels, (left, top + start))
-            last_column[start : start + len(strip)] = texels[:, -1:]
-            if held is not None:
-                held[start : start + len(strip)] = strip
-        write(self._texture, texels[-1:], (left, top + rows))
-        write(self._texture, last_column, (left + columns, top))
-        self._held[level] = first, None if held is None else sweep.unturned(held)
-        reversed_ends = np.array([columns - 1, rows - 1]) * (sweep.axes.sum(axis=1) < 0)
-        self._placements[level] = [*(corner + reversed_ends - sweep.axes @ first + 0.5), 0.5**level]
-
-
-def _on_planet(
-    heights: np.ndarray, terrain: Terrain, bend: float, level: int, first: np.ndarray
-) -> np.ndarray:
-    """A window of heights that fall away from the terrain's centre, which is where the sun's angles hold."""
-    columns, rows = (
-        start + np.arange(count) for start, count in zip(first, heights.shape[::-1], strict=True)
-    )
-    scale = bend / terrain.exaggeration * (1 + 1j if np.iscomplexobj(heights) else 1)
-    across, down = (
-        (scale * m**2).astype(heights.dtype) for m in terrain.place_of(columns << level, rows << level)
-    )
-    lowered = heights - across
-    lowered -= down[:, None]
-    return lowered
+    def _fill(self, window: ShadowWindow) -> None:
+        """The finer windows are then out of date, since their rims come from this one."""
+        self._held = {level: held for level, held in self._held.items() if level > window.level}
+        self._sweeper.fill(self._texture, self._sweep, window, self._held.get(window.level + 1))
+        self._held[window.level], self._placements[window.level] = window, window.placement(self._sweep)
 
 
 def whole_shadow_block(terrain: Terrain, sun: Sun, level: int) -> TerrainShadowBlock:

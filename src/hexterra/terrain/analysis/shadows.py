@@ -10,6 +10,9 @@ from hexterra.terrain.grids import spans
 SUN_RADIUS_DEG = 0.7
 """Wider than the real disc, for the glow around it."""
 
+OPEN_STEPS = 4
+"""The clearance where nothing lies toward the sun, in steps of a ray. It only has to be clearly positive."""
+
 _ROWS_AT_ONCE = 32
 
 
@@ -69,8 +72,7 @@ class Sweep:
         rows, columns = heights.shape
         step_m = self.step_m * spacing
         fall = np.complex64(self.slopes * step_m)
-        # Where nothing lies toward the sun; it only has to be clearly positive. NumPy is quicker with a row.
-        open_m = np.full(2 * columns, 4 * step_m, np.float32)
+        open_m = np.full(2 * columns, OPEN_STEPS * step_m, np.float32)  # NumPy is quicker with a row.
         shifts, fractions = np.divmod(np.arange(rows) * self.drift, 1)
         starts = (2 * (shifts[-1] - shifts)).astype(int).tolist()
         tops = np.full(2 * (columns + 1) + starts[0], np.nan, np.float32)
