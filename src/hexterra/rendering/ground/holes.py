@@ -26,10 +26,16 @@ class HoleTable:
 
     def near(self, places: np.ndarray) -> np.ndarray:
         """For the (N, 4) `patch_place` of some nodes. From afar a hole is drawn wider, hence the margin."""
-        levels, firsts = places[:, 0], places[:, [2, 1]].T
-        starts = (np.ldexp(firsts - 0.5, levels) - 1) / _BLOCK_POSTS
-        stops = (np.ldexp(firsts + 2.5, levels) + 1) / _BLOCK_POSTS + 1
-        limits = np.array(self._sums.shape)[:, None] - 1
-        (top, left), (bottom, right) = (np.clip(ends, 0, limits).astype(int) for ends in (starts, stops))
-        sums = self._sums
-        return sums[bottom, right] - sums[bottom, left] > sums[top, right] - sums[top, left]
+        rows, columns = self._sums.shape
+        spacings = np.exp2(places[:, 0].astype(np.float32)) / _BLOCK_POSTS
+        top, bottom = (columns * end for end in _block_span(places[:, 2], spacings, rows - 1))
+        left, right = _block_span(places[:, 1], spacings, columns - 1)
+        sum_at = self._sums.take
+        return sum_at(bottom + right) - sum_at(bottom + left) > sum_at(top + right) - sum_at(top + left)
+
+
+def _block_span(firsts: np.ndarray, spacings: np.ndarray, blocks: int) -> tuple[np.ndarray, np.ndarray]:
+    """The start and the stop of the blocks around nodes, along one axis. `spacings` are in blocks."""
+    middles, reaches = (firsts.astype(np.float32) + 1) * spacings, 1.5 * spacings + 1 / _BLOCK_POSTS
+    starts, stops = middles - reaches, middles + reaches + 1
+    return starts.clip(0, blocks).astype(int), stops.clip(0, blocks).astype(int)

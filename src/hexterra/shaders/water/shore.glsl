@@ -1,5 +1,6 @@
 // The beach, and the wet band of ground at the water's edge.
 
+#include <TextureRangeBlock>
 #include "materials/noise.glsl"
 #include "materials/overlays.glsl"
 #include "water/level.glsl"
@@ -8,10 +9,15 @@ void add_wet_shore(inout Cover cover, GroundPoint point) {
     float surface_m = water_surface_m(point.post, point.elevation_m), above_m = point.elevation_m - surface_m;
     float ragged = cover.relief.tone + cover.grain.g - 1.0, width_m = point.footprint.width_m;
 #if !COLORMAP && !DRAPE
-    // Grit covers gentle ground. Its noise repeats within 256 m, which keeps the numbers small.
+    // Grit covers gentle ground.
+#if TEXTURED
+    // Its noise repeats within 256 m, which keeps the numbers small.
     const float PATCHES_PER_M = 17.3 * 30.0 / 256.0, GRAINS_PER_M = 17.3 * 700.0 / 256.0;
     vec2 place = vec2(point.position.anchor.xy & 255) + point.position.offset.xy;
     vec2 patches = texel_noise(place * PATCHES_PER_M, width_m * PATCHES_PER_M), grains = texel_noise(place * GRAINS_PER_M, width_m * GRAINS_PER_M);
+#else
+    const vec2 patches = vec2(0.0), grains = vec2(0.0);
+#endif
     // The sea's beaches are higher and paler than a lake's.
     float is_sea = step(abs(surface_m), 2.0), top_m = mix(0.25, 0.8, is_sea);
     float bare = (1.0 - smoothstep(0.6, 1.0, above_m / top_m + 0.25 * ragged + 0.07 * patches.x)) * (1.0 - smoothstep(0.35, 0.7, point.rise));
