@@ -66,7 +66,8 @@ class GBuffer:
     """The images for one (width, height). Those that a frame does not need are never made.
 
     Attributes:
-        kinds: Those other than the sky that it may hold. A feature adds its own when it is made.
+        kinds: Those other than the sky that it may hold. A feature adds its own when it is made,
+            or sets `keeps_detail` then and adds it once it draws.
         keeps_detail: Set by a feature whose shader reads the surface image's other bytes.
         geometry: What the geometry pass draws into.
     """

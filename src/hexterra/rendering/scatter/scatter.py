@@ -40,18 +40,22 @@ class ScatteredObjects(Feature):
         self._reaches_m = {
             each: last_pixel_m(each.scatter) * view.pixels_per_m / crowding(view) for each in self._scatters
         }
-        found = {
-            each: self._objects(each)
+        self._in_reach = [
+            each
             for each, reach_m in self._reaches_m.items()
             if frame.settings.shows_objects and reach_m > self._least_distance_m
-        }
-        self._shown = {each: objects for each, objects in found.items() if len(objects.places)}
-        if self._shown:
-            frame.gbuffer.kinds.add(Kind.SCATTER)
+        ]
+        frame.gbuffer.keeps_detail |= bool(self._in_reach)
+        self._shown: dict[Placer, Objects] = {}
 
     def draw_geometry(self) -> None:
+        """The objects are found only now, while the driver is busy with the ground."""
         frame, numbers = self.frame, bool(self.frame.settings.outputs)
+        found = {each: self._objects(each) for each in self._in_reach}
+        self._shown = {each: objects for each, objects in found.items() if len(objects.places)}
+        self._atlas.add_block(frame.blocks)
         for placer, objects in self._shown.items():
+            frame.gbuffer.kinds.add(Kind.SCATTER)
             drawer, reach_m = self._scatters.drawer(placer.scatter), self._reaches_m[placer]
             with frame.triangles.counting():
                 geometry = frame.gbuffer.object_geometry(numbers=numbers)
