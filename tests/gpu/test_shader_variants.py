@@ -27,7 +27,8 @@ _SHADED = """terrain/ground terrain/wall lighting/sky page_cache/shade water/sha
 _FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes clouds/image
     water/candidates water/shoreline water/hide_bed water/mirror
-    displacement/point_height scatter/suitability scatter/ground_under"""
+    displacement/point_height scatter/suitability scatter/ground_under
+    lighting/sweep_ground lighting/sweep_scan lighting/sweep_clearance"""
 _PAIRS = "terrain/tile_slopes terrain/hole_wall models/shadow models/tangent_map post/line"
 _PAIRS += " scatter/bake scatter/impostor scatter/mesh"
 PROGRAMS = [
