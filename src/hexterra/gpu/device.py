@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from ctypes import wintypes
 from dataclasses import dataclass
 from functools import cache
@@ -114,9 +114,26 @@ def _device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.
         choices = [{"backend": "egl", "device_index": number} for number in range(_MOST_DEVICES)]
     for number, settings in enumerate(choices):
         try:
-            yield number, moderngl.create_context(require=410, standalone=True, **settings)
+            with _batch_scheduling():
+                gl = moderngl.create_context(require=410, standalone=True, **settings)
         except Exception as error:  # The loader raises nothing more specific.
             failures.append(error)
+        else:
+            yield number, gl
+
+
+@contextmanager
+def _batch_scheduling() -> Iterator[None]:
+    """Threads that start meanwhile get Linux's `SCHED_BATCH`: the same share of time, but no pre-emption.
+
+    Otherwise llvmpipe's threads, on waking, take the core from the thread that makes their work.
+    """
+    with ExitStack() as stack:
+        with suppress(OSError):  # A sandbox may forbid it.
+            if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 def _answer_window_messages(user32: Any) -> None:
