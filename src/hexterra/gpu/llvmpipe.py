@@ -33,7 +33,7 @@ class Profile(Block):
     FUSE_PASSES: Define  # Shading passes do their own tone mapping, if nothing reads the HDR image.
     RELAY_UNIFORMS: Define  # See `relay_uniforms`.
     FEW_PIXELS: Define  # A pass that changes few pixels runs only on the blocks that the CPU lists.
-    CULL_HIDDEN: Define  # Ground behind nearer ground is found on the CPU, and left out.
+    CULL_HIDDEN: Define  # Ground and objects behind nearer ones are found on the CPU, and left out.
     FANS_AS_MESH: Define  # The smallest patches skip the tessellator, which costs as much as their triangles.
     PAGE_CACHE: Define  # A GPU shades the ground directly in the same time, with anisotropic filtering.
     SWEEP_ON_CPU: Define  # NumPy sweeps for shadows in a fraction of the time that a parallel scan takes.

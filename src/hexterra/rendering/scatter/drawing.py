@@ -1,13 +1,14 @@
 """Draw one scatter's objects: as meshes if they are large on screen, and otherwise as impostors."""
 
-from functools import partial
+from contextlib import nullcontext
+from functools import cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float
-from hexterra.gpu.drawing import QUAD, draw_copies, draw_mesh
+from hexterra.gpu.drawing import QUAD, TriangleCounter, draw_copies, draw_mesh
 from hexterra.gpu.textures import Target
 from hexterra.rendering.materials.scatter_rules import CANOPY_SHADE
 from hexterra.rendering.scatter.impostors import ImpostorBlock, impostor_block
@@ -43,7 +44,6 @@ class KindDrawer:
     def __init__(self, source: "str | Shape", traits: Traits) -> None:
         self._source, self._traits = source, traits
         self._meshes: list[list[MeshPart]] = []
-        self._impostor: ImpostorBlock | None = None
 
     def draw(
         self,
@@ -55,6 +55,7 @@ class KindDrawer:
         reach_m: float = np.inf,
         numbers: bool = False,
         shadow_depth_m: float = 0,
+        counter: TriangleCounter | None = None,
     ) -> None:
         """With a `shadow_depth_m`, the target is a shadow map whose depths span that."""
         traits, records = self._traits, objects.records
@@ -80,20 +81,21 @@ class KindDrawer:
         records, shares = records.take(order, axis=0), shares[order]
         is_exact = (distances_m < _EXACT_SIZES * sizes_m)[order] | view.orthographic
         is_changing = (shares > 0) & (shares < 1)
-        for exact, changing in product((True, False), (False, True)):
-            if len(chosen := np.flatnonzero((shares > 0) & (is_exact == exact) & (is_changing == changing))):
-                block = pass_block(EXACT_DEPTH=exact, CHANGING=changing)
-                self._draw_meshes(target, records[chosen], blocks.plus(block))
-        for changing, is_chosen in ((True, is_changing), (False, shares == 0)):
-            if is_chosen.any():
-                block = pass_block(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing)
-                self._draw_impostors(target, records[is_chosen], blocks.plus(block))
+        if (shares < 1).any():
+            blocks = blocks.plus(self._impostor)  # Baking it draws triangles, which are not the frame's.
+        with counter.counting() if counter else nullcontext():
+            for exact, changing in product((True, False), (False, True)):
+                if (is_chosen := (shares > 0) & (is_exact == exact) & (is_changing == changing)).any():
+                    block = pass_block(EXACT_DEPTH=exact, CHANGING=changing)
+                    self._draw_meshes(target, records[is_chosen], blocks.plus(block))
+            for changing, is_chosen in ((True, is_changing), (False, shares == 0)):
+                if is_chosen.any():
+                    block = pass_block(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing)
+                    draw_copies(target, _IMPOSTOR_STAGES, blocks.plus(block), records[is_chosen], QUAD)
 
-    def _draw_impostors(self, target: Target, records: np.ndarray, blocks: Blocks) -> None:
-        if self._impostor is None:
-            count = VARIANTS if isinstance(self._source, str) else 1
-            self._impostor = impostor_block(self._traits, count, self._variants)
-        draw_copies(target, _IMPOSTOR_STAGES, blocks.plus(self._impostor), records, QUAD)
+    @cached_property
+    def _impostor(self) -> ImpostorBlock:
+        return impostor_block(self._traits, VARIANTS if isinstance(self._source, str) else 1, self._variants)
 
     def _variants(self) -> list[list[MeshPart]]:
         self._meshes = self._meshes or upload_variants(self._source)

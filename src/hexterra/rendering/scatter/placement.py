@@ -50,6 +50,11 @@ class Objects(NamedTuple):
         """Some of them."""
         return Objects(self.places.take(chosen, axis=0), self.records.take(chosen, axis=0))
 
+    def distances_m(self, point: np.ndarray) -> np.ndarray:
+        """From a world point to each one's foot."""
+        offsets = self.places - point
+        return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+
 
 NO_OBJECTS = Objects(np.zeros((0, 3)), np.zeros((0, 12), np.float32))
 

@@ -5,12 +5,13 @@ from typing import Annotated
 import numpy as np
 
 from hexterra.gpu.blocks import Array, Block, Define, Float
-from hexterra.gpu.llvmpipe import release_scenes
+from hexterra.gpu.llvmpipe import profile, release_scenes
 from hexterra.gpu.textures import target
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.materials.scatter_rules import FIRST_TO_GO, crowding, last_pixel_m
 from hexterra.rendering.scatter.drawing import KindDrawer
+from hexterra.rendering.scatter.occlusion import DrawnDepths, picture_shares, tight_boxes
 from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side
@@ -18,6 +19,8 @@ from hexterra.rendering.terrain.tiles import TileAtlas
 from hexterra.scene.scene import Scene
 
 _SHRINKING = 0.12  # The share of its reach over which an object shrinks away.
+_OCCLUDER_SHARE = 0.006  # An object whose outline takes this much of the picture is drawn first.
+_LEAST_OVERDRAW = 4  # Unless those cover the picture this many times, they hide too little to be worth it.
 
 
 class ScatterLabelsBlock(Block):
@@ -50,16 +53,44 @@ class ScatteredObjects(Feature):
 
     def draw_geometry(self) -> None:
         """The objects are found only now, while the driver is busy with the ground."""
-        frame, numbers = self.frame, bool(self.frame.settings.outputs)
+        frame = self.frame
         found = {each: self._objects(each) for each in self._in_reach}
         self._shown = {each: objects for each, objects in found.items() if len(objects.places)}
         self._atlas.add_block(frame.blocks)
-        for placer, objects in self._shown.items():
+        if self._shown:
             frame.gbuffer.kinds.add(Kind.SCATTER)
-            drawer, reach_m = self._scatters.drawer(placer.scatter), self._reaches_m[placer]
-            with frame.triangles.counting():
-                geometry = frame.gbuffer.object_geometry(numbers=numbers)
-                drawer.draw(geometry, frame.view, objects, frame.blocks, reach_m=reach_m, numbers=numbers)
+        if profile().CULL_HIDDEN and not frame.view.orthographic:
+            self._draw_unless_hidden()
+        else:
+            self._draw(self._shown)
+
+    def _draw_unless_hidden(self) -> None:
+        """Among trees, draw the large objects first, and then only those that are still in sight."""
+        view, shown = self.frame.view, self._shown
+        areas = {each: picture_shares(shown[each], each.scatter.traits, view) for each in shown}
+        is_large = {each: areas[each] > _OCCLUDER_SHARE for each in shown}
+        if sum(areas[each][is_large[each]].sum() for each in shown) < _LEAST_OVERDRAW:
+            self._draw(shown)
+            return
+        self._draw({each: shown[each].take(np.flatnonzero(is_large[each])) for each in shown})
+        boxes = {each: tight_boxes(shown[each], each.scatter.traits, view.eye) for each in shown}
+        drawn = DrawnDepths(view, self.frame.gbuffer.read_depth())
+        is_left = {each: ~(is_large[each] | drawn.hides(boxes[each])) for each in shown}
+        self._draw({each: shown[each].take(np.flatnonzero(is_left[each])) for each in shown})
+
+    def _draw(self, chosen: dict[Placer, Objects]) -> None:
+        frame, numbers = self.frame, bool(self.frame.settings.outputs)
+        for placer, objects in chosen.items():
+            if len(objects.places):
+                self._scatters.drawer(placer.scatter).draw(
+                    frame.gbuffer.object_geometry(numbers=numbers),
+                    frame.view,
+                    objects,
+                    frame.blocks,
+                    reach_m=self._reaches_m[placer],
+                    numbers=numbers,
+                    counter=frame.triangles,
+                )
 
     def prepare_lighting(self) -> None:
         self._draw_shadows()
@@ -101,8 +132,8 @@ class ScatteredObjects(Feature):
         """Those in view. Toward the end of its reach, one after another shrinks away."""
         view, reach_m, traits = self.frame.view, self._reaches_m[placer], placer.scatter.traits
         objects = self._scatters.objects_in(placer, view, view.eye, np.inf if view.orthographic else reach_m)
-        offsets, scales = objects.places - view.eye, objects.records[:, SCALE]
-        distances_m = 1 if view.orthographic else np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        scales = objects.records[:, SCALE]
+        distances_m = 1 if view.orthographic else objects.distances_m(view.eye)
         random = objects.records[:, ANGLE] * 7.7 % 1  # From 0 to 1, and fixed for each object.
         own_reaches_m = np.minimum(
             reach_m * (FIRST_TO_GO + (1 - FIRST_TO_GO) * random),
