@@ -1,6 +1,7 @@
 """The one cache of what a renderer keeps between frames."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -13,24 +14,30 @@ Value = TypeVar("Value")
 _IDLE_FRAMES = 8
 
 
+@dataclass(slots=True)
+class _Result:
+    value: Any
+    last_frame: int = 0  # The last that asked for it.
+
+
+_Results = dict[tuple[Hashable, ...], _Result]  # One function's, by their arguments.
+
+
 class Resources:
     """Results of functions, kept for as long as frames go on asking for them with the same arguments."""
 
     def __init__(self) -> None:
         self._frame = 0
-        # For each function and its arguments: the result, and the last frame that asked for it.
-        self._held: dict[Callable[..., Any], dict[tuple[Hashable, ...], tuple[Any, int]]] = {}
+        self._held: dict[Callable[..., Any], _Results] = {}
 
     def get(self, build: Callable[..., Value], *arguments: Hashable) -> Value:
         """`build(*arguments)`. What `build` made for earlier frames is freed before it runs again."""
         results = self._held.setdefault(build, {})
-        if arguments in results:
-            value = results[arguments][0]
-        else:
+        if (result := results.get(arguments)) is None:
             self._drop(results, before=self._frame)
-            value = build(*arguments)
-        results[arguments] = value, self._frame
-        return value
+            result = results[arguments] = _Result(build(*arguments))
+        result.last_frame = self._frame
+        return result.value
 
     def next_frame(self) -> None:
         """Start a frame, and free whatever has not been asked for lately."""
@@ -49,8 +56,8 @@ class Resources:
         self._held.clear()
 
     @staticmethod
-    def _drop(results: dict[tuple[Hashable, ...], tuple[Any, int]], before: int) -> None:
-        stale = [arguments for arguments, (_, frame) in results.items() if frame < before]
+    def _drop(results: _Results, before: int) -> None:
+        stale = [arguments for arguments, result in results.items() if result.last_frame < before]
         for arguments in stale:
             del results[arguments]
         if stale:

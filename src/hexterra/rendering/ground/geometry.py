@@ -138,4 +138,4 @@ class GroundGeometry:
                     fan_files = "terrain/node_fan.vert", *files[3:]  # In place of the tessellation stages.
                     draw_copies(frame.gbuffer.geometry, fan_files, variant, records.take(part), FAN, CULL)
                 else:
-                    draw_patches(frame.gbuffer.geometry, files, variant, records[part], triangles[part])
+                    draw_patches(frame.gbuffer.geometry, files, variant, records.take(part), triangles[part])

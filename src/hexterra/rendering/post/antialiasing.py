@@ -1,5 +1,7 @@
 """Average a picture's samples or, with one for each pixel, smooth its silhouettes."""
 
+import math
+
 import numpy as np
 
 from hexterra.gpu.blocks import Blocks
@@ -11,6 +13,7 @@ from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.post.tone_mapping import PictureBlock
 
 _MOST_LISTED = 0.45  # With more than this share of the blocks, as in a forest, one full pass is quicker.
+_FEW_ENOUGH_PX = 160**2  # So it is in a picture this small.
 
 
 def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
@@ -22,7 +25,7 @@ def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
 
 def find_silhouettes(frame: FrameState) -> np.ndarray | None:
     """Which blocks of pixels to smooth, from the G-buffer. None for all: a GPU skips the rest as quickly."""
-    if not profile().FEW_PIXELS:
+    if not profile().FEW_PIXELS or math.prod(frame.view.size) <= _FEW_ENOUGH_PX:
         return None
     marks = frame.resources.get(_marks, frame.view.size)
     draw_fullscreen(marks, "post/find_silhouettes.frag", frame.blocks)
