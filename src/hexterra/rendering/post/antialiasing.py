@@ -13,7 +13,7 @@ from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.post.tone_mapping import PictureBlock
 
 _MOST_LISTED = 0.45  # With more than this share of the blocks, as in a forest, one full pass is quicker.
-_FEW_ENOUGH_PX = 160**2  # So it is in a picture this small.
+_FEW_ENOUGH_PX = 160**2  # In a picture this small, one full pass is quicker too.
 
 
 def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
@@ -24,7 +24,7 @@ def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
 
 
 def find_silhouettes(frame: FrameState) -> np.ndarray | None:
-    """Which blocks of pixels to smooth, from the G-buffer. None for all: a GPU skips the rest as quickly."""
+    """Which blocks of pixels to smooth, from the G-buffer. None for all, which is quickest on a GPU."""
     if not profile().FEW_PIXELS or math.prod(frame.view.size) <= _FEW_ENOUGH_PX:
         return None
     marks = frame.resources.get(_marks, frame.view.size)
@@ -36,7 +36,8 @@ def find_silhouettes(frame: FrameState) -> np.ndarray | None:
 def smooth_silhouettes(frame: FrameState, where: np.ndarray | None) -> Texture:
     """The picture, blended only where the depth jumps."""
     gbuffer = frame.gbuffer
-    copy(gbuffer.picture, gbuffer.antialiased)
+    if where is not None:
+        copy(gbuffer.picture, gbuffer.antialiased)
     blocks = frame.blocks.plus(PictureBlock(picture=gbuffer.picture))
     draw_fullscreen(gbuffer.target(gbuffer.antialiased), "post/smooth_silhouettes.frag", blocks, where=where)
     return gbuffer.antialiased

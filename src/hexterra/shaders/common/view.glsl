@@ -44,6 +44,11 @@ float level_depth_m(vec2 pixel, float level_eye_z) {
     return fall > 1e-12 ? above_m / fall : -1.0;
 }
 
+// The texel at a pixel's centre, in an unfiltered image of the picture's size. On llvmpipe, `texelFetch` is slower.
+vec4 texel_at(sampler2D image, vec2 pixel) {
+    return textureLod(image, pixel / picture_px, 0.0);
+}
+
 // How many metres a pixel spans at a depth.
 float pixel_m(float depth_m) {
     return ORTHOGRAPHIC == 1 ? pixel_size : pixel_size * depth_m;

@@ -20,15 +20,15 @@ bool is_among_objects = false, has_small_shadow = false;
 
 // The point at a pixel, and its depth.
 vec4 ground_at(vec2 pixel) {
-    ivec2 texel = ivec2(clamp(pixel, vec2(0.0), picture_px - 1.0));
-    float depth_m = min(texelFetch(gbuffer_depth, texel, 0).r, NOT_GROUND_M);
+    pixel = floor(clamp(pixel, vec2(0.0), picture_px - 1.0)) + 0.5;
+    float depth_m = min(texel_at(gbuffer_depth, pixel).r, NOT_GROUND_M);
 #if MIXED_KINDS
-    int kind = int(round(255.0 * texelFetch(gbuffer_surface, texel, 0).r));
+    int kind = int(round(255.0 * texel_at(gbuffer_surface, pixel).r));
     depth_m = kind == KIND_FAR_GROUND ? depth_m : NOT_GROUND_M;
     is_among_objects = is_among_objects || kind == KIND_SCATTER;
 #endif
-    has_small_shadow = has_small_shadow || depth_m < NOT_GROUND_M && may_be_in_small_shadow(texel);
-    return vec4(pixel_point_eye(vec2(texel) + 0.5, depth_m), depth_m);
+    has_small_shadow = has_small_shadow || depth_m < NOT_GROUND_M && may_be_in_small_shadow(pixel);
+    return vec4(pixel_point_eye(pixel, depth_m), depth_m);
 }
 
 // Of the steps to two opposite neighbours, the one that is less likely to cross a silhouette.

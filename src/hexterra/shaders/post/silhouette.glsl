@@ -11,8 +11,7 @@ mat3 inverse_depths(ivec2 pixel, int reach) {
     mat3 depths;
     for (int column = 0; column < 3; column++) {
         for (int row = 0; row < 3; row++) {
-            ivec2 texel = clamp(pixel + reach * ivec2(column - 1, row - 1), ivec2(0), ivec2(picture_px) - 1);
-            depths[column][row] = 1.0 / texelFetch(gbuffer_depth, texel, 0).r;
+            depths[column][row] = 1.0 / texel_at(gbuffer_depth, vec2(pixel + reach * ivec2(column - 1, row - 1)) + 0.5).r;
         }
     }
     return depths;
