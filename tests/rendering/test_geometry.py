@@ -7,7 +7,7 @@ from grounds import GROUNDS, any_camera, hostile, rough
 from PIL import Image
 
 import hexterra as ht
-from hexterra.rendering.ground import holes as hole_table
+from hexterra.rendering.terrain import holes as hole_table
 from hexterra.rendering.terrain import level_of_detail
 from hexterra.rendering.terrain.patches import distance_factors
 from hexterra.rendering.view import View
@@ -169,13 +169,30 @@ def test_culling_changes_nothing(name, lod, monkeypatch):
     terrain, cameras = _hostile_views(name) if name in GROUNDS else _spike_with_its_foot_out_of_sight()
     culled = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
     monkeypatch.setattr(View, "sees", lambda view, boxes: np.ones(boxes.shape[1], bool))
-    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda boxes: np.zeros(boxes.shape[1], bool))
+    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda boxes, _: np.zeros(boxes.shape[1], bool))
     whole = [draw(bare(terrain), camera, (64, 48), lod, "normals") for camera in cameras]
     assert sum(frame.triangles for frame in whole) > sum(frame.triangles for frame in culled)
     assert any(np.isfinite(frame.depth).any() for frame in whole)
     for first, second in zip(culled, whole, strict=True):
         np.testing.assert_allclose(first.depth, second.depth, rtol=1e-5)
         assert abs(first.color.astype(int) - second.color).max() <= 1
+
+
+@pytest.mark.parametrize("is_in_sight", [True, False])
+def test_ground_behind_a_ridge_is_left_out_unless_a_hole_shows_it(is_in_sight, monkeypatch):
+    monkeypatch.setenv("HEXTERRA_PROFILE", "llvmpipe")
+    monkeypatch.setattr(level_of_detail, "_LEAST_TO_CULL", 0)
+    heights = rough((201, 201), np.random.default_rng(1), 40, falloff=1)
+    heights += 300 * np.exp(-np.square((np.arange(201)[:, None] - 150) / 18))
+    heights[:60] += 250
+    heights[np.s_[150:170] if is_in_sight else np.s_[20:40], 90:110] = np.nan
+    scene, camera = bare(ht.Terrain(heights, 10)), ht.Camera((0, -990, 120), (0, 0, 250))
+    culled = draw(scene, camera, (320, 240), show="normals")
+    monkeypatch.setattr(level_of_detail, "hidden_boxes", lambda boxes, _: np.zeros(boxes.shape[1], bool))
+    whole = draw(scene, camera, (320, 240), show="normals")
+    assert (np.nan_to_num(whole.depth, posinf=0) > 900).any() == is_in_sight
+    assert is_in_sight or culled.triangles < 0.8 * whole.triangles
+    np.testing.assert_allclose(culled.depth, whole.depth, rtol=1e-5)
 
 
 def _strip(offset):

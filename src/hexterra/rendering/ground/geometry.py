@@ -13,7 +13,6 @@ from hexterra.rendering.displacement.bounds import DisplacedBounds
 from hexterra.rendering.displacement.height_pages import FILTER_SPACINGS, HeightPageBlock, HeightPages
 from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.feature import FrameState
-from hexterra.rendering.ground.holes import HoleTable
 from hexterra.rendering.materials.material import textured_footprint_m
 from hexterra.rendering.terrain.patches import choose_patches
 from hexterra.rendering.terrain.quadtree import Quadtree
@@ -99,10 +98,9 @@ class GroundGeometry:
         self._draw(records, self.patches.triangles[chosen], blocks)
 
     def _near_holes(self, records: np.ndarray) -> np.ndarray:
-        terrain = self._frame.scene.terrain
-        if HoleTable.serves(terrain) and self.patches.groups is not None:
-            return self._frame.resources.get(HoleTable, terrain).near(records["patch_place"])
-        return np.full(len(records), bool(terrain.pyramid.missing))
+        if self.patches.groups is None:
+            return np.full(len(records), bool(self.tree.terrain.pyramid.missing))
+        return self.tree.holes.near(records["patch_place"])
 
     def _draw(self, records: np.ndarray, triangles: np.ndarray, blocks: Blocks) -> None:
         frame, by_distance = self._frame, self.patches.groups is None

@@ -79,7 +79,9 @@ def find_leaves(tree: Quadtree, view: View, tolerance_px: float, *, cull_hidden:
     boxes = tree.boxes(view, levels[owners], node_places + 0.5, 0.5, z)
     shown = np.flatnonzero(tree.sees(view, boxes))
     if cull_hidden and len(shown) >= _LEAST_TO_CULL and _may_hide(tree, view):
-        shown = shown[~hidden_boxes(np.array(view.bent_boxes(boxes.take(shown, axis=1))))]
+        is_holed = tree.holes.near(np.column_stack([levels[owners], *2 * node_places]).take(shown, axis=0))
+        if not is_holed.all():
+            shown = shown[~hidden_boxes(np.array(view.bent_boxes(boxes.take(shown, axis=1))), is_holed)]
 
     # List their whole children that lie on the terrain.
     leaves = np.flatnonzero(is_leaf.take(shown, axis=0))
@@ -123,9 +125,9 @@ def _find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 def _may_hide(tree: Quadtree, view: View) -> bool:
     """Whether occlusion culling is safe and worth its time.
 
-    A ray that gets under the ground, through a hole or a side, may come out beyond a ridge. From high above,
+    A ray that gets under the ground, through a side, may come out beyond a ridge. From high above,
     too little is hidden.
     """
     low, high = tree.terrain.height_range
-    is_opaque = not (view.orthographic or tree.terrain.pyramid.missing) and view.clearance_m > 0
+    is_opaque = not view.orthographic and view.clearance_m > 0
     return is_opaque and view.eye[2] < high + 0.25 * (high - low)

@@ -4,10 +4,12 @@ A node whose error is too large on screen is split into four. That depends on th
 the two sides of an edge agree. Nodes are tested in square blocks, all levels at once.
 """
 
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from hexterra.rendering.terrain.holes import HoleTable
 from hexterra.rendering.terrain.keys import pack_keys, unpack_keys
 from hexterra.rendering.view import View
 from hexterra.terrain.pyramid.error_pyramid import (
@@ -92,6 +94,11 @@ class Quadtree:
         self.last_post = np.array(terrain.shape[::-1])[:, None] - 1
         self._cell_m = np.array(terrain.cell_size)[:, None]
         self._blocks = self._read(block_keys(np.array([self.top]), np.zeros((2, 1), int)))
+
+    @cached_property
+    def holes(self) -> HoleTable:
+        """Which nodes may hold a hole."""
+        return HoleTable(self.terrain)
 
     def splits(self, view: View, tolerance_px: float) -> tuple[NodeBlocks, np.ndarray]:
         """The blocks around the ground in view, and how far each of their nodes has split."""

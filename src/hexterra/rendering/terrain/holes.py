@@ -6,26 +6,24 @@ from hexterra.terrain.grids import pool, window
 from hexterra.terrain.terrain import Terrain
 
 _BLOCK_POSTS = 4
-_MOST_POSTS = 4100**2
+_MOST_POSTS = 4100**2  # A larger terrain is not searched, so any of its patches may hold one.
 
 
 class HoleTable:
     """A summed-area table (Crow 1984) of the blocks of posts that lack data."""
 
-    @staticmethod
-    def serves(terrain: Terrain) -> bool:
-        """Whether it has holes, and few enough posts to search."""
-        missing = terrain.pyramid.missing
-        return bool(missing) and missing[0].size <= _MOST_POSTS
-
     def __init__(self, terrain: Terrain) -> None:
-        missing = terrain.pyramid.missing[0]
+        self._has_holes, self._sums = bool(terrain.pyramid.missing), None
+        if not self._has_holes or (missing := terrain.pyramid.missing[0]).size > _MOST_POSTS:
+            return
         rows, columns = ((0, count + -count % _BLOCK_POSTS) for count in missing.shape)
         has_hole = pool(window(missing, rows, columns), _BLOCK_POSTS, _BLOCK_POSTS)
         self._sums = np.pad(has_hole, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
 
     def near(self, places: np.ndarray) -> np.ndarray:
-        """For the (N, 4) `patch_place` of some nodes. From afar a hole is drawn wider, hence the margin."""
+        """For nodes' levels, first columns and first rows. From afar a hole is wider, hence the margin."""
+        if self._sums is None:
+            return np.full(len(places), self._has_holes)
         rows, columns = self._sums.shape
         spacings = np.exp2(places[:, 0].astype(np.float32)) / _BLOCK_POSTS
         top, bottom = (columns * end for end in _block_span(places[:, 2], spacings, rows - 1))
