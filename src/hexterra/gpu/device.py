@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from ctypes import wintypes
 from dataclasses import dataclass
 from functools import cache
@@ -124,16 +124,24 @@ def _device_contexts(failures: list[Exception]) -> Iterator[tuple[int, moderngl.
 
 @contextmanager
 def _batch_scheduling() -> Iterator[None]:
-    """Threads that start meanwhile get Linux's `SCHED_BATCH`: the same share of time, but no pre-emption.
+    """Threads that start meanwhile get Linux's `SCHED_BATCH`, so they do not pre-empt others on waking.
 
-    Otherwise llvmpipe's threads, on waking, take the core from the thread that makes their work.
+    Otherwise llvmpipe's threads take the core from the thread that makes their work.
     """
-    with ExitStack() as stack:
-        with suppress(OSError):  # A sandbox may forbid it.
-            if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+    if sys.platform != "linux":
         yield
+        return
+    _change_policy(os.SCHED_OTHER, os.SCHED_BATCH)
+    try:
+        yield
+    finally:
+        _change_policy(os.SCHED_BATCH, os.SCHED_OTHER)
+
+
+def _change_policy(old: int, new: int) -> None:
+    with suppress(OSError):  # A sandbox may forbid it.
+        if os.sched_getscheduler(0) == old:
+            os.sched_setscheduler(0, new, os.sched_param(0))
 
 
 def _answer_window_messages(user32: Any) -> None:

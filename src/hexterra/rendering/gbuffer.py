@@ -159,7 +159,7 @@ class GBuffer:
         flush()
 
     def start_geometry(self, *, keep_detail: bool) -> None:
-        """With `kinds` known, leave the surface image out if the depth alone tells all."""
+        """With the features made, leave the surface image out if the depth alone tells all."""
         self.geometry = self._depths
         if len(self.kinds) > 1 or keep_detail or self.keeps_detail or not profile().DEPTH_MASKS:
             clear(self._surfaces, Kind.SKY / 255)

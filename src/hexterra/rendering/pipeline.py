@@ -81,10 +81,10 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         for feature in features:
             picture = feature.draw_overlay(picture)
     with timed("read back"):
-        arrays = _read_arrays(picture, frame)
+        arrays, shaded = _read_arrays(picture, frame), samples if settings.supersample > 1 else frame
         if settings.linear:
-            arrays["linear"] = read_linear(samples if settings.supersample > 1 else frame, view.size)
-        return arrays, frame.triangles.total()
+            arrays["linear"] = read_linear(shaded, view.size)
+        return arrays, shaded.triangles.total()
 
 
 def draw_maps(scene: Scene, view: View, settings: Settings, resources: Resources) -> tuple[Arrays, int]:
