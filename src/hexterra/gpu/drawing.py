@@ -21,6 +21,7 @@ BLOCK_PIXELS = 4
 """The side of the blocks of pixels that a full-screen pass can be confined to."""
 
 Faces = tuple[tuple[int, int, int], ...]
+TRIANGLE: Faces = ((0, 1, 2),)
 QUAD: Faces = ((0, 1, 2), (1, 3, 2))
 FAN: Faces = tuple((4, first, second) for first, second in pairwise([0, 1, 2, 5, 8, 7, 6, 3, 0]))
 """What the tessellator makes of a quad with factors of 2, on 3 × 3 vertices."""
@@ -185,10 +186,11 @@ def draw_mesh(
     corners: VertexBuffer,
     instances: np.ndarray,
     ranges: Sequence[tuple[int, int]] = (),
+    flags: int = 0,
 ) -> None:
-    """Draw all or (start, stop) ranges of two-sided triangles for each instance. A stage may tessellate."""
+    """Draw all or (start, stop) ranges of triangles for each instance. A stage may tessellate."""
     program = use_program(stages, blocks)
-    _set_state(target, "<")
+    _set_state(target, "<", flags)
     context().patch_vertices = 3
     mode = moderngl.PATCHES if any(name.endswith(".tese") for name in stages) else moderngl.TRIANGLES
     array = _vertex_array(program, corners, instances)

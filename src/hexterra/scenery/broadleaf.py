@@ -12,6 +12,7 @@ from hexterra.scenery.parts import (
     Submesh,
     Variant,
     batched,
+    grid_faces,
     horizontal,
     joined,
     tube,
@@ -19,9 +20,7 @@ from hexterra.scenery.parts import (
 )
 
 _MASSES = 26
-# A twig is a hexagon, which wastes less of its texture than a square would.
-_CORNERS = horizontal(np.arange(6) * np.pi / 3)[:, :2]
-_HEXAGON = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 5], [3, 4, 5]])
+_CORNERS = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]])  # Of a twig's card.
 
 
 def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
@@ -30,13 +29,12 @@ def broadleaf(rng: "np.random.Generator", traits: Traits, number: int) -> Varian
     middle = UP * traits.top_m * (1 + start) / 2
     radii_m = np.array([width * traits.radius_m, width * traits.radius_m, traits.top_m - middle[2]])
     masses = middle + 0.74 * radii_m * _spread(rng, _MASSES, -0.85) * rng.uniform(0.68, 1.05, (_MASSES, 1))
-    leaves = _foliage(rng, masses, 0.16 * radii_m.mean(), 7, 1.35, middle, radii_m)
+    leaves = _foliage(rng, masses, 0.17 * radii_m.mean(), 7, 0.98, middle, radii_m)
 
     heights_m = np.array([traits.bottom_m, 0.1, 0.6, 1.5, (2.6, 2.2, 3.4)[number]])
     spine = UP * heights_m[:, None] + np.cumsum(rng.normal(0, 0.05, (5, 3)), axis=0) * (1, 1, 0)
-    trunk = tube(
-        spine, _limb_radius_m(_MASSES) * np.array([2, 1.5, 1.12, 1, 0.88]), 7, np.linspace(0.6, 0.4, 5)
-    )
+    widths = _limb_radius_m(_MASSES) * np.array([2, 1.5, 1.12, 1, 0.88, 0])  # The last ring closes the fork.
+    trunk = tube(np.vstack([spine, spine[-1] + 0.25 * UP]), widths, 7, np.linspace(0.6, 0.4, 6))
     return {"leaves": leaves, "grey_bark": joined([trunk, *_limbs(rng, spine[-1], masses)])}
 
 
@@ -68,7 +66,7 @@ def shrub(rng: "np.random.Generator", traits: Traits, number: int) -> Variant:
     depth, height = (1.0, 0.8, 0.6)[number], (0.36, 0.8, 0.55)[number]
     radii_m = np.array([traits.radius_m, depth * traits.radius_m, height * traits.top_m])
     masses = middle + 0.62 * radii_m * _spread(rng, 7, lowest=-0.1) * rng.uniform(0.55, 1.3, (7, 1))
-    return {"leaves": _foliage(rng, masses, 0.16, 5, 0.33, middle, radii_m)}
+    return {"leaves": _foliage(rng, masses, 0.18, 5, 0.24, middle, radii_m)}
 
 
 def _spread(rng: "np.random.Generator", count: int, lowest: float) -> np.ndarray:
@@ -105,4 +103,6 @@ def _foliage(
     tints = np.exp(rng.normal(0, 0.09, (len(masses), 1, 1)).repeat(twigs, axis=0) * (1.4, 1, 0.6))
     tints = tints * rng.lognormal(-0.03, 0.3, (len(owners), 1, 1))
     tints = tints * (0.3 + 1.15 * occlusion[..., None])  # The inner leaves lie in the outer ones' shadows.
-    return batched(positions, normals, 0.5 + 0.5 * _CORNERS, vertex_colors(tints, occlusion), _HEXAGON)
+    return batched(
+        positions, normals, 0.5 + 0.5 * _CORNERS, vertex_colors(tints, occlusion), grid_faces(2, 2)
+    )

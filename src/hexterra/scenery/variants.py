@@ -13,12 +13,12 @@ from hexterra.scenery.grass import grass
 from hexterra.scenery.kinds import KINDS
 from hexterra.scenery.parts import Variant
 
-CACHE_FORMAT = 7
+CACHE_FORMAT = 9
 """Raise it whenever a texture or a mesh here changes."""
 
 VARIANTS = 3
 _GENERATORS = {"conifer": conifer, "broadleaf": broadleaf, "shrub": shrub, "boulder": boulder, "grass": grass}
-_WOOD_COLORS = {"bark": (0.066, 0.054, 0.037), "grey_bark": (0.092, 0.083, 0.056)}
+_WOOD_COLORS = {"bark": (0.092, 0.066, 0.038), "grey_bark": (0.092, 0.083, 0.056)}
 
 
 @cache
@@ -31,6 +31,7 @@ def variants(name: str) -> list[Variant]:
         across = min(traits.radius_m / np.hypot(*positions.T[:2]).max(), 1)
         for texture, (vertices, _) in variant.items():
             vertices["position"] *= across, across, min(traits.top_m / positions[:, 2].max(), 1)
+            vertices["position"][:, 2] = np.maximum(vertices["position"][:, 2], traits.bottom_m)
             color = _WOOD_COLORS.get(texture, traits.color)
             vertices["color"][:, :3] *= np.divide(color, textures.MEAN_ALBEDO)
     return made

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float
-from hexterra.gpu.drawing import QUAD, TriangleCounter, draw_copies, draw_mesh
+from hexterra.gpu.drawing import CULL, QUAD, TRIANGLE, TriangleCounter, draw_copies, draw_mesh
 from hexterra.gpu.textures import Target
 from hexterra.rendering.materials.scatter_rules import CANOPY_SHADE
 from hexterra.rendering.scatter.impostors import ImpostorBlock, impostor_block
@@ -25,6 +25,8 @@ _MESH_STAGES = "scatter/mesh.vert", "scatter/mesh.frag"
 _IMPOSTOR_STAGES = "scatter/impostor.vert", "scatter/impostor.frag"
 _MESH_RANGE = 0.85, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
 _EXACT_SIZES = 0.7  # Nearer than this many times its size, a mesh's depth is worked out for each pixel.
+# Seen from lower than this, a card that tapers this much fits a triangle of little more than its own area.
+_SIDE_ON_SINE, _POINTED_TAPER = 0.35, 0.5
 
 
 class ScatterPassBlock(Block):
@@ -33,6 +35,7 @@ class ScatterPassBlock(Block):
     WITH_NUMBERS: Define
     CHANGING: Define  # Whether the objects are part mesh and part impostor.
     EXACT_DEPTH: Define  # Whether the depth test waits for the fragment stage.
+    POINTED: Define = False  # Whether each impostor is one triangle.
     shadow_depth_per_m: Float
     canopy_share_per_m: Float
     canopy_shade: Float = CANOPY_SHADE
@@ -80,6 +83,9 @@ class KindDrawer:
         order = np.argsort(records[:, FOOT] @ view.view_from_world[2].astype(np.float32))
         records, shares = records.take(order, axis=0), shares[order]
         is_exact = (distances_m < _EXACT_SIZES * sizes_m)[order] | view.orthographic
+        # Seen from the side, a conifer fits one triangle, which llvmpipe draws in far less time than two.
+        is_pointed = np.abs(records[:, FOOT][:, 2]) < _SIDE_ON_SINE * distances_m[order]
+        is_pointed &= traits.taper < _POINTED_TAPER and not view.orthographic
         is_changing = (shares > 0) & (shares < 1)
         if (shares < 1).any():
             blocks = blocks.plus(self._impostor)  # Baking it draws triangles, which are not the frame's.
@@ -88,10 +94,13 @@ class KindDrawer:
                 if (is_chosen := (shares > 0) & (is_exact == exact) & (is_changing == changing)).any():
                     block = pass_block(EXACT_DEPTH=exact, CHANGING=changing)
                     self._draw_meshes(target, records[is_chosen], blocks.plus(block))
-            for changing, is_chosen in ((True, is_changing), (False, shares == 0)):
-                if is_chosen.any():
-                    block = pass_block(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing)
-                    draw_copies(target, _IMPOSTOR_STAGES, blocks.plus(block), records[is_chosen], QUAD)
+            for changing, pointed in ((True, False), (False, False), (False, True)):
+                is_chosen = is_changing if changing else (shares == 0) & (is_pointed == pointed)
+                if len(chosen := records.take(np.flatnonzero(is_chosen), axis=0)):
+                    block = pass_block(EXACT_DEPTH=bool(shadow_depth_m), CHANGING=changing, POINTED=pointed)
+                    draw_copies(
+                        target, _IMPOSTOR_STAGES, blocks.plus(block), chosen, TRIANGLE if pointed else QUAD
+                    )
 
     @cached_property
     def _impostor(self) -> ImpostorBlock:
@@ -106,4 +115,5 @@ class KindDrawer:
         for number in np.unique(numbers):
             instances = records[numbers == number].view(INSTANCE)[:, 0]
             for part in self._variants()[number]:
-                draw_mesh(target, _MESH_STAGES, blocks.plus(part.look), part.vertices, instances)
+                flags = CULL if part.is_closed else 0
+                draw_mesh(target, _MESH_STAGES, blocks.plus(part.look), part.vertices, instances, flags=flags)

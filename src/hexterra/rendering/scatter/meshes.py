@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hexterra.meshes.prepared import Shape
 
 _CUTOFFS = {"bough": 0.45, "leaves": 0.45}  # Under a half, or mip levels would thin them.
+_CLOSED = "bark", "grey_bark", "rock"
 
 
 class MeshPart(NamedTuple):
@@ -24,6 +25,7 @@ class MeshPart(NamedTuple):
 
     vertices: VertexBuffer
     look: ModelPartBlock
+    is_closed: bool = False  # Then its back faces never show.
 
 
 def upload_variants(source: "str | Shape") -> list[list[MeshPart]]:
@@ -32,7 +34,11 @@ def upload_variants(source: "str | Shape") -> list[list[MeshPart]]:
         return [_own_parts(source)]
     look = cache(_builtin_look)
     return [
-        [MeshPart(VertexBuffer(*submesh), look(name)) for name, submesh in variant.items()]
+        [
+            # The projection turns the picture upside down, which reverses the winding.
+            MeshPart(VertexBuffer(vertices, faces[:, ::-1].copy()), look(name), name in _CLOSED)
+            for name, (vertices, faces) in variant.items()
+        ]
         for variant in variants(source)
     ]
 
@@ -44,7 +50,8 @@ def _builtin_look(name: str) -> ModelPartBlock:
         HAS_TEXTURE=bool(maps),
         HAS_NORMAL_MAP="normal" in maps,
         CUT_OUT=name in _CUTOFFS,
-        model_texture=replace(colors, blend_levels=not (profile().MIP_ATLAS and name in _CUTOFFS)),
+        # Reading one mip level is quicker. Only on a boulder's broad faces would the steps between them show.
+        model_texture=replace(colors, blend_levels=not (profile().MIP_ATLAS and name != "rock")),
         model_normal_map=mesh_texture(partial(maps.__getitem__, "normal"), srgb=False),
         model_tint=np.ones(4),
         model_roughness=1,

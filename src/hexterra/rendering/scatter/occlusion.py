@@ -19,14 +19,15 @@ _CELLS_ACROSS = 160
 class DrawnDepths:
     """The farthest depth in each part of a perspective picture."""
 
-    def __init__(self, view: View, depth_m: np.ndarray) -> None:
+    def __init__(self, view: View, depth_m: np.ndarray, margin_m: float = 0) -> None:
+        """Only what lies `margin_m` beyond those depths counts as hidden."""
         self._view, self._cell_px = view, math.ceil(max(view.size) / _CELLS_ACROSS)
         margins = [(0, -side % self._cell_px) for side in depth_m.shape]
         cells = pool(np.pad(depth_m, margins) if np.any(margins) else depth_m, self._cell_px, self._cell_px)
         rows, columns = cells.shape
         # [i, j, row, column] is for the window of 2^i rows and 2^j columns that starts there.
         far = np.zeros((rows.bit_length(), columns.bit_length(), rows, columns), np.float32)
-        self._farthest_m, far[0, 0] = far, cells
+        self._farthest_m, far[0, 0] = far, cells + margin_m
         for j in range(1, far.shape[1]):
             half, count = 2 ** (j - 1), columns - 2**j + 1
             far[0, j, :, :count] = np.maximum(far[0, j - 1, :, :count], far[0, j - 1, :, half : half + count])

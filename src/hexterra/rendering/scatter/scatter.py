@@ -74,7 +74,9 @@ class ScatteredObjects(Feature):
             return
         self._draw({each: shown[each].take(np.flatnonzero(is_large[each])) for each in shown})
         boxes = {each: tight_boxes(shown[each], each.scatter.traits, view.eye) for each in shown}
-        drawn = DrawnDepths(view, self.frame.gbuffer.read_depth())
+        # An impostor is tested at one depth, and its pixels store their own, up to half its size nearer.
+        margin_m = max(each.scatter.size_m for each in shown) / 2
+        drawn = DrawnDepths(view, self.frame.gbuffer.read_depth(), margin_m)
         is_left = {each: ~(is_large[each] | drawn.hides(boxes[each])) for each in shown}
         self._draw({each: shown[each].take(np.flatnonzero(is_left[each])) for each in shown})
 

@@ -16,7 +16,8 @@ vec3 nearest_two(float place) {
 }
 
 void main() {
-    int record = gl_VertexID >> 2;
+    const int CORNERS = POINTED == 1 ? 3 : 4;
+    int record = gl_VertexID / CORNERS, corner = gl_VertexID - CORNERS * record;
     Instance instance = unpack_instance(uintBitsToFloat(read_record(record, 0)), uintBitsToFloat(read_record(record, 1)), read_record(record, 2));
     vec3 middle_eye = instance.foot_eye + instance.axes[2] * (instance.scale * impostor_middle_m);
     vec3 toward = -(ORTHOGRAPHIC == 1 ? view_axis : normalize(middle_eye)) * instance.axes;
@@ -40,8 +41,10 @@ void main() {
     tint_and_level = vec4(instance.tint * mix(1.0, canopy_shade, canopy), clamp(floor(log2(impostor_tile_px.x / size_px) - 0.5), 0.0, impostor_last_level));
     number = instance.number;
 
-    card.xy = vec2(2 * ivec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) - 1) * view_half_size(elevation);
-    card.x *= card.y > 0.0 ? mix(impostor_taper, 1.0, toward.z * toward.z) : 1.0;
+    // A pointed card is one triangle, whose sides go on until they meet.
+    float side = float(2 * (corner & 1) - 1), taper = mix(impostor_taper, 1.0, toward.z * toward.z);
+    vec2 top = POINTED == 1 ? vec2(0.0, 2.0 / max(1.0 - taper, 0.1) - 1.0) : vec2(side * taper, 1.0);
+    card.xy = (corner < 2 ? vec2(side, -1.0) : top) * view_half_size(elevation);
     card.z = instance.scale * (impostor_middle_m + card.y * cos(elevation));
     // The card is tested as if it stood at the object's near side, or the ground would cut it.
     float nearer_m = 0.6 * instance.scale * impostor_radius_m;

@@ -10,8 +10,7 @@
 
 void main() {
     Pixel pixel = read_pixel();
-    ivec2 texel = ivec2(gl_FragCoord.xy);
-    ObjectPixel object = unpack_object(texelFetch(gbuffer_surface, texel, 0), texelFetch(object_colors, texel, 0));
+    ObjectPixel object = unpack_object(texel_at(gbuffer_surface, gl_FragCoord.xy), texel_at(object_colors, gl_FragCoord.xy));
     // The shadow map is read a little off the surface, so that an object does not shade its own lit side.
     vec3 lifted_eye = pixel.point_eye + object.normal * (0.004 * pixel.distance_m) + sun_direction * (object.is_foliage ? 0.06 * object.height_m : 0.0);
     vec2 visibility = light_visibility(post_under(pixel.point_eye), lifted_eye, object.height_m);
@@ -21,10 +20,17 @@ void main() {
     // Leaves point every way and let light through, most of all toward an eye that faces the sun.
     float facing = max(dot(pixel.direction, sun_direction), 0.0), through = 0.15 + 0.35 * facing * facing * facing;
     radiance += (object.is_foliage ? through * object.occlusion * visibility.x : 0.0) * sun_light * object.albedo * vec3(1.1, 1.05, 0.6);
+#if !NEUTRAL_LIGHT && !ORTHOGRAPHIC
+    // The sky's light gets through them too, which shows most from below. It is left out from afar, where
+    // they must match the canopy, and low down, where they must match the ground.
+    float shown = object.is_foliage ? (1.0 - smoothstep(10.0, 160.0, pixel.distance_m)) * clamp(object.height_m - 0.6, 0.0, 1.0) : 0.0;
+    float from_sky = (sky_light_mean.g + sky_light_slope[2].g) * (0.1 + 1.9 * object.occlusion * object.occlusion + 1.4 * max(-object.normal.z, 0.0));
+    radiance += (shown * from_sky) * object.albedo * vec3(1.35, 1.2, 0.75);
+#endif
 
     int label = 0;
 #if WITH_DATA
-    label = int(scatter_labels[texelFetch(object_numbers, texel, 0).r >> SCATTER_NUMBER_BITS]);
+    label = int(scatter_labels[texelFetch(object_numbers, ivec2(gl_FragCoord.xy), 0).r >> SCATTER_NUMBER_BITS]);
 #endif
     material.occlusion = object.occlusion;
     write_pixel(pixel, Surface(material, object.normal, visibility.x, label, vec3(0.1, 0.45, 0.1), vec3(0.3)), radiance);
