@@ -56,7 +56,6 @@ def ground(bench: Bench, source: str | int, posts: int | None = None) -> Ground:
 
 
 def _prepare(bench: Bench, source: str | int, posts: int | None) -> Ground:
-    import hexterra as ht
     from hexterra.terrain.generation.landscape import save_landscape
 
     if isinstance(source, str) and bench.data.is_dir():
@@ -68,6 +67,30 @@ def _prepare(bench: Bench, source: str | int, posts: int | None) -> Ground:
             save_landscape(path, seed, _SMALL_POSTS if bench.small else own_posts)
     if posts is not None:
         path = _resampled(path, posts, bench.scratch / f"{path.stem}-{posts}.tif")
+    return _described(name, path)
+
+
+def lowland(bench: Bench) -> Ground:
+    """Low hills in northern France's climate, which gives them broadleaf woods."""
+    return bench.run(_prepare_lowland, bench)
+
+
+def _prepare_lowland(bench: Bench) -> Ground:
+    import rasterio
+
+    import hexterra as ht
+
+    heights = 0.2 * ht.generate(posts=_SMALL_POSTS if bench.small else 513).heights
+    place = {"crs": "EPSG:32631", "transform": rasterio.Affine(40, 0, 500_000, 0, -40, 5_300_000)}
+    path = bench.scratch / "lowland.tif"
+    with rasterio.open(path, "w", "GTiff", *heights.shape, 1, dtype="float32", **place) as file:
+        file.write(heights, 1)
+    return _described("generated lowland", path)
+
+
+def _described(name: str, path: Path) -> Ground:
+    import hexterra as ht
+
     terrain = ht.Terrain.open(path)
     name += f", {terrain.shape[1]} × {terrain.shape[0]}"
     return Ground(name, path, terrain.cell_size, terrain.size[0], terrain.height_range)

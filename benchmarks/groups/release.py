@@ -15,13 +15,14 @@ import tarfile
 import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from benchmarks.contenders import Hexterra
 from benchmarks.harness import Bench, Row, medians, time_ms
 from benchmarks.race import frame_row, race
-from benchmarks.terrains import EYE_LEVEL_M, Ground, View, ground
+from benchmarks.terrains import EYE_LEVEL_M, Ground, View, ground, lowland
 
 _COMMIT, _NAME = "93a188c", "0.1"
 _HEIGHTS_AND_SPEEDS = {"drone": (100.0, 20.0), "walk": (EYE_LEVEL_M, 1.4)}
@@ -123,9 +124,9 @@ def _flights(bench: Bench, source: Path) -> Iterator[Row]:
     yield from rows_for("128 × 128", everest, size=(128, 128))
     for terrain in (everest, pyrenees):
         yield from rows_for("From the air, full look", terrain, ours=full)
-    for kind in _HEIGHTS_AND_SPEEDS:
-        views = bench.run(low_flight, landscape, kind, bench.frames, True)
-        yield from rows_for(f"{kind.title()} through forest, full look", landscape, views, ours=full)
+    for terrain, kind in product((landscape, pyrenees, lowland(bench)), _HEIGHTS_AND_SPEEDS):
+        views = bench.run(low_flight, terrain, kind, bench.frames, True)
+        yield from rows_for(f"{kind.title()} through forest, full look", terrain, views, ours=full)
     views = everest.flight(bench.frames)
     shares_ms = tuple(bench.run(cpu_share_ms, each, everest, bench.size, views) for each in (None, source))
     yield Row("The CPU's share of a frame", everest.name, _NAME, shares_ms, "ms")
