@@ -7,7 +7,7 @@ import pytest
 from drawn import bare, draw
 
 import hexterra as ht
-from hexterra.rendering.scatter.occlusion import DrawnDepths, tight_boxes
+from hexterra.rendering.scatter.occlusion import DrawnDepths
 from hexterra.rendering.scatter.placement import LEAN, SCALE, Objects
 from hexterra.rendering.view import View
 from hexterra.scenery.kinds import KINDS
@@ -15,20 +15,23 @@ from hexterra.scenery.kinds import KINDS
 SIZE = 333, 207
 
 
-def test_leaving_them_out_changes_no_pixel(monkeypatch):
+@pytest.mark.parametrize(
+    ("tree", "rise_m", "roll"), [("conifer", 0, 20), ("broadleaf", 0, 0), ("conifer", 70, 0)]
+)
+def test_leaving_them_out_changes_no_pixel(tree, rise_m, roll, monkeypatch):
     monkeypatch.setenv("HEXTERRA_PROFILE", "llvmpipe")
     slope = ht.Terrain(np.indices((41, 41))[0] * 3.0, 10)
-    scene = bare(slope, scatter=[ht.Scatter("conifer", 400), ht.Scatter("boulder", 600)], shadows=False)
+    scene = bare(slope, scatter=[ht.Scatter(tree, 400), ht.Scatter("boulder", 600)], shadows=False)
     z = slope.height_at(-150, 0) + 2
-    camera = ht.Camera((-150, 0, z), (0, 0, z), roll=20)
+    camera = ht.Camera((-150, 0, z), (0, 0, z + rise_m), roll=roll)
     frames = []
     for least_overdraw in (0, np.inf):
         monkeypatch.setattr("hexterra.rendering.scatter.scatter._LEAST_OVERDRAW", least_overdraw)
-        frames.append(draw(scene, camera, SIZE, outputs=("instance",)))
+        frames.append(draw(scene, camera, SIZE, show="albedo", outputs=("instance",)))
     culled, whole = frames
     assert len(np.unique(whole.instance)) > 40
     assert culled.triangles < 0.99 * whole.triangles
-    assert np.array_equal(culled.instance, whole.instance)
+    assert np.array_equal(culled.instance, whole.instance) and np.array_equal(culled.color, whole.color)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -49,7 +52,9 @@ def test_a_hidden_box_lies_behind_every_pixel_that_it_covers(seed):
 def test_a_box_just_holds_its_leaning_cylinder():
     traits, records = KINDS["conifer"], np.zeros((1, 12), np.float32)
     records[:, SCALE], records[:, LEAN] = 2, (0.75, 0)
-    box = tight_boxes(Objects(np.array([[11.0, 22, 33]]), records), traits, np.array([1.0, 2, 3]))[:, 0]
+    objects = Objects(np.array([[11.0, 22, 33]]), records)
+    objects.set_eye(np.array([1.0, 2, 3]))
+    box = objects.boxes(traits)[:, 0]
     axis, across, turns = (
         np.array([0.6, 0, 0.8]),
         np.array([[0.8, 0, -0.6], [0, 1, 0]]),

@@ -74,6 +74,15 @@ def test_a_silhouette_is_near_its_supersampled_self_and_the_rest_is_untouched(ro
     assert (frame.alpha != jagged).mean() < 0.03
 
 
+@pytest.mark.parametrize("roll", [4, 20, 45, 83])
+def test_smoothing_only_the_listed_blocks_gives_the_same_silhouette(roll, monkeypatch):
+    monkeypatch.setenv("HEXTERRA_PROFILE", "llvmpipe")
+    scene, camera = ht.Scene(PLAIN, GREY), ht.Camera(LOOKING_NORTH.eye, LOOKING_NORTH.target, roll=roll)
+    one_pass = picture(scene, camera)
+    monkeypatch.setattr("hexterra.rendering.post.antialiasing._FEW_ENOUGH_PX", 0)
+    assert np.array_equal(picture(scene, camera), one_pass)
+
+
 def test_deep_night_has_no_afterglow():
     toward, away = (picture(ht.Scene(PLAIN, GREY, ht.Sun(azimuth, -30)))[:55] for azimuth in (0, 180))
     assert abs(toward - away).max() <= 1

@@ -122,6 +122,17 @@ def test_trees_cast_shadows_of_the_right_length_and_receive_them():
     assert shaded.color[lit.layer == CONIFER].mean() < 0.92 * lit.color[lit.layer == CONIFER].mean()
 
 
+@pytest.mark.parametrize("lens", [{"ortho_height": 24}, {"fov": 23}], ids=["map", "perspective"])
+def test_trees_outside_the_picture_cast_their_shadows_into_it(lens):
+    west = np.indices((400, 400))[1] < 175
+    scene = bare(FLAT, sun=ht.Sun(270, 15), scatter=[ht.Scatter("conifer", 300, mask=west)])
+    frame = draw(
+        scene, ht.Camera((0, -1, 60), (0, 0, 0), **lens), (200, 200), show="shadow", outputs="instance"
+    )
+    assert not frame.instance.any()
+    assert (frame.color[..., 0] < 128).mean() > 0.3
+
+
 def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
     scene = ht.Scene(
         ht.Terrain(np.zeros((65, 65)), 500),

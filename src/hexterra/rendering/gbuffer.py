@@ -66,9 +66,9 @@ class GBuffer:
     """The images for one (width, height). Those that a frame does not need are never made.
 
     Attributes:
-        kinds: Those other than the sky that it may hold. A feature adds its own when it is made,
-            or sets `keeps_detail` then and adds it once it draws.
-        keeps_detail: Set by a feature whose shader reads the surface image's other bytes.
+        kinds: Those other than the sky that it may hold. A feature adds its own when it is made.
+        needs_surface: Set by a feature that adds its kind only once it draws, or whose shader reads the
+            surface image's other bytes.
         geometry: What the geometry pass draws into.
     """
 
@@ -85,7 +85,7 @@ class GBuffer:
         self.geometry = self._both
         self.picture = blank_texture(size, 4, "uint8", bilinear=True)
         self.kinds: set[int] = set()
-        self.keeps_detail = False
+        self.needs_surface = False
         self._targets: dict[tuple[Texture, ...], Target] = {}
 
     @cached_property
@@ -155,13 +155,13 @@ class GBuffer:
         """Make every pixel sky. The driver can get on with that while the features are made."""
         clear(self._depths, SKY_DEPTH_M)
         self.kinds.clear()
-        self.keeps_detail = False
+        self.needs_surface = False
         flush()
 
-    def start_geometry(self, *, keep_detail: bool) -> None:
+    def start_geometry(self) -> None:
         """With the features made, leave the surface image out if the depth alone tells all."""
         self.geometry = self._depths
-        if len(self.kinds) > 1 or keep_detail or self.keeps_detail or not profile().DEPTH_MASKS:
+        if len(self.kinds) > 1 or self.needs_surface or not profile().DEPTH_MASKS:
             clear(self._surfaces, Kind.SKY / 255)
             self.geometry = self._both
 

@@ -121,7 +121,7 @@ def _draw_geometry(
     with timed("choose patches"):
         features = [feature(frame) for feature in FEATURES if feature.is_in(scene)]
     with timed("geometry"):
-        gbuffer.start_geometry(keep_detail=settings.wireframe)
+        gbuffer.start_geometry()
         for feature in features:
             feature.draw_geometry()
     return frame, features

@@ -14,6 +14,7 @@ from hexterra.rendering.displacement.height_pages import FILTER_SPACINGS, Height
 from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.materials.material import textured_footprint_m
+from hexterra.rendering.terrain.holes import HoleTable
 from hexterra.rendering.terrain.patches import choose_patches
 from hexterra.rendering.terrain.quadtree import Quadtree
 from hexterra.rendering.terrain.tiles import TILE_SHIFT, TileAtlas
@@ -50,7 +51,9 @@ class GroundGeometry:
         if self._displacement:
             sampler = GroundSampler.of(scene, resources, resources.get(TileAtlas, scene.terrain))
             bounds = resources.get(DisplacedBounds, self._displacement, sampler)
-        self.tree = resources.get(Quadtree, scene.terrain, floor_z, bounds)
+        self.tree = resources.get(
+            Quadtree, scene.terrain, floor_z, bounds, resources.get(HoleTable, scene.terrain)
+        )
         self.patches = resources.get(choose_patches, self.tree, lod_view, settings.lod)
         # The groups start with the finest, so these are the first.
         groups = self.patches.groups

@@ -40,8 +40,8 @@ class Ground(Feature):
             frame.gbuffer.kinds.add(Kind.NEAR_GROUND)
         if frame.scene.block:
             frame.gbuffer.kinds.add(Kind.WALL)
+        frame.gbuffer.needs_surface |= self._geometry.is_displaced or frame.settings.wireframe
         if self._geometry.is_displaced:
-            frame.gbuffer.keeps_detail = True
             frame.blocks.add(DisplacedGroundBlock(DISPLACED_GROUND=True, DISPLACED_SHADOWS=scene.shadows))
         frame.blocks.add(
             frame.resources.get(grid_block, scene.terrain, scene.block, scene.floor_z),

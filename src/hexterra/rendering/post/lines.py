@@ -77,8 +77,8 @@ class GroundLines(Feature):
     _batches: Iterator[np.ndarray] | None = None
 
     def shade(self) -> None:
-        """Find the first segments now, while the driver is busy with shading."""
-        if self.frame.settings.supersample == 1:
+        """In a flight, find the first segments now, while the driver is busy with shading."""
+        if self.frame.settings.cache and self.frame.settings.supersample == 1:
             flush()
             batches = self._segment_batches()
             self._batches = chain(list(islice(batches, 1)), batches)

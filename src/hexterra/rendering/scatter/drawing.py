@@ -60,11 +60,10 @@ class KindDrawer:
         shadow_depth_m: float = 0,
         counter: TriangleCounter | None = None,
     ) -> None:
-        """With a `shadow_depth_m`, the target is a shadow map whose depths span that."""
+        """The objects' eye is the view's. With a `shadow_depth_m`, the target is a shadow map that deep."""
         traits, records = self._traits, objects.records
-        records[:, FOOT] = objects.places - view.eye
         sizes_m = records[:, SCALE] * traits.size_m
-        distances_m = np.sqrt(np.einsum("ij,ij->i", records[:, FOOT], records[:, FOOT]))
+        distances_m = objects.distances_m()
         w = 1 if view.orthographic else np.maximum(distances_m, 1e-6)
         # The share of each object's pixels that its mesh draws. Its impostor draws the rest.
         shares = np.interp(sizes_m * (view.pixels_per_m / max(traits.tile_px)) / w, _MESH_RANGE, (0, 1))

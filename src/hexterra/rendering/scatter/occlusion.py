@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hexterra.rendering.scatter.placement import LEAN, SCALE, Objects
+from hexterra.rendering.scatter.placement import SCALE, Objects
 from hexterra.rendering.view import View
 from hexterra.scenery.kinds import Traits
 from hexterra.terrain.grids import pool
@@ -60,16 +60,5 @@ class DrawnDepths:
 def picture_shares(objects: Objects, traits: Traits, view: View) -> np.ndarray:
     """About how much of the picture a rectangle around each object covers, seen from the side."""
     area_m2 = 2 * traits.radius_m * (traits.top_m - traits.bottom_m)
-    scales = objects.records[:, SCALE] / np.maximum(objects.distances_m(view.eye), 1e-6)
+    scales = objects.records[:, SCALE] / np.maximum(objects.distances_m(), 1e-6)
     return np.minimum(np.square(scales) * (area_m2 * view.focal.prod() / math.prod(view.size)), 1)
-
-
-def tight_boxes(objects: Objects, traits: Traits, eye: np.ndarray) -> np.ndarray:
-    """(6, N) the least boxes around the objects' leaning cylinders."""
-    scales, leans = objects.records[:, SCALE], objects.records[:, LEAN].T
-    axes = np.vstack([leans, np.ones_like(scales)])
-    axes /= np.sqrt(np.square(axes).sum(axis=0))
-    middle_m, half_height_m = (traits.top_m + traits.bottom_m) / 2, (traits.top_m - traits.bottom_m) / 2
-    middles = (objects.places - eye).T.astype(np.float32) + axes * (scales * middle_m)
-    halves = scales * (half_height_m * np.abs(axes) + traits.radius_m * np.sqrt(1 - np.square(axes)))
-    return np.vstack([middles, halves])

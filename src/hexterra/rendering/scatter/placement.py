@@ -14,6 +14,7 @@ import numpy as np
 
 from hexterra.rendering.materials.scatter_rules import rules_block
 from hexterra.scene.scatter import Scatter
+from hexterra.scenery.kinds import Traits
 from hexterra.scenery.variants import VARIANTS
 from hexterra.terrain.terrain import Terrain
 
@@ -22,7 +23,7 @@ NUMBER_BITS = 26
 
 INSTANCE = np.dtype([("instance_place", "f4", 4), ("instance_pose", "f4", 4), ("instance_look", "u4", 4)])
 """The attributes of shaders/scatter/mesh.vert. On the processor, a record is a row of these 12 floats."""
-FOOT = np.s_[0:3]  # From the eye. It is filled in as the object is drawn.
+FOOT = np.s_[0:3]  # From the eye. See `Objects.set_eye`.
 SCALE = 3
 ANGLE = 4  # About its own axis.
 LEAN = np.s_[5:7]  # Its axis is (east, north, 1).
@@ -41,7 +42,7 @@ PointShader = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
 
 
 class Objects(NamedTuple):
-    """(N, 3) world places, and `INSTANCE` records as (N, 12) floats, without what depends on the view."""
+    """(N, 3) world places, and `INSTANCE` records as (N, 12) floats."""
 
     places: np.ndarray
     records: np.ndarray
@@ -50,10 +51,24 @@ class Objects(NamedTuple):
         """Some of them."""
         return Objects(self.places.take(chosen, axis=0), self.records.take(chosen, axis=0))
 
-    def distances_m(self, point: np.ndarray) -> np.ndarray:
-        """From a world point to each one's foot."""
-        offsets = self.places - point
-        return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+    def set_eye(self, eye: np.ndarray) -> None:
+        """Fill in each one's `FOOT`. The methods below measure from this world point."""
+        self.records[:, FOOT] = self.places - eye
+
+    def distances_m(self) -> np.ndarray:
+        """To each one's foot."""
+        feet = self.records[:, FOOT]
+        return np.sqrt(np.einsum("ij,ij->i", feet, feet))
+
+    def boxes(self, traits: Traits) -> np.ndarray:
+        """The least boxes around their leaning cylinders, (6, N) as `View.sees` takes them."""
+        scales = self.records[:, SCALE]
+        axes = np.vstack([self.records[:, LEAN].T, np.ones_like(scales)])
+        axes /= np.sqrt(np.square(axes).sum(axis=0))
+        middle_m, half_height_m = (traits.top_m + traits.bottom_m) / 2, (traits.top_m - traits.bottom_m) / 2
+        middles = self.records[:, FOOT].T + axes * (scales * middle_m)
+        halves = scales * (half_height_m * np.abs(axes) + traits.radius_m * np.sqrt(1 - np.square(axes)))
+        return np.vstack([middles, halves])
 
 
 NO_OBJECTS = Objects(np.zeros((0, 3)), np.zeros((0, 12), np.float32))

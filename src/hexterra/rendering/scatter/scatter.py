@@ -11,10 +11,11 @@ from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.materials.scatter_rules import FIRST_TO_GO, crowding, last_pixel_m
 from hexterra.rendering.scatter.drawing import KindDrawer
-from hexterra.rendering.scatter.occlusion import DrawnDepths, picture_shares, tight_boxes
+from hexterra.rendering.scatter.occlusion import DrawnDepths, picture_shares
 from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
-from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side
+from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side, longest_shadow_m
+from hexterra.rendering.scatter.tiles import NO_SHADOW
 from hexterra.rendering.terrain.tiles import TileAtlas
 from hexterra.scene.scene import Scene
 
@@ -48,7 +49,7 @@ class ScatteredObjects(Feature):
             for each, reach_m in self._reaches_m.items()
             if frame.settings.shows_objects and reach_m > self._least_distance_m
         ]
-        frame.gbuffer.keeps_detail |= bool(self._in_reach)
+        frame.gbuffer.needs_surface |= bool(self._in_reach)
         self._shown: dict[Placer, Objects] = {}
 
     def draw_geometry(self) -> None:
@@ -73,7 +74,7 @@ class ScatteredObjects(Feature):
             self._draw(shown)
             return
         self._draw({each: shown[each].take(np.flatnonzero(is_large[each])) for each in shown})
-        boxes = {each: tight_boxes(shown[each], each.scatter.traits, view.eye) for each in shown}
+        boxes = {each: shown[each].boxes(each.scatter.traits) for each in shown}
         # An impostor is tested at one depth, and its pixels store their own, up to half its size nearer.
         margin_m = max(each.scatter.size_m for each in shown) / 2
         drawn = DrawnDepths(view, self.frame.gbuffer.read_depth(), margin_m)
@@ -103,19 +104,30 @@ class ScatteredObjects(Feature):
 
     def _draw_shadows(self) -> None:
         frame, scene, view = self.frame, self.frame.scene, self.frame.view
-        casters = [each for each in self._shown if each.scatter.traits.casts_shadow]
-        if not (casters and scene.shadows and scene.sun.elevation > 0 and frame.settings.reads_shadows):
+        if not (scene.shadows and scene.sun.elevation > 0 and frame.settings.reads_shadows):
+            return
+        if not (casters := self._casters()):
             return
         cascades = frame.resources.get(Cascades, 1 if view.orthographic else CASCADES, cascade_side(view))
         if view.orthographic:
-            places = np.concatenate([self._shown[each].places for each in casters])
-            frame.blocks.add(cascades.around_places(self._scatters, casters, places, view, scene.sun))
+            frame.blocks.add(cascades.around_objects(self._scatters, casters, view, scene.sun))
         else:
             reaches_m = {
                 each: reach_m for each, reach_m in self._reaches_m.items() if each.scatter.traits.casts_shadow
             }
             frame.blocks.add(cascades.around_view(self._scatters, reaches_m, view, scene.sun))
         self._atlas.add_block(frame.blocks)
+
+    def _casters(self) -> dict[Placer, Objects]:
+        """Objects whose shadows may show. Those outside the picture are looked for only if none is in it."""
+        casting, sun = (
+            [each for each in self._in_reach if each.scatter.traits.casts_shadow],
+            self.frame.scene.sun,
+        )
+        if shown := {each: self._shown[each] for each in casting if each in self._shown}:
+            return shown
+        found = {each: self._objects(each, longest_shadow_m(each.scatter, sun)) for each in casting}
+        return {each: objects for each, objects in found.items() if len(objects.places)}
 
     def shade(self) -> None:
         if self._shown:
@@ -130,12 +142,14 @@ class ScatteredObjects(Feature):
     def _least_distance_m(self) -> float:
         return 1 if self.frame.view.orthographic else self.frame.nearest_ground_m
 
-    def _objects(self, placer: Placer) -> Objects:
+    def _objects(self, placer: Placer, shadow_m: np.ndarray = NO_SHADOW) -> Objects:
         """Those in view. Toward the end of its reach, one after another shrinks away."""
         view, reach_m, traits = self.frame.view, self._reaches_m[placer], placer.scatter.traits
-        objects = self._scatters.objects_in(placer, view, view.eye, np.inf if view.orthographic else reach_m)
+        objects = self._scatters.objects_in(
+            placer, view, view.eye, np.inf if view.orthographic else reach_m, shadow_m
+        )
         scales = objects.records[:, SCALE]
-        distances_m = 1 if view.orthographic else objects.distances_m(view.eye)
+        distances_m = 1 if view.orthographic else objects.distances_m()
         random = objects.records[:, ANGLE] * 7.7 % 1  # From 0 to 1, and fixed for each object.
         own_reaches_m = np.minimum(
             reach_m * (FIRST_TO_GO + (1 - FIRST_TO_GO) * random),

@@ -9,8 +9,8 @@ from hexterra.rendering.displacement.amplitudes import Displacement, stone_block
 from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.resources import QUERY_RESOURCES, Resources
 from hexterra.rendering.scatter.drawing import KindDrawer
-from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, SCALE, Objects, Placer
-from hexterra.rendering.scatter.tiles import tiles_in
+from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, Objects, Placer
+from hexterra.rendering.scatter.tiles import NO_SHADOW, swept, tiles_in
 from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.rendering.view import View
 from hexterra.scene.scatter import Scatter
@@ -43,21 +43,20 @@ class SceneScatters:
         """Scatters of one kind share it."""
         return self._resources.get(KindDrawer, scatter.shape or str(scatter.kind), scatter.traits)
 
-    def objects_in(self, placer: Placer, view: View, centre: np.ndarray, reach_m: float) -> Objects:
-        """Those that may show in a view, among the tiles that are within reach of a world point."""
+    def objects_in(
+        self, placer: Placer, view: View, centre: np.ndarray, reach_m: float, shadow_m: np.ndarray = NO_SHADOW
+    ) -> Objects:
+        """Those that may show in a view, among the tiles that are within reach of a world point.
+
+        Their eye is the view's. An object counts too if a shadow may show, that reaches `shadow_m` from it.
+        """
         displacement_m = self._displacement.limits_m[1] if self._displacement else 0
-        tiles = tiles_in(placer, view, centre, reach_m, displacement_m)
+        tiles = tiles_in(placer, view, centre, reach_m, displacement_m, shadow_m)
         if not tiles.size:
             return NO_OBJECTS
-        objects, traits = self.objects(placer, tiles), placer.scatter.traits
-        scales = objects.records[:, SCALE]
-        # The margin allows for leaning.
-        half_m = np.array([traits.radius_m, traits.radius_m, traits.top_m / 2]) + 0.25 * traits.size_m
-        boxes = np.empty((6, len(scales)), np.float32)  # As `View.sees` takes them.
-        boxes[:3] = (objects.places - view.eye).T
-        boxes[2] += scales * (traits.top_m / 2)
-        boxes[3:] = scales * half_m[:, None]
-        return objects.take(np.flatnonzero(view.sees(boxes)))
+        objects = self.objects(placer, tiles)
+        objects.set_eye(view.eye)
+        return objects.take(np.flatnonzero(view.sees(swept(objects.boxes(placer.scatter.traits), shadow_m))))
 
     def objects(self, placer: Placer, tiles: np.ndarray) -> Objects:
         """Those of (2, N) columns and rows of tiles."""

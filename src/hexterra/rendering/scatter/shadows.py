@@ -13,10 +13,11 @@ import numpy as np
 from hexterra.gpu.blocks import Blocks
 from hexterra.gpu.textures import clear, shadow_texture, target
 from hexterra.rendering.lighting.shadows import CascadeBlock
-from hexterra.rendering.scatter.placement import Placer
+from hexterra.rendering.scatter.placement import Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
+from hexterra.scene.scatter import Scatter
 from hexterra.scene.sun import Sun
 
 CASCADES = 4
@@ -36,6 +37,11 @@ def cascade_side(view: View) -> int:
         else 1.3 * view.pixels_per_m
     )
     return int(np.clip(256 * round(pixels / 256), 256, 2048))
+
+
+def longest_shadow_m(scatter: Scatter, sun: Sun) -> np.ndarray:
+    """The world vector from the top of the tallest object to the end of its shadow, on level ground."""
+    return -sun.direction * scatter.size_m * min(1 / sun.direction[2], _LONGEST_SHADOW)
 
 
 class Cascades:
@@ -63,13 +69,16 @@ class Cascades:
             spheres.append((np.round(centre / step_m) * step_m, radius * reach_m, casters))
         return self._update(scatters, spheres, view, sun, last_m)
 
-    def around_places(
-        self, scatters: SceneScatters, casters: list[Placer], places: np.ndarray, view: View, sun: Sun
+    def around_objects(
+        self, scatters: SceneScatters, casters: dict[Placer, Objects], view: View, sun: Sun
     ) -> CascadeBlock:
-        """For an orthographic view of objects at these places."""
+        """For an orthographic view of these objects' shadows."""
+        places = np.concatenate([objects.places for objects in casters.values()])
         low, high = places.min(axis=0), places.max(axis=0)
-        margin_m = 2 * max(each.scatter.size_m for each in casters)
-        sphere = (low + high) / 2, math.dist(low, high) / 2 + margin_m, casters
+        margin_m = max(
+            each.scatter.size_m + math.hypot(*longest_shadow_m(each.scatter, sun)) for each in casters
+        )
+        sphere = (low + high) / 2, math.dist(low, high) / 2 + margin_m, list(casters)
         return self._update(scatters, [sphere], view, sun, 1)
 
     def _update(
@@ -108,21 +117,22 @@ class Cascades:
         radius_m: float,
         sun: Sun,
     ) -> None:
-        side, direction = self._side, sun.direction
+        side = self._side
         self._target.viewport = viewport = number * side, 0, side, side
         clear(self._target, bounds=viewport)
         light = replace(View.of(_light_camera(sun, 2 * radius_m), (side, side)), eye=centre)
         # From well back, the light sees everything that can shade the sphere.
-        from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * direction)
+        from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * sun.direction)
         for placer in casters:
             scatter = placer.scatter
             if scatter.size_m * side < 2 * radius_m or scatter.per_m2 * math.pi * radius_m**2 > _MOST_CASTERS:
                 continue
-            shadow_m = scatter.size_m * min(1 / direction[2], _LONGEST_SHADOW)
+            half_m = longest_shadow_m(scatter, sun) / 2
             objects = scatters.objects_in(
-                placer, from_behind, centre + shadow_m / 2 * direction, radius_m + shadow_m / 2
+                placer, from_behind, centre - half_m, radius_m + math.hypot(*half_m)
             )
             if len(objects.places):
+                objects.set_eye(light.eye)
                 scatters.drawer(scatter).draw(
                     self._target, light, objects, Blocks(light.block(1)), shadow_depth_m=2 * _DEPTH * radius_m
                 )

@@ -4,7 +4,6 @@ A node whose error is too large on screen is split into four. That depends on th
 the two sides of an edge agree. Nodes are tested in square blocks, all levels at once.
 """
 
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -85,20 +84,19 @@ class Quadtree:
 
     Attributes:
         floor_z: The foot of the walls, if there are any.
+        holes: Which nodes may hold a hole.
     """
 
-    def __init__(self, terrain: Terrain, floor_z: float | None, bounds: NodeBounds | None) -> None:
+    def __init__(
+        self, terrain: Terrain, floor_z: float | None, bounds: NodeBounds | None, holes: HoleTable
+    ) -> None:
         """`bounds` are those of displaced ground."""
         self.terrain, self.floor_z, self.bounds = terrain, floor_z, bounds or terrain.error_pyramid
+        self.holes = holes
         self.top = len(terrain.error_pyramid.levels)
         self.last_post = np.array(terrain.shape[::-1])[:, None] - 1
         self._cell_m = np.array(terrain.cell_size)[:, None]
         self._blocks = self._read(block_keys(np.array([self.top]), np.zeros((2, 1), int)))
-
-    @cached_property
-    def holes(self) -> HoleTable:
-        """Which nodes may hold a hole."""
-        return HoleTable(self.terrain)
 
     def splits(self, view: View, tolerance_px: float) -> tuple[NodeBlocks, np.ndarray]:
         """The blocks around the ground in view, and how far each of their nodes has split."""
