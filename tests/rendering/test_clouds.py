@@ -74,16 +74,16 @@ def test_they_glow_after_sunset_and_hide_the_ground_from_above(profile):
     assert picture(overcast, ht.Camera((0, 0, 9000), (0, 0, 0))).mean() > 200 > picture(overcast)[50:].max()
 
 
-def test_a_flight_s_sky_is_the_clear_one_between_the_clouds_and_keeps_the_sun_s_disc():
+def test_a_large_picture_s_sky_is_the_clear_one_between_the_clouds_and_keeps_the_sun_s_disc():
     scene = replace(SCENE, sun=ht.Sun(120, 20))
     camera = ht.Camera((0, 0, 300), np.add((0, 0, 300), scene.sun.direction), 60)
-    with ht.Renderer((161, 161)) as drawer:
+    with ht.Renderer((401, 161)) as drawer:
         clear, cloudy, overcast = (
             drawer.render(replace(scene, clouds=clouds), camera).color.astype(int) for clouds in (0, 0.02, 1)
         )
     assert np.median(np.abs(cloudy - clear)[:100]) <= 1
-    assert cloudy[80, 80].min() >= 254 > cloudy[80, 82].min()
-    assert np.abs(overcast[80, 80] - overcast[80, 82]).max() < 8
+    assert cloudy[80, 200].min() >= 254 > cloudy[80, 202].min()
+    assert np.abs(overcast[80, 200] - overcast[80, 202]).max() < 8
 
 
 def test_water_mirrors_them():
@@ -96,7 +96,9 @@ def test_water_mirrors_them():
     assert np.corrcoef(change[20:56].ravel(), change[::-1][20:56].ravel())[0, 1] > 0.3
 
 
-def test_parts_of_a_picture_join(monkeypatch):
+@pytest.mark.parametrize("small_px", [0, 10**6], ids=["tone-mapped texels", "linear texels"])
+def test_parts_of_a_picture_join(small_px, monkeypatch):
+    monkeypatch.setattr("hexterra.rendering.clouds.clouds._SMALL_PX", small_px)
     whole = picture(SCENE)
     monkeypatch.setattr(renderer, "_PART_SAMPLES", 70)
     assert abs(picture(SCENE) - whole).max() <= 6

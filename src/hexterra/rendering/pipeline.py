@@ -34,16 +34,19 @@ from hexterra.scene.scene import Scene
 FEATURES: tuple[type[Feature], ...] = (
     Sky,
     FarLand,
-    Clouds,
     Ground,
     HoleWalls,
     ScatteredObjects,
     Models,
     WaterBodies,
+    Clouds,
     TerrainShadows,
     GroundLines,
 )
-"""Within each stage, they run in this order. Water follows all that is solid, which it mirrors."""
+"""Within each stage, they run in this order. Water follows all that is solid, which it mirrors.
+
+Clouds follow the passes that are read back, so that the driver draws them while Python goes on.
+"""
 
 Arrays = dict[str, Any]
 

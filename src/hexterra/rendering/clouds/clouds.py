@@ -4,10 +4,13 @@ The layer lies above all the ground. So from below it is behind everything, and 
 everything, and it can be drawn at a low resolution with no regard to depth.
 """
 
+import math
+
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2, Vec3, Vec4
 from hexterra.gpu.drawing import draw_fullscreen
+from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, TextureSource, blank_texture, target
 from hexterra.rendering.clouds import shapes
@@ -19,6 +22,9 @@ from hexterra.scene.scene import Scene
 
 _PIXELS_PER_TEXEL = 4
 _TONE_MAPPED_PIXELS_PER_TEXEL = 5  # A bright edge that is filtered after tone mapping shows its texels less.
+_SMALL_PX = (
+    320 * 180
+)  # A picture this small has time to filter the clouds in linear light, from finer texels.
 _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
 _START_KM = np.array([2.1, 13.5])
@@ -50,7 +56,7 @@ class CloudImageBlock(Block):
     CLOUDS_BEHIND: Define
     CLOUDS_IN_FRONT: Define
     CLOUDS_MIRRORED: Define  # Whether the image holds the clouds' reflection wherever water is seen.
-    FINE_CLOUDS: Define  # Take more samples. A frame that is shaded directly has the time for them.
+    FINE_CLOUDS: Define  # Take more samples along each ray, as all but flights do.
     CLOUDY_SKY: Define  # Whether the sky is shaded with the clouds, at their resolution.
     cloud_image: Sampler  # Radiance, multiplied by the opacity that is in alpha.
     cloudy_sky: Sampler  # The sky with its clouds, tone-mapped; and the share of it that is clear.
@@ -72,7 +78,7 @@ class Clouds(Feature):
             return
         layer = self._layer_block()
         is_below, settings = layer.cloud_eye_km[2] < 0, frame.settings
-        with_sky = bool(settings.cache and profile().FUSE_PASSES and not settings.linear)
+        with_sky = bool(profile().FUSE_PASSES and not settings.linear and math.prod(view.size) > _SMALL_PX)
         # Texels are fixed to the whole picture, so that its parts join.
         step = _TONE_MAPPED_PIXELS_PER_TEXEL if with_sky else _PIXELS_PER_TEXEL
         size = view.size[0] // step + 4, view.size[1] // step + 4
@@ -91,6 +97,7 @@ class Clouds(Feature):
         )
         frame.blocks.add(layer, block)
         draw_fullscreen(image, "clouds/image.frag", frame.blocks)
+        flush()
 
     def _layer_block(self) -> CloudBlock:
         scene, resources = self.frame.scene, self.frame.resources
@@ -134,4 +141,4 @@ def _billow_texture() -> TextureSource:
 
 
 def _image(size: tuple[int, int]) -> Target:
-    return target(*(blank_texture(size, 4, "float16", bilinear=True) for _ in range(2)))
+    return target(*(blank_texture(size, 4, "float32", bilinear=True) for _ in range(2)))

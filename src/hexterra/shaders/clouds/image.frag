@@ -89,9 +89,9 @@ vec3 cloud_radiance(float height_km, vec4 slices, float billows, float depth, fl
 vec2 depths_around_m(vec2 pixel) {
     vec2 depths_m = vec2(0.0);
     for (int i = 0; i < 4; i++) {
-        ivec2 corner = ivec2(clamp(pixel + cloud_image_step * (2.0 * vec2(i & 1, i >> 1) - 1.0), vec2(0.0), picture_px - 1.0));
-        bool is_water = CLOUDS_MIRRORED == 1 && texelFetch(water_pixels, corner, 0).r > 0.0;
-        depths_m = max(depths_m, texelFetch(gbuffer_depth, corner, 0).r * vec2(1.0, is_water));
+        vec2 corner = floor(clamp(pixel + cloud_image_step * (2.0 * vec2(i & 1, i >> 1) - 1.0), vec2(0.0), picture_px - 1.0)) + 0.5;
+        bool is_water = CLOUDS_MIRRORED == 1 && texel_at(water_pixels, corner).r > 0.0;
+        depths_m = max(depths_m, texel_at(gbuffer_depth, corner).r * vec2(1.0, is_water));
     }
     return depths_m;
 }
@@ -109,17 +109,18 @@ vec4 march(vec3 origin_eye, vec3 direction, bool is_seen, out float mean_km) {
     float blur_per_km = 0.6 * cloud_image_step * (pixel_m(1.0) - pixel_m(0.0));
 
     // Samples keep to marks along the ray, so they do not jump about as the clouds drift.
-    float mark_km = 1.35 * SPACING * (0.055 + blur_km + blur_per_km * span.x), growth = 0.7 * SPACING * blur_per_km, marks = 0.0;
+    float mark_km = 1.35 * SPACING * (0.055 + blur_km + blur_per_km * span.x), growth = 0.7 * SPACING * blur_per_km;
 
     vec3 light = vec3(0.0);
-    float along_km = span.x, clear = 1.0, samples = 0.0;
+    float along_km = span.x, marks = 0.0, skipped = 0.0, clear = 1.0, samples = 0.0;
     int steps = 0;
     mean_km = 0.0;
-    while (along_km < span.y && clear > 0.06 && steps < MOST_STEPS && samples < MOST_SAMPLES) {
+    do {
         vec3 point_km;
         vec4 slices;
         float distance_km, billows, soft_km;
         do {
+            marks += skipped;  // At the end of the body, llvmpipe 22 would move rays that have left the loops.
             along_km = span.x + marks * mark_km * (1.0 + growth * marks);
             point_km = origin_km + direction * along_km + vec3(0.0, 0.0, bend * along_km * along_km);
             billows = billow(point_km, BILLOW_TEXELS_PER_KM);
@@ -127,7 +128,7 @@ vec4 march(vec3 origin_eye, vec3 direction, bool is_seen, out float mean_km) {
             distance_km = cloud_distance_km(point_km, slices, billows);
             // Rising tops are crisp, and the lower edges are frayed.
             soft_km = max(0.075 - 0.08 * point_km.z, 0.03) + blur_km + blur_per_km * along_km;
-            marks += max(ceil((distance_km - 0.2 * soft_km) / (mark_km * (1.0 + 2.0 * growth * marks))), 1.0);
+            skipped = max(ceil((distance_km - 0.2 * soft_km) / (mark_km * (1.0 + 2.0 * growth * marks))), 1.0);
             steps++;
         } while (distance_km > 0.8 * soft_km && along_km < span.y && steps < MOST_STEPS);
 
@@ -142,14 +143,14 @@ vec4 march(vec3 origin_eye, vec3 direction, bool is_seen, out float mean_km) {
         // Later samples count for more, so that a ray that grazes a base does not run out of them.
         inside += 0.05 * samples * samples * samples * samples;
         // One at the very edge counts only in part, or the clouds would flicker as they drift.
-        float share = clamp(2.0 - 2.5 * distance_km / soft_km, 0.0, 1.0);
+        float share = span.x < span.y ? clamp(2.0 - 2.5 * distance_km / soft_km, 0.0, 1.0) : 0.0;
         float opacity = (FINE_CLOUDS == 1 ? 0.66 : 0.95) * share * smoothstep(0.0, 1.0, inside);
         float depth = depth_toward_sun(point_km, distance_km + past_km, billows) * (1.0 + 1.1 * fine);
         light += clear * opacity * cloud_radiance(point_km.z, slices, billows + 0.55 * fine, depth, forward);
         mean_km += clear * opacity * along_km;
         clear *= 1.0 - opacity;
         samples += SPACING * share;
-    }
+    } while (along_km < span.y && clear > 0.06 && steps < MOST_STEPS && samples < MOST_SAMPLES);
 
     float seen = max(1.0 - clear, 1e-6);
     mean_km /= seen;
