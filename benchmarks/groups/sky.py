@@ -1,8 +1,9 @@
 """What clouds and reflections add to a frame, with the page cache and without it.
 
-Each frame is drawn in turns with the same one without them, from a camera that moves a little. The view of
-nothing but sky is the hardest for clouds, since it is the quickest without them. The frame that reflections
-are compared with has the same water, which then mirrors only the sky.
+Runs of five frames take turns with the same frames without them, from a camera that moves a little; a figure
+is the mean frame of the median run. The view of nothing but sky is the hardest for clouds, since it is the
+quickest without them. The frame that reflections are compared with has the same water, which then mirrors
+only the sky.
 """
 
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from unittest.mock import patch
 from benchmarks.harness import Bench, Row, medians_ms
 from benchmarks.terrains import FOV, Ground, ground
 
-_FRAMES = 21
+_RUNS, _RUN_FRAMES = 15, 5
 _STEP_M = 0.5
 _COVERS = 0.4, 0.9
 _OVER_WATER_M = 30
@@ -34,13 +35,14 @@ def additions(bench: Bench, terrain_file: Ground) -> list[Row]:
     upward = ht.Camera(below, np.add(below, (0, 1000, 520)), FOV)
     from_above = ht.Camera(np.add(air.eye, (0, 0, 3 * (top - low))), (0, 0, low), FOV)
 
-    def draw(renderer: ht.Renderer, scene: ht.Scene, camera: ht.Camera, step: int) -> None:
-        eye, target = np.add([camera.eye, camera.target], (step * _STEP_M, 0, 0))
-        renderer.render(scene, replace(camera, eye=eye, target=target))
+    def draw(renderer: ht.Renderer, scene: ht.Scene, camera: ht.Camera, run: int) -> None:
+        for step in range(run * _RUN_FRAMES, (run + 1) * _RUN_FRAMES):
+            eye, target = np.add([camera.eye, camera.target], (step * _STEP_M, 0, 0))
+            renderer.render(scene, replace(camera, eye=eye, target=target))
 
-    def draw_unreflected(renderer: ht.Renderer, scene: ht.Scene, camera: ht.Camera, step: int) -> None:
+    def draw_unreflected(renderer: ht.Renderer, scene: ht.Scene, camera: ht.Camera, run: int) -> None:
         with patch("hexterra.rendering.water.water.trace_reflections", lambda *_, **__: []):
-            draw(renderer, scene, camera, step)
+            draw(renderer, scene, camera, run)
 
     cloud_views, flooded = (
         {"from the air": air, "from above": from_above, "all sky": upward},
@@ -59,7 +61,8 @@ def additions(bench: Bench, terrain_file: Ground) -> list[Row]:
             works = [partial(draw, first, own, camera), partial(draw_plain, second, plain, camera)]
             for work in works:
                 work(0)
-            times_ms = medians_ms(works, range(1, _FRAMES + 1))
+            own_ms, plain_ms = medians_ms(works, range(1, _RUNS + 1))
+        times_ms = own_ms / _RUN_FRAMES, plain_ms / _RUN_FRAMES
         found.append(Row(measure, f"{name}, cache={cache}", "without", times_ms, "ms"))
     return found
 
