@@ -92,7 +92,7 @@ def test_nodes_hold_the_drawn_ground_closely_and_lie_within_their_parents(scene)
     for values, parent in pairwise(levels):
         assert (abs(z - values[MIDDLES]) <= values[HALVES]).all()
         assert (abs(values[MIDDLES] - parent[MIDDLES]) + values[HALVES] <= parent[HALVES] + 1e-3).all()
-    assert np.median(levels[0][HALVES]) < 1
+    assert np.median(levels[0][HALVES]) < 1 and np.median(levels[4][HALVES]) < 8
 
 
 def test_no_sky_shows_through_in_a_hundred_views():

@@ -26,6 +26,7 @@ _STONE_FIT = 1.1  # The stones' error, over what their slopes allow all but a fe
 _SHEER_STONES = 0.75  # On a sheer face, this share of the next coarser level's. They are flatter there.
 _BULGES = 0.2, 0.25  # Between samples, in spacings: on level ground, and more for each unit of rise.
 _LATTICE_M = 0.5  # The spacing of the samples that bound the finest nodes.
+_LATTICE_LEVELS = 3  # From one lattice to the next, which bounds coarser nodes.
 _SHEER_RISES = 1.4, 3.6  # Between these slopes, the spacing of vertices along the face doubles.
 _LEVELS = range(FINEST_LEVEL - 1, 30)
 _REACH = np.array([[0.5], [1.5]])  # Half the width of a node and of its surroundings, in nodes.
@@ -52,7 +53,8 @@ class DisplacedBounds:
         least_rise, *elevations_m = displacement.stone_ranges.T[:3, :, None]
         self._stone_ranges = least_rise, *np.multiply(elevations_m, self._terrain.exaggeration)
         fine_level = min(round(math.log2(_LATTICE_M / max(self._terrain.cell_size))), 0)
-        self._posts, self._lattice = GroundLattice(sampler, 0), GroundLattice(sampler, fine_level)
+        levels = {*range(fine_level, 0, _LATTICE_LEVELS), 0}
+        self._lattices = [GroundLattice(sampler, level) for level in levels]
 
     def lookup(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(6, N) values for the given nodes."""
@@ -89,22 +91,23 @@ class DisplacedBounds:
         low = np.maximum(values[MIDDLES] - values[HALVES], middle_z - half_z)
         high = np.minimum(values[MIDDLES] + values[HALVES], middle_z + half_z)
 
-        true_rise, sampled = rise / terrain.exaggeration, None
-        if level <= self._lattice.coarsest_nodes:
-            sampled = self._lattice.ranges(level, rows, columns)
-            true_rise = np.minimum(true_rise, sampled.rise[1])
-        elif level <= self._posts.coarsest_nodes:
-            true_rise = np.minimum(true_rise, self._posts.ranges(level, rows, columns).rise[1])
+        # A node is held by every lattice that holds its parent, so it lies within that.
+        sampled = {
+            each: each.ranges(level, rows, columns) for each in self._lattices if level <= each.coarsest_nodes
+        }
+        true_rise = np.min(
+            [rise / terrain.exaggeration, *(each.rise[1] for each in sampled.values())], axis=0
+        )
         steep = smoothstep(CRAG_RISES[0], CRAG_RISES[1], true_rise)
         least_rise, lowest_z, highest_z = self._stone_ranges
         has_stones = ((true_rise > least_rise) & (high[1] > lowest_z) & (low[1] < highest_z))[:, None]
 
         limit_m = self._limits_m[0] + steep * (self._limits_m[1] - self._limits_m[0])
         low, high = low - limit_m, high + limit_m
-        if sampled:
-            tallest_stone_m = (has_stones * self._stones_m[-1, :, :1]).max(axis=0)
-            margin_m = tallest_stone_m + self._lattice.spacing_m * (_BULGES[0] + _BULGES[1] * rise)
-            low, high = np.maximum(low, sampled.low - margin_m), np.minimum(high, sampled.high + margin_m)
+        tallest_stone_m = (has_stones * self._stones_m[-1, :, :1]).max(axis=0)
+        for lattice, ranges in sampled.items():
+            margin_m = tallest_stone_m + lattice.spacing_m * (_BULGES[0] + _BULGES[1] * rise)
+            low, high = np.maximum(low, ranges.low - margin_m), np.minimum(high, ranges.high + margin_m)
         values[MIDDLES], values[HALVES] = (high + low) / 2, (high - low) / 2
         return steep, smoothstep(*_SHEER_RISES, rise), has_stones
 
