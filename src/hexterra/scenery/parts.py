@@ -7,8 +7,17 @@ import numpy as np
 
 from hexterra.meshes.vectors import unit
 
-VERTEX = np.dtype([("position", "f4", 3), ("normal", "f4", 3), ("uv", "f4", 2), ("color", "f4", 4)])
-"""`color` multiplies the texture, and its last value is the ambient occlusion."""
+VERTEX = np.dtype(
+    [
+        ("position", "f4", 3),
+        ("normal", "f4", 3),
+        ("uv", "f4", 2),
+        ("color", "f4", 4),
+        ("card_normal", "f4", 3),
+        ("to_card_middle", "f4", 3),
+    ]
+)
+"""`color` multiplies the texture, and its last value is the ambient occlusion. See also `mark_cards`."""
 UP = np.array([0.0, 0.0, 1.0])
 GOLDEN_ANGLE = 2.39996  # Radians. Steps of this spread branches evenly round a stem.
 
@@ -29,10 +38,20 @@ def batched(
 ) -> Submesh:
     """Many small meshes as one. `positions` is (meshes, vertices, 3), and the rest broadcast to that."""
     count, each = positions.shape[:2]
-    vertices = np.empty((count, each), VERTEX)
+    vertices = np.zeros((count, each), VERTEX)
     vertices["position"], vertices["normal"] = positions, unit(normals)
     vertices["uv"], vertices["color"] = uvs, colors
     return Submesh(vertices.ravel(), (each * np.arange(count)[:, None, None] + faces).reshape(-1, 3))
+
+
+def mark_cards(vertices: np.ndarray) -> None:
+    """Make each four vertices a card, as in shaders/scatter/cards.glsl."""
+    cards = vertices.reshape(-1, 4)
+    corners = cards["position"]
+    cards["card_normal"] = unit(np.cross(corners[:, 3] - corners[:, 0], corners[:, 2] - corners[:, 1]))[
+        :, None
+    ]
+    cards["to_card_middle"] = corners.mean(axis=1, keepdims=True) - corners
 
 
 def joined(parts: Sequence[Submesh]) -> Submesh:

@@ -11,9 +11,9 @@ from hexterra.scenery.broadleaf import broadleaf, shrub
 from hexterra.scenery.conifer import conifer
 from hexterra.scenery.grass import grass
 from hexterra.scenery.kinds import KINDS
-from hexterra.scenery.parts import Variant
+from hexterra.scenery.parts import Variant, mark_cards
 
-CACHE_FORMAT = 9
+CACHE_FORMAT = 10
 """Raise it whenever a texture or a mesh here changes."""
 
 VARIANTS = 3
@@ -34,6 +34,8 @@ def variants(name: str) -> list[Variant]:
             vertices["position"][:, 2] = np.maximum(vertices["position"][:, 2], traits.bottom_m)
             color = _WOOD_COLORS.get(texture, traits.color)
             vertices["color"][:, :3] *= np.divide(color, textures.MEAN_ALBEDO)
+        if "leaves" in variant:
+            mark_cards(variant["leaves"].vertices)
     return made
 
 

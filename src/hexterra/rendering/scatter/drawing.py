@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _MESH_STAGES = "scatter/mesh.vert", "scatter/mesh.frag"
 _IMPOSTOR_STAGES = "scatter/impostor.vert", "scatter/impostor.frag"
 _MESH_RANGE = 0.85, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
+_TREE_M = 3  # Anything smaller hides too little for its order to matter.
 _EXACT_SIZES = 0.7  # Nearer than this many times its size, a mesh's depth is worked out for each pixel.
 # Seen from lower than this, a card that tapers this much fits a triangle of little more than its own area.
 _SIDE_ON_SINE, _POINTED_TAPER = 0.35, 0.5
@@ -110,9 +111,11 @@ class KindDrawer:
         return self._meshes
 
     def _draw_meshes(self, target: Target, records: np.ndarray, blocks: Blocks) -> None:
-        numbers = records[:, VARIANT].astype(int)
-        for number in np.unique(numbers):
-            instances = records[numbers == number].view(INSTANCE)[:, 0]
-            for part in self._variants()[number]:
+        """`records` start with the nearest. Each draw has one variant, so trees go in ever larger groups."""
+        groups = np.log2(np.arange(len(records)) + 1).astype(int) // 2 * (self._traits.size_m > _TREE_M)
+        draws = groups * VARIANTS + records[:, VARIANT].astype(int)
+        for draw in np.unique(draws):
+            instances = records[draws == draw].view(INSTANCE)[:, 0]
+            for part in self._variants()[draw % VARIANTS]:
                 flags = CULL if part.is_closed else 0
                 draw_mesh(target, _MESH_STAGES, blocks.plus(part.look), part.vertices, instances, flags=flags)

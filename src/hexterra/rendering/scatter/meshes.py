@@ -70,7 +70,7 @@ def _own_parts(shape: "Shape") -> list[MeshPart]:
         keys = (patches.faces.astype(np.int64) << 32) | patches.fans
         _, firsts, faces = np.unique(keys.ravel(), return_index=True, return_inverse=True)
         corners = patches.vertex_buffer().reshape(-1, 18)[firsts]
-        vertices = np.empty(len(firsts), VERTEX)
+        vertices = np.zeros(len(firsts), VERTEX)
         vertices["position"], vertices["normal"] = corners[:, :3], corners[:, 3:6]
         vertices["uv"] = corners[:, 12:14]
         vertices["color"] = np.insert(look.colors[patches.faces.ravel()[firsts], :3], 3, 1, axis=1)

@@ -85,12 +85,18 @@ class Placer:
         self.tile_m = self._spacing_m * _TILE_SIDE
         self._tiles: OrderedDict[tuple[int, int], Objects] = OrderedDict()
         self._content: Hashable = None
+        self._last: tuple[list[tuple[int, int]], Objects] = [], NO_OBJECTS
 
     def objects(self, tiles: np.ndarray, content: Hashable, sample: PointShader) -> Objects:
-        """Those of (2, N) tiles, in that order. `content` changes whenever the ground does."""
+        """Those of (2, N) tiles, in that order. `content` changes whenever the ground does.
+
+        The next frame may get the same arrays, so only their eye may be changed.
+        """
         if content != self._content:
-            self._tiles, self._content = OrderedDict(), content
+            self._tiles, self._content, self._last = OrderedDict(), content, ([], NO_OBJECTS)
         keys = list(zip(*tiles.tolist(), strict=True))
+        if keys == self._last[0]:
+            return self._last[1]
         if new := [key for key in keys if key not in self._tiles]:
             self._tiles.update(zip(new, self._place(np.array(new).T, sample), strict=True))
         for key in keys:
@@ -99,6 +105,7 @@ class Placer:
         found = Objects(*map(np.concatenate, zip(*parts, strict=True)))
         while len(self._tiles) > max(_KEPT_TILES, 3 * len(keys)):
             self._tiles.popitem(last=False)
+        self._last = keys, found
         return found
 
     def _place(self, tiles: np.ndarray, sample: PointShader) -> list[Objects]:

@@ -15,7 +15,7 @@ from hexterra.rendering.scatter.occlusion import DrawnDepths, picture_shares
 from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
 from hexterra.rendering.scatter.shadows import CASCADES, Cascades, cascade_side, longest_shadow_m
-from hexterra.rendering.scatter.tiles import NO_SHADOW
+from hexterra.rendering.scatter.tiles import NO_SHADOW, objects_in
 from hexterra.rendering.terrain.tiles import TileAtlas
 from hexterra.scene.scene import Scene
 
@@ -145,16 +145,19 @@ class ScatteredObjects(Feature):
     def _objects(self, placer: Placer, shadow_m: np.ndarray = NO_SHADOW) -> Objects:
         """Those in view. Toward the end of its reach, one after another shrinks away."""
         view, reach_m, traits = self.frame.view, self._reaches_m[placer], placer.scatter.traits
-        objects = self._scatters.objects_in(
+        objects = self._scatters.objects_near(
             placer, view, view.eye, np.inf if view.orthographic else reach_m, shadow_m
         )
         scales = objects.records[:, SCALE]
         distances_m = 1 if view.orthographic else objects.distances_m()
-        random = objects.records[:, ANGLE] * 7.7 % 1  # From 0 to 1, and fixed for each object.
+        turns = objects.records[:, ANGLE] * 7.7
+        random = turns - np.floor(turns)  # From 0 to 1, and fixed for each object. `% 1` is far slower.
         own_reaches_m = np.minimum(
             reach_m * (FIRST_TO_GO + (1 - FIRST_TO_GO) * random),
             scales * (traits.size_m * view.pixels_per_m / traits.least_px),
         )
         left = (1 - distances_m / own_reaches_m) / _SHRINKING
-        scales *= np.minimum(left, 1)
-        return objects.take(np.flatnonzero(left > 0.25))
+        kept = np.flatnonzero(left > 0.25)
+        objects = objects.take(kept)
+        objects.records[:, SCALE] *= np.minimum(left[kept], 1)
+        return objects_in(objects, traits, view, shadow_m)

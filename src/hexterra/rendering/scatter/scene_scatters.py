@@ -10,7 +10,7 @@ from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.resources import QUERY_RESOURCES, Resources
 from hexterra.rendering.scatter.drawing import KindDrawer
 from hexterra.rendering.scatter.placement import GROUND_SHADER, NO_OBJECTS, Objects, Placer
-from hexterra.rendering.scatter.tiles import NO_SHADOW, swept, tiles_in
+from hexterra.rendering.scatter.tiles import NO_SHADOW, tiles_in
 from hexterra.rendering.terrain.tiles import QUERY_TILES, TileAtlas
 from hexterra.rendering.view import View
 from hexterra.scene.scatter import Scatter
@@ -43,20 +43,17 @@ class SceneScatters:
         """Scatters of one kind share it."""
         return self._resources.get(KindDrawer, scatter.shape or str(scatter.kind), scatter.traits)
 
-    def objects_in(
+    def objects_near(
         self, placer: Placer, view: View, centre: np.ndarray, reach_m: float, shadow_m: np.ndarray = NO_SHADOW
     ) -> Objects:
-        """Those that may show in a view, among the tiles that are within reach of a world point.
-
-        Their eye is the view's. An object counts too if a shadow may show, that reaches `shadow_m` from it.
-        """
+        """Those of the tiles that `tiles_in` finds. Their eye is the view's."""
         displacement_m = self._displacement.limits_m[1] if self._displacement else 0
         tiles = tiles_in(placer, view, centre, reach_m, displacement_m, shadow_m)
         if not tiles.size:
             return NO_OBJECTS
         objects = self.objects(placer, tiles)
         objects.set_eye(view.eye)
-        return objects.take(np.flatnonzero(view.sees(swept(objects.boxes(placer.scatter.traits), shadow_m))))
+        return objects
 
     def objects(self, placer: Placer, tiles: np.ndarray) -> Objects:
         """Those of (2, N) columns and rows of tiles."""

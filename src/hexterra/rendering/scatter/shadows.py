@@ -15,6 +15,7 @@ from hexterra.gpu.textures import clear, shadow_texture, target
 from hexterra.rendering.lighting.shadows import CascadeBlock
 from hexterra.rendering.scatter.placement import Objects, Placer
 from hexterra.rendering.scatter.scene_scatters import SceneScatters
+from hexterra.rendering.scatter.tiles import objects_in
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scatter import Scatter
@@ -128,9 +129,10 @@ class Cascades:
             if scatter.size_m * side < 2 * radius_m or scatter.per_m2 * math.pi * radius_m**2 > _MOST_CASTERS:
                 continue
             half_m = longest_shadow_m(scatter, sun) / 2
-            objects = scatters.objects_in(
+            objects = scatters.objects_near(
                 placer, from_behind, centre - half_m, radius_m + math.hypot(*half_m)
             )
+            objects = objects_in(objects, scatter.traits, from_behind)
             if len(objects.places):
                 objects.set_eye(light.eye)
                 scatters.drawer(scatter).draw(

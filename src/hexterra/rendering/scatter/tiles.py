@@ -1,11 +1,12 @@
-"""Which tiles of a scatter a view may see."""
+"""Which tiles and objects of a scatter a view may see."""
 
 import math
 
 import numpy as np
 
-from hexterra.rendering.scatter.placement import Placer
+from hexterra.rendering.scatter.placement import Objects, Placer
 from hexterra.rendering.view import View
+from hexterra.scenery.kinds import Traits
 from hexterra.terrain.pyramid.error_pyramid import AROUND_HALF_Z, AROUND_MIDDLE_Z
 
 NO_SHADOW = np.zeros(3)
@@ -15,9 +16,17 @@ _BLOCK_SHIFT = 3
 _BLOCK = np.indices((1 << _BLOCK_SHIFT,) * 2).reshape(2, 1, -1)
 
 
-def swept(boxes: np.ndarray, shadow_m: np.ndarray) -> np.ndarray:
-    """(6, N) boxes that hold these all the way along a world vector."""
-    return boxes + (np.append(shadow_m, np.abs(shadow_m)) / 2).astype(boxes.dtype)[:, None]
+def objects_in(objects: Objects, traits: Traits, view: View, shadow_m: np.ndarray = NO_SHADOW) -> Objects:
+    """Those that may show in a view, or whose shadows may, if they reach along that world vector."""
+    return objects.take(np.flatnonzero(view.sees(_swept(objects.boxes(traits), shadow_m))))
+
+
+def _swept(boxes: np.ndarray, shadow_m: np.ndarray) -> np.ndarray:
+    return (
+        boxes + (np.append(shadow_m, np.abs(shadow_m)) / 2).astype(boxes.dtype)[:, None]
+        if shadow_m.any()
+        else boxes
+    )
 
 
 def tiles_in(
@@ -28,7 +37,7 @@ def tiles_in(
     displacement_m: float,
     shadow_m: np.ndarray = NO_SHADOW,
 ) -> np.ndarray:
-    """(2, N) the columns and rows of those within reach of a world point, and in view when `swept`."""
+    """(2, N) the columns and rows of those within reach of a world point, and in view as for `objects_in`."""
     terrain, scatter = placer.terrain, placer.scatter
     half_m, size_m = np.array(terrain.size)[:, None] / 2, scatter.size_m
     corners_m = np.clip(centre[:2, None] + np.array([-1, 1]) * reach_m, -half_m, half_m) + half_m
@@ -55,7 +64,7 @@ def tiles_in(
         gaps_m = np.linalg.norm(np.maximum(np.abs(boxes[:3] - centre[:, None]) - boxes[3:], 0), axis=0)
         boxes += np.array([*-view.eye, size_m, size_m, size_m])[:, None]
         suits_height = (middle_z - half_z < highest_z) & (middle_z + half_z > lowest_z)
-        tiles = tiles[:, (gaps_m < reach_m) & suits_height & view.sees(swept(boxes, shadow_m))]
+        tiles = tiles[:, (gaps_m < reach_m) & suits_height & view.sees(_swept(boxes, shadow_m))]
         if not shift:
             return tiles
         tiles = ((tiles[..., None] << _BLOCK_SHIFT) + _BLOCK).reshape(2, -1)

@@ -1,8 +1,9 @@
 // Draws a mesh into each tile of its impostor.
 
+#include "scatter/cards.glsl"
 #include "scatter/views.glsl"
 
-in vec3 position, normal;
+in vec3 normal;
 in vec2 uv;
 in vec4 color;
 in vec2 tile;  // Its column and its ring.
@@ -14,7 +15,7 @@ out vec2 texture_uv;
 void main() {
     float elevation = tile.y * RING_STEP;
     mat3 axes = view_axes(tile.x * TURN / impostor_azimuths, elevation);
-    point_view = (position - vec3(0.0, 0.0, impostor_middle_m)) * axes;
+    point_view = (position_seen_along(axes[2]) - vec3(0.0, 0.0, impostor_middle_m)) * axes;
     normal_view = normal * axes;
     color_and_occlusion = color;
     texture_uv = uv;
