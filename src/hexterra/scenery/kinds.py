@@ -25,7 +25,7 @@ class Traits:
         least_spacing_px: So it is once it lies fewer pixels than this from the next.
         tile_px: The width and height of one view in its impostor. Anything larger on screen is a mesh.
         azimuths: How many views its impostor has on each ring.
-        taper: Seen from the side, it fits a card whose top is this share of its width.
+        is_pointed: Whether, seen from the side, it fits a triangle of little more than its own area.
     """
 
     label: int
@@ -45,7 +45,7 @@ class Traits:
     least_spacing_px: float = 3.6
     tile_px: tuple[int, int] = (64, 64)
     azimuths: int = 8
-    taper: float = 1.0
+    is_pointed: bool = False
 
     @property
     def size_m(self) -> float:
@@ -57,7 +57,7 @@ class Traits:
 KINDS: dict[str, Traits] = {
     "conifer": Traits(
         240, -1.0, 21.0, 4.2, (0.04, 0.068, 0.026), 300, is_foliage=True, follows_slope=0.03, lean=0.035,
-        variety=0.27, tile_px=(96, 192), azimuths=4, taper=0.22,
+        variety=0.27, tile_px=(96, 192), azimuths=4, is_pointed=True,
     ),
     "broadleaf": Traits(
         241, -1.0, 17.0, 6.5, (0.058, 0.092, 0.025), 150, is_foliage=True, follows_slope=0.08, lean=0.06,

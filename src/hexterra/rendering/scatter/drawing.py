@@ -26,8 +26,7 @@ _IMPOSTOR_STAGES = "scatter/impostor.vert", "scatter/impostor.frag"
 _MESH_RANGE = 0.85, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
 _TREE_M = 3  # Anything smaller hides too little for its order to matter.
 _EXACT_SIZES = 0.7  # Nearer than this many times its size, a mesh's depth is worked out for each pixel.
-# Seen from lower than this, a card that tapers this much fits a triangle of little more than its own area.
-_SIDE_ON_SINE, _POINTED_TAPER = 0.35, 0.5
+_SIDE_ON_SINE = 0.35  # Seen from lower than this, a pointed object still has a pointed outline.
 
 
 class ScatterPassBlock(Block):
@@ -85,7 +84,7 @@ class KindDrawer:
         is_exact = (distances_m < _EXACT_SIZES * sizes_m)[order] | view.orthographic
         # Seen from the side, a conifer fits one triangle, which llvmpipe draws in far less time than two.
         is_pointed = np.abs(records[:, FOOT][:, 2]) < _SIDE_ON_SINE * distances_m[order]
-        is_pointed &= traits.taper < _POINTED_TAPER and not view.orthographic
+        is_pointed &= traits.is_pointed and not view.orthographic
         is_changing = (shares > 0) & (shares < 1)
         if (shares < 1).any():
             blocks = blocks.plus(self._impostor)  # Baking it draws triangles, which are not the frame's.

@@ -3,22 +3,26 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 from PIL import Image
 
 from hexterra.files.cache import cached_arrays
 from hexterra.files.memory import return_freed_memory
-from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
+from hexterra.gpu.blocks import Array, Block, Blocks, Define, Float, Sampler, Vec2, Vec4
 from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_mesh
 from hexterra.gpu.textures import blank_texture, clear, depth_buffer, read, target, texture_from
 from hexterra.rendering.scatter.meshes import MeshPart
+from hexterra.rendering.scatter.outlines import card_outlines
 from hexterra.scenery.kinds import KINDS, Traits
-from hexterra.scenery.variants import CACHE_FORMAT
+from hexterra.scenery.variants import CACHE_FORMAT, VARIANTS
 
 _RINGS = 6  # Of views, each at its own elevation.
 _LEVELS, _SAMPLES = 6, 2  # Mip levels, and the supersampling of the bake.
+_OUTLINES = VARIANTS * (2 * _RINGS - 1)
+_CUTOFF = 107
 _BAKE_STAGES = "scatter/bake.vert", "scatter/bake.frag"
 _TILE = np.dtype([("tile", "f4", 2)])
 
@@ -27,6 +31,7 @@ class ImpostorBlock(Block):
     """Both textures are multiplied by the coverage."""
 
     IMPOSTOR_RINGS: Define = _RINGS
+    IMPOSTOR_CUTOFF: Define = _CUTOFF  # The least coverage that is drawn, of 255.
     impostor_colors: Sampler  # The square root of the albedo, and the coverage.
     impostor_shapes: Sampler  # The normal's right and up, ambient occlusion, and the depth.
     impostor_texel: Vec2
@@ -37,7 +42,7 @@ class ImpostorBlock(Block):
     impostor_radius_m: Float
     impostor_half_height_m: Float
     impostor_middle_m: Float
-    impostor_taper: Float
+    impostor_outlines: Annotated[Vec4, Array(_OUTLINES, indexed=True)]  # See `card_outlines`.
 
 
 def impostor_block(
@@ -52,23 +57,29 @@ def impostor_block(
         impostor_azimuths=traits.azimuths,
         impostor_columns=traits.azimuths * variant_count,
         impostor_last_level=_LEVELS - 1,
-        impostor_taper=traits.taper,
+        impostor_outlines=None,
         impostor_radius_m=traits.radius_m,
         impostor_half_height_m=(traits.top_m - traits.bottom_m) / 2,
         impostor_middle_m=(traits.top_m + traits.bottom_m) / 2,
     )
-    bake = partial(_bake, layout, meshes)
+    bake = partial(_bake, layout, traits, meshes)
     names = [name for name in KINDS if KINDS[name] is traits]
     atlases = cached_arrays(f"materials/{names[0]}-impostor-{CACHE_FORMAT:08}", bake) if names else bake()
     collect_garbage()  # Baking leaves large textures behind.
     return_freed_memory()
     colors, shapes = texture_from(atlases["colors"]), texture_from(atlases["shapes"])
     return replace(
-        layout, impostor_colors=colors, impostor_shapes=shapes, impostor_texel=1 / np.array(colors.size)
+        layout,
+        impostor_colors=colors,
+        impostor_shapes=shapes,
+        impostor_texel=1 / np.array(colors.size),
+        impostor_outlines=np.resize(atlases["outlines"], (_OUTLINES, 4)),
     )
 
 
-def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> dict[str, np.ndarray]:
+def _bake(
+    layout: ImpostorBlock, traits: Traits, meshes: Callable[[], list[list[MeshPart]]]
+) -> dict[str, np.ndarray]:
     """One variant at a time, which keeps the memory low."""
     (width, height), azimuths = layout.impostor_tile_px, layout.impostor_azimuths
     size = _SAMPLES * width * azimuths, _SAMPLES * height * _RINGS
@@ -81,7 +92,11 @@ def _bake(layout: ImpostorBlock, meshes: Callable[[], list[list[MeshPart]]]) -> 
             draw_mesh(pictures, _BAKE_STAGES, Blocks(layout, part.look), part.vertices, tiles)
         for number, baked in enumerate(variants.values()):
             baked.append(_levels(read(pictures, 4, "uint8", number), azimuths))
-    return {
+    tiled = (levels[0].reshape(_RINGS, height + 2, azimuths, width + 2, 4) for levels in variants["colors"])
+    outlines = np.concatenate(
+        [card_outlines(each[:, 1:-1, :, 1:-1, 3] > _CUTOFF, is_pointed=traits.is_pointed) for each in tiled]
+    )
+    return {"outlines": outlines} | {
         name: _atlas([np.hstack(level) for level in zip(*baked, strict=True)])
         for name, baked in variants.items()
     }

@@ -11,8 +11,6 @@ flat in vec4 right_and_depth, up_and_depth_span, tint_and_level;
 flat in float upright;  // Bends the normal up, toward the canopy's.
 flat in uint number;
 
-const float CUTOFF = 0.42;
-
 void main() {
     vec2 patches = abs(2.0 * fract(mat2(0.83, -0.41, 0.47, 0.71) * card.xy * blends.w) - 1.0);
     bool is_second = patches.x < blends.x;
@@ -26,7 +24,7 @@ void main() {
     vec2 corner = level == 0 ? vec2(0.0) : vec2(first.x * impostor_columns, float(IMPOSTOR_RINGS) * (impostor_tile_px.y - 2.0 * size.y + float(2 * level - 2)));
     vec2 uv = (corner + tile * (size + 2.0) + clamp(1.0 + (0.5 + 0.5 * in_tile) * size, vec2(0.5), size + 1.5)) * impostor_texel;
     vec4 color = textureLod(impostor_colors, uv, 0.0);
-    if (color.a < CUTOFF || CHANGING == 1 && takes_mesh(blends.z)) discard;
+    if (color.a < float(IMPOSTOR_CUTOFF) / 255.0 || CHANGING == 1 && takes_mesh(blends.z)) discard;
 
     vec4 shape = textureLod(impostor_shapes, uv, 0.0) / color.a;
     color.rgb /= color.a;

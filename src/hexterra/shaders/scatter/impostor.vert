@@ -10,6 +10,8 @@ flat out vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and
 flat out float upright;
 flat out uint number;
 
+const float FIRST_ROLL = 1.05;  // Radians of elevation.
+
 // The two views on either side of a place among them, and the second one's share of the card.
 vec3 nearest_two(float place) {
     return vec3(floor(place), floor(place) + 1.0, clamp(0.5 + 3.0 * (fract(place) - 0.5), 0.0, 1.0));
@@ -26,7 +28,7 @@ void main() {
 
     vec3 columns = nearest_two(azimuth * impostor_azimuths / TURN), rings = nearest_two(min(elevation / RING_STEP, float(IMPOSTOR_RINGS) - 1.001));
     // From straight above, a step in azimuth turns the picture. From lower down, that would tilt the trunk.
-    vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * smoothstep(1.05, 1.5, elevation);
+    vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * smoothstep(FIRST_ROLL, 1.5, elevation);
     rolls = vec4(cos(roll), sin(roll)).xzyw;
     tiles = vec4(mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths, rings.x, 1.0 / view_half_size(elevation).y);
     float depth_m = point_depth_m(middle_eye), size_px = instance.scale * impostor_radius_m / pixel_m(max(depth_m, 1e-3));
@@ -41,10 +43,13 @@ void main() {
     tint_and_level = vec4(instance.tint * mix(1.0, canopy_shade, canopy), clamp(floor(log2(impostor_tile_px.x / size_px) - 0.5), 0.0, impostor_last_level));
     number = instance.number;
 
+    // The card is cut to the outline of the views that it shows, unless they are turned.
+    int shown = 2 * int(rings.x) + int(rings.z > 0.0) + int(rings.z == 1.0);
+    vec4 outline = elevation > FIRST_ROLL ? vec4(-1.0, 1.0, 1.0, 1.0) : impostor_outlines[int(instance.variant) * (2 * IMPOSTOR_RINGS - 1) + shown];
     // A pointed card is one triangle, whose sides go on until they meet.
-    float side = float(2 * (corner & 1) - 1), taper = mix(impostor_taper, 1.0, toward.z * toward.z);
-    vec2 top = POINTED == 1 ? vec2(0.0, 2.0 / max(1.0 - taper, 0.1) - 1.0) : vec2(side * taper, 1.0);
-    card.xy = (corner < 2 ? vec2(side, -1.0) : top) * view_half_size(elevation);
+    float side = float(2 * (corner & 1) - 1);
+    vec2 top = POINTED == 1 ? vec2(0.0, mix(outline.x, outline.y, outline.z / (outline.z - outline.w))) : vec2(side * outline.w, outline.y);
+    card.xy = (corner < 2 ? vec2(side * outline.z, outline.x) : top) * view_half_size(elevation);
     card.z = instance.scale * (impostor_middle_m + card.y * cos(elevation));
     // The card is tested as if it stood at the object's near side, or the ground would cut it.
     float nearer_m = 0.6 * instance.scale * impostor_radius_m;
