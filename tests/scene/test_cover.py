@@ -135,6 +135,12 @@ def test_dry_land_below_the_sea_is_like_its_surroundings_or_a_salt_pan(placed):
     assert set(roles[elevation_m > -50]) == {"gravel"}
 
 
+def test_the_lowest_part_of_a_desert_plain_is_no_salt_pan(placed):
+    inselberg = 340 * (np.hypot(RAMP - 0.5, RAMP.T - 0.5) < 0.1)
+    assert "salt" not in ht.Scene(placed(131, -25.3, 520 + 10 * RAMP + inselberg)).cover.roles
+    assert "salt" in ht.Scene(placed(131, -25.3, 520 + 600 * np.maximum(RAMP - 0.3, 0))).cover.roles
+
+
 def test_a_surveyed_lake_bed_is_bare_but_an_island_or_a_catchment_is_not(placed):
     radii = np.hypot(RAMP - 0.5, RAMP.T - 0.5)
     for heights, role in ((radii, "sand"), (-radii, "vegetated"), (radii + 0.6 * RAMP, "vegetated")):

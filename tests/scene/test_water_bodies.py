@@ -23,6 +23,7 @@ RADIUS = np.hypot(ROWS - 30, COLUMNS - 30)
 NOISE = np.random.default_rng(1).normal(0, 0.3, ROWS.shape)
 NICE, FLEVOLAND, DEATH_VALLEY = (7.27, 43.68), (5.15, 52.4), (-116.8, 36.25)
 ALPS, DEAD_SEA, OFF_ICELAND = (10, 46.6), (35.48, 31.5), (-20, 63)
+GEIRANGER, RHINELAND = (7.1, 62.1), (6.5, 50.9)
 
 
 def at(place, heights):
@@ -85,8 +86,12 @@ def test_a_polder_beside_the_sea_stays_dry(dike):
         (ALPS, 900 + 10 * (np.clip(ROWS, 0, 20) + np.clip(ROWS, 40, 60))),  # A terrace.
         (ALPS, np.round(300 + rough((61, 61), np.random.default_rng(0), 6, 3))),  # A plain in whole metres.
         (ALPS, np.zeros((61, 61))),
+        (ALPS, np.where(RADIUS < 12, 900 + RADIUS + NOISE, 500)),  # Data in a flat border.
+        (RHINELAND, np.minimum(RADIUS**2 - 250, 90 + 8 * ROWS) + NOISE),  # An open-cast mine below hills.
+        (RHINELAND, np.minimum(ROWS**2 - 250, 90) + NOISE),  # One that the edge cuts.
+        (ALPS, np.where(ROWS < 15, np.nan, 8 * COLUMNS + ROWS + NOISE)),  # A gap in the data.
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_dry_land_stays_dry(place, heights):
     assert ht.Scene(at(place, heights)).water_surface is None
@@ -97,6 +102,21 @@ def test_a_flat_lake_is_found_and_neither_its_shore_nor_its_outlet_is_flooded(pl
     heights = level + np.where(RADIUS < 15, 0, 12 * (RADIUS - 14))
     heights[45:, 30] = level - 1 - np.arange(16)
     assert np.array_equal(levels(ht.Scene(at(place, heights))), np.where(RADIUS < 15, level, -np.inf))
+
+
+@pytest.mark.parametrize(
+    ("place", "level", "bank_m"), [(ALPS, 1800, 12), ((-87.6, 41.9), 176, 0.5), (DEAD_SEA, -430, 3)]
+)
+def test_a_lake_that_fills_most_of_the_terrain_is_found(place, level, bank_m):
+    heights = level + bank_m * np.maximum(19.5 - ROWS, 0)
+    assert np.array_equal(levels(ht.Scene(at(place, heights))), np.where(ROWS >= 20, level, -np.inf))
+
+
+@pytest.mark.parametrize("stored", [0, np.nan, 40 * abs(ROWS - 30) - 220], ids=["flat", "no data", "depths"])
+def test_a_fjord_far_from_the_open_sea_is_found(stored):
+    is_fjord = abs(ROWS - 30) < 6
+    heights = np.where(is_fjord, stored, 40 * abs(ROWS - 30) - 220 + NOISE)
+    assert np.array_equal(levels(ht.Scene(at(GEIRANGER, heights))), np.where(is_fjord, 0, -np.inf))
 
 
 def test_a_lake_is_found_on_a_coarse_level_and_kept_in_the_cache(tmp_path, monkeypatch):

@@ -166,10 +166,12 @@ def _lowest_ground(terrain: Terrain, zone: Zone, land_m: tuple[float, float]) ->
     low, high = land_m
     if low < (_DEEPEST_DRY_BASIN_M if zone in _DRY_ZONES else _DEEPEST_POLDER_M):
         return [_Ground(_layer("sand", _SEDIMENT, height=(None, 0), noise=0.1), zone, "sand")]
-    floor_m, _, an_eighth_up_m = terrain.statistics.elevations_m[:3].tolist()
+    floor_m, an_eighth_up_m, median_m = terrain.statistics.elevations_m[[0, 2, 10]].tolist()
+    # A pan is far more level than the ground above it. The lowest part of a plain is not.
+    is_level = an_eighth_up_m - floor_m < np.clip(0.1 * (median_m - floor_m), 0.5, 2)
     if zone == "desert" and low < _DEEPEST_POLDER_M and high > 0:
         top_m = low + 12
-    elif zone in ("desert", "steppe") and an_eighth_up_m - floor_m < 2 and 10 < floor_m < high - 150:
+    elif zone in ("desert", "steppe") and is_level and 10 < floor_m < high - 150:
         top_m = floor_m + 2
     else:
         return []

@@ -3,7 +3,7 @@
 It reads one coarse level, so its cost is bounded whatever the terrain's size.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,17 +11,19 @@ import numpy as np
 from hexterra.terrain.climate.zones import CELLS_PER_DEGREE, ZONES, zones_at
 from hexterra.terrain.pyramid.storage import StoredPart
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
+from hexterra.terrain.water.regions import border, dilated, is_border, label, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin
 
-_WATER = StoredPart("water-3", 0, 0)
+_WATER = StoredPart("water-4", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
 _LEAST_CELLS, _LEAST_AREA_M2 = 12, 5000
 _LOWEST_POLDER_M = -8
+_FJORD_BED_M, _FJORD_WALL_M = -40, 350  # Open-cast mines go as deep, but not among such heights.
+_VAST_M2 = 4e6  # A lake this large may have lower banks.
 _STEPPE, _DESERT = 1, 2  # Values of `dryness`.
 _LOWEST_SALT_PAN_M = -200  # Only the Dead Sea and the Sea of Galilee lie lower.
 
@@ -99,6 +101,7 @@ def _search(terrain: Terrain) -> _Stored:
 
     flats, levels_m, is_sea, is_lake = _flat_water(land)
     sea_m = float(levels_m[is_sea][0]) if is_sea.any() else 0.0
+    land = _with_fjords(land)
     sea, has_depths = _sea(land, is_sea[flats], sea_m) if land.ocean.any() else (is_sea[flats], False)
     window = PostWindow(level, (0, heights.shape[0]), (0, heights.shape[1]))
     sheets = []
@@ -134,6 +137,23 @@ def _climate(terrain: Terrain, shape: tuple[int, ...], is_placed: bool) -> tuple
     )
     ocean, dryness = (each.astype(np.uint8)[:, columns][rows] for each in ((~is_land).sum(axis=0), dryness))
     return ocean, dryness
+
+
+def _with_fjords(land: _Land) -> _Land:
+    """Fjords are too narrow for the climate table. They lie among wet mountains, and leave the terrain."""
+    heights = land.heights
+    seeds = (heights < _FJORD_BED_M) | land.is_hole
+    is_low = heights.min() < _coast_m(land) and (seeds & (land.ocean == 0) & (land.dryness == 0)).any()
+    if not is_low or heights.max() < _FJORD_WALL_M:
+        return land
+    leaving = regions_touching((heights < 0) | land.is_hole, is_border(heights.shape))
+    fjords = regions_touching(leaving, seeds)
+    return replace(land, ocean=np.maximum(land.ocean, fjords & (land.dryness == 0)))
+
+
+def _coast_m(land: _Land) -> float:
+    """How far above the sea a post beside it may stand."""
+    return float(np.clip(0.5 * land.spacing_m, 5, 100))
 
 
 def _flat_regions(land: _Land) -> np.ndarray:
@@ -176,9 +196,13 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     # Heights in whole metres make flat regions of any plain, so the least step between heights matters.
     steps_m = np.abs(np.diff(heights[:: len(heights) // 2**16 + 1]))
     step_m = steps_m.min(initial=1, where=steps_m > _FLAT_M)
-    shore, is_contained, is_steep = _banks(land, flats, dryness, step_m)
+    # A salt pan lies among gentle alluvial fans, so in dry lands a lake's banks must be steeper.
+    may_be_salt = (dryness > _STEPPE - 0.5) & (levels_m >= _LOWEST_SALT_PAN_M)
+    least_slope = np.where(may_be_salt, 0.05, np.where(area * land.spacing_m**2 < _VAST_M2, 0.01, 0.002))
+    shore, is_contained, is_steep, is_walled = _banks(land, flats, least_slope, step_m)
 
-    is_lake = is_contained & is_steep & (edge <= shore)
+    # A border that pads the data is flat too, but the data stands on it like a wall.
+    is_lake = is_contained & is_steep & ((edge <= shore) | ~is_walled)
     # In a desert, only a reservoir's winding shore tells it from a salt pan.
     is_winding = np.square(shore) > 100 * area
     is_lake &= (dryness < _DESERT - 0.5) | is_winding | (levels_m < _LOWEST_SALT_PAN_M)
@@ -196,18 +220,21 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     return flats, levels_m, is_sea & is_level, is_lake & ~is_sea & is_level
 
 
-def _banks(land: _Land, flats: np.ndarray, dryness: np.ndarray, step_m: float) -> tuple[np.ndarray, ...]:
-    """For each flat region: its shore's length in posts, whether its banks rise, and whether steeply."""
-    heights, count = land.heights.ravel(), len(dryness)
+def _banks(land: _Land, flats: np.ndarray, least_slope: np.ndarray, step_m: float) -> tuple[np.ndarray, ...]:
+    """For each flat region: its shore's length in posts, and whether its banks rise, steeply, or as walls."""
+    heights, count = land.heights.ravel(), len(least_slope)
     inside, outside = rim(flats, 2)  # Banks are measured two posts out.
     owners, rises_m = flats.ravel()[inside], heights[outside] - heights[inside]
     rises_m[land.is_hole.ravel()[outside]] = 0
     noise_m = min(0.3, 0.005 * land.spacing_m)
     lower, higher = _means(owners, rises_m < -noise_m, count), _means(owners, rises_m > noise_m, count)
-    slope = np.where(dryness > _STEPPE - 0.5, 0.05, 0.01)  # A salt pan lies among gentle alluvial fans.
-    steep_m = np.maximum(slope[owners] * min(2 * land.spacing_m, 300), 2.5 * step_m)
+    steep_m = np.maximum(least_slope[owners] * min(2 * land.spacing_m, 300), 2.5 * step_m)
     shore = np.bincount(owners, minlength=count) / 2
-    return shore, lower <= 0.15 * higher, _means(owners, rises_m > steep_m, count) > 0.4
+    # A wall has done all its rising one post out.
+    inside, beside = rim(flats)
+    first_m = _means(flats.ravel()[inside], heights[beside] - heights[inside], count)
+    is_walled = first_m > 0.85 * _means(owners, rises_m, count)
+    return shore, lower <= 0.15 * higher, _means(owners, rises_m > steep_m, count) > 0.4, is_walled
 
 
 def _sea(land: _Land, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.ndarray, bool]:
@@ -255,7 +282,7 @@ def _sea_holes(land: _Land, is_flat_sea: np.ndarray, sea_m: float) -> np.ndarray
     area = np.bincount(numbers, minlength=count + 1)
     ocean = _means(numbers, land.ocean[land.is_hole], count + 1)
     inside, outside = rim(holes)
-    above_m, coast_m = land.heights.ravel()[outside] - sea_m, np.clip(0.5 * land.spacing_m, 5, 100)
+    above_m, coast_m = land.heights.ravel()[outside] - sea_m, _coast_m(land)
     # The shares of each hole's rim that are coast, that are coast or lower, and that are flat sea.
     coast, low, afloat = (
         _means(holes.ravel()[inside], values, count + 1)
