@@ -35,7 +35,8 @@ def test_they_cover_their_share_of_the_sky(clouds):
 
 
 def test_the_ground_is_in_shadow_where_a_cloud_hides_the_sun():
-    ground = picture(SCENE, None, (200, 200), view="top")[..., 1]
+    under_the_clouds = ht.Camera((0, -0.1, 500), (0, 0, 0), ortho_height=40_000)
+    ground = picture(SCENE, under_the_clouds, (200, 200))[..., 1]
     is_shaded = ground < (int(ground.min()) + ground.max()) / 2
     assert 0.15 < is_shaded.mean() < 0.6
     agree = []
@@ -45,6 +46,16 @@ def test_the_ground_is_in_shadow_where_a_cloud_hides_the_sun():
             frame = drawer.render(SCENE, ht.Camera(eye, eye + SCENE.sun.direction, 0.3), outputs=["linear"])
             agree.append((frame.linear.mean() < 20) == is_shaded[row, column])
     assert np.mean(agree) > 0.85
+
+
+def test_a_map_shows_them_from_above_wherever_its_eye_is():
+    low, high = (picture(SCENE, ht.Camera((0, 0, z), (0, 0, 0), ortho_height=20_000)) for z in (500, 9000))
+    assert (high > 170).mean() > 0.1 and abs(low - high).mean() < 1
+
+
+def test_over_a_wide_terrain_they_are_still_below_an_airliner():
+    overcast = replace(SCENE, terrain=ht.Terrain(np.zeros((9, 9)), 80_000), clouds=1)
+    assert picture(overcast, ht.Camera((0, 0, 11_000), (0, 1000, 0))).mean() > 200
 
 
 def test_drifting_shadows_relight_no_pages_and_match_a_direct_frame(monkeypatch):

@@ -29,6 +29,7 @@ _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
 _START_KM = np.array([2.1, 13.5])
 _RISE_KM_PER_S = 0.003  # Billows rise through a cloud, so its shape changes slowly.
+_MOST_WIDTHS = 2  # Seen from within the landscape, larger clouds would stand higher than any cumulus does.
 _ABOVE_SUMMIT_M, _ABOVE_VALLEY_M, _RELIEF_M = 250.0, 1400.0, 3000.0
 
 
@@ -55,6 +56,7 @@ class CloudBlock(Block):
 class CloudImageBlock(Block):
     CLOUDS_BEHIND: Define
     CLOUDS_IN_FRONT: Define
+    CLOUDS_ON_MAP: Define
     CLOUDS_MIRRORED: Define  # Whether the image holds the clouds' reflection wherever water is seen.
     FINE_CLOUDS: Define  # Take more samples along each ray, as all but flights do.
     CLOUDY_SKY: Define  # Whether the sky is shaded with the clouds, at their resolution.
@@ -77,7 +79,8 @@ class Clouds(Feature):
         if not frame.settings.shows_any(Show.SHADED):
             return
         layer = self._layer_block()
-        is_below, settings = layer.cloud_eye_km[2] < 0, frame.settings
+        # A map is seen from above everything, wherever its eye is.
+        is_below, settings = layer.cloud_eye_km[2] < 0 and not view.is_map, frame.settings
         with_sky = bool(profile().FUSE_PASSES and not settings.linear and math.prod(view.size) > _SMALL_PX)
         # Texels are fixed to the whole picture, so that its parts join.
         step = _TONE_MAPPED_PIXELS_PER_TEXEL if with_sky else _PIXELS_PER_TEXEL
@@ -86,6 +89,7 @@ class Clouds(Feature):
         block = CloudImageBlock(
             CLOUDS_BEHIND=is_below,
             CLOUDS_IN_FRONT=not is_below,
+            CLOUDS_ON_MAP=view.is_map,
             CLOUDS_MIRRORED=is_below and WaterImageBlock in frame.blocks.by_type and not view.orthographic,
             FINE_CLOUDS=not settings.cache,
             CLOUDY_SKY=with_sky,
@@ -103,8 +107,11 @@ class Clouds(Feature):
         scene, resources = self.frame.scene, self.frame.resources
         # Clouds grow with a terrain that is wider than their map, so that they never repeat over it; and
         # with high mountains, which hold them far above the valleys.
-        low, high = scene.terrain.height_range
-        scale = max(max(scene.terrain.size) / (1000 * MAP_KM), (high - low) / _RELIEF_M, 1)
+        low, high = np.maximum(scene.terrain.height_range, scene.sea_z).tolist()
+        widths = max(scene.terrain.size) / (1000 * MAP_KM)
+        if not (scene.block or self.frame.view.orthographic):
+            widths = min(widths, _MOST_WIDTHS)
+        scale = max(widths, (high - low) / _RELIEF_M, 1)
         base_z = max(high + _ABOVE_SUMMIT_M * scale, low + _ABOVE_VALLEY_M * scale)
         eye_km = (self.frame.view.eye - np.append(_WIND_M_PER_S * scene.cloud_time, base_z)) / (1000 * scale)
         eye_km[:2] = (eye_km[:2] + _START_KM) % MAP_KM

@@ -162,6 +162,9 @@ void main() {
     vec2 pixel = cloud_image_corner + gl_FragCoord.xy * cloud_image_step;
     vec3 origin_eye = pixel_point_eye(pixel, 0.0), direction = normalize(pixel_ray(pixel));
     bool is_seen = true;
+#if CLOUDS_ON_MAP
+    origin_eye.z = (cloud_slices_km.w + 0.1 - cloud_eye_km.z) / cloud_km_per_m;
+#endif
 #if CLOUDS_BEHIND
     // Where the ground hides the clouds, the image is free to hold those that water mirrors.
     vec2 depths_m = depths_around_m(pixel);
