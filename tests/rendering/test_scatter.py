@@ -133,6 +133,70 @@ def test_trees_outside_the_picture_cast_their_shadows_into_it(lens):
     assert (frame.color[..., 0] < 128).mean() > 0.3
 
 
+def test_a_low_sun_casts_shadows_from_far_behind_the_nearest_cascade():
+    far_west = np.indices((400, 400))[1] < 40
+    scene = bare(FLAT, sun=ht.Sun(270, 3), scatter=[ht.Scatter("conifer", 300, mask=far_west)])
+    frame = draw(scene, ht.Camera((0, 0, 2), (0, 0.5, 0)), (320, 240), show="shadow")
+    assert (frame.color[..., 0] < 128).mean() > 0.9
+
+
+def test_a_large_map_keeps_its_shadows(monkeypatch):
+    monkeypatch.setattr("hexterra.rendering.scatter.shadows._MOST_CASTERS", 100)
+    scene = bare(FLAT, sun=ht.Sun(270, 20), scatter=[ht.Scatter("conifer", 100)])
+    frame = draw(scene, ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=400), (400, 400), show="shadow")
+    assert (frame.color[..., 0] < 128).mean() > 0.3
+
+
+def test_only_leaves_let_the_sun_through():
+    camera = ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=60)
+    solid, leafy = (
+        draw(bare(FLAT, scatter=[each]), camera, show="shadow", outputs="instance")
+        for each in (posts(), ht.Scatter("conifer"))
+    )
+    assert solid.color[solid.instance == 0].min() == 0 < leafy.color[leafy.instance == 0].min()
+
+
+def test_two_like_scatters_stand_in_different_places():
+    numbers = np.unique(from_above(bare(FLAT, scatter=[posts(), posts(tint=(1, 0, 0))])).instance)[1:]
+    first, second = (set(numbers[numbers >> 26 == each] % 2**26) for each in (1, 2))
+    assert min(len(first), len(second)) > 2000 and len(first & second) < 0.7 * len(first)
+
+
+def test_a_low_mesh_lies_on_the_slope_and_a_tall_one_stands():
+    slope = ht.Terrain(np.indices((41, 41))[1] * 3.0, 10)
+    camera = ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=60)
+    for height_m, rise in ((0.5, 0.3), (4, 0)):
+        slab = trimesh.creation.box(bounds=[(-2, -2, 0), (2, 2, height_m)])
+        frame = draw(
+            bare(slope, scatter=[ht.Scatter(slab)]), camera, (800, 800), outputs=("instance", "normal")
+        )
+        east, _, up = np.median(frame.normal[frame.instance > 0], axis=0)
+        assert -east / up == pytest.approx(rise, abs=0.03)
+
+
+def test_a_solid_mesh_keeps_its_outline_as_an_impostor_and_labels_no_ground(monkeypatch):
+    hut = trimesh.creation.box(bounds=[(-4, -1.5, 0), (4, 1.5, 3)])
+    scene = bare(ht.Terrain(np.zeros((41, 41)), 100), scatter=[ht.Scatter(hut)])
+    camera = ht.Camera((0, 0, 60), (0, 150, 0))
+    frame = draw(scene, camera, (320, 240), outputs=("instance", "layer"))
+    monkeypatch.setattr("hexterra.rendering.scatter.drawing._MESH_RANGE", (0, 1e-3))
+    exact = draw(scene, camera, (320, 240), outputs="instance").instance
+    assert (frame.instance == exact)[exact > 0].mean() > 0.9
+    assert np.array_equal(frame.layer == MESH, frame.instance > 0)
+
+
+def test_an_open_forest_keeps_its_brightness_toward_the_horizon():
+    sand = [ht.Layer(ht.Material.builtin("sand"))]
+    scene = ht.Scene(
+        ht.Terrain(np.zeros((65, 65)), 200), sand, scatter=[ht.Scatter("conifer", 100)], haze=0, detail=0
+    )
+    frame = draw(scene, ht.Camera((0, -3000, 130), (0, -2500, 0)), (320, 240), show="shaded")
+    among_trees, canopy = (
+        frame.color[(frame.depth > near) & (frame.depth < 2 * near)].mean() for near in (300, 1200)
+    )
+    assert canopy == pytest.approx(among_trees, rel=0.2)
+
+
 def test_a_vast_forest_keeps_its_brightness_from_mesh_to_canopy():
     scene = ht.Scene(
         ht.Terrain(np.zeros((65, 65)), 500),

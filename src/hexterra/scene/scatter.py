@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 
 from hexterra.errors import InputError
+from hexterra.interpolation import smoothstep
 from hexterra.options import Limits, Option, check_fields, with_options
 from hexterra.scene.model import MeshSource
 from hexterra.scene.overlays import Mask
@@ -24,6 +25,8 @@ MESH_LABEL = 253
 _MOST_OVERLAP = 25  # How many times over the objects' outlines may cover the ground.
 _MOST_SIZE_M = 1000
 _CREASE_DEG = 60.0
+_PIXELS_PER_TRIANGLE = 8
+_LYING = 0.33, 0.25  # As its height over its width falls between these, a solid comes to lie on the slope.
 
 
 @with_options
@@ -152,6 +155,9 @@ def _mesh_traits(shape: "Shape") -> Traits:
     is_foliage = any(look_of(patches.part).cutoff for patches in shape.patches)
     density = min(100, 1e4 / (10 * radius_m**2))
     top_m = max(top_m, bottom_m + 0.01 * radius_m)
+    # A light mesh is as quick to draw as its impostor until it is small on screen, and is exact.
+    pixels = _PIXELS_PER_TRIANGLE * sum(len(patches.faces) for patches in shape.patches)
+    tile_px = 128 if is_foliage else next((side for side in (32, 64) if side**2 >= pixels), 128)
     return Traits(
         MESH_LABEL,
         bottom_m,
@@ -160,5 +166,7 @@ def _mesh_traits(shape: "Shape") -> Traits:
         mean_color(shape.patches),
         density,
         is_foliage,
-        tile_px=(128, 128),
+        follows_slope=0 if is_foliage else float(smoothstep(*_LYING, (top_m - bottom_m) / (2 * radius_m))),
+        tile_px=(tile_px, tile_px),
+        azimuths=8 if is_foliage else 16,
     )

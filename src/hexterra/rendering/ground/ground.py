@@ -62,7 +62,7 @@ class Ground(Feature):
         self._material = material_blocks(frame.scene, frame.resources, atlas=atlas, line_scale=line_scale)
         if frame.scene.drawn_scatter and frame.settings.shows_objects:
             scale, upright = range_scale(frame.view), frame.settings.upright_crowns
-            self._material.append(frame.resources.get(range_block, scale, upright))
+            self._material.append(frame.resources.get(range_block, scale, upright, frame.view.orthographic))
         frame.blocks.add(*self._material)
         if self._is_near:
             materials = tuple(layer.material for layer in frame.scene.layers)

@@ -65,6 +65,7 @@ class CascadeBlock(Block):
     cascade_maps: ShadowSampler  # Side by side, the nearest first.
     cascade_placements: Annotated[Vec4, Array("CASCADES")]  # The middle in light space, and 1 / the width.
     cascade_texel: Float
+    cascade_leak: Float  # The share of the sun that is left in a shadow.
     cascade_reach_per_m: Float  # Of the last.
     light_from_eye: Mat3
 

@@ -24,6 +24,8 @@ _MOST_CANOPIES = 8
 _LEAST_DEPTH = 0.015
 _MOST_LONE_DEPTH = 0.08
 _LEAST_LONE_CROWN_M = 3.0  # Smaller plants are under a pixel by then, so a crown stands for a clump of them.
+# Crowns that lie on the ground cannot follow the eye. Where they take over from objects, it is mostly low.
+_USUALLY_PASSED = 2.4
 _FILLED = 0.55  # The share of its cylinder's outline that a crown fills.
 _THROUGH_LEAVES = 1.06, 1.03, 0.9  # Light that has crossed a leaf is yellower.
 
@@ -53,6 +55,7 @@ class CanopyRangeBlock(Block):
     CANOPY_IN_RANGE: Define  # Whether near plants are drawn as objects. If not, the canopy is everywhere.
     CANOPY_UPRIGHT: Define  # Whether its crowns stand up toward the eye.
     canopy_range_scale: Float
+    canopy_least_passed: Float  # Past the last objects, the least that `passed` is in `add_canopy`.
 
 
 def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) -> list[Block]:
@@ -84,7 +87,7 @@ def canopy_blocks(terrain: Terrain, scatters: tuple[Scatter, ...], atlas: bool) 
         canopy_height_m=shown[0].traits.top_m * shown[0].typical_scale,
         canopy_tallness=0.55 * shown[0].traits.top_m / shown[0].traits.radius_m,
         canopy_colors=[(*mean_canopy(each)[0], _optical_depth(each)) for each in shown],
-        canopy_labels=[each.traits.label for each in shown],
+        canopy_labels=[each.traits.label if each.traits.is_foliage else -1 for each in shown],
         canopy_last_pixel_m=[(_last_lone_pixel_m if is_lone else last_pixel_m)(each) for each in shown],
         canopy_masks=mask_texture if masks else None,
         canopy_mask_channels=[np.arange(4) == channel for channel in channels],
@@ -105,9 +108,12 @@ def range_scale(view: View) -> float:
     return round(float(crowding(view) * view.focal.max() / view.pixels_per_m), 1)
 
 
-def range_block(scale: float, upright: bool) -> CanopyRangeBlock:
+def range_block(scale: float, upright: bool, orthographic: bool) -> CanopyRangeBlock:
     """For a view with this `range_scale`."""
-    return CanopyRangeBlock(CANOPY_IN_RANGE=True, CANOPY_UPRIGHT=upright, canopy_range_scale=scale)
+    passed = 1 if upright or orthographic else _USUALLY_PASSED
+    return CanopyRangeBlock(
+        CANOPY_IN_RANGE=True, CANOPY_UPRIGHT=upright, canopy_range_scale=scale, canopy_least_passed=passed
+    )
 
 
 def _last_lone_pixel_m(scatter: Scatter) -> float:

@@ -77,8 +77,11 @@ NO_OBJECTS = Objects(np.zeros((0, 3)), np.zeros((0, 12), np.float32))
 class Placer:
     """Places one scatter, and keeps the tiles that were lately asked for. Tile (0, 0) is the south-west."""
 
-    def __init__(self, terrain: Terrain, scatter: Scatter, number: int, scenery_seed: int) -> None:
-        self._seed = scatter.seed * 2654435761 + scenery_seed * 3266489917
+    def __init__(
+        self, terrain: Terrain, scatter: Scatter, number: int, twins: int, scenery_seed: int
+    ) -> None:
+        """`twins` counts earlier scatters with the same label and seed. It gets other places than theirs."""
+        self._seed = scatter.seed * 2654435761 + scenery_seed * 3266489917 + twins * 668265263
         self.terrain, self.scatter, self._number = terrain, scatter, number
         self.rules = rules_block(terrain, [scatter])
         self._spacing_m = 1 / math.sqrt(_PEAK * scatter.per_m2)

@@ -25,8 +25,11 @@ class SceneScatters:
     def __init__(self, scene: Scene, resources: Resources, atlas: TileAtlas) -> None:
         self._scene, self._resources, self._atlas = scene, resources, atlas
         self._displacement = Displacement.of(scene)
+        salts = [(each.traits.label, each.seed) for each in scene.drawn_scatter]
         self._placers = [
-            resources.get(Placer, scene.terrain, each, number, scene.scenery_seed)
+            resources.get(
+                Placer, scene.terrain, each, number, salts[:number].count(salts[number]), scene.scenery_seed
+            )
             for number, each in enumerate(scene.drawn_scatter)
         ]
 

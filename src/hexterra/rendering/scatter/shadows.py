@@ -25,9 +25,11 @@ CASCADES = 4
 
 _DEPTH = CascadeBlock.CASCADE_DEPTH
 _STEP = 1 / 7  # Of a cascade's reach.
-_LONGEST_SHADOW = 7  # Times the object's height.
+_LONGEST_SHADOW = 25  # Times the object's height.
 _FURTHEST_M = 2500
-_MOST_CASTERS = 150_000
+_THROUGH_LEAVES = 0.15  # The share of the sun that gets through them, or is scattered by them.
+_MOST_CASTERS = 60_000  # Of one scatter, in one map.
+_CASTERS_PER_PIXEL = 0.6  # An orthographic view may have this many instead, since it has only one map.
 
 
 def cascade_side(view: View) -> int:
@@ -61,7 +63,10 @@ class Cascades:
         cosine = view.least_cosine
         ahead = min(1 / (2 * cosine), cosine)
         radius = max(ahead, math.sqrt(1 - cosine**2)) + 0.87 * _STEP
-        last_m = min(max(reaches_m.values()), _FURTHEST_M)
+        # The shadows fade out where those of the scatter with the most bulk must end.
+        main = max(reaches_m, key=lambda each: each.scatter.per_m2 * each.scatter.size_m**3)
+        most_radius_m = math.sqrt(0.99 * _MOST_CASTERS / (math.pi * main.scatter.per_m2))
+        last_m = min(reaches_m[main], most_radius_m / radius, _FURTHEST_M)
         spheres = []
         for reach_m in last_m / 4.0 ** np.arange(len(self._held))[::-1]:
             step_m = _STEP * reach_m
@@ -91,7 +96,11 @@ class Cascades:
         last_m: float,
     ) -> CascadeBlock:
         axes, placements = _light_camera(sun, 1).axes, []
-        for number, (centre, radius_m, casters) in enumerate(spheres):
+        most = max(
+            _MOST_CASTERS, view.orthographic * _CASTERS_PER_PIXEL * math.prod((view.unmagnified or view).size)
+        )
+        for number, (centre, radius_m, nearby) in enumerate(spheres):
+            casters = [each for each in nearby if each.scatter.per_m2 * math.pi * radius_m**2 <= most]
             texel_m = 2 * radius_m / self._side
             middle = np.round(axes @ centre / texel_m) * texel_m
             if (wanted := (*middle, radius_m, sun, *casters, scatters.content)) != self._held[number]:
@@ -104,6 +113,7 @@ class Cascades:
             CASCADES=len(spheres),
             cascade_maps=self._maps,
             cascade_placements=placements,
+            cascade_leak=_THROUGH_LEAVES * any(each.scatter.traits.is_foliage for each in scatters),
             cascade_texel=1 / self._side,
             cascade_reach_per_m=1 / last_m,
             light_from_eye=axes,
@@ -122,13 +132,13 @@ class Cascades:
         self._target.viewport = viewport = number * side, 0, side, side
         clear(self._target, bounds=viewport)
         light = replace(View.of(_light_camera(sun, 2 * radius_m), (side, side)), eye=centre)
-        # From well back, the light sees everything that can shade the sphere.
-        from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * sun.direction)
         for placer in casters:
             scatter = placer.scatter
-            if scatter.size_m * side < 2 * radius_m or scatter.per_m2 * math.pi * radius_m**2 > _MOST_CASTERS:
+            if scatter.size_m * side < 2 * radius_m:
                 continue
             half_m = longest_shadow_m(scatter, sun) / 2
+            # From well back, the light sees everything that can shade the sphere.
+            from_behind = replace(light, eye=centre + 0.5 * _DEPTH * radius_m * sun.direction - 2 * half_m)
             objects = scatters.objects_near(
                 placer, from_behind, centre - half_m, radius_m + math.hypot(*half_m)
             )

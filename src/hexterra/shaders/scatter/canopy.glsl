@@ -116,7 +116,12 @@ int add_canopy(inout Cover cover, GroundPoint point, float weights[LAYERS], Stan
 
     // A low line of sight passes through more plants.
     float passed = clamp(0.45 * crowns.run, 1.0, 1.3 + 3.0 * painted);
+#if CANOPY_IN_RANGE && !CANOPY_IS_LONE
+    float beyond = smoothstep(0.7, 1.6, point.footprint.width_m * canopy_range_scale / canopy_last_pixel_m[0]);
+    float covered = 1.0 - exp(-painted * max(passed, mix(1.0, canopy_least_passed, beyond)));
+#else
     float covered = 1.0 - exp(-painted * passed);
+#endif
 #if CANOPY_IS_LONE
     // A lone plant and its shadow hide twice as much as the plant does. They show most in drifts and hollows.
     const float MAP_COVER = 0.01 * float(CANOPY_LONE_PERCENT);

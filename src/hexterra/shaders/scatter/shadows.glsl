@@ -15,8 +15,7 @@ float scatter_sun_visibility(vec3 point_eye) {
     vec3 place = (light_from_eye * point_eye - placement.xyz) * placement.w;
     vec2 uv = (clamp(place.xy, -0.499, 0.499) + 0.5 + vec2(cascade, 0.0)) / vec2(CASCADES, 1.0);
     float lit = textureLod(cascade_maps, vec3(uv, 0.5 + (place.z - 1.2 * cascade_texel) / float(CASCADE_DEPTH)), 0.0);
-    // Some light gets through leaves, or is scattered by them.
-    return mix(lit, 1.0, max(smoothstep(0.7, 1.0, reach), 0.15));
+    return mix(lit, 1.0, max(smoothstep(0.7, 1.0, reach), cascade_leak));
 #else
     return 1.0;
 #endif
