@@ -8,6 +8,7 @@ from routes import hills, write_dem
 import hexterra as ht
 from hexterra.cameras.overview import outline
 from hexterra.cameras.paths.flight import choose_flight, flight_seconds, flight_shots
+from hexterra.cameras.paths.orbit import orbit_shots
 from hexterra.cameras.paths.shots import moving_sun
 
 SIZE = (160, 90)
@@ -166,3 +167,11 @@ def test_a_rest_takes_none_of_the_flight():
     wander = np.random.default_rng(0).normal(0, 0.3, (5000, 2))
     shots = _flight(hills(track=ht.Track(np.vstack([(-250, 0), wander, (250, 0)]))), "track", 100)[0]
     assert sum(abs(shot.marker[0]) < 5 for shot in shots) < 5
+
+
+def test_an_orbit_that_leaves_the_data_stays_above_the_nearest_ground():
+    ramp = ht.Scene(ht.Terrain(np.indices((21, 21))[1] * 20.0, 50), detail=0)
+    eyes = np.array(
+        [shot.camera.eye for shot in orbit_shots(ramp, ht.Camera((-900, 0, 100), (0, 0, 200)), 36)]
+    )
+    assert (eyes[:, 2] > ramp.terrain.height_at(*eyes[:, :2].clip(-500, 500).T)).all()

@@ -15,6 +15,7 @@ from routes import hills
 import hexterra as ht
 from hexterra.cameras.paths.random_views import random_shots
 from hexterra.cameras.paths.rigs import Rig
+from hexterra.cameras.paths.shots import Shot
 from hexterra.export.dataset.poses import Plan
 from hexterra.export.dataset.variation import VARIED, varied_shots
 from hexterra.rendering.scatter.queries import is_in_object
@@ -238,3 +239,20 @@ def test_what_cannot_be_done_is_refused(options, message, tmp_path):
     with pytest.raises(ht.HexterraError, match=message):
         ht.dataset(blocks(), tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("poses", ["random", "survey"])
+def test_a_lens_may_be_wider_than_any_pinhole(poses):
+    rig = Rig(ht.Camera((0, 0, 9), (0, 9, 0), 200, lens="fisheye"))
+    assert [rig.cameras(pose)[0].fov for pose in cameras(bare(FLAT), poses, 2, rig)] == [200, 200]
+
+
+def test_random_views_aim_at_dry_ground():
+    coast = bare(ht.Terrain(np.indices((41, 41))[1] - 28.0, 10), water=0)
+    assert all(shot.camera.target[2] > 0 for shot in random_shots(coast, 20, 0))
+
+
+def test_varied_clouds_never_come_between_the_eye_and_the_ground():
+    shots = [Shot(ht.Camera((0, 0, z), (0, 9, 0)), ht.Sun()) for z in (50, 5000)]
+    low, high = (shot.changes["clouds"] for shot in varied_shots(bare(FLAT), Rig(), shots, ["clouds"], 0))
+    assert low > 0 == high

@@ -9,6 +9,7 @@ from PIL import Image
 import hexterra as ht
 from hexterra.rendering import renderer
 from hexterra.rendering.page_cache import page_cache
+from hexterra.scene.clouds import cloud_layer
 
 GREY = [ht.Layer(ht.Material(np.full((4, 4, 3), 110, np.uint8), relief=0, tiling=None))]
 SCENE = ht.Scene(ht.Terrain(np.zeros((9, 9)), 5000), GREY, ht.Sun(120, 50), haze=0, clouds=0.5)
@@ -56,6 +57,13 @@ def test_a_map_shows_them_from_above_wherever_its_eye_is():
 def test_over_a_wide_terrain_they_are_still_below_an_airliner():
     overcast = replace(SCENE, terrain=ht.Terrain(np.zeros((9, 9)), 80_000), clouds=1)
     assert picture(overcast, ht.Camera((0, 0, 11_000), (0, 1000, 0))).mean() > 200
+
+
+def test_a_scenic_view_stays_under_them():
+    island = 2000 * np.maximum(1 - np.hypot(*np.mgrid[-20:21, -20:21]) / 8, 0)
+    scene = replace(SCENE, terrain=ht.Terrain(island, 20_000))
+    clear, cloudy = (ht.render(replace(scene, clouds=c), view="scenic", size=(8, 8)).camera for c in (0, 0.5))
+    assert 2000 < cloudy.eye[2] < cloud_layer(scene).base_z < clear.eye[2]
 
 
 def test_drifting_shadows_relight_no_pages_and_match_a_direct_frame(monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexterra.scene.camera import Camera
+from hexterra.scene.clouds import cloud_layer
 from hexterra.scene.planet import bent
 from hexterra.scene.scene import Scene
 from hexterra.terrain.analysis.lookups import nearest_posts, summit
@@ -58,6 +59,8 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     over_trees_m = min(2 * scene.tallest_scatter_m, 0.2 * np.hypot(*(peak - eye)[:2]))
     eye[2] = np.fmax(eye[2], terrain.height_at(*eye[:2]) + over_trees_m)
     eye = _cleared(terrain, eye, peak, scene.bend)
+    if scene.clouds:
+        eye[2] = min(eye[2], (cloud_layer(scene).base_z + high) / 2 + over_trees_m)
     distance_m = np.hypot(*(peak - eye)[:2])
     pitch = np.arctan2(peak[2] - eye[2], distance_m) - np.arctan(_PEAK_AT * up)
     return Camera(tuple(eye), (peak[0], peak[1], eye[2] + distance_m * np.tan(max(pitch, -1.5))), fov)

@@ -17,7 +17,7 @@ from hexterra.terrain.terrain import Terrain, check_terrain
 from hexterra.terrain.water.surface import WaterSurface
 
 _FARTHEST_M = 1e9
-_WIDEST_FOV = {"pinhole": 170, "fisheye": 360, "panorama": 180}
+WIDEST_FOV = {"pinhole": 170, "fisheye": 360, "panorama": 180}
 FOV = Option(
     "The vertical field of view in degrees.", 0.01, 360, flag="--fov DEGREES", control=Slider(5, 120, "°")
 )
@@ -70,7 +70,7 @@ class Camera:
             raise InputError(f"Camera eye {self.eye} or target {self.target} is over {_FARTHEST_M:g} m away.")
         if math.dist(self.eye, self.target) <= 1e-9:
             raise InputError(f"Camera eye and target are both {self.eye}; give a target to look toward.")
-        check_number(f"The fov of a {self.lens}", self.fov, high=_WIDEST_FOV[self.lens])
+        check_number(f"The fov of a {self.lens}", self.fov, high=WIDEST_FOV[self.lens])
         if self.lens_model and self.ortho_height is not None:
             raise InputError("An orthographic camera has no lens; leave out ortho_height, or the lens.")
 

@@ -8,6 +8,7 @@ import numpy as np
 from hexterra.cameras.paths.curves import arch, monotone_spline, upper_envelope
 from hexterra.scene.placement import top_z
 from hexterra.scene.scene import Scene
+from hexterra.terrain.analysis.lookups import nearest_posts
 from hexterra.terrain.overlay.lines import distances_along
 
 _MOST_SAMPLES = 20_000  # Of each leg, besides its frames.
@@ -45,6 +46,11 @@ def lifts_m(scene: Scene, eyes_at: Path, fixed_times: np.ndarray, times: np.ndar
 def loop_lifts_m(scene: Scene, eyes_at: Path, turns: np.ndarray) -> np.ndarray:
     """How far to raise a closed path at each of `turns`, from 0 to 1. One that is clear is left alone."""
     at, above_m, length_m = _sample_heights(scene, eyes_at, 0, 1, turns)
+    # Off the data it keeps above the nearest ground, or it would see the terrain from below.
+    x, y, z = eyes_at(at).T
+    above_nearest_m = z - nearest_posts(scene.terrain, x, y, 0)[0]
+    if not scene.block and (np.isfinite(above_m[0]) or above_nearest_m[0] > 0):
+        above_m = np.where(np.isfinite(above_m), above_m, above_nearest_m)
     margin_m, trees_m = _MARGIN_SHARE * length_m / 2, _trees_under_m(scene, above_m[0])
     if above_m.min() >= max(min(above_m[0] / 2, margin_m), trees_m):
         return np.zeros(len(turns))

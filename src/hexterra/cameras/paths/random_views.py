@@ -22,6 +22,7 @@ _AROUND = direction(np.radians(np.arange(0, 360, 45)), np.zeros(8))[:, :2]
 _ROOM_M = 1.5  # The ground should be lower than the eye at this distance plus its altitude, all round.
 _INNER_SHARE = 0.7  # Of the terrain's sides. From near the border, the ground's cut edge would show.
 _TARGET_ROUNDS, _EYE_ROUNDS = 4, 20  # So many rounds hold out for a good place, and then any will do.
+_DRY_ROUNDS = 40  # Islands may be a small share of a terrain.
 _TARGET_PITCH, _EYE_PITCH = (-np.degrees(1.05), -np.degrees(0.2)), (-40.0, -5.0)
 _HIGHEST_TARGET_PITCH = -5  # A flatter line of sight would never clear the ground by enough.
 
@@ -131,6 +132,8 @@ def _toward_targets(
     is_clear = ~(above_m < 0.08 * along_m - 1e-6).any(axis=0) & np.isfinite(targets[..., 2])
     if attempt < _TARGET_ROUNDS:
         is_clear &= np.isfinite(above_m[-1])
+    if attempt < _DRY_ROUNDS:
+        is_clear &= targets[..., 2] > scene.water_at(targets[..., 0], targets[..., 1])
     rolls = angles[..., 0] * (angles[..., 1] == 90)  # Straight down, a camera turns by rolling.
     return [
         Camera(sight[-1][best], targets[best], fov, roll=rolls[best]) if is_clear[best] else None

@@ -203,7 +203,7 @@ def _metadata(scene: Scene) -> dict[str, Any]:
     place, scatters = scene.terrain.georeference, scene.drawn_scatter
     kinds = {each.traits.label: each.kind for each in scatters if each.shape is None}
     return {
-        "depth": "metres along the view axis; 0 is the sky",
+        "depth": "metres along the view axis, or in a panorama from the eye; 0 is the sky",
         "labels": dict(enumerate(layer.material.name for layer in scene.layers)) | kinds | _OTHER_LABELS,
         "instances": f"0 is no object; number >> {NUMBER_BITS} is a key of instance_classes",
         "instance_classes": dict(enumerate(["model", *(_name(each.kind) for each in scatters)])),

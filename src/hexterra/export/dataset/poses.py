@@ -15,7 +15,7 @@ from hexterra.cameras.views import Size
 from hexterra.errors import InputError, check_integer
 from hexterra.export.dataset.transforms import Pose
 from hexterra.rendering.scatter.queries import is_in_object
-from hexterra.scene.camera import Camera
+from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.scene import Scene
 
 POSES = ("random", "survey", "cameras", "orbit", "keyframes", "track")
@@ -45,7 +45,11 @@ class Plan:
 
     def shots(self, scene: Scene, rig: Rig) -> tuple[Scene, list[Shot]]:
         """The scene to draw, and a shot for each pose of the rig."""
-        count, fov = self.views or _VIEWS, rig.lens.fov if rig.lens else self.fov or _FOV
+        # Poses are found with pinhole cameras, which the rig's lens then replaces.
+        count, fov = (
+            self.views or _VIEWS,
+            min(rig.lens.fov, WIDEST_FOV["pinhole"]) if rig.lens else self.fov or _FOV,
+        )
         if self.poses == "random":
             accept = partial(has_room, scene, rig)
             return scene, random_shots(scene, count, self.seed, fov, self.altitude, self.pitch, accept)

@@ -10,6 +10,7 @@ from hexterra.cameras.paths.random_views import random_sun
 from hexterra.cameras.paths.rigs import Rig
 from hexterra.cameras.paths.shots import Shot
 from hexterra.export.dataset.poses import has_room
+from hexterra.scene.clouds import cloud_layer
 from hexterra.scene.scene import Scene
 
 VARIED = ("sun", "haze", "clouds", "scenery")
@@ -32,8 +33,10 @@ def varied_shots(scene: Scene, rig: Rig, shots: list[Shot], names: Collection[st
         if "haze" in names:
             changes["haze"] = min(scene.haze * _HAZE_FACTOR ** (2 * haze - 1), _MOST_HAZE)
         if "clouds" in names:
+            # Clouds in front of the ground would hide what the depths and labels describe.
+            is_below = shot.camera.eye[2] < cloud_layer(scene).base_z
             changes |= {
-                "clouds": (1 - clouds) * (scene.clouds or _MOST_CLOUDS),
+                "clouds": (1 - clouds) * (scene.clouds or _MOST_CLOUDS) * is_below,
                 "cloud_time": _DRIFT_S * drift,
             }
         if "scenery" in names:

@@ -14,10 +14,11 @@ from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, TextureSource, blank_texture, target
 from hexterra.rendering.clouds import shapes
-from hexterra.rendering.clouds.shapes import DISTANCES_KM, LAYER_STEP, MAP_KM, SIDE, SLICES_KM
+from hexterra.rendering.clouds.shapes import DISTANCES_KM, LAYER_STEP, SIDE, SLICES_KM
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.settings import Show
 from hexterra.rendering.water.water import WaterImageBlock
+from hexterra.scene.clouds import MAP_KM, cloud_layer
 from hexterra.scene.scene import Scene
 
 _PIXELS_PER_TEXEL = 4
@@ -29,8 +30,6 @@ _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
 _START_KM = np.array([2.1, 13.5])
 _RISE_KM_PER_S = 0.003  # Billows rise through a cloud, so its shape changes slowly.
-_MOST_WIDTHS = 2  # Seen from within the landscape, larger clouds would stand higher than any cumulus does.
-_ABOVE_SUMMIT_M, _ABOVE_VALLEY_M, _RELIEF_M = 250.0, 1400.0, 3000.0
 
 
 class CloudBlock(Block):
@@ -105,14 +104,7 @@ class Clouds(Feature):
 
     def _layer_block(self) -> CloudBlock:
         scene, resources = self.frame.scene, self.frame.resources
-        # Clouds grow with a terrain that is wider than their map, so that they never repeat over it; and
-        # with high mountains, which hold them far above the valleys.
-        low, high = np.maximum(scene.terrain.height_range, scene.sea_z).tolist()
-        widths = max(scene.terrain.size) / (1000 * MAP_KM)
-        if not (scene.block or self.frame.view.orthographic):
-            widths = min(widths, _MOST_WIDTHS)
-        scale = max(widths, (high - low) / _RELIEF_M, 1)
-        base_z = max(high + _ABOVE_SUMMIT_M * scale, low + _ABOVE_VALLEY_M * scale)
+        scale, base_z = cloud_layer(scene, orthographic=self.frame.view.orthographic)
         eye_km = (self.frame.view.eye - np.append(_WIND_M_PER_S * scene.cloud_time, base_z)) / (1000 * scale)
         eye_km[:2] = (eye_km[:2] + _START_KM) % MAP_KM
         return CloudBlock(

@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from hexterra.scene.clouds import MAP_KM
+
 SIDE = 512
-MAP_KM = 51.2
 SLICES_KM = np.array([0.0, 0.3, 0.72, 1.35])
 DISTANCES_KM = (-0.45, 1.15)
 """What 0 and 1 stand for in the map."""
