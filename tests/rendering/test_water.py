@@ -265,3 +265,32 @@ def test_the_land_beyond_the_edge_has_the_grounds_colour_and_the_skys_depth():
     np.testing.assert_allclose(
         *(frame.color[where].mean(axis=0) for where in (is_beyond, ~is_beyond)), atol=20
     )
+
+
+def test_a_sloping_river_mirrors_the_hill_that_it_comes_from():
+    rows, columns = np.indices((81, 81))
+    heights = 30 - 0.3 * rows + np.maximum(abs(columns - 40) - 3, 0) + 12 * np.maximum(20 - rows, 0)
+    black = [ht.Layer(flat_color(0))]
+    river = ht.Water(mask=(abs(columns - 40) < 4) & (rows > 20))
+    scene = ht.Scene(ht.Terrain(heights, 10), black, water=river, haze=0)
+    z = scene.water_at(0, -200) + 2
+    frame = look(scene, ht.Camera((0, -200, z), (0, 0, z), 15))
+    above_eye = frame.color[:58][frame.layer[:58] == 254]
+    assert len(above_eye) > 100 and above_eye.mean() < 0.5 * frame.color[0].max() + 60
+
+
+def test_the_sea_reaches_the_horizon_of_a_wide_flat_world():
+    island = np.pad(np.full((3, 3), 100.0), 10, constant_values=-500)
+    scene = ht.Scene(ht.Terrain(island, 50_000), GREY, water=0, curvature=False)
+    frame = look(scene, ht.Camera((0, 0, 100_000), (0, 1e6, 100_000)))
+    assert (frame.layer[61:] == 254).all()
+
+
+def test_a_river_that_is_one_post_wide_is_drawn_where_water_at_says():
+    rows, columns = np.indices((41, 41))
+    terrain = ht.Terrain(500 - rows + 8 * abs(columns - 20), 50)
+    scene = ht.Scene(terrain, GREY, water=ht.Water(mask=abs(columns - 20) < 2))
+    camera, size = map_camera(terrain, 12)
+    x, y, _ = np.moveaxis(points_at(camera, size, 1), 2, 0)
+    is_deep = scene.water_at(x, y) > terrain.height_at(x, y) + 1.5
+    assert is_deep.sum() > 2000 and (look(scene, camera, size).layer[is_deep] == 254).mean() > 0.95

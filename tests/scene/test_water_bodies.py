@@ -90,8 +90,14 @@ def test_a_polder_beside_the_sea_stays_dry(dike):
         (RHINELAND, np.minimum(RADIUS**2 - 250, 90 + 8 * ROWS) + NOISE),  # An open-cast mine below hills.
         (RHINELAND, np.minimum(ROWS**2 - 250, 90) + NOISE),  # One that the edge cuts.
         (ALPS, np.where(ROWS < 15, np.nan, 8 * COLUMNS + ROWS + NOISE)),  # A gap in the data.
+        (ALPS, np.clip(12 - RADIUS, 0, 3) * (500 + NOISE)),  # A border of zeros that resampling has blurred.
+        ((35.5, 32.6), 40 * abs(COLUMNS - 30) - 220 + NOISE),  # The Jordan's rift.
+        (
+            RHINELAND,
+            np.where(ROWS > 45, np.nan, 15 + 20 * np.maximum(25 - ROWS, 0) + NOISE),
+        ),  # A clipped plain.
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_dry_land_stays_dry(place, heights):
     assert ht.Scene(at(place, heights)).water_surface is None
@@ -156,6 +162,14 @@ def test_real_water_is_found(data, name, expected):
     scene = ht.Scene(ht.Terrain.open(data / name))
     assert bool(scene.water_surface) == bool(expected)
     assert {place: scene.water_at(*scene.terrain.locate(*place)) for place in expected} == expected
+
+
+def test_a_river_covers_its_bed_on_steep_and_gentle_reaches_but_not_the_valleys_sides():
+    heights = 2000 - 10 * ROWS - 8 * np.maximum(ROWS - 40, 0) + 2 * abs(COLUMNS - 30)
+    heights += 40 * np.maximum(abs(COLUMNS - 30) - 4, 0)
+    narrow, wide = (wet(ht.Terrain(heights, 90), ht.Water(mask=abs(COLUMNS - 30) < n)) for n in (2, 12))
+    assert narrow[5:-5, 30].all()
+    assert wide[5:35, 30].all() and not wide[abs(COLUMNS - 30) > 7].any()
 
 
 def hanging_valley():

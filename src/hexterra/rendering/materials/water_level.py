@@ -17,6 +17,7 @@ NO_WATER_M = -1e9
 class WaterLevelBlock(Block):
     WATER: Define = False
     WATER_SHEET: Define = False
+    WATER_SLOPES: Define = False
     flood_level_m: Float = NO_WATER_M
     water_sheet: Sampler = None  # Its elevation, and `Sheet.deepest_m`.
     sheet_posts_per_post: Float = 1
@@ -46,6 +47,7 @@ def _sheet_block(terrain: Terrain, sheets: tuple[Sheet, ...]) -> WaterLevelBlock
 
     return WaterLevelBlock(
         WATER_SHEET=True,
+        WATER_SLOPES=any(sheet.slopes for sheet in sheets),
         water_sheet=TextureSource(texels),
         sheet_posts_per_post=0.5**window.level,
         sheet_first_post=(window.columns[0], window.rows[0]),

@@ -17,7 +17,7 @@ _LEAST_DEEP_M, _FLAT_LAKE_M, _SHALLOWEST_HOLE_M = 40.0, 4.0, 0.3
 _SHELF_M = 250  # How far from the shore an estimated bed goes on falling.
 _BEARINGS = 128
 _BEARING_BLUR = 2.5  # In bearings. A narrower gap in the terrain's edge does not open into a sea.
-_SEA_REACH_M = 1e6
+_SEA_REACH_M, _SEA_REACH_WIDTHS = 1e6, 200  # Over a flat world it ends at the further of these.
 
 
 class BathymetryBlock(Block):
@@ -37,7 +37,7 @@ class SeaBlock(Block):
     sea_level_m: Float
     sea_openness: Float  # 1 if it meets much of the terrain's edge, and 0 if it is enclosed.
     sea_depth_m: Float
-    sea_reach_m: Float = _SEA_REACH_M
+    sea_reach_m: Float
     # How much of the terrain's edge is under it, by bearing, as if the terrain were square.
     sea_shares: Sampler
 
@@ -87,6 +87,7 @@ def measure_bathymetry(surface: WaterSurface) -> Bathymetry:
     sea = SeaBlock(
         sea_level_m=max(sea_m, NO_WATER_M),
         sea_openness=np.clip(8 * (shares > 0.5).mean() - (0 if abs(sea_m) < HIGHEST_SEA_M else 3), 0, 1),
+        sea_reach_m=max(_SEA_REACH_M, _SEA_REACH_WIDTHS * max(terrain.size)),
         sea_depth_m=offshore_m,
         sea_shares=TextureSource(lambda: shares[None, :, None]),
     )

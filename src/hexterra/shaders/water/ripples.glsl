@@ -4,6 +4,7 @@
 #include "common/pixel.glsl"
 #include "materials/noise.glsl"
 #include "terrain/grid.glsl"
+#include "water/level.glsl"
 
 const vec3 UP = vec3(0.0, 0.0, 1.0);
 
@@ -20,7 +21,15 @@ float exposure_to_wind(vec3 point_eye) {
 
 // The surface's normal without ripples, as it is drawn round the planet.
 vec3 level_normal(vec3 point_eye) {
-    return CURVATURE == 1 ? normalize(vec3(2.0 * planet_bend * point_eye.xy, 1.0)) : UP;
+    vec2 lean = CURVATURE == 1 ? 2.0 * planet_bend * point_eye.xy : vec2(0.0);
+#if WATER_SLOPES
+    // A rise that is steeper than any river leads to another body, or to dry ground.
+    vec2 post = post_under(point_eye), step_posts = vec2(0.25 / sheet_posts_per_post, 0.0);
+    float own_m = read_sheet(post).x;
+    vec2 rises = (vec2(read_sheet(post + step_posts).x, read_sheet(post + step_posts.yx).x) - own_m) / (step_posts.x * cell_m);
+    lean -= own_m > flood_level_m ? exaggeration * rises * step(abs(rises), vec2(0.3)) : vec2(0.0);
+#endif
+    return CURVATURE + WATER_SLOPES > 0 ? normalize(vec3(lean, 1.0)) : UP;
 }
 
 // The slope east and north, and two noises. Each has a standard deviation of 1.

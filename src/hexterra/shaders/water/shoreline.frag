@@ -52,7 +52,10 @@ void main() {
     bool is_flat = sheet.y > 0.0 && sheet.x > flood_level_m;
     float share = submerged_share(post, size_m, surface_m, is_flat ? sheet.y : 1e9);
     // From afar the shallows are within one pixel, and the outline is the posts' own.
-    float first_share = mix(0.78, 0.5, smoothstep(0.15, 0.6, size_m / cell_m.x)), inward = (share - first_share) / (1.0 - first_share);
+    float first_share = mix(0.78, 0.5, smoothstep(0.15, 0.6, size_m / cell_m.x));
+    // Where the ground lies well under the surface, the water is no flat, and may be a single post wide.
+    first_share = bed_m < sheet.y ? mix(first_share, 0.05, smoothstep(0.6, 1.5, bed_m)) : first_share;
+    float inward = (share - first_share) / (1.0 - first_share);
     float least_m = is_flat ? min(0.1 * cell_m.x + 1.0, 4.0) : 0.0;
     float unmeasured_m = inward * abs(inward) * (least_m + inward * inward * estimated_depth_m(post));
     bool is_dry_flat = is_flat && inward < 0.0 && ground.y > 0.0;

@@ -21,6 +21,7 @@ from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 _FIRST_REACH = 128  # Posts around a point. The search doubles until it holds the whole body.
 _OVERFLOW_M = 100  # Water that leaves the terrain this far below a lake's bed has flooded a lower valley.
 _ROUGH_SURFACE_M = 3  # How far the survey of a lake's surface may scatter.
+_STEEPEST_RIVER = 0.25
 _STRIP_PIXELS = 2**22
 
 
@@ -121,9 +122,14 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
     # The banks within an outline would tilt a river across its course, so it follows its lowest ground.
     is_river = is_inside & ~(is_surface | is_hollow)[outlines]
     river = dilated(np.where(is_river, ground, np.nan), 2, np.fmin)
-    weights = dilated(is_river.astype(np.float32), 2, np.add)
-    river = dilated(np.where(is_river, river, 0), 2, np.add) / np.where(is_river, weights, np.nan)
-    river += np.median((ground - river)[is_river]) + FLAT_DEPTH_M if is_river.any() else 0
+    # An outline may take in the valley's sides, where no water can lie.
+    is_river &= (
+        ground - river < _STEEPEST_RIVER * 2 * max(terrain.cell_size) * 2**window.level + _ROUGH_SURFACE_M
+    )
+    river = _mean_around(river, is_river, 2)
+    # On a steep reach that lies further under the bed, so it is raised by as much as each reach needs.
+    river += _mean_around(ground - river, is_river, 4) + FLAT_DEPTH_M
+    river = np.where(_is_lowest_across(ground), np.maximum(river, ground + FLAT_DEPTH_M), river)
     surface_m = np.where(
         middle - low < FILM_M, middle, np.minimum(high + FLAT_DEPTH_M, 2 * middle - low + FLAT_DEPTH_M)
     )
@@ -133,6 +139,22 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
         make_sheet(terrain, window, np.where(is_hollow, np.fmax(high_shore, high), np.nan)[outlines]),
         make_sheet(terrain, window, river, deepest_m=deepest_m, slopes=True),
     ]
+
+
+def _is_lowest_across(ground: np.ndarray) -> np.ndarray:
+    """Whether each post lies below both of its neighbours along its row, or along its column."""
+    padded = np.pad(ground, 1, "edge")
+    in_row, in_column = (
+        np.minimum(padded[1:-1, :-2], padded[1:-1, 2:]),
+        np.minimum(padded[:-2, 1:-1], padded[2:, 1:-1]),
+    )
+    return ground < np.maximum(in_row, in_column)
+
+
+def _mean_around(values: np.ndarray, is_inside: np.ndarray, reach: int) -> np.ndarray:
+    """The mean of those inside that are within so many posts. NaN outside."""
+    counts = dilated(is_inside.astype(np.float32), reach, np.add)
+    return dilated(np.where(is_inside, values, 0), reach, np.add) / np.where(is_inside, counts, np.nan)
 
 
 def _quantiles(groups: np.ndarray, values: np.ndarray, count: int, shares: tuple[float, ...]) -> np.ndarray:

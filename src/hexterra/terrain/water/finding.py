@@ -11,18 +11,20 @@ import numpy as np
 from hexterra.terrain.climate.zones import CELLS_PER_DEGREE, ZONES, zones_at
 from hexterra.terrain.pyramid.storage import StoredPart
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, is_border, label, regions_touching, rim
+from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin
 
-_WATER = StoredPart("water-4", 0, 0)
+_WATER = StoredPart("water-5", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
 _LEAST_CELLS, _LEAST_AREA_M2 = 12, 5000
 _LOWEST_POLDER_M = -8
 _FJORD_BED_M, _FJORD_WALL_M = -40, 350  # Open-cast mines go as deep, but not among such heights.
+_FJORD_SLOPE = 0.2  # Three posts from the shore, the land has risen by this share of one post's spacing.
+_NO_FJORDS = -41, 47.5  # Latitudes.
 _VAST_M2 = 4e6  # A lake this large may have lower banks.
 _STEPPE, _DESERT = 1, 2  # Values of `dryness`.
 _LOWEST_SALT_PAN_M = -200  # Only the Dead Sea and the Sea of Galilee lie lower.
@@ -101,7 +103,8 @@ def _search(terrain: Terrain) -> _Stored:
 
     flats, levels_m, is_sea, is_lake = _flat_water(land)
     sea_m = float(levels_m[is_sea][0]) if is_sea.any() else 0.0
-    land = _with_fjords(land)
+    if terrain.georeference and terrain.georeference.latitude is not None:
+        land = _with_fjords(land, terrain.georeference.latitude)
     sea, has_depths = _sea(land, is_sea[flats], sea_m) if land.ocean.any() else (is_sea[flats], False)
     window = PostWindow(level, (0, heights.shape[0]), (0, heights.shape[1]))
     sheets = []
@@ -139,16 +142,20 @@ def _climate(terrain: Terrain, shape: tuple[int, ...], is_placed: bool) -> tuple
     return ocean, dryness
 
 
-def _with_fjords(land: _Land) -> _Land:
-    """Fjords are too narrow for the climate table. They lie among wet mountains, and leave the terrain."""
-    heights = land.heights
-    seeds = (heights < _FJORD_BED_M) | land.is_hole
-    is_low = heights.min() < _coast_m(land) and (seeds & (land.ocean == 0) & (land.dryness == 0)).any()
-    if not is_low or heights.max() < _FJORD_WALL_M:
+def _with_fjords(land: _Land, latitude: float) -> _Land:
+    """Fjords are too narrow for the climate table. They lie deep among mountains, and leave the terrain."""
+    heights, is_bed = land.heights, (land.heights < _FJORD_BED_M) | land.is_hole
+    if _NO_FJORDS[0] < latitude < _NO_FJORDS[1] or not (is_bed & (land.ocean == 0)).any():
         return land
-    leaving = regions_touching((heights < 0) | land.is_hole, is_border(heights.shape))
-    fjords = regions_touching(leaving, seeds)
-    return replace(land, ocean=np.maximum(land.ocean, fjords & (land.dryness == 0)))
+    if heights.min() > _coast_m(land) or heights.max() < _FJORD_WALL_M:
+        return land
+    regions, count = label(is_low := (heights < 0) | land.is_hole)
+    inside, outside = rim(regions, 3)
+    is_steep = heights.ravel()[outside] > _FJORD_SLOPE * land.spacing_m
+    is_fjord = _means(regions.ravel()[inside], is_steep, count + 1) > 0.6
+    is_fjord &= _means(regions[is_low], is_bed[is_low], count + 1) > 0.3
+    is_fjord &= np.bincount(border(regions), minlength=count + 1) > 0
+    return replace(land, ocean=np.maximum(land.ocean, is_fjord[regions]))
 
 
 def _coast_m(land: _Land) -> float:
@@ -201,8 +208,8 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     least_slope = np.where(may_be_salt, 0.05, np.where(area * land.spacing_m**2 < _VAST_M2, 0.01, 0.002))
     shore, is_contained, is_steep, is_walled = _banks(land, flats, least_slope, step_m)
 
-    # A border that pads the data is flat too, but the data stands on it like a wall.
-    is_lake = is_contained & is_steep & ((edge <= shore) | ~is_walled)
+    # A border that pads the data is flat too, but it is at 0 m, or the data stands on it like a wall.
+    is_lake = is_contained & is_steep & ((edge <= shore) | ~(is_walled | (levels_m == 0)))
     # In a desert, only a reservoir's winding shore tells it from a salt pan.
     is_winding = np.square(shore) > 100 * area
     is_lake &= (dryness < _DESERT - 0.5) | is_winding | (levels_m < _LOWEST_SALT_PAN_M)
