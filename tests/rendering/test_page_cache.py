@@ -114,6 +114,18 @@ def test_a_frame_does_not_depend_on_earlier_scenes():
             )
 
 
+def test_a_change_of_curvature_relights_the_pages():
+    wide = ht.Terrain(land().heights[::4, ::4], 1000)
+    scene, camera = (
+        ht.Scene(wide, [ht.Layer(ht.Material.builtin("grass"))], ht.Sun(250, 2), detail=0, curvature=True),
+        ht.Camera((0, -30_000, 20_000), (0, 0, 0)),
+    )
+    flat = replace(scene, curvature=False)
+    with ht.Renderer((160, 90)) as renderer:
+        renderer.render(scene, camera)
+        np.testing.assert_array_equal(renderer.render(flat, camera).color, first(flat, camera, (160, 90)))
+
+
 @pytest.mark.parametrize("windows", [False, True])
 def test_a_frame_does_not_depend_on_earlier_views(windows, fills, monkeypatch):
     monkeypatch.setattr(pool, "_LEAST_PAGES", 100)

@@ -123,13 +123,14 @@ def test_trees_cast_shadows_of_the_right_length_and_receive_them():
 
 
 @pytest.mark.parametrize("lens", [{"ortho_height": 24}, {"fov": 23}], ids=["map", "perspective"])
-def test_trees_outside_the_picture_cast_their_shadows_into_it(lens):
+@pytest.mark.parametrize("others", [[], [ht.Scatter("boulder")]], ids=["alone", "with boulders"])
+def test_trees_outside_the_picture_cast_their_shadows_into_it(lens, others):
     west = np.indices((400, 400))[1] < 175
-    scene = bare(FLAT, sun=ht.Sun(270, 15), scatter=[ht.Scatter("conifer", 300, mask=west)])
+    scene = bare(FLAT, sun=ht.Sun(270, 15), scatter=[ht.Scatter("conifer", 300, mask=west), *others])
     frame = draw(
         scene, ht.Camera((0, -1, 60), (0, 0, 0), **lens), (200, 200), show="shadow", outputs="instance"
     )
-    assert not frame.instance.any()
+    assert 1 not in frame.instance >> 26
     assert (frame.color[..., 0] < 128).mean() > 0.3
 
 
@@ -140,9 +141,10 @@ def test_a_low_sun_casts_shadows_from_far_behind_the_nearest_cascade():
     assert (frame.color[..., 0] < 128).mean() > 0.9
 
 
-def test_a_large_map_keeps_its_shadows(monkeypatch):
+@pytest.mark.parametrize("elevation", [20, 3])
+def test_a_large_map_keeps_its_shadows(elevation, monkeypatch):
     monkeypatch.setattr("hexterra.rendering.scatter.shadows._MOST_CASTERS", 100)
-    scene = bare(FLAT, sun=ht.Sun(270, 20), scatter=[ht.Scatter("conifer", 100)])
+    scene = bare(FLAT, sun=ht.Sun(270, elevation), scatter=[ht.Scatter("conifer", 400)])
     frame = draw(scene, ht.Camera((0, 0, 1000), (0, 0, 0), ortho_height=400), (400, 400), show="shadow")
     assert (frame.color[..., 0] < 128).mean() > 0.3
 

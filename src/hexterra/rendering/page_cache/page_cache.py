@@ -126,7 +126,7 @@ class PagedGround:
         """Light the pages that are new, or that were lit by another sun or under other windows of shadow."""
         pool, centre = self._pool, blocks[LitPagesBlock].shadow_centre_xy
         has_shadows = TerrainShadowBlock in blocks.by_type
-        sun = blocks[DaylightBlock].serial_number, has_shadows
+        sun = blocks[DaylightBlock].serial_number, has_shadows, self._frame.view.bend
         windows, is_near = None, np.zeros(len(slots), bool)
         if has_shadows and (shadows := blocks[TerrainShadowBlock]).SHADOW_WINDOWS:
             windows = (*centre, shadows.shadow_finest_level)

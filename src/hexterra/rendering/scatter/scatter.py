@@ -119,12 +119,13 @@ class ScatteredObjects(Feature):
         self._atlas.add_block(frame.blocks)
 
     def _casters(self) -> dict[Placer, Objects]:
-        """Objects whose shadows may show. Those outside the picture are looked for only if none is in it."""
+        """Objects whose shadows may show. For a perspective view, any one that is in the picture will do."""
         casting, sun = (
             [each for each in self._in_reach if each.scatter.traits.casts_shadow],
             self.frame.scene.sun,
         )
-        if shown := {each: self._shown[each] for each in casting if each in self._shown}:
+        shown = {each: self._shown[each] for each in casting if each in self._shown}
+        if shown and not self.frame.view.orthographic:
             return shown
         found = {each: self._objects(each, longest_shadow_m(each.scatter, sun)) for each in casting}
         return {each: objects for each, objects in found.items() if len(objects.places)}

@@ -79,11 +79,16 @@ class Cascades:
         self, scatters: SceneScatters, casters: dict[Placer, Objects], view: View, sun: Sun
     ) -> CascadeBlock:
         """For an orthographic view of these objects' shadows."""
-        places = np.concatenate([objects.places for objects in casters.values()])
+        along_rays = []
+        for placer, objects in casters.items():
+            # The map is the same along a sun's ray, so each slides down its shadow toward the view's axis.
+            shadow_m, across = longest_shadow_m(placer.scatter, sun), view.view_from_world[:2]
+            seen = across @ shadow_m
+            shares = (view.eye - objects.places) @ across.T @ seen / max(seen @ seen, 1e-9)
+            along_rays.append(objects.places + shares.clip(0, 1)[:, None] * shadow_m)
+        places = np.concatenate(along_rays)
         low, high = places.min(axis=0), places.max(axis=0)
-        margin_m = max(
-            each.scatter.size_m + math.hypot(*longest_shadow_m(each.scatter, sun)) for each in casters
-        )
+        margin_m = 2 * max(each.scatter.size_m for each in casters)
         sphere = (low + high) / 2, math.dist(low, high) / 2 + margin_m, list(casters)
         return self._update(scatters, [sphere], view, sun, 1)
 
