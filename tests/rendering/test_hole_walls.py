@@ -48,3 +48,17 @@ def test_the_distance_from_the_base_is_that_from_its_outer_circle():
     distances_m = Outline.of(ring()).distances_m()
     x, y = np.meshgrid(*(np.linspace(-640, 640, side) for side in distances_m.shape))
     np.testing.assert_allclose(distances_m, np.maximum(np.hypot(x, y) - 595, 0), atol=15)
+
+
+def test_scenery_closes_small_voids_in_a_landscape_but_not_gaps_or_maps():
+    heights = 500 + 3.0 * np.indices((121, 121))[0]
+    heights[58:62, 58:62] = heights[:30, :30] = np.nan
+    scene = ht.Scene(ht.Terrain(heights, 30))
+
+    def is_open(scene, x, y, **lens):
+        camera = ht.Camera((x, y - 1, 2500), (x, y, 0), **lens)
+        return np.isinf(ht.render(scene, camera, size=(9, 9), supersample=1, show="lod").depth[4, 4])
+
+    assert not is_open(scene, -15, 15)
+    assert is_open(scene, -1500, 1500)
+    assert is_open(scene, -15, 15, ortho_height=200) and is_open(ht.Scene(scene.terrain, detail=0), -15, 15)

@@ -51,9 +51,13 @@ class GroundGeometry:
         if self._displacement:
             sampler = GroundSampler.of(scene, resources, resources.get(TileAtlas, scene.terrain))
             bounds = resources.get(DisplacedBounds, self._displacement, sampler)
-        self.tree = resources.get(
-            Quadtree, scene.terrain, floor_z, bounds, resources.get(HoleTable, scene.terrain)
+        # From within a natural landscape, a void would be a window through a mountain.
+        is_scenery = scene.cover is not None and bool(scene.drawn_detail)
+        is_scenery &= isinstance(scene.water, bool | None)  # A lake that is given may be stored as a void.
+        holes = resources.get(
+            HoleTable, scene.terrain, is_scenery and not (scene.block or frame.view.orthographic)
         )
+        self.tree = resources.get(Quadtree, scene.terrain, floor_z, bounds, holes)
         self.patches = resources.get(choose_patches, self.tree, lod_view, settings.lod)
         # The groups start with the finest, so these are the first.
         groups = self.patches.groups
@@ -121,6 +125,7 @@ class GroundGeometry:
             if not len(part):
                 continue
             variant = blocks.plus(
+                self.tree.holes.block,
                 PatchBlock(
                     BY_DISTANCE=by_distance,
                     WITHIN_CELLS=within_cells,
@@ -132,7 +137,7 @@ class GroundGeometry:
                     SOME_NEAR=self._near_m is not None,
                     near_ground_m=self._near_m or 0,
                     patch_posts=self.patches.patch_posts,
-                )
+                ),
             )
             with frame.triangles.counting():
                 if profile().FANS_AS_MESH and not (by_distance or walls):

@@ -2,22 +2,44 @@
 
 import numpy as np
 
+from hexterra.gpu.blocks import Block, Define, Sampler, Vec2
+from hexterra.gpu.textures import TextureSource
 from hexterra.terrain.grids import pool, window
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.regions import border, dilated, label
 
 _BLOCK_POSTS = 4
+_VOID_SHARE = 0.02  # Of the terrain. A larger hole may well be meant.
 _MOST_POSTS = 4100**2  # A larger terrain is not searched, so any of its patches may hold one.
+
+
+class OpenHolesBlock(Block):
+    CLOSED_VOIDS: Define = False
+    open_holes: Sampler = None  # Not 0 at the blocks of posts whose holes are cut out.
+    open_holes_per_post: Vec2 = (0, 0)
 
 
 class HoleTable:
     """A summed-area table (Crow 1984) of the blocks of posts that lack data."""
 
-    def __init__(self, terrain: Terrain) -> None:
+    def __init__(self, terrain: Terrain, closes_voids: bool) -> None:
+        """With `closes_voids`, small holes inside the data do not count, so they are drawn as ground."""
         self._has_holes, self._sums = bool(terrain.pyramid.missing), None
+        self.block = OpenHolesBlock()
         if not self._has_holes or (missing := terrain.pyramid.missing[0]).size > _MOST_POSTS:
             return
         rows, columns = ((0, count + -count % _BLOCK_POSTS) for count in missing.shape)
         has_hole = pool(window(missing, rows, columns), _BLOCK_POSTS, _BLOCK_POSTS)
+        if closes_voids:
+            regions, _ = label(has_hole, diagonals=True)
+            is_open = np.bincount(regions.ravel()) > _VOID_SHARE * has_hole.size
+            is_open[border(regions)] = True
+            has_hole = has_hole & is_open[regions]
+            self.block = OpenHolesBlock(
+                CLOSED_VOIDS=True,
+                open_holes=TextureSource(lambda: np.uint8(255) * dilated(has_hole)[..., None]),
+                open_holes_per_post=1 / (_BLOCK_POSTS * np.array(has_hole.shape[::-1])),
+            )
         self._sums = np.pad(has_hole, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
 
     def near(self, places: np.ndarray) -> np.ndarray:

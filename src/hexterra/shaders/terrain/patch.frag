@@ -1,5 +1,6 @@
 // Writes the ground into the G-buffer. Shading waits until the nearest surface is known.
 
+#include <OpenHolesBlock>
 #include <PatchBlock>
 #include "common/write_gbuffer.glsl"
 #include "displacement/gbuffer.glsl"
@@ -24,7 +25,9 @@ void main() {
 #endif
 #if NEAR_HOLES
     // Holes are cut for each pixel, so they keep their outlines whatever the size of the triangles.
-    if (is_hole(post_under(pixel_point_eye(gl_FragCoord.xy, depth_m)), pixel_m(depth_m))) discard;
+    vec2 post = post_under(pixel_point_eye(gl_FragCoord.xy, depth_m));
+    bool is_closed = CLOSED_VOIDS == 1 && textureLod(open_holes, post * open_holes_per_post, 0.0).r == 0.0;
+    if (!is_closed && is_hole(post, pixel_m(depth_m))) discard;
 #endif
 #if MAP && !WALLS && !DISPLACED
     // From straight above, each pixel's place is known, so its depth need not come from the triangles.
