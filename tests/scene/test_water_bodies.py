@@ -94,7 +94,7 @@ def test_a_polder_beside_the_sea_stays_dry(dike):
         ((35.5, 32.6), 40 * abs(COLUMNS - 30) - 220 + NOISE),  # The Jordan's rift.
         (
             RHINELAND,
-            np.where(ROWS > 45, np.nan, 15 + 20 * np.maximum(25 - ROWS, 0) + NOISE),
+            np.where(ROWS > 45, np.nan, 30 + 20 * np.maximum(25 - ROWS, 0) + NOISE),
         ),  # A clipped plain.
     ],
     ids=range(16),

@@ -59,7 +59,7 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     over_trees_m = min(2 * scene.tallest_scatter_m, 0.2 * np.hypot(*(peak - eye)[:2]))
     eye[2] = np.fmax(eye[2], terrain.height_at(*eye[:2]) + over_trees_m)
     eye = _cleared(terrain, eye, peak, scene.bend)
-    if scene.clouds:
+    if scene.clouds:  # From above, they would hide the peak.
         eye[2] = min(eye[2], (cloud_layer(scene).base_z + high) / 2 + over_trees_m)
     distance_m = np.hypot(*(peak - eye)[:2])
     pitch = np.arctan2(peak[2] - eye[2], distance_m) - np.arctan(_PEAK_AT * up)

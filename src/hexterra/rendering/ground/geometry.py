@@ -51,12 +51,7 @@ class GroundGeometry:
         if self._displacement:
             sampler = GroundSampler.of(scene, resources, resources.get(TileAtlas, scene.terrain))
             bounds = resources.get(DisplacedBounds, self._displacement, sampler)
-        # From within a natural landscape, a void would be a window through a mountain.
-        is_scenery = scene.cover is not None and bool(scene.drawn_detail)
-        is_scenery &= isinstance(scene.water, bool | None)  # A lake that is given may be stored as a void.
-        holes = resources.get(
-            HoleTable, scene.terrain, is_scenery and not (scene.block or frame.view.orthographic)
-        )
+        holes = resources.get(HoleTable, scene.terrain, _closes_voids(frame))
         self.tree = resources.get(Quadtree, scene.terrain, floor_z, bounds, holes)
         self.patches = resources.get(choose_patches, self.tree, lod_view, settings.lod)
         # The groups start with the finest, so these are the first.
@@ -145,3 +140,12 @@ class GroundGeometry:
                     draw_copies(frame.gbuffer.geometry, fan_files, variant, records.take(part), FAN, CULL)
                 else:
                     draw_patches(frame.gbuffer.geometry, files, variant, records.take(part), triangles[part])
+
+
+def _closes_voids(frame: FrameState) -> bool:
+    """From within a natural landscape, a void would be a window through a mountain."""
+    scene = frame.scene
+    is_landscape = scene.cover and scene.drawn_detail and not (scene.block or frame.view.orthographic)
+    return bool(is_landscape) and isinstance(
+        scene.water, bool | None
+    )  # A given lake may be stored as a void.

@@ -120,10 +120,8 @@ class ScatteredObjects(Feature):
 
     def _casters(self) -> dict[Placer, Objects]:
         """Objects whose shadows may show. For a perspective view, any one that is in the picture will do."""
-        casting, sun = (
-            [each for each in self._in_reach if each.scatter.traits.casts_shadow],
-            self.frame.scene.sun,
-        )
+        sun = self.frame.scene.sun
+        casting = [each for each in self._in_reach if each.scatter.traits.casts_shadow]
         shown = {each: self._shown[each] for each in casting if each in self._shown}
         if shown and not self.frame.view.orthographic:
             return shown

@@ -123,11 +123,10 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
     is_river = is_inside & ~(is_surface | is_hollow)[outlines]
     river = dilated(np.where(is_river, ground, np.nan), 2, np.fmin)
     # An outline may take in the valley's sides, where no water can lie.
-    is_river &= (
-        ground - river < _STEEPEST_RIVER * 2 * max(terrain.cell_size) * 2**window.level + _ROUGH_SURFACE_M
-    )
+    two_posts_m = 2 * max(terrain.cell_size) * 2**window.level
+    is_river &= ground - river < _STEEPEST_RIVER * two_posts_m + _ROUGH_SURFACE_M
     river = _mean_around(river, is_river, 2)
-    # On a steep reach that lies further under the bed, so it is raised by as much as each reach needs.
+    # The steeper a reach, the further that surface lies under its bed. Each is raised by its own amount.
     river += _mean_around(ground - river, is_river, 4) + FLAT_DEPTH_M
     river = np.where(_is_lowest_across(ground), np.maximum(river, ground + FLAT_DEPTH_M), river)
     surface_m = np.where(
@@ -144,10 +143,8 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
 def _is_lowest_across(ground: np.ndarray) -> np.ndarray:
     """Whether each post lies below both of its neighbours along its row, or along its column."""
     padded = np.pad(ground, 1, "edge")
-    in_row, in_column = (
-        np.minimum(padded[1:-1, :-2], padded[1:-1, 2:]),
-        np.minimum(padded[:-2, 1:-1], padded[2:, 1:-1]),
-    )
+    in_row = np.minimum(padded[1:-1, :-2], padded[1:-1, 2:])
+    in_column = np.minimum(padded[:-2, 1:-1], padded[2:, 1:-1])
     return ground < np.maximum(in_row, in_column)
 
 

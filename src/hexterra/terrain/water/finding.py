@@ -16,14 +16,14 @@ from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, She
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin
 
-_WATER = StoredPart("water-5", 0, 0)
+_WATER = StoredPart("water-6", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
 _LEAST_CELLS, _LEAST_AREA_M2 = 12, 5000
 _LOWEST_POLDER_M = -8
 _FJORD_BED_M, _FJORD_WALL_M = -40, 350  # Open-cast mines go as deep, but not among such heights.
-_FJORD_SLOPE = 0.2  # Three posts from the shore, the land has risen by this share of one post's spacing.
+_FJORD_SLOPE = 0.1  # The least mean slope of its shores.
 _NO_FJORDS = -41, 47.5  # Latitudes.
 _VAST_M2 = 4e6  # A lake this large may have lower banks.
 _STEPPE, _DESERT = 1, 2  # Values of `dryness`.
@@ -150,9 +150,12 @@ def _with_fjords(land: _Land, latitude: float) -> _Land:
     if heights.min() > _coast_m(land) or heights.max() < _FJORD_WALL_M:
         return land
     regions, count = label(is_low := (heights < 0) | land.is_hole)
-    inside, outside = rim(regions, 3)
-    is_steep = heights.ravel()[outside] > _FJORD_SLOPE * land.spacing_m
-    is_fjord = _means(regions.ravel()[inside], is_steep, count + 1) > 0.6
+    # The posts within three of a shore are on average one further inland than those beside it.
+    shore_m, inland_m = (
+        _means(regions.ravel()[inside], heights.ravel()[outside], count + 1)
+        for inside, outside in (rim(regions), rim(regions, 3))
+    )
+    is_fjord = inland_m - shore_m > _FJORD_SLOPE * land.spacing_m
     is_fjord &= _means(regions[is_low], is_bed[is_low], count + 1) > 0.3
     is_fjord &= np.bincount(border(regions), minlength=count + 1) > 0
     return replace(land, ocean=np.maximum(land.ocean, is_fjord[regions]))
