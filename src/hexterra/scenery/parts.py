@@ -48,9 +48,8 @@ def mark_cards(vertices: np.ndarray) -> None:
     """Make each four vertices a card, as in shaders/scatter/cards.glsl."""
     cards = vertices.reshape(-1, 4)
     corners = cards["position"]
-    cards["card_normal"] = unit(np.cross(corners[:, 3] - corners[:, 0], corners[:, 2] - corners[:, 1]))[
-        :, None
-    ]
+    normals = unit(np.cross(corners[:, 3] - corners[:, 0], corners[:, 2] - corners[:, 1]))
+    cards["card_normal"] = normals[:, None]
     cards["to_card_middle"] = corners.mean(axis=1, keepdims=True) - corners
 
 

@@ -45,11 +45,9 @@ class Plan:
 
     def shots(self, scene: Scene, rig: Rig) -> tuple[Scene, list[Shot]]:
         """The scene to draw, and a shot for each pose of the rig."""
+        count = self.views or _VIEWS
         # Poses are found with pinhole cameras, which the rig's lens then replaces.
-        count, fov = (
-            self.views or _VIEWS,
-            min(rig.lens.fov, WIDEST_FOV["pinhole"]) if rig.lens else self.fov or _FOV,
-        )
+        fov = min(rig.lens.fov, WIDEST_FOV["pinhole"]) if rig.lens else self.fov or _FOV
         if self.poses == "random":
             accept = partial(has_room, scene, rig)
             return scene, random_shots(scene, count, self.seed, fov, self.altitude, self.pitch, accept)

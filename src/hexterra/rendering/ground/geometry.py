@@ -146,6 +146,5 @@ def _closes_voids(frame: FrameState) -> bool:
     """From within a natural landscape, a void would be a window through a mountain."""
     scene = frame.scene
     is_landscape = scene.cover and scene.drawn_detail and not (scene.block or frame.view.orthographic)
-    return bool(is_landscape) and isinstance(
-        scene.water, bool | None
-    )  # A given lake may be stored as a void.
+    # A lake that the user gives may be stored as a void.
+    return bool(is_landscape) and isinstance(scene.water, bool | None)

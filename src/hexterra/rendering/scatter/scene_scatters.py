@@ -26,10 +26,9 @@ class SceneScatters:
         self._scene, self._resources, self._atlas = scene, resources, atlas
         self._displacement = Displacement.of(scene)
         salts = [(each.traits.label, each.seed) for each in scene.drawn_scatter]
+        twins = [salts[:number].count(salt) for number, salt in enumerate(salts)]
         self._placers = [
-            resources.get(
-                Placer, scene.terrain, each, number, salts[:number].count(salts[number]), scene.scenery_seed
-            )
+            resources.get(Placer, scene.terrain, each, number, twins[number], scene.scenery_seed)
             for number, each in enumerate(scene.drawn_scatter)
         ]
 
