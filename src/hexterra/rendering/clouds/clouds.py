@@ -24,7 +24,7 @@ from hexterra.scene.scene import Scene
 _PIXELS_PER_TEXEL = 4
 _TONE_MAPPED_PIXELS_PER_TEXEL = 5  # A bright edge that is filtered after tone mapping shows its texels less.
 # A picture this small has time to filter the clouds in linear light, from finer texels.
-_SMALL_PX = 320 * 180
+_SMALL_PX = 160**2
 _WIND_M_PER_S = np.array([18.0, 6.0])
 # From here the default pattern is typical of its cover, and lets the default sun reach a small terrain.
 _START_KM = np.array([2.1, 13.5])
