@@ -13,6 +13,9 @@ from grounds import rough
 
 import hexterra as ht
 from hexterra.files.memory import return_freed_memory
+from hexterra.gpu.device import run
+from hexterra.gpu.llvmpipe import release_scenes
+from hexterra.gpu.textures import blank_texture, target
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs EGL, fork and /proc")
 SIZE = (64, 48)
@@ -109,6 +112,8 @@ print(in_child())
 
 def _use():
     """Megabytes resident, and open files."""
+    # llvmpipe keeps the textures of finished work, and more of them on a busy machine.
+    run(lambda: release_scenes(target(blank_texture((512, 512), 4, "uint8"))))
     return_freed_memory()  # How much of it the allocator keeps depends on the tests that ran before.
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return np.array([pages * os.sysconf("SC_PAGE_SIZE") / 1e6, len(list(Path("/proc/self/fd").iterdir()))])
