@@ -68,6 +68,34 @@ def test_it_is_as_close_to_the_supersampled_picture_as_a_direct_frame(view):
     assert cached < 1.02 * direct
 
 
+OVERLAYS = {
+    "contours": lambda heights: {"overlays": [ht.Contours(50)]},
+    "classes": lambda heights: {"overlays": [ht.Raster((heights // 150 % 4).astype(int), classes=True)]},
+    "drape": lambda heights: {
+        "drape": np.dstack([heights % 255, heights / 3 % 255, heights * 0]).astype("u1")
+    },
+}
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_overlays_are_as_close_to_the_supersampled_picture(overlay):
+    scene = ht.Scene(land(), detail=0, **OVERLAYS[overlay](np.array(land().heights)))
+    camera = replace(VIEWS["air"](), fov=12)
+    truth = first(scene, camera, supersample=3, cache=False)
+    cached, direct = (difference(first(scene, camera, cache=on), truth) for on in (True, False))
+    assert cached < 1.02 * direct
+
+
+@pytest.mark.parametrize("spare", [1, 3, 4])
+def test_the_last_rows_and_columns_are_sharp_at_any_size(spare):
+    checks = (np.indices((512, 512)) // 4).sum(axis=0) % 2 * np.uint8(200)
+    scene = ht.Scene(land(), detail=0, drape=np.dstack([checks] * 3).astype("u1"))
+    camera, size = replace(VIEWS["air"](), fov=8), (160 + spare, 96 + spare)
+    cached, direct = (first(scene, camera, size, cache=on) for on in (True, False))
+    for edge in (np.s_[-spare:], np.s_[:, -spare:]):
+        assert difference(cached[edge], direct[edge]) < 1.5 * difference(cached, direct)
+
+
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_slow_approach_shimmers_no_more_and_fills_few_pages(view, fills):
     scene = ht.Scene(land(), detail=0)

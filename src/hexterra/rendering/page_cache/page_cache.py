@@ -19,6 +19,7 @@ from hexterra.rendering.lighting.shadows import (
 )
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED, MaterialMeansBlock, material_maps
 from hexterra.rendering.materials.material import BILINEAR, CUBIC, ElevationBlock, textured_footprint_m
+from hexterra.rendering.materials.overlays import ContoursBlock
 from hexterra.rendering.page_cache.feedback import FeedbackBlock, PageFeedback, PageRequest, needed_pages
 from hexterra.rendering.page_cache.grid import PageGrid, Pages
 from hexterra.rendering.page_cache.pool import PagePool, pool_capacity
@@ -29,6 +30,7 @@ _MOST_SAMPLES = 2560 * 1600  # The pages of a larger picture would take too much
 _USABLE_SHARE = 0.92  # Of the pool, for one frame. The rest keeps pages that drop out for a moment.
 _LEAST_LIT_ROUGHNESS = 0.6  # A smoother material has a highlight, which a lit page cannot hold.
 _SHADOW_SHARES = 0.01, 0.05  # While small shadows grow between these shares of a picture, it turns unlit.
+_DRAWN_FOR_EACH_PIXEL = {ObjectShadowBlock, CascadeBlock, ContoursBlock}
 _FILL, _LIGHT = (("page_cache/page.vert", f"page_cache/{name}.frag") for name in ("fill", "light"))
 
 
@@ -84,8 +86,8 @@ class PagedGround:
             scene.colormap or blocks[MaterialMeansBlock].map_mean_scalars[:, 0].min() >= _LEAST_LIT_ROUGHNESS
         )
         is_unlit = self._unlit_blocks()
-        has_near_shadows = blocks.by_type.keys() & {ObjectShadowBlock, CascadeBlock} or is_unlit.all()
-        is_lit = bool(is_matt) and not has_near_shadows and self._frame.settings.cache != "unlit"
+        has_pixel_detail = blocks.by_type.keys() & _DRAWN_FOR_EACH_PIXEL or is_unlit.all()
+        is_lit = bool(is_matt) and not has_pixel_detail and self._frame.settings.cache != "unlit"
         centre = shadow_centre(scene.terrain, self._frame.view.eye)
         blocks.add(LitPagesBlock(LIT_PAGES=is_lit, shadow_centre_xy=centre))
         if is_lit:

@@ -24,14 +24,14 @@ float contour_rise_m(float elevation_m, float smooth_rise_m) {
     return max(length(vec2(dFdx(elevation_m), dFdy(elevation_m))), 0.3 * smooth_rise_m + 1e-9);
 }
 
-// A linear colour with all the scene's contours on it. `light` multiplies their own colours.
-vec3 with_contours(vec3 color, vec3 light, float elevation_m, float rise_m) {
+// An albedo with all the scene's contours on it.
+vec3 with_contours(vec3 albedo, float elevation_m, float rise_m) {
     // Mixing square roots is close to mixing in sRGB, in which a thin line keeps its weight.
-    vec3 root = sqrt(color);
+    vec3 root = sqrt(albedo);
     for (int i = 0; i < CONTOURS; i++) {
         vec2 style = contour_interval_and_width[i];
         float covered = contour_color[i].a * contour_coverage(elevation_m, rise_m, style.x, style.y);
-        root = mix(root, sqrt(contour_color[i].rgb * light), covered);
+        root = mix(root, sqrt(contour_color[i].rgb), covered);
     }
     return root * root;
 }

@@ -89,6 +89,6 @@ void add_data(inout Cover cover, GroundPoint point) {
 #if CONTOURS && !defined(FILLING_PAGES)
     float smooth_rise_m = length(vec2(footprint.minor_axis.z, footprint.major_axis.z)) / exaggeration;
     float rise_m = contour_rise_m(DIFFERENTIABLE_ELEVATION(point), smooth_rise_m);
-    cover.material.albedo = with_contours(cover.material.albedo, vec3(1.0), point.elevation_m, rise_m);
+    cover.material.albedo = with_contours(cover.material.albedo, point.elevation_m, rise_m);
 #endif
 }

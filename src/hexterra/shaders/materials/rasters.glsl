@@ -19,6 +19,16 @@ vec3 scale_color(int colors_offset, int index) {
     return linear_from_srgb(word_srgb(overlay_word(colors_offset + index)));
 }
 
+// Of four texels' classes, the one with the most weight, and that weight.
+vec2 strongest_class(vec4 classes, vec4 weights) {
+    vec2 strongest = vec2(0.0);
+    for (int i = 0; i < 4; i++) {
+        float weight = dot(weights, vec4(equal(classes, vec4(classes[i]))));
+        strongest = weight > strongest.y ? vec2(classes[i], weight) : strongest;
+    }
+    return strongest;
+}
+
 // The linear colour, and how much of the footprint has data. Values are interpolated before they are
 // coloured, so every colour is one of the scale's. Of classes, the one with the most weight wins.
 //
@@ -35,15 +45,19 @@ vec4 raster_color(ivec4 words, ivec2 size, vec3 scale, vec2 place, float footpri
     uvec4 is_known = uvec4(notEqual(bits, uvec4(NO_DATA)));
     vec4 values = uintBitsToFloat(bits * is_known);
     vec4 weights = vec4(1.0 - across.x, across.x, 1.0 - across.x, across.x) * vec4(vec2(1.0 - across.y), vec2(across.y)) * vec4(is_known);
-    float known = dot(weights, vec4(1.0)), most = 0.0, strongest = 0.0;
-    for (int i = 0; i < 4; i++) {
-        float weight = dot(weights, vec4(equal(values, vec4(values[i]))));
-        strongest = weight > most ? values[i] : strongest;
-        most = max(most, weight);
-    }
+    float known = dot(weights, vec4(1.0)), blur = min(footprint_texels, 1.0);
+    vec2 first = strongest_class(values, weights);
     bool has_classes = words.w == 1;
-    int index = has_classes ? int(strongest) : scale_index(scale, dot(weights, values) / max(known, 1e-6));
-    float blur = has_classes ? 1e-6 : min(footprint_texels, 1.0);
-    return vec4(scale_color(words.y, index), clamp(0.5 + (known - 0.5) / blur, 0.0, 1.0) * on_raster(place / vec2(size)));
+    vec3 color = scale_color(words.y, has_classes ? int(first.x) : scale_index(scale, dot(weights, values) / max(known, 1e-6)));
+#ifdef FILLING_PAGES
+    // A page is interpolated when it is read. A border that falls within a texel keeps its place only if the
+    // texel has its share of both classes.
+    vec2 second = strongest_class(values, weights * vec4(notEqual(values, first.xxxx)));
+    float share = has_classes && second.y > 0.0 ? max(0.5 - 0.5 * (first.y - second.y) / blur, 0.0) : 0.0;
+    color = mix(color, scale_color(words.y, has_classes ? int(second.x) : 0), share);
+#else
+    blur = has_classes ? 1e-6 : blur;
+#endif
+    return vec4(color, clamp(0.5 + (known - 0.5) / blur, 0.0, 1.0) * on_raster(place / vec2(size)));
 }
 #endif

@@ -49,8 +49,9 @@ uint request(vec4 point, float footprint_px) {
 }
 
 void main() {
-    vec2 corner = floor(gl_FragCoord.xy) * float(BLOCK_PIXELS);
     const float FAR = float(BLOCK_PIXELS);
+    // A block that the picture's edge cuts short is measured over a whole block's pixels.
+    vec2 corner = max(min(floor(gl_FragCoord.xy) * FAR, picture_px - FAR), 0.0);
     vec4 centre = ground_at(corner + 0.5 * FAR);
     vec4 around[4] = vec4[](ground_at(corner), ground_at(corner + FAR), ground_at(corner + vec2(FAR, 0.0)), ground_at(corner + vec2(0.0, FAR)));
     vec4 nearest = centre, farthest = centre;

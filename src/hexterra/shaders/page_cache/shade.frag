@@ -57,15 +57,14 @@ void main() {
     vec3 radiance = HAS_GLOSS ? lit.rgb + sun_light * (lit.a * sheen_toward(pixel.direction)) : lit.rgb;
 #else
     Material material = unpack_material(color, surface);
+#if CONTOURS
+    float elevation_m = read_elevation(post_under(pixel.point_eye), pixel.size_m, true).x;
+    material.albedo = with_contours(material.albedo, elevation_m, contour_rise_m(elevation_m, 0.0));
+#endif
     float specular = HAS_GLOSS ? ggx_specular(normalize(material.normal), pixel.direction, material.roughness) : 0.0;
     vec2 visibility = light_visibility(post_under(pixel.point_eye), pixel.point_eye, 0.0);
     visibility.x *= displaced_sun_visibility(dot(material.normal, sun_direction));
     vec3 radiance = evaluate_lighting(material, specular, visibility);
-#endif
-#if CONTOURS
-    float elevation_m = read_elevation(post_under(pixel.point_eye), pixel.size_m, false).x;
-    vec3 on_level_ground = evaluate_lighting(Material(vec3(1.0), vec3(0.0, 0.0, 1.0), 1.0, 1.0), 0.0, vec2(1.0));
-    radiance = with_contours(radiance, on_level_ground, elevation_m, contour_rise_m(elevation_m, 0.0));
 #endif
     write_radiance(mix(block.rgb, radiance, haze_transmittance(haze, pixel.point_eye, pixel.direction, pixel.distance_m)));
 }
