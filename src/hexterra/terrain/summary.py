@@ -8,12 +8,14 @@ from hexterra.terrain.climate.climate import find_climate
 from hexterra.terrain.climate.snow import could_carry_snow, sample_step
 from hexterra.terrain.climate.zones import ZONES
 from hexterra.terrain.crs import crs_name
+from hexterra.terrain.georeference import true_north
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.reading.grid import extremes, slices
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _STRIP_ROWS = 256
+_NOTED_TURN = 5  # Degrees. Grid north is nearer than this to true north in a UTM zone.
 _MOST_SAMPLES = 2048  # Along a side. They must show the section of a river's channel.
 
 
@@ -50,6 +52,8 @@ def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
         lines.append(("Highest", f"x {_metres(x)}, y {_metres(y)}{degrees}"))
     if place:
         lines += [("Centre", _degrees(*place.lon_lat(0, 0))), ("CRS", crs_name(place.crs))]
+        if abs(turn := math.degrees(math.atan2(*true_north(place)))) > _NOTED_TURN:
+            lines.append(("True north", f"{abs(turn):.0f}° {'right' if turn > 0 else 'left'} of up"))
     if low <= high:
         cover = _cover(raster, np.concatenate(samples), step, (low, high))
         lines.append(("Cover", f"{cover}. It is scenery, not data: --style plain invents nothing."))

@@ -149,3 +149,33 @@ def test_a_point_cloud_is_called_so(tmp_path):
     for source in (tmp_path / "a.laz", tmp_path):
         with pytest.raises(InputError, match="LAS point cloud"):
             open_raster(source)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", "."), ("\t", ",")])
+@pytest.mark.parametrize("rows", [4, 400])
+def test_thousands_that_only_the_heights_group_are_not_decimals(tmp_path, separator, mark, rows):
+    heights = np.full((rows, 2), 990.0)
+    heights[-1] = 1005, 1010
+    x, y = map_of(heights.shape, north_up())
+
+    def row(i, x, y, z):
+        return separator.join([f"{x:.0f}", f"{y:.0f}", f"{z:,.0f}".replace(",", mark)])
+
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read(table(tmp_path / "a.csv", separator.join("xyz") + "\n", row, x, y, heights))
+
+
+@pytest.mark.parametrize(
+    ("heading", "unit_m"),
+    [
+        ("latitude,longitude,z\ndegrees_north,degrees_east,ft\n", 0.3048),
+        ("lat,lon,ElevFt\n", 0.3048),
+        ("lat,lon,height (fathoms)\n", 1.8288),
+        ("", 1),
+    ],
+)
+def test_latitude_may_come_first_and_units_are_found(tmp_path, heading, unit_m):
+    lon, lat = map_of(HEIGHTS.shape, Affine(0.001, 0, -110, 0, -0.001, 45))
+    raster = open_raster(table(tmp_path / "a.csv", heading, "{y:.4f},{x:.4f},{z}", lon, lat))
+    np.testing.assert_allclose(heights_of(raster), unit_m * HEIGHTS, rtol=1e-6)
+    assert raster.cell_size == pytest.approx((78.8, 111.1), abs=0.1)

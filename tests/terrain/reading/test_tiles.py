@@ -200,3 +200,11 @@ def test_bounds_that_miss_name_the_files_own(tmp_path):
     path = write(tmp_path / "a.tif", WHOLE, north_up(86, 28, 0.01), "EPSG:4326")
     with pytest.raises(InputError, match=r"covers 86,27\.4,86\.8,28\."):
         open_raster(path, bounds=(27.5, 86.1, 27.6, 86.2))
+
+
+def test_envi_tiles_are_found_by_their_headers(tmp_path):
+    for start in (0, 40):
+        placed = north_up() @ Affine.translation(start, 0)
+        write(tmp_path / f"{start}.dat", WHOLE[:, start : start + 40], placed, UTM, "ENVI")
+    (tmp_path / "log.dat").write_text("Not a raster.")
+    np.testing.assert_array_equal(read(tmp_path), WHOLE)

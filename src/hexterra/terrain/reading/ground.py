@@ -23,6 +23,7 @@ from hexterra.terrain.reading.mosaic import footprint
 from hexterra.terrain.reading.resample import resampled
 from hexterra.terrain.reading.scale import SampleStatistics
 
+FINEST_SURVEY_M = 0.002
 _MOST_DISTORTION = 0.02
 _WIDEST_LOCAL_DEG = 75  # Further from its centre, a local projection is no truer than the file's.
 
@@ -35,8 +36,8 @@ def with_likely_crs(tiles: list[Grid], job: ReadJob) -> list[Grid]:
     cell = abs(grid.affine.determinant) ** 0.5
     x, y = grid.affine @ tuple(np.meshgrid([0.5, grid.shape[1] - 0.5], [0.5, grid.shape[0] - 0.5]))
     fits = cell <= 0.5 and np.abs(x).max() < 360.001 and np.abs(y).max() < 90.001
-    # No survey has cells under 2 mm, nor a mean slope over 84°.
-    if fits and (cell < 0.002 or SampleStatistics.of(grid.samples(across=1), 1).rise > 10 * cell):
+    # No survey has finer cells, nor a mean slope over 84°.
+    if fits and (cell < FINEST_SURVEY_M or SampleStatistics.of(grid.samples(across=1), 1).rise > 10 * cell):
         job.note("It names no coordinate system; longitude and latitude on WGS 84 were assumed (--crs).")
         return [replace(tile, crs=wgs84()) for tile in tiles]
     if not job.options.cell_size:

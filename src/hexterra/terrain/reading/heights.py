@@ -14,7 +14,8 @@ from hexterra.terrain.reading.names import METRES_PER_UNIT, height_names, metres
 from hexterra.terrain.reading.options import PACKED_ENCODINGS
 
 _SENTINELS = np.array(
-    [-9999999, -999999, -99999, -32768, -32767, -9999.9, -9999, -999.9, -999, 32767, 65535, 99999], np.float32
+    [-9999999, -999999, -99999, -32768, -32767, -9999.9, -9999, -999.9, -999, 9999, 32767, 65535, 99999],
+    np.float32,
 )
 _NEVER_A_HEIGHT = 1e9  # Catches the ends of int32, uint32 and float32, and netCDF's fill value.
 

@@ -3,6 +3,7 @@
 import re
 
 METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937, "km": 1e3, "dm": 0.1, "cm": 0.01, "mm": 1e-3}
+METRES_PER_UNIT["fathom"] = 1.8288
 
 _METRE = "met(er|re)s?"
 _SPELLINGS = {
@@ -13,6 +14,7 @@ _SPELLINGS = {
     "dm": f"dm|deci{_METRE}",
     "cm": f"cm|centi{_METRE}",
     "mm": f"mm|milli{_METRE}",
+    "fathom": "fathoms?",
 }
 # Pairs of names for the eastward and the northward axis, the most telling first.
 _AXES = (
@@ -61,8 +63,9 @@ def names_depth(name: str) -> bool:
 
 
 def words(name: str) -> str:
-    """The runs of letters in a name, in lower case, with spaces between."""
-    return " ".join(re.findall(r"[^\W\d_]+", name.lower()))
+    """The runs of letters in a name, in lower case, with spaces between. "ElevFt" is two."""
+    spaced = re.sub(r"(?i)\b(z|elev|elevation|height|depth|alt)(ft|feet|fathoms?)\b", r"\1 \2", name)
+    return " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
 
 
 def _has(name: str, pattern: str) -> bool:

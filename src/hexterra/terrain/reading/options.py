@@ -93,7 +93,7 @@ class ReadOptions:
         check=_height_range, flag="--height-range LOW,HIGH",
     )] = None
     z_unit: Annotated[float | None, Option(
-        "The heights' unit: m, ft, us-ft, km, dm, cm, mm, or the metres in one.",
+        "The heights' unit: m, ft, us-ft, km, dm, cm, mm, fathom, or the metres in one.",
         takes=float | str | None, check=_z_unit, flag="--z-unit UNIT",
     )] = None
     nodata: Annotated[float | None, NODATA] = None

@@ -117,10 +117,8 @@ def _listing(folder: Path) -> tuple[list[RasterFile], list[Path]]:
 def _chosen(files: list[RasterFile]) -> list[RasterFile]:
     """The tiles among some files: those of the likeliest kind. Beside grids, pictures are previews."""
     files = sorted(files, key=str)
-    rasters = [
-        file for file in files if file.suffix in _GRID_SUFFIXES | _PICTURE_SUFFIXES or file.name == "hdr.adf"
-    ]
     folders: dict = {}
+    rasters = [file for file in files if _is_raster(file, folders)]
     kinds = {file: _kind(file, folders) for file in _without_companions(rasters)}
     kinds |= {
         file: "table" for file in files if file.suffix in TABLE_SUFFIXES and looks_like_table(file.head())
@@ -130,6 +128,12 @@ def _chosen(files: list[RasterFile]) -> list[RasterFile]:
         if chosen := [file for file, kind in kinds.items() if kind == wanted]:
             return chosen
     return []
+
+
+def _is_raster(file: RasterFile, folders: dict) -> bool:
+    if file.suffix == ".dat":  # ENVI's, if it has a header.
+        return any(sidecar.suffix == ".hdr" for sidecar in sidecars(file, folders))
+    return file.suffix in _GRID_SUFFIXES | _PICTURE_SUFFIXES or file.name == "hdr.adf"
 
 
 def _without_companions(files: list[RasterFile]) -> list[RasterFile]:

@@ -9,6 +9,7 @@ from hexterra.terrain.crs import wgs84
 from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.reading.formats.lattice import Fit, rotated_lattice, upright_lattice
 from hexterra.terrain.reading.formats.table_layout import Table
+from hexterra.terrain.reading.ground import FINEST_SURVEY_M
 from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import axis_pairs, height_names, metres_per, unit_in, words
 from hexterra.terrain.reading.raster_file import RasterFile
@@ -39,6 +40,10 @@ def open_table(file: RasterFile, job: ReadJob) -> SourceDataset:
         raise InputError(f"Several columns of {file} may be the coordinates; name them with --columns X,Y,Z.")
     choice, fit = next(iter(fits.items()))
     x, y, z, in_degrees = choice
+    if not (job.options.columns or axis_pairs(table.headings)) and _has_latitude_first(points[choice], fit):
+        job.note("Its first coordinate was taken as latitude, and its second as longitude (--columns).")
+        points[choice] = points[choice][[1, 0, 2]]
+        fit = lattice(*points[choice][:2]) or fit
     if len(table.numeric) > 3 and not table.headings[z] and not job.options.columns:
         job.note(f"Columns {x + 1}, {y + 1} and {z + 1} were taken as x, y and height (--columns).")
     heights = _gridded(fit, points[choice], file)
@@ -100,6 +105,12 @@ def _choices(table: Table, file: RasterFile, job: ReadJob) -> list[Choice]:
         (x, y, heights[0] if len(heights) == 1 else z, False)
         for x, y, z in zip(rest, rest[1:], rest[2:], strict=False)
     ]
+
+
+def _has_latitude_first(points: np.ndarray, fit: Fit) -> bool:
+    """Whether the cells are too small for metres, and only the first column can be a latitude."""
+    first, second = np.abs(points[:2]).max(axis=1)
+    return first <= 90 < second <= 360 and abs(fit[0].determinant) ** 0.5 < FINEST_SURVEY_M
 
 
 def _points(table: Table, choice: Choice) -> np.ndarray:

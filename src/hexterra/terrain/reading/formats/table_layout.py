@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from hexterra.terrain.reading.raster_file import RasterFile
 
 _SEPARATORS = (";", "\t", "|", None, ",")  # None is spaces. A comma is last, as it may be the decimal mark.
 _SAMPLE_LINES = 200
+_UNGROUPED = re.compile(r"\d{4}")
+_HIGHEST_THOUSANDS = 30  # Of feet.
 _NOT_A_POINT = re.compile(r'(?i)\s*"?(#(?![\w/]+[!?]?[,;\t])|//|```|(grand )?total\b|sum\b)')
 
 
@@ -53,9 +55,7 @@ class Table:
         self.headings = self._headings(lines[: self._first_line], last_number=numeric[-1])
         self.numeric = [index for index in numeric if index < len(self.headings)]
         # Where semicolons separate the cells, a point may group thousands, so plain numbers need a look too.
-        self._decimal = (
-            self._decimal_mark(set(chain.from_iterable(cells))) if self._separator == ";" else None
-        )
+        self._decimal = self._decimal_mark(cells) if self._separator == ";" else None
 
     def read(self, columns: list[int]) -> np.ndarray:
         """(columns, points) of numbers, with NaN where one is missing. The first two are x and y."""
@@ -75,9 +75,9 @@ class Table:
         cells = text.count(separator) + len(lines) if separator else len(text.split())
         if cells != len(lines) * len(self.headings) or _NOT_A_POINT.match(lines[-1]):
             return None
+        if (self._decimal == "," or (separator == ";" and not self._decimal)) and "." in text:
+            return None
         if self._decimal == ",":
-            if "." in text:
-                return None
             text = text.replace(",", ".")
         if separator and max(columns) == len(self.headings) - 1:
             text = text.replace(f"{separator}\n", f"{separator}nan\n")
@@ -99,7 +99,7 @@ class Table:
                 )
             rows[number] = [row[column] if column < len(row) else "" for column in columns]
         cells = set(chain.from_iterable(rows.values()))
-        self._decimal = self._decimal or self._decimal_mark(cells)
+        self._decimal = self._decimal or self._decimal_mark(list(rows.values()))
         numbers = {cell: parse_number(cell, self._decimal or ".") for cell in cells}
         points = []
         for number, row in rows.items():
@@ -114,8 +114,9 @@ class Table:
             points.append(values)
         return np.array(points, np.float64).reshape(-1, len(columns))
 
-    def _decimal_mark(self, cells: set[str]) -> str | None:
+    def _decimal_mark(self, rows: list[list[str]]) -> str | None:
         """The mark that the numbers prove, if any. 1,234 alone proves neither."""
+        cells = set(chain.from_iterable(rows))
         if self._separator != ";" and not any("," in cell for cell in cells):
             return None
         marked = [cell for cell in cells if "," in cell or "." in cell]
@@ -126,8 +127,13 @@ class Table:
         doubtful = next((cell for cell in marked if mark in cell and parse_number(cell) is not None), None)
         if doubtful is None:
             return None
-        if self._separator != "," and any(re.search(r"\d{4}", cell) for cell in cells):
-            return mark  # Other numbers show that thousands are not grouped.
+        # Other numbers may show that thousands are not grouped, but each column has a format of its own.
+        if self._separator != "," and any(map(_UNGROUPED.search, cells)):
+            columns = map(set, zip_longest(*rows, fillvalue=""))
+            if (self._separator, mark) == (";", ",") or not any(
+                _may_be_grouped(each, mark) for each in columns
+            ):
+                return mark
         raise InputError(
             f"In {self._file}, {doubtful.strip()} may have a mark for decimals or thousands. Save the table "
             "with commas between the columns, decimal points, and no grouping."
@@ -145,6 +151,8 @@ class Table:
                 if rows and len(rows[-1]) == self._width and all(rows[-1][1 : last_number + 1])
                 else [""] * self._width
             )
+        if len(named) > 1 and any(re.match(r"\s*degrees?_", cell) for cell in rows[named[-1]]):
+            named.pop()  # A row of units, such as degrees_east, names axes too.
         headings = rows[named[-1]]
         for units in rows[named[-1] + 1 :]:
             if len(units) == len(headings) and not any(re.search(r"\d", unit) for unit in units):
@@ -170,6 +178,13 @@ class Table:
             else {index for index, cell in enumerate(row) if is_number(cell)}
             for line, row in zip(lines, _split(lines, separator), strict=True)
         ]
+
+
+def _may_be_grouped(column: set[str], mark: str) -> bool:
+    """Whether a column's numbers would all be heights if the mark grouped thousands."""
+    marked = [parse_number(cell, mark) or 0 for cell in column if mark in cell]
+    is_low = bool(marked) and max(map(abs, marked)) < _HIGHEST_THOUSANDS
+    return is_low and not any(map(_UNGROUPED.search, column))
 
 
 def _split(lines: Iterable[str], separator: str | None) -> Iterable[list[str]]:
