@@ -202,3 +202,20 @@ def test_a_model_alone_says_why_it_cannot_be_saved(open_session, valley):
     session.controls.tap("o")
     assert "[[models]]" in session.error
     assert not list(Path().glob("*.toml"))
+
+
+@pytest.mark.parametrize(
+    "text", ["cameras.a.eye = [0, -700, 500]\nterrain.source = 'hill.tif'\n", "terrain.source = 'hill.tif'"]
+)
+def test_dotted_keys_in_any_order_and_a_last_line_left_open(valley, open_session, text):
+    valley.write_text(f"format = 1\ndetail = 0\n{text}")
+    session = open_session(valley)
+    session.scene = replace(session.scene, sun=ht.Sun(10, 50), haze=2)
+    session.controller.turn(33, -5)
+    assert_saves_what_it_shows(session)
+
+
+def test_the_working_folder_may_change(valley, open_session, monkeypatch):
+    session = open_session(Path("scene/valley.toml"))
+    monkeypatch.chdir(valley.with_name("paint"))
+    assert ht.Scene.open(session.save_scene("other.toml")).terrain.shape == (65, 65)

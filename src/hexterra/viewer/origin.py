@@ -27,7 +27,9 @@ class Origin:
     """
 
     def __init__(self, paths: Sequence[StrPath], options: dict[str, Any]) -> None:
-        self.paths, self.options = [as_path(path) for path in paths], options
+        # A notebook may change its working folder. A built-in model's name is no file.
+        self.paths = [path.absolute() if path.exists() else path for path in map(as_path, paths)]
+        self.options = options
         self._named: list[Path] = []
         self._read: tuple[Path, ...] = ()
         self.scene = self.open()

@@ -1,6 +1,8 @@
 """Write the viewer's scene as a scene file, by changing only what differs in the file that it came from."""
 
 import os
+import tomllib
+from contextlib import suppress
 from functools import reduce
 from itertools import count
 from operator import getitem
@@ -45,7 +47,7 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
     document = _document(origin, encoder)
 
     def reopened() -> Scene:
-        return open_scene(path.resolve(), origin.permissions, text=tomlkit.dumps(document))
+        return open_scene(path.resolve(), origin.permissions, text=_text(document))
 
     unedited = reopened()
     _update(document, document, encoder.scene(unedited), encoder.scene(scene))
@@ -59,7 +61,16 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
         cameras[_free_name("view", cameras)] = table
     if _content(reopened()) != _content(scene):
         raise OutputError(MADE_IN_PYTHON)
-    write_files([(path, tomlkit.dumps(document).encode())])
+    write_files([(path, _text(document).encode())])
+
+
+def _text(document: Any) -> str:
+    """tomlkit misplaces new tables among dotted keys. Such a document is laid out anew, without comments."""
+    text = tomlkit.dumps(document)
+    with suppress(tomllib.TOMLDecodeError):
+        if tomllib.loads(text) == document.unwrap():
+            return text
+    return tomlkit.dumps(document.unwrap())
 
 
 def _content(scene: Scene) -> str:
@@ -74,7 +85,7 @@ def _document(origin: Origin, encoder: Encoder) -> Any:
     """The origin's source and reading options, as a scene file in the encoder's folder."""
     document: Any
     if file := origin.scene_file:
-        document = tomlkit.parse(file.read_text("utf-8-sig"))
+        document = tomlkit.parse(file.read_text("utf-8-sig").removesuffix("\n") + "\n")
         if file.parent.resolve() != encoder.folder:
             for (*parents, key), path in Decoder(document.unwrap(), Path()).paths.items():
                 if not path.is_absolute() and os.path.lexists(file.parent / path):
