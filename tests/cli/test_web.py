@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hexterra.files.signature import signed
+
 
 def _contents(path):
     return json.loads(re.search(r'id="contents">(.*)</script>', Path(path).read_text(encoding="utf-8"))[1])
@@ -39,6 +41,8 @@ def test_a_folder_keeps_a_file_that_is_someones_own(hexterra):
     assert "is not from hexterra" in hexterra("web --module")[2]
     assert Path("hex-tiling.js").read_text() == "mine"
     assert hexterra("web --module -o hex-tiling.js")[0] == hexterra("web --module")[0] == 0
+    Path("hex-tiling.js").write_bytes(Path("hex-tiling.js").read_bytes() + b"// mine")
+    assert "has been edited" in hexterra("web --module")[2]
 
 
 def test_a_page_is_written_again_with_textures_that_a_phone_takes(hexterra):
@@ -65,17 +69,19 @@ def test_a_page_is_written_again_with_textures_that_a_phone_takes(hexterra):
     ],
 )
 def test_a_mistake_is_one_line_and_keeps_the_earlier_page(hexterra, line, message):
+    earlier = signed(b"<!doctype html>\nEarlier", ".html")
+    Path("site").mkdir()
+    Path("site/index.html").write_bytes(earlier)
     for name in (
-        "site/index.html",
         "old/build/three.module.js",
         "old/examples/jsm/controls/OrbitControls.js",
     ):
         Path(name).parent.mkdir(parents=True)
-        Path(name).write_text("const REVISION = '160'; // hexterra web")
+        Path(name).write_text("const REVISION = '160';")
     status, _, errors = hexterra(f"web {line}")
     assert (status, errors.count("\n")) == (1, 1)
     assert message in errors
-    assert Path("site/index.html").read_text() == "const REVISION = '160'; // hexterra web"
+    assert Path("site/index.html").read_bytes() == earlier
 
 
 @pytest.mark.parametrize(

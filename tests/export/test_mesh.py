@@ -162,6 +162,11 @@ def test_a_block_is_closed_and_stands_on_zero(scene, tmp_path, name, block):
     np.testing.assert_allclose(bounds, [(-75, -75, 0), (75, 75, 2.7 + 45.2)], atol=0.2)
 
 
+def test_fit_measures_the_mesh_and_not_its_void_margin(tmp_path):
+    ht.export_mesh(ht.Terrain(np.pad(np.eye(20), 9, constant_values=np.nan), 10), tmp_path / "a.stl", fit=150)
+    assert trimesh.load_mesh(tmp_path / "a.stl").extents[:2].max() == pytest.approx(150)
+
+
 def test_splat_maps_sum_to_one_and_name_their_channels(scene, tmp_path):
     layers = [ht.Layer(material(GREEN, f"band {n}"), (2000 + 150 * n, None), noise=0) for n in range(6)]
     ht.export_mesh(

@@ -13,7 +13,7 @@ _PNG_HEADER_BYTES = 33  # The magic number and the IHDR chunk.
 
 
 def signed(content: bytes, suffix: str) -> bytes:
-    """A PNG, JPEG, JSON or MTL file, with the mark as a comment near its start."""
+    """A PNG, JPEG, JSON, HTML, JavaScript or MTL file, with the mark as a comment near its start."""
 
     def mark(rest: bytes) -> bytes:
         return b"hexterra, %d bytes, CRC %08x" % (len(rest), zlib.crc32(rest))
@@ -28,6 +28,11 @@ def signed(content: bytes, suffix: str) -> bytes:
         return content[:end] + b"\xff\xfe" + (len(comment) + 2).to_bytes(2) + comment + content[end:]
     if suffix == ".json":
         return b'{\n  "generator": "%s",%s' % (mark(content[1:]), content[1:])
+    if suffix in (".html", ".htm"):
+        doctype, _, rest = content.partition(b"\n")
+        return b"%s\n<!-- %s -->\n%s" % (doctype, mark(rest), rest)
+    if suffix in (".js", ".mjs"):
+        return b"// %s\n%s" % (mark(content), content)
     return b"# %s\n%s" % (mark(content), content)
 
 

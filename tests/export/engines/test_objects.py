@@ -95,11 +95,19 @@ def test_a_style_is_thinned_evenly_to_the_limit(tmp_path):
     land = ht.Terrain(SLOPE.heights, 15)
     scene = ht.Scene(land, style_layers(land, "temperate"))
     whole, _ = exported(scene, tmp_path)
-    with pytest.warns(UserWarning, match="holds 40% of the style's objects"):
+    with pytest.warns(UserWarning, match="holds 4.% of the style's objects"):
         table, summary = exported(scene, tmp_path, max_objects=len(whole) // 2)
     assert not summary["objects"]["left_out"] and np.isin(table["number"], whole["number"]).all()
-    for half in (lambda rows: rows["y"] > 0, lambda rows: rows["kind"] == whole["kind"][0]):
-        assert half(table).sum() == pytest.approx(0.4 * half(whole).sum(), rel=0.2)
+    for half in (lambda rows: rows["y"] > 0, lambda rows: rows["kind"] != "shrub"):
+        assert half(table).sum() == pytest.approx(0.46 * half(whole).sum(), rel=0.2)
+
+
+def test_a_vast_forest_keeps_a_share_of_its_trees(tmp_path):
+    land = ht.Terrain(SLOPE.heights, 3000)
+    with pytest.warns(UserWarning, match="holds 0.0"):
+        table, summary = exported(ht.Scene(land, style_layers(land, "temperate")), tmp_path, max_objects=5000)
+    assert not summary["objects"]["left_out"] and 4000 < len(table) <= 5000
+    assert np.isin(table["kind"], ["conifer", "broadleaf"]).mean() > 0.2
 
 
 def test_billions_are_refused_from_a_sample(tmp_path):

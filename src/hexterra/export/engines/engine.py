@@ -71,6 +71,11 @@ def nearest(sizes: Sequence[int], posts: int) -> int:
     return min(reversed(sizes), key=lambda size: abs(size - posts))
 
 
+def enough(sizes: Sequence[int], posts: int) -> int:
+    """The least of `sizes` that loses next to none of these posts, or else the largest."""
+    return next((size for size in sizes if size >= 0.97 * posts), sizes[-1])
+
+
 def scaled_cells(terrain: Terrain, posts: int) -> tuple[float, float]:
     """The terrain's rows and columns of cells, if its longer side had `posts`."""
     scale = (posts - 1) / (max(terrain.shape) - 1)

@@ -98,7 +98,8 @@ def export_terrain(
     grid = _checked(target.grid(terrain, posts))
     low, high = terrain.height_range
     height_range = low, high if high > low else low + 1
-    if left_out := [name for name in _LEFT_OUT if getattr(scene, name)]:
+    water = scene.water_surface
+    if left_out := [name for name in _LEFT_OUT if getattr(scene, name)] + ["water"] * bool(water):
         warnings.warn(f"The export leaves out the scene's {' and '.join(left_out)}.", stacklevel=3)
 
     with export_folder(folder, scene.files) as files:
@@ -112,6 +113,8 @@ def export_terrain(
             "import": target.import_figures(grid, height_range),
             "origin": map_origin(terrain),
         }
+        if water and np.isfinite(water.level_m):
+            files.summary["water_level_m"] = water.level_m * terrain.exaggeration
         _write_heights(files, terrain, grid, height_range, target)
         _write_layers(files, scene, grid, target)
         target.write_layer_maps(files, scene, grid)

@@ -22,10 +22,8 @@ _HEADER = b"kind,variant,x,y,z,qx,qy,qz,qw,scale,number\n"
 _NUMBERS_FORMAT = "%d,%.3f,%.3f,%.3f,%.4f,%.4f,%.4f,%.4f,%.4g,%d"
 _TRIES_PER_OBJECT = 25  # Bounds the time, where few of the places that are tried suit the scatter.
 _TRIES_AT_ANY_LIMIT = 100_000_000
-_ESTIMATE_MARGIN = 1.25
-_CLUTTER_HEIGHT_M = (
-    0.75  # A style's grass and rubble are lower. Engines scatter those by the layers' weights.
-)
+_ESTIMATE_MARGIN = 1.03
+_CLUTTER_HEIGHT_M = 0.75  # A style's grass and rubble are lower. Engines scatter those by layer.
 
 
 def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: Engine, limit: int) -> None:
@@ -38,19 +36,20 @@ def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: En
     folder.summary["objects"] = table
     listings = {index: ScatterListing(scene, index) for index in indices}
     most_tries = max(_TRIES_PER_OBJECT * limit, _TRIES_AT_ANY_LIMIT)
-    listable = [index for index in indices if listings[index].places_to_try <= most_tries]
-    styled = [index for index in listable if scene.drawn_scatter[index] not in scene.scatter]
+    styled = [index for index in indices if scene.drawn_scatter[index] not in scene.scatter]
     styled_count = _ESTIMATE_MARGIN * sum(listings[index].estimated_count for index in styled)
     room, share, limit_for_all = limit, 1.0, 0.0
     for index in indices:
         scatter, listing = scene.drawn_scatter[index], listings[index]
         kind, least_limit = _kind_name(scatter, index), listing.places_to_try / _TRIES_PER_OBJECT
         limit_for_all = max(limit_for_all + _ESTIMATE_MARGIN * listing.estimated_count, least_limit)
-        if index in styled[:1] and styled_count > room:  # The user's come first, and have taken their room.
-            share = room / styled_count
+        if index in styled[:1]:  # The user's come first, and have taken their room.
+            # The count of a random share strays by about its square root.
+            share = 1 if styled_count <= room else max(room - 4 * math.sqrt(room), 0) / styled_count
         count = None
-        if index in listable and share * listing.estimated_count <= _ESTIMATE_MARGIN * room:
-            rows = (_rows(objects, scene, grid, engine) for objects in _thinned(listing.batches(), share))
+        is_quick = 0 < share * listing.places_to_try <= most_tries
+        if is_quick and share * listing.estimated_count <= 2 * room:
+            rows = (_rows(objects, scene, grid, engine) for objects in listing.batches(share))
             count = _write_whole(file, kind, rows, room)
         entry = {"kind": kind, "height_m": scatter.traits.top_m, "scale": list(scatter.scale)}
         if count is None:
@@ -67,13 +66,6 @@ def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: En
             f"For all, give a --max-objects of about {math.ceil(limit_for_all)}, or smaller --bounds.",
             stacklevel=4,
         )
-
-
-def _thinned(batches: Iterator[Objects], share: float) -> Iterator[Objects]:
-    """A random share of the objects, which is the same on every run."""
-    random = np.random.default_rng(0)
-    for objects in batches:
-        yield objects.take(np.flatnonzero(random.random(len(objects.places)) < share))
 
 
 def _in_order_of_need(scene: Scene) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.export.engines.engine import EAST, NORTH, UP, Engine, nearest
+from hexterra.export.engines.engine import EAST, NORTH, UP, Engine, enough
 from hexterra.export.engines.folder import ExportFolder
 from hexterra.export.engines.grid import PostGrid, weight_strips
 from hexterra.export.engines.rasters import WHITE
@@ -36,7 +36,7 @@ class Unity(Engine):
                 "edited, and this one is larger. Crop it with --bounds, or exaggerate it less.",
                 stacklevel=4,
             )
-        side = posts or nearest(self.sizes, max(terrain.shape))
+        side = posts or enough(self.sizes, max(terrain.shape))
         return PostGrid((side, side), terrain.size)
 
     def textures(self, maps: dict[str, np.ndarray], scene: Scene) -> dict[str, np.ndarray]:

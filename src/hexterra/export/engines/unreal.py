@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hexterra.export.engines.engine import EAST, SOUTH, UP, Engine, nearest, scaled_cells
+from hexterra.export.engines.engine import EAST, SOUTH, UP, Engine, enough, nearest, scaled_cells
 from hexterra.export.engines.grid import PostGrid
 from hexterra.export.engines.rasters import WHITE
 from hexterra.materials.io.writing import ENDINGS
@@ -45,7 +45,7 @@ class Unreal(Engine):
 
     def grid(self, terrain: Terrain, posts: int | None) -> PostGrid:
         own = max(terrain.shape)
-        longer = posts or (own if own in self.sizes else nearest(_RECOMMENDED, own))
+        longer = posts or (own if own in self.sizes else enough(_RECOMMENDED, own))
         wanted = [round(cells) + 1 for cells in scaled_cells(terrain, longer)]
         fitting = [component for component in _COMPONENTS if longer in component.sizes]
         shapes = [(nearest(each.sizes, wanted[0]), nearest(each.sizes, wanted[1])) for each in fitting]

@@ -116,7 +116,7 @@ def export_mesh(
     model = _parts(scene, np.asarray(mesh.vertices), np.asarray(mesh.faces), suffix, maps, block=block)
 
     base_z = scene.floor_z if block else terrain.height_range[0]
-    scale = 1.0 if fit is None else fit / max(terrain.size)
+    scale = 1.0 if fit is None else fit / float(np.ptp(mesh.vertices, axis=0)[:2].max())
     axes = _Y_UP_FROM_WORLD if suffix in (*_GLTF, ".obj") else np.eye(3)
     origin = map_origin(terrain, base_z, scale)
     weights = None if maps is None else maps.weights

@@ -1,34 +1,32 @@
 """Choose the file for a page or the module, and write it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs, output_folder, write_outputs
 from hexterra.files.paths import as_path
-
-_SIGNATURE = b"hexterra web"
+from hexterra.files.signature import is_signed, signed
 
 
 def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
     """`path` if it has one of the suffixes, or else `name` in that folder.
 
-    A folder may hold someone's own site, so there only a file that hexterra wrote is replaced.
+    A folder may hold someone's own site, so there only a file that is as hexterra wrote it is replaced.
     """
     given = as_path(path)
     is_named = given.suffix.lower() in suffixes
     target = given if is_named else output_folder(path, suffixes) / name
     check_outputs([target])
-    with suppress(OSError):
-        if not is_named and _SIGNATURE not in target.read_bytes()[:500]:
-            raise OutputError(
-                f"{target} is not from hexterra. Choose another folder, or name the file to replace it."
-            )
+    if not is_named and target.exists() and not is_signed(target):
+        raise OutputError(
+            f"{target} is not from hexterra, or has been edited. Choose another folder, or name the file to "
+            "replace it."
+        )
     return target
 
 
 def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
     """Write UTF-8, replacing none of the `inputs`."""
-    write_outputs({path: text.encode(errors="replace")}, inputs)
+    write_outputs({path: signed(text.encode(errors="replace"), path.suffix.lower())}, inputs)

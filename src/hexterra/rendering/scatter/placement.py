@@ -35,6 +35,7 @@ SUITABILITY_SHADER, GROUND_SHADER = "scatter/suitability.frag", "scatter/ground_
 
 _PEAK = 2.0  # The thickest clumps have this many times the mean density.
 _TILE_SIDE, _CLUMP_SIDE = 32, 8  # In candidates.
+_CORNERS = np.indices((2, 2)).reshape(2, 4, 1)
 _KEPT_TILES = 1500
 
 PointShader = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
@@ -86,6 +87,7 @@ class Placer:
         self.rules = rules_block(terrain, [scatter])
         self._spacing_m = 1 / math.sqrt(_PEAK * scatter.per_m2)
         self.tile_m = self._spacing_m * _TILE_SIDE
+        self.candidates_across = np.ceil(np.divide(terrain.size, self._spacing_m)).astype(int)
         self._tiles: OrderedDict[tuple[int, int], Objects] = OrderedDict()
         self._content: Hashable = None
         self._last: tuple[list[tuple[int, int]], Objects] = [], NO_OBJECTS
@@ -111,12 +113,28 @@ class Placer:
         self._last = keys, found
         return found
 
+    def objects_at(self, cells: np.ndarray, sample: PointShader) -> Objects:
+        """Those that stand at these (2, N) columns and rows of candidates."""
+        first, across = np.divmod(cells / _CLUMP_SIDE, 1)
+        corners = first.astype(int)[:, None] + _CORNERS
+        weights = np.abs(1 - _CORNERS - across[:, None]).prod(axis=0)
+        return self._standing(cells, (weights * self._clump_noise(corners)).sum(axis=0), sample)[1]
+
     def _place(self, tiles: np.ndarray, sample: PointShader) -> list[Objects]:
-        half_m = np.array(self.terrain.size)[:, None] / 2
         within_tile = np.indices((_TILE_SIDE, _TILE_SIDE)).reshape(2, 1, -1)
         cells = (_TILE_SIDE * tiles[..., None] + within_tile).reshape(2, -1)
+        chosen, found = self._standing(cells, self._clumps(tiles).ravel(), sample)
+        ends = np.searchsorted(chosen // _TILE_SIDE**2, np.arange(tiles.shape[1] + 1))
+        return [found.take(np.arange(start, stop)) for start, stop in pairwise(ends)]
+
+    def _standing(
+        self, cells: np.ndarray, clumps: np.ndarray, sample: PointShader
+    ) -> tuple[np.ndarray, Objects]:
+        """Which of these candidates stand, and their objects. `clumps` is the smooth noise at each."""
+        half_m = np.array(self.terrain.size)[:, None] / 2
         # An object stands where the ground's share of the density is above its threshold.
-        thresholds = self._random(cells, 0) * _PEAK / self._clumps(tiles).ravel()
+        thickness = np.clip(1 + 3.2 * (clumps - 0.5), 0.05, _PEAK - 0.05)
+        thresholds = self._random(cells, 0) * _PEAK / thickness
         chosen = np.flatnonzero(thresholds < 1)
         cells = cells[:, chosen]
         jitter = np.array([self._random(cells, 1), self._random(cells, 2)])
@@ -128,12 +146,10 @@ class Placer:
         chosen, cells, places = chosen[stands], cells[:, stands], places[:, stands]
 
         elevation_m, *rises, _ = sample(GROUND_SHADER, *places).T
-        found = Objects(
+        return chosen, Objects(
             np.column_stack([*places, elevation_m.astype(float) * self.terrain.exaggeration]),
             self._records(cells, vigour[stands], np.array(rises), color_bytes[stands]),
         )
-        ends = np.searchsorted(chosen // _TILE_SIDE**2, np.arange(tiles.shape[1] + 1))
-        return [found.take(np.arange(start, stop)) for start, stop in pairwise(ends)]
 
     def _records(
         self, cells: np.ndarray, vigour: np.ndarray, rises: np.ndarray, color_bytes: np.ndarray
@@ -163,15 +179,17 @@ class Placer:
         return records
 
     def _clumps(self, tiles: np.ndarray) -> np.ndarray:
-        """(N, side, side) smooth noise from near 0 to `_PEAK`, with a mean of 1."""
+        """(N, side, side) smooth noise from 0 to 1."""
         count = _TILE_SIDE // _CLUMP_SIDE
-        columns, rows = count * tiles[..., None, None] + np.indices((count + 1,) * 2)[:, None]
-        # A thick corner is paired with a thin one, so the count over a few clumps is close to the density.
-        pairs, is_second = np.divmod(columns + rows, 2)
-        corners = np.abs(is_second - self._random(np.array([pairs, rows]), 10))
+        corners = self._clump_noise(count * tiles[..., None, None] + np.indices((count + 1,) * 2)[:, None])
         steps = np.arange(_TILE_SIDE) / _CLUMP_SIDE
         weights = np.maximum(1 - np.abs(steps[:, None] - np.arange(count + 1)), 0)
-        return np.clip(1 + 3.2 * (weights @ corners @ weights.T - 0.5), 0.05, _PEAK - 0.05)
+        return weights @ corners @ weights.T
+
+    def _clump_noise(self, corners: np.ndarray) -> np.ndarray:
+        """Each thick corner is paired with a thin one, so a few clumps are close to the density."""
+        pairs, is_second = np.divmod(corners.sum(axis=0), 2)
+        return np.abs(is_second - self._random(np.array([pairs, corners[1]]), 10))
 
     def _random(self, cells: np.ndarray, draw: int) -> np.ndarray:
         """From 0 to 1, for (2, ...) columns and rows, and new for each `draw`. Mixed as in MurmurHash3."""

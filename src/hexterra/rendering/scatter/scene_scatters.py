@@ -61,6 +61,10 @@ class SceneScatters:
         """Those of (2, N) columns and rows of tiles."""
         return placer.objects(tiles, self.content, partial(self._sample, placer))
 
+    def objects_at(self, placer: Placer, cells: np.ndarray) -> Objects:
+        """Those of (2, N) columns and rows of candidates."""
+        return placer.objects_at(cells, partial(self._sample, placer))
+
     @property
     def content(self) -> tuple[object, ...]:
         """Changes whenever the ground that the objects stand on does."""
