@@ -8,6 +8,7 @@ import geopandas
 import matplotlib
 import numpy as np
 import pytest
+import rasterio
 import shapely
 from drawn import bare, draw
 from elevation_files import north_up, write
@@ -15,10 +16,13 @@ from rasters import hill
 from routes import hills, write_dem
 
 import hexterra as ht
+from hexterra.cameras.views import top_camera
 from hexterra.rendering.annotation import annotate, labels, orientation
 from hexterra.rendering.annotation.canvas import Canvas, Lettering
+from hexterra.rendering.annotation.legends import legend
 from hexterra.rendering.sight import share_in_sight
 from hexterra.rendering.view import View
+from hexterra.scene.color_scale import ColorScale
 
 RIDGE = ht.Terrain(150 * np.exp(-(np.arange(-30.0, 31) ** 2) / 30)[:, None].repeat(61, axis=1), 10)
 
@@ -178,3 +182,42 @@ def test_project_counts_pixels_as_opencv_and_matplotlib_do():
     x, y, w = matrix @ (rotation @ (50, -20, scene.terrain.height_at(50, -20) + 30) + np.ravel(translation))
     assert frame.project(50, -20, height=30) == (pytest.approx(x / w), pytest.approx(y / w), True)
     assert np.asarray(frame) is frame.color
+
+
+def test_a_narrow_map_stacks_its_legends():
+    scene = ht.Scene(RIDGE, colormap="viridis", overlays=[ht.Contours(20)])
+    view = View.of(top_camera(scene, (270, 1280)), (270, 1280), scene)
+    boxes = annotate._boxes(annotate._pieces(scene, view, Lettering.for_picture(view.size, None), True))
+    assert len(boxes) == 4 and boxes.min() >= 0 and boxes[:, 2].max() <= 270
+    assert not any(a.intersects(b) for a, b in combinations(shapely.box(*boxes.T), 2))
+
+
+def test_class_names_that_differ_only_at_their_ends_are_told_apart():
+    def drawn(ending):
+        name = f"Tree cover, broadleaved, deciduous, {ending}"
+        return legend(ColorScale(bytes(3), "", classes=(1,), names=(name,)), Lettering(12)).tobytes()
+
+    assert drawn("closed") != drawn("open")
+
+
+def test_a_diverging_map_keeps_its_zero_within_a_given_range():
+    raster = ht.Raster(RIDGE.heights - 90, colormap="RdBu", vmin=-80, vmax=20)
+    assert raster.color_scale(RIDGE).center == 0
+
+
+def test_classes_that_share_a_colour_are_pointed_out():
+    with pytest.warns(UserWarning, match="4 classes, and only 2 colours"):
+        ht.Raster(RIDGE.heights // 40, classes=True, colormap=["red", "blue"]).color_scale(RIDGE)
+
+
+def test_a_title_on_a_hillshade_is_refused():
+    with pytest.raises(ht.HexterraError, match="plain style"):
+        ht.render(RIDGE, view="top", show="hillshade", title="Ridge")
+
+
+def test_a_geotiff_of_any_size_masks_the_voids(tmp_path):
+    heights = np.where(np.arange(40) < 10, np.nan, np.ones((40, 40), np.float32))
+    dem = write(tmp_path / "dem.tif", heights, north_up(), "EPSG:32632")
+    saved = ht.render(dem, view="top", size=(64, 64), style="plain").save(tmp_path / "a.tif")
+    with rasterio.open(saved) as file:
+        assert np.mean(file.dataset_mask() == 0) == pytest.approx(0.25, abs=0.03)

@@ -131,3 +131,14 @@ def test_a_track_is_drawn_as_far_as_it_was_walked():
     track = ht.Track([[(-400, 0), (-200, 0)], [(0, 0), (400, 0)]], color=(0, 255, 0), walked=0.5)
     row = ht.render(bare(LEVEL, track=track), view="top", size=(100, 100), show="albedo").color[50]
     assert np.flatnonzero(np.diff((row == (0, 255, 0)).all(axis=1))).tolist() == [8, 30, 48, 60]
+
+
+@pytest.mark.parametrize("base_m", [0, 5000])
+def test_contours_stay_thin_on_the_terraces_of_whole_metres(base_m):
+    cone = base_m + 12 - np.hypot(*np.mgrid[-50:51, -50:51]) / 4
+
+    def inked(heights):
+        scene = on_white(ht.Terrain(heights, 30), ht.Contours(1, color="black", opacity=1))
+        return ink(ht.render(scene, view="top", size=(400, 400), show="albedo", legend=False)).mean()
+
+    assert inked(np.round(cone)) < 1.5 * inked(cone)

@@ -153,7 +153,7 @@ class Frame:
             band = np.maximum(self.color[..., 0], 1) * np.isfinite(self.depth)
             files = {path: band_bytes(band, path.suffix, grid)}
         else:
-            has_data = np.isfinite(self.depth) if self.is_native else None
+            has_data = np.isfinite(self.depth) if grid else None
             files = {path: picture_bytes(shown._pixels, path.suffix, grid, has_data)}
         if depth is not None:
             check_outputs([path, depth])

@@ -9,7 +9,7 @@ from hexterra.errors import InputError
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
-from hexterra.rendering.annotation import is_annotated
+from hexterra.rendering.annotation import ANNOTATED_MODES, is_annotated
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.maps import (
     computed_band,
@@ -21,6 +21,8 @@ from hexterra.rendering.maps import (
 from hexterra.rendering.settings import BAND_MODES, SHOW_MODES
 from hexterra.scene.lod import TWO_PIXELS, Lod
 from hexterra.scene.placement import Placement
+
+_TEXTS = "title", "caption", "credit", "north_arrow", "scale_bar"
 
 # The arguments of a `Renderer` that every function that draws shares.
 Supersample = Annotated[
@@ -77,6 +79,9 @@ def render(
     """
     from hexterra.rendering.renderer import StillRenderer  # `hexterra render --help` does without it.
 
+    if show not in ANNOTATED_MODES and (unused := [name for name in _TEXTS if options.get(name)]):
+        advice = "For a figure of shaded relief, leave show out and give the plain style."
+        raise InputError(f"show={show!r} gives data, with no {unused[0]} on it. {advice}")
     is_native = size == "native"
     if is_native and (camera is not None or view not in (None, "top")):
         raise InputError("The native size is that of a map; give the top view, or a size in pixels.")

@@ -1,6 +1,7 @@
 """Which colour stands for which value: the options that say so, and the scale that they come to."""
 
 import copy
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, NamedTuple, Self
@@ -185,6 +186,8 @@ class ColorOptions:
             low, high = self.vmin, max(high, self.vmin)
         if self.vmax is not None:
             low, high = min(low, self.vmax), self.vmax
+        if center is None and colormap.is_diverging and low < 0 < high:
+            center = 0.0
         scale = ColorScale.of_range(colormap, label, low, high, center)
         margin = 1e-6 * (scale.high - scale.low)
         return replace(scale, exceeded=(least < scale.low - margin, most > scale.high + margin))
@@ -207,6 +210,10 @@ class ColorOptions:
         else:
             default = "tab10" if len(classes) <= 10 else "tab20" if len(classes) <= 20 else "turbo"
             colors = Colormap.of(self.colormap or default).for_classes(len(classes))
+            if 1 < (distinct := len(np.unique(colors, axis=0))) < len(classes):
+                warnings.warn(
+                    f"{label} has {len(classes)} classes, and only {distinct} colours.", stacklevel=1
+                )
         names = self.names or [each if isinstance(each, str) else f"{each:.7g}" for each in classes]
         return ColorScale(colors.tobytes(), label, classes=classes, names=tuple(names))
 

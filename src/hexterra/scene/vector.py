@@ -16,6 +16,7 @@ from hexterra.options import Option, check_fields, with_options
 from hexterra.scene.color_scale import ColorOptions, ColorScale, KnownValues
 from hexterra.scene.colormaps import Color, check_color, rgba
 from hexterra.terrain.overlay.features import POINTS, Features
+from hexterra.terrain.overlay.measurements import USUAL_NODATA
 from hexterra.terrain.overlay.vectors import is_vector_object, read_features, vector_files
 from hexterra.terrain.reading.formats.text import parse_number
 from hexterra.terrain.reading.options import CRS
@@ -117,6 +118,8 @@ class Vector(ColorOptions):
         if self.label is False or not (self.label or features.has_column("name")):
             return {}
         values, is_known = _column_values(features.column(self.label or "name"))
+        if self.column is not None:  # A feature that has no colour is not drawn.
+            is_known &= self.feature_colors(terrain, self.color)[:, 3] > 0
         numbers = np.arange(len(values)) if self.label else np.unique(features.parts(POINTS)[1])
         form = "{:.10g}" if values.dtype.kind == "f" else "{}"
         return {
@@ -153,11 +156,10 @@ class Contours:
 def _column_values(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values as floats or else as text, and which of them are known."""
     if column.dtype.kind in "iuf":
-        return column.astype(float), np.isfinite(column)
+        return column.astype(float), np.isfinite(column) & ~np.isin(column, USUAL_NODATA)
     # These are how NumPy and pandas print a missing value.
     texts = np.array([str(value).strip() for value in column], object)
     is_known = np.array([text not in ("", "None", "nan", "NaT", "<NA>") for text in texts])
     if all(isinstance(value, int | float | np.number) for value in column[is_known]) and column.dtype != bool:
-        numbers = np.where(is_known, column, np.nan).astype(float)
-        return numbers, np.isfinite(numbers)
+        return _column_values(np.where(is_known, column, np.nan).astype(float))
     return texts, is_known

@@ -8,12 +8,13 @@ import geopandas
 import numpy as np
 import pytest
 import shapely
+from affine import Affine
 from elevation_files import north_up, write
 from routes import write_dem
 
 import hexterra as ht
 from hexterra.terrain.overlay import geojson
-from hexterra.terrain.overlay.features import POINTS, POLYGONS
+from hexterra.terrain.overlay.features import LINES, POINTS, POLYGONS
 from hexterra.terrain.overlay.vectors import rasterize_polygons, read_features, vector_files
 
 RING = shapely.box(9.994, -0.006, 10.006, 0.006) - shapely.box(9.998, -0.002, 10.002, 0.002)
@@ -243,3 +244,20 @@ def test_a_vector_file_that_is_given_as_a_raster_is_named_as_one(name, terrain, 
     TABLE.to_file(tmp_path / name)
     with pytest.raises(ht.HexterraError, match=f"{name} holds no raster.*--vector"):
         ht.Scene(terrain, overlays=[ht.Raster(tmp_path / name)])
+
+
+@pytest.mark.parametrize(("west", "line"), [(179.5, [179.6, 179.9, -179.9, -179.6]), (-0.5, [0.4, 359.6])])
+def test_a_line_goes_the_short_way_where_longitudes_wrap(tmp_path, west, line):
+    dem = write(
+        tmp_path / "a.tif", np.ones((20, 100), np.float32), Affine(0.01, 0, west, 0, -0.01, 0.1), 4326
+    )
+    track = geopandas.GeoSeries([shapely.LineString([(lon, 0) for lon in line])], crs=4326)
+    pieces = read_features(track, ht.Terrain.open(dem)).parts(LINES)[0]
+    assert shapely.length(pieces).sum() == pytest.approx(0.8 * METRES[0], rel=1e-3)
+
+
+def test_a_feature_with_no_value_has_no_part_in_the_range_and_no_label():
+    table = {"name": list("abcd"), "age": [3, np.nan, -9999, 12.5]}
+    points = geopandas.GeoDataFrame(table, geometry=shapely.points(np.arange(4), 0))
+    vector, terrain = ht.Vector(points, column="age"), ht.Terrain(np.zeros((9, 9)), 10)
+    assert (vector.color_scale(terrain).low, vector.label_texts(terrain)) == (3, {0: "a", 3: "d"})

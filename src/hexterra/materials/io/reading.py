@@ -118,6 +118,8 @@ def _decode(kind: str, file: File) -> np.ndarray:
             raise InputError(f"{file} holds NaN or infinite values; fill them and save it again.")
         if kind == "height" and np.ptp(values) > 0 and not 0 <= values.min() <= values.max() <= 1:
             return (values - values.min()) / np.ptp(values)
+        if kind == "color" and np.median(values) > 2:
+            raise InputError(f"{file} holds numbers far above 1, so it is not a colour map. Is it elevation?")
         return srgb_from_linear(values) if kind == "color" and image.mode == "F" else values
     image.info.pop("transparency", None)
     if kind in _ARM_CHANNELS and parse_name(file.name).role == "arm":

@@ -27,6 +27,8 @@ from hexterra.scene.vector import Contours, Vector
 _MARGIN, _GAP, _INSET = 0.7, 0.3, 0.7
 _TITLE_SIZE, _NOTE_SIZE = 1.4, 0.82
 
+_THUMBNAIL_PX = 480  # A picture up to this size leaves out legends without a word.
+
 _Paragraph = tuple[str | None, float]  # Its text and its size.
 _Piece = tuple[Image.Image, int, int]  # A picture, and the pixel of its top left corner.
 
@@ -52,7 +54,8 @@ def with_corners(frame: Frame, scene: Scene, *, with_legend: bool) -> Frame:
 def _pieces(scene: Scene, view: View, lettering: Lettering, with_legend: bool) -> list[_Piece]:
     corners = _corners(scene, view, lettering, with_legend)
     pieces = _laid_out(corners, view.size, lettering.unit_px)
-    if (scene.title or scene.credit) and len(pieces) < sum(map(len, corners)):
+    is_expected = scene.title or scene.credit or max(view.size) > _THUMBNAIL_PX
+    if is_expected and len(pieces) < sum(map(len, corners)):
         warnings.warn(
             "The picture is too small for all its text and legends; some are left out.", stacklevel=1
         )
@@ -125,23 +128,24 @@ def _corners(scene: Scene, view: View, lettering: Lettering, with_legend: bool) 
 
 
 def _laid_out(corners: Sequence[Sequence[Image.Image]], size: tuple[int, int], unit: float) -> list[_Piece]:
-    """Stack each corner's pictures. One that would not fit, or would cover another, is left out."""
+    """Stack each corner's pictures. One that would cover another moves inward, or else is left out."""
     pieces: list[_Piece] = []
-    margin = round(_MARGIN * unit)
+    margin, gap = round(_MARGIN * unit), round(_GAP * unit)
     for number, pictures in enumerate(corners):
         is_low, is_right = divmod(number, 2)
         across, down, widest = margin, margin, 0
         for picture in pictures:
             if down > margin and down + picture.height > 0.7 * size[1]:  # Start another column.
-                across, down = across + widest + round(_GAP * unit), margin
+                across, down = across + widest + gap, margin
             x = size[0] - across - picture.width if is_right else across
-            y = size[1] - down - picture.height if is_low else down
             left, top, right, bottom = _boxes(pieces).T
-            overlaps = (left < x + picture.width) & (x < right) & (top < y + picture.height) & (y < bottom)
-            fits = across + picture.width <= size[0] and down + picture.height <= 0.8 * size[1]
-            if fits and not overlaps.any():
-                pieces.append((picture, x, y))
-                down, widest = down + picture.height + round(_GAP * unit), max(widest, picture.width)
+            near, far = (size[1] - bottom, size[1] - top) if is_low else (top, bottom)
+            is_in_line, start = (left < x + picture.width) & (x < right), down
+            while (overlaps := is_in_line & (near < start + picture.height) & (start < far)).any():
+                start = int(far[overlaps].max()) + gap
+            if across + picture.width <= size[0] and start + picture.height <= 0.8 * size[1]:
+                pieces.append((picture, x, size[1] - start - picture.height if is_low else start))
+                down, widest = start + picture.height + gap, max(widest, picture.width)
     return pieces
 
 

@@ -17,6 +17,7 @@ from hexterra.errors import InputError
 INK, PALE_INK, PAPER = (26, 28, 32, 255), (70, 74, 80, 255), (255, 255, 255, 255)
 _PLATE = (255, 255, 255, 222)
 _UNITS_ACROSS = 75  # On a figure 18 cm wide, text is then 7 points.
+_LEAST_UNITS_ACROSS = 22  # A narrow map then has room for a colour bar.
 _LEAST_UNIT_PX = 9  # Smaller text cannot be read.
 _SMOOTH_UNIT_PX = 40  # Canvases are drawn at least this large and then reduced, for smooth edges.
 
@@ -33,7 +34,8 @@ class Lettering:
     @staticmethod
     def for_picture(size: tuple[int, int], font: Path | None) -> "Lettering":
         """It grows with the picture, so a print looks like its preview."""
-        return Lettering(max(max(size) / _UNITS_ACROSS, _LEAST_UNIT_PX), font)
+        unit_px = min(max(size) / _UNITS_ACROSS, size[0] / _LEAST_UNITS_ACROSS)
+        return Lettering(max(unit_px, _LEAST_UNIT_PX), font)
 
     @property
     def fineness(self) -> int:

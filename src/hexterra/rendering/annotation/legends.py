@@ -12,7 +12,7 @@ from hexterra.scene.color_scale import ColorScale
 # In units of the text's size.
 _BAR_WIDTH, _BAR_HEIGHT, _INSET, _LINE = 16.0, 0.85, 0.7, 1.3
 _NUMBER_SIZE = 0.9
-_MOST_ROWS, _MOST_CLASSES, _WIDEST_NAME = 12, 36, 14.0
+_MOST_ROWS, _MOST_CLASSES, _WIDEST_NAME, _MOST_NAME_LINES = 12, 36, 14.0, 3
 
 
 def ticks(low: float, high: float, most: int = 6) -> np.ndarray:
@@ -86,17 +86,29 @@ def _bar(scale: ColorScale, lettering: Lettering, top: float, least_width: float
 
 def _swatches(scale: ColorScale, lettering: Lettering, top: float, least_width: float) -> Canvas:
     shown = len(scale.names) if len(scale.names) <= _MOST_CLASSES else _MOST_CLASSES - 1
-    wrapped = (lettering.wrapped(name, _WIDEST_NAME, _NUMBER_SIZE) or [""] for name in scale.names[:shown])
-    names = [lines[0] + "…" * (len(lines) > 1) for lines in wrapped]
+    names = [
+        lettering.wrapped(name[:500], _WIDEST_NAME, _NUMBER_SIZE) or [""] for name in scale.names[:shown]
+    ]
+    kept = min(max(_MOST_CLASSES // len(names), 1), _MOST_NAME_LINES)
+    names = [lines if len(lines) <= kept else [*lines[: kept - 1], lines[kept - 1] + "…"] for lines in names]
     if shown < len(scale.names):
-        names.append(f"and {len(scale.names) - shown} more")
-    columns = math.ceil(len(names) / _MOST_ROWS)
-    rows = math.ceil(len(names) / columns)
-    column_width = 2.0 + _INSET + max(lettering.width(name, _NUMBER_SIZE) for name in names)
-    canvas = Canvas(lettering, max(_INSET + columns * column_width, least_width), top + rows * _LINE + 0.3)
-    for number, name in enumerate(names):
-        x, y = _INSET + number // rows * column_width, top + number % rows * _LINE
-        if number < shown:
-            canvas.box((x, y), (1.5, 0.95), scale.colors[number : number + 1])
-        canvas.text((x + 2.0, y + 0.8), name, size=_NUMBER_SIZE)
+        names.append([f"and {len(scale.names) - shown} more"])
+    columns = math.ceil(sum(map(len, names)) / _MOST_ROWS)
+    per_column = math.ceil(len(names) / columns)
+    stacks = [names[start : start + per_column] for start in range(0, len(names), per_column)]
+    rows = max(sum(map(len, stack)) for stack in stacks)
+    column_width = (
+        2.0 + _INSET + max(lettering.width(line, _NUMBER_SIZE) for lines in names for line in lines)
+    )
+    canvas = Canvas(
+        lettering, max(_INSET + len(stacks) * column_width, least_width), top + rows * _LINE + 0.3
+    )
+    for column, stack in enumerate(stacks):
+        x, y = _INSET + column * column_width, top
+        for number, lines in enumerate(stack, column * per_column):
+            if number < shown:
+                canvas.box((x, y), (1.5, 0.95), scale.colors[number : number + 1])
+            for line in lines:
+                canvas.text((x + 2.0, y + 0.8), line, size=_NUMBER_SIZE)
+                y += _LINE
     return canvas

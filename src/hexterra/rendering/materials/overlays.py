@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from hexterra.gpu.blocks import Array, Block, Define, Int, IVec2, IVec3, UintSampler, Vec2, Vec3, Vec4
+from hexterra.gpu.blocks import Array, Block, Define, Float, Int, IVec2, IVec3, UintSampler, Vec2, Vec3, Vec4
 from hexterra.gpu.textures import word_source
 from hexterra.materials.color import linear_from_srgb
 from hexterra.rendering.materials.drape import uv_from_post
@@ -23,6 +23,7 @@ from hexterra.terrain.terrain import Terrain
 
 IVec4 = Annotated[object, "ivec4"]
 _EACH = Array(MAX_OVERLAYS)
+_SAMPLED_ROWS = 32
 _NARROW_BITS, _WIDE_BITS = 12, 14  # Nearly every phone takes a texture of 4096², and OpenGL 4.1 16384².
 
 
@@ -56,6 +57,7 @@ class ContoursBlock(Block):
     CONTOURS: Define
     contour_color: Annotated[Vec4, _EACH]  # Linear, with the opacity.
     contour_interval_and_width: Annotated[Vec2, _EACH]  # The width is in samples.
+    contour_above_m: Annotated[Float, _EACH]  # How far above its round elevation each line is drawn.
 
 
 class NeutralLightBlock(Block):
@@ -108,8 +110,21 @@ def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: 
     for each in contours:
         color = np.divide(rgba(each.color), 255)
         linear = *linear_from_srgb(color[:3]), color[3] * each.opacity
-        rows.append((linear, (each.interval_on(terrain), each.width * line_scale)))
+        interval_m = each.interval_on(terrain)
+        # Level ground at a round elevation, such as the sea, lies just below its contour. A terrace lies
+        # well below, or it would have a line on either side.
+        above_m = 0.25 if interval_m >= 1 and _is_terraced(terrain) else 1e-4 * interval_m
+        rows.append((linear, (interval_m, each.width * line_scale), above_m))
     return _block_of_rows(ContoursBlock, rows)
+
+
+def _is_terraced(terrain: Terrain) -> bool:
+    """Whether rounding to whole metres has made level steps of its gentle slopes."""
+    rows = np.unique(np.linspace(0, terrain.shape[0] - 1, _SAMPLED_ROWS).astype(int)).tolist()
+    lines = np.vstack([terrain.pyramid.known(0, (row, row + 1), (0, terrain.shape[1])) for row in rows])
+    is_whole = not (lines % 1 > 0).any()
+    rises = np.abs(np.diff(lines))
+    return is_whole and min(np.mean(rises == 0), np.mean(rises == 1)) > 0.02
 
 
 def _fill_grid(vector: Vector, terrain: Terrain, fill: Color) -> FillGrid | None:
@@ -172,6 +187,8 @@ def _word_blocks(
 def _block_of_rows(kind: type[Block], rows: Sequence[Sequence[object]]) -> Block:
     """A block whose one define counts the overlays, from a row of its uniforms' values for each."""
     columns = zip(kind.uniforms, zip(*rows, strict=True), strict=True)
-    unused = [(0, MAX_OVERLAYS - len(rows)), (0, 0)]
-    arrays = {name: np.pad(np.array(column, float), unused) for name, column in columns}
+    unused = MAX_OVERLAYS - len(rows)
+    arrays = {
+        name: np.array([*column, *unused * [np.zeros_like(column[0])]], float) for name, column in columns
+    }
     return kind(**dict.fromkeys(kind.default_defines, len(rows)), **arrays)

@@ -87,8 +87,7 @@ void add_data(inout Cover cover, GroundPoint point) {
     }
 #endif
 #if CONTOURS && !defined(FILLING_PAGES)
-    float smooth_rise_m = length(vec2(footprint.minor_axis.z, footprint.major_axis.z)) / exaggeration;
-    float rise_m = contour_rise_m(DIFFERENTIABLE_ELEVATION(point), smooth_rise_m);
+    float rise_m = contour_rise_m(DIFFERENTIABLE_ELEVATION(point));
     cover.material.albedo = with_contours(cover.material.albedo, point.elevation_m, rise_m);
 #endif
 }

@@ -59,7 +59,7 @@ void main() {
     Material material = unpack_material(color, surface);
 #if CONTOURS
     float elevation_m = read_elevation(post_under(pixel.point_eye), pixel.size_m, true).x;
-    material.albedo = with_contours(material.albedo, elevation_m, contour_rise_m(elevation_m, 0.0));
+    material.albedo = with_contours(material.albedo, elevation_m, contour_rise_m(elevation_m));
 #endif
     float specular = HAS_GLOSS ? ggx_specular(normalize(material.normal), pixel.direction, material.roughness) : 0.0;
     vec2 visibility = light_visibility(post_under(pixel.point_eye), pixel.point_eye, 0.0);

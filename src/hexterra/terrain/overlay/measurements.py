@@ -13,7 +13,7 @@ from hexterra.terrain.reading.dataset import Band, SourceDataset
 from hexterra.terrain.terrain import Terrain
 
 # What programs write for no data, often without declaring it.
-_USUAL_NODATA = (
+USUAL_NODATA = (
     -9999.0,
     -99999.0,
     -32768.0,
@@ -56,7 +56,7 @@ def place_measurements(
         dataset, index = window.dataset, _band_index(window.dataset, band)
         stated = dataset.bands[index]
         opened.append((dataset, stated))
-        marks = (stated.nodata or _USUAL_NODATA) if nodata is None else (nodata,)
+        marks = (stated.nodata or USUAL_NODATA) if nodata is None else (nodata,)
         if nodata is not None and not np.isnan(nodata):
             marks += stated.nodata
         marked = replace(dataset, bands=(replace(stated, nodata=marks),) * len(dataset.bands))

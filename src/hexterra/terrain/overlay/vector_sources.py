@@ -113,7 +113,7 @@ def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
     if file.suffix not in VECTOR_SUFFIXES or file.is_gzipped:
         raise InputError(
             f"{file} is not a vector file; give a {', '.join(VECTOR_SUFFIXES)} or .kmz file, "
-            "or a .zip of those."
+            "or a .zip of those. Convert a table of points with ogr2ogr or geopandas."
         )
     if not file.head().startswith(_SIGNATURES.get(file.suffix, b"")):
         raise InputError(f"{file} is damaged, or is not what its name says. Export it again.")

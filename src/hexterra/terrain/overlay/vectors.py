@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from hexterra.errors import InputError
 from hexterra.files.memory import return_freed_memory
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
-from hexterra.terrain.overlay.features import POLYGONS, Features
+from hexterra.terrain.overlay.features import LINES, POLYGONS, Features
 from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.terrain import Terrain
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _MARGIN = 0.02  # Of the terrain's size. Polygons are cut this far outside it, so the cut is never drawn.
 _STRAIGHT_M = 2000  # A change of CRS bends a line of this length by centimetres.
+_WRAPPING_STEP = 270  # Degrees of longitude.
 _MAX_VERTICES = 20_000_000
 _GEOJSON_MEMBERS = {"type", "features", "geometry", "coordinates"}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
@@ -101,7 +103,7 @@ def _gathered(source: Any, terrain: Terrain, layer: str | None, crs: Any) -> Fea
         extents = extents_text(layers[0].bounds, layers[0].crs, terrain)
         raise InputError(
             f"{name} does not overlap {terrain.name}: {extents}. "
-            "Give data of that place, or its crs. Longitude comes first."
+            "Give data of that place, or its crs in a Vector or [[overlays]]. Longitude comes first."
         )
 
     names = dict.fromkeys(name for _, columns in tables for name in columns)
@@ -155,6 +157,7 @@ def _placed(layer: "VectorLayer", terrain: Terrain, name: str, is_gps: bool) -> 
         is_found = False
         for geometries, columns in layer.read(boxes[0] if len(boxes) == 1 else None):
             shapes = np.array([_without_lost_fixes(each) for each in geometries]) if is_gps else geometries
+            shapes = _split_where_longitudes_wrap(shapes) if is_geographic(crs) else shapes
             pieces = [projection.to_world(_clipped(shapes, box), box) for box in boxes]
             is_on = shapely.intersects(shapely.box(-half_x, -half_y, half_x, half_y), pieces)
             owners, piece = np.nonzero(is_on.T)
@@ -193,6 +196,30 @@ def _without_lost_fixes(geometry: Any) -> Any:
         return geometry
     lines = map(shapely.get_coordinates, shapely.get_parts(geometry))
     return shapely.MultiLineString([fixed for line in lines if len(fixed := line[line.any(axis=1)]) > 1])
+
+
+def _split_where_longitudes_wrap(geometries: np.ndarray) -> np.ndarray:
+    """A line that steps from 179° to -179° goes the short way. One from -180° to 180° goes all round."""
+    import shapely
+
+    west, _, east, _ = shapely.bounds(geometries).T
+    result = geometries.copy()
+    for index in np.flatnonzero(
+        (east - west > _WRAPPING_STEP) & (shapely.get_dimensions(geometries) == LINES)
+    ):
+        edge, pieces = 0 if east[index] > 180 else -180, list[np.ndarray]()
+        for points in map(shapely.get_coordinates, shapely.get_parts(geometries[index])):
+            steps = np.abs(np.diff(points[:, 0]))
+            parts = np.split(points, np.flatnonzero((steps > _WRAPPING_STEP) & (steps < 360)) + 1)
+            for number, (before, after) in enumerate(pairwise(parts)):
+                turn = 360 * (before[-1, 0] > after[0, 0])
+                gaps = abs(edge + turn - before[-1, 0]), abs(edge + 360 - turn - after[0, 0])
+                latitude = np.average([after[0, 1], before[-1, 1]], weights=gaps)
+                parts[number] = np.vstack([parts[number], (edge + turn, latitude)])
+                parts[number + 1] = np.vstack([(edge + 360 - turn, latitude), after])
+            pieces += [part for part in parts if len(part) > 1]
+        result[index] = shapely.MultiLineString(pieces)
+    return result
 
 
 class _Projection:
