@@ -10,6 +10,7 @@ from hexterra.cameras.overview import outline
 from hexterra.cameras.paths.flight import choose_flight, flight_seconds, flight_shots
 from hexterra.cameras.paths.orbit import orbit_shots
 from hexterra.cameras.paths.shots import moving_sun
+from hexterra.scene.placement import Placement
 
 SIZE = (160, 90)
 
@@ -175,3 +176,11 @@ def test_an_orbit_that_leaves_the_data_stays_above_the_nearest_ground():
         [shot.camera.eye for shot in orbit_shots(ramp, ht.Camera((-900, 0, 100), (0, 0, 200)), 36)]
     )
     assert (eyes[:, 2] > ramp.terrain.height_at(*eyes[:, :2].clip(-500, 500).T)).all()
+
+
+def test_an_overview_with_a_heading_is_a_turntable_too():
+    scene, angles = ht.Scene(ht.Terrain(np.eye(21, 61), 10), detail=0), Placement(heading=-24)
+    implied, named = (
+        flight_shots(scene, "orbit", 4, (64, 36), angles, view=view)[1] for view in (None, "overview")
+    )
+    assert [shot.camera for shot in implied] == [shot.camera for shot in named]

@@ -61,14 +61,18 @@ def test_an_edge_has_the_same_bits_from_the_other_side(dtype):
 
 
 @pytest.mark.parametrize("name", [None, "alien.glb", "spot_control_mesh.obj", "cylinder.stl"])
-def test_vertex_buffer_alone_gives_each_curve_twice(name, request):
+def test_single_precision_gives_each_curve_twice(name, request):
     if name is None:
         parts = parts_of(ht.smooth(ht.icosahedron(), level=2).apply_scale((1, 1, 0.2)))
     else:
         parts = read_model(request.getfixturevalue("data") / "meshes" / name)
-    buffer = np.concatenate([patches.vertex_buffer() for patches in prepare(parts, crease=30)])
-    ends, normals = buffer[:, EDGE_ENDS, 0:3], buffer[:, EDGE_ENDS, 3:6]
-    controls = pn.edge_controls(ends, normals, buffer[..., 6:12].reshape(-1, 3, 2, 3))
+    prepared = prepare(parts, crease=30)
+    positions, normals, across = (
+        np.concatenate([getattr(patches, name) for patches in prepared], dtype=np.float32)
+        for name in ("positions", "normals", "neighbour_normals")
+    )
+    ends = positions[:, EDGE_ENDS]
+    controls = pn.edge_controls(ends, normals[:, EDGE_ENDS], across)
     curves = np.concatenate([ends, controls], axis=-1).reshape(-1, 2, 6)
     assert controls.dtype == np.float32
     assert sorted(curves.tolist()) == sorted(curves[:, ::-1].tolist())

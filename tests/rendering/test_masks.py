@@ -117,3 +117,14 @@ def test_outside_the_first_layers_mask_the_ground_is_bare(terrain):
     albedo = from_above(ht.Scene(terrain, [west])).color
     np.testing.assert_allclose(albedo[:, :70], np.broadcast_to((255, 0, 0), (160, 70, 3)), atol=2)
     np.testing.assert_allclose(albedo[:, 90:], 137, atol=2)
+
+
+def test_a_small_white_patch_out_of_view_leaves_the_exposure_alone():
+    dark, white = (ht.Material(np.full((4, 4, 3), level, np.uint8)) for level in (80, 255))
+    patch = ht.Layer(white, mask=np.pad(np.ones((1, 1)), (0, 31)))
+    terrain, camera = ht.Terrain(np.zeros((33, 33)), 10), ht.Camera((0, 0, 50), (20, -20, 0))
+    alone, patched = (
+        ht.render(ht.Scene(terrain, [ht.Layer(dark), *more], detail=0), camera, size=(32, 32)).color.mean()
+        for more in ([], [patch])
+    )
+    assert patched == pytest.approx(alone, abs=1)

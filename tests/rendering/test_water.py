@@ -250,6 +250,15 @@ def test_banks_close_the_gap_under_a_coast_that_ends_at_a_hole():
     assert (frame.layer[48:72] == 0).all() and (frame.layer[76:] == 254).all()
 
 
+def test_banks_are_lit_alike_on_displaced_ground():
+    terrain = ht.Terrain(np.where(RADIUS_M < 100, 3, np.nan), 10)
+    scene = ht.Scene(
+        terrain, [ht.Layer(ht.Material.builtin("rock"))], ht.Sun(180, 50), water=0, detail=1, scatter=[]
+    )
+    frame = look(scene, ht.Camera((0, -112, 1.5), (0, 0, 1.5), 10), (8, 120), show="shadow")
+    assert (frame.layer[60] == 0).all() and frame.color[60].min() > 200
+
+
 def test_a_cliff_shades_a_sea_that_is_stored_as_flat_ground():
     heights = np.zeros((81, 81))
     heights[:, 70:] = 50

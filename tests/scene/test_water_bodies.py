@@ -14,9 +14,9 @@ from rasterio.warp import transform
 from rasters import GRID, UTM, flat_color, write_raster
 
 import hexterra as ht
+from hexterra.terrain.regions import label
 from hexterra.terrain.water import finding
 from hexterra.terrain.water.meshes import water_mesh
-from hexterra.terrain.water.regions import label
 
 ROWS, COLUMNS = np.indices((61, 61))
 RADIUS = np.hypot(ROWS - 30, COLUMNS - 30)

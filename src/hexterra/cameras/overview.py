@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from hexterra.scene.camera import Camera
+from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.terrain.analysis.lookups import CoarseGrid, summit
@@ -32,7 +32,7 @@ def overview_camera(
     It chooses the angles that are not given.
     """
     if fov is None:  # A narrow field of view keeps the far side from looking much smaller than the near one.
-        fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), 170)
+        fov = min(2 * np.degrees(np.arctan(0.25 * max(aspect**-0.5, 0.75 / aspect))), WIDEST_FOV["pinhole"])
     points = outline(scene)
     half = _FILL * np.tan(np.radians(fov) / 2) * np.array([aspect, 1])
 

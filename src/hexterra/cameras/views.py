@@ -108,6 +108,12 @@ def compose(
     return scene.flat_by_default(), overview_camera(scene, size[0] / size[1], fov), size
 
 
+def is_overview(scene: Scene, camera: object, view: ViewName | None) -> bool:
+    """Whether `compose` gives the overview. The commands turn it with a `Placement` that has only angles."""
+    has_no_place = camera is None or (isinstance(camera, Placement) and not camera.has_place)
+    return view == "overview" or (view is None and has_no_place and not scene.cameras)
+
+
 def _turned_view(
     scene: Scene, angles: Placement, view: ViewName | None, size: Size | None, fov: float | None
 ) -> tuple[Scene, Camera, Size]:
@@ -116,9 +122,9 @@ def _turned_view(
         raise InputError(
             "The top view looks straight down with north up; leave out the heading and the pitch."
         )
-    is_overview = view == "overview" or (view is None and not scene.cameras)
+    goes_round = is_overview(scene, angles, view) or scene.subject
     scene, camera, size = compose(scene, view=view, size=size, fov=fov)
-    if is_overview or scene.subject:
+    if goes_round:
         return scene, overview_camera(scene, size[0] / size[1], fov, angles.heading, angles.pitch), size
     target = angles.aimed(camera.eye, camera.target, np.degrees(np.arcsin(camera.axes[2, 2])))
     return scene, replace(camera, target=target), size

@@ -1,6 +1,7 @@
 """Textures and the targets that draw into them. Row 0 of an array is row 0 of its texture."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import chain
@@ -16,6 +17,8 @@ from hexterra.gpu.fences import change_target, flush
 
 Texture: TypeAlias = moderngl.Texture
 Target: TypeAlias = moderngl.Framebuffer
+Rectangle = tuple[int, int, int, int]
+"""Left, top, width and height in pixels."""
 
 _FORMATS = {"uint8": "f1", "float16": "f2", "float32": "f4", "uint32": "u4"}
 _LARGE_BYTES = 8 << 20
@@ -155,7 +158,7 @@ def clear(
     green: float = 0,
     blue: float = 0,
     *,
-    bounds: tuple[int, int, int, int] | None = None,
+    bounds: Rectangle | None = None,
 ) -> None:
     """Fill all or a (left, top, width, height) part with a colour of no opacity, and with the far depth."""
     change_target(images)
@@ -167,7 +170,7 @@ def read(
     channels: int,
     dtype: str,
     attachment: int = 0,
-    bounds: tuple[int, int, int, int] | None = None,
+    bounds: Rectangle | None = None,
 ) -> np.ndarray:
     """A new (rows, columns, channels) array of what was drawn, or of a (left, top, width, height) part."""
     bounds = bounds or (0, 0, *source.size)
@@ -176,3 +179,11 @@ def read(
     change_target(source)
     source.read_into(texels, bounds, components=channels, attachment=attachment, dtype=_FORMATS[dtype])
     return texels
+
+
+@contextmanager
+def scissored(target: Target, bounds: Rectangle) -> Iterator[Target]:
+    """The scissor test is lifted afterwards, since moderngl would apply it to the next clear or copy."""
+    target.scissor = bounds
+    yield target
+    target.scissor = None  # type: ignore[assignment]

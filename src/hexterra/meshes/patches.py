@@ -39,16 +39,10 @@ class Patches:
     normals: np.ndarray
     neighbour_normals: np.ndarray
 
-    def vertex_buffer(self) -> np.ndarray:
-        """float32 (T, 3, 18): each corner's position, normal, two neighbour normals, UV and RGBA (0 to 1)."""
-        buffer = np.ones((len(self.faces), 3, 18), np.float32)
-        buffer[..., 0:3] = self.positions
-        buffer[..., 3:6] = self.normals
-        buffer[..., 6:12] = self.neighbour_normals.reshape(-1, 3, 6)
-        buffer[..., 12:14] = 0 if self.part.uvs is None else self.part.uvs[self.faces]
-        if self.part.colors is not None:
-            buffer[..., 14:18] = self.part.colors[self.faces] / 255
-        return buffer
+    @property
+    def uvs(self) -> np.ndarray:
+        """(T, 3, 2), or zeros if the part has none."""
+        return np.zeros((len(self.faces), 3, 2)) if self.part.uvs is None else self.part.uvs[self.faces]
 
 
 def prepare(parts: list[Part], crease: float = 60.0) -> list[Patches]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.errors import InputError, OutputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid
@@ -26,6 +25,7 @@ from hexterra.rendering.sight import IN_SIGHT, depth_at, points_seen, share_in_s
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.georeference import Georeference, check_coordinates
 
 if TYPE_CHECKING:

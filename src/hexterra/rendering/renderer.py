@@ -48,7 +48,8 @@ class Renderer:
         lod: The rule that decides where triangles go.
         supersample: Samples along each side of a pixel, from 1 to 4.
         cache: Without a GPU, keep the lit ground from one frame to the next. "unlit" keeps only its material,
-            which is quicker if the sun moves in every frame. False is quicker for unrelated views.
+            which is quicker if the sun moves in every frame. False is quicker for unrelated views, and
+            has finer clouds and reflections.
     """
 
     def __init__(
@@ -153,7 +154,12 @@ class Renderer:
             return frame
         from hexterra.rendering.annotation.annotate import annotate
 
-        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=bool(self.cache)))
+        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=self._fades))
+
+    @property
+    def _fades(self) -> bool:
+        """Whether labels fade, and keep their places, so that they do not flicker between frames."""
+        return bool(self.cache)
 
     def _settings(
         self,
@@ -214,6 +220,14 @@ class Renderer:
                 arrays, drawn = self._draw_view(draw, scene, part, settings)
                 inside = np.s_[_MARGIN : _MARGIN + bottom - top, _MARGIN : _MARGIN + right - left]
                 yield np.s_[top:bottom, left:right], {name: arrays[name][inside] for name in arrays}, drawn
+
+
+class VideoRenderer(Renderer):
+    """For the frames of a video, even if its scene changes too much for a cache."""
+
+    @property
+    def _fades(self) -> bool:
+        return True
 
 
 class StillRenderer(Renderer):

@@ -7,6 +7,7 @@ from typing import Literal
 from hexterra.gpu.blocks import Block, glsl_enum
 from hexterra.rendering.view import View
 from hexterra.scene.lod import Lod
+from hexterra.scene.scatter import MESH_LABEL
 
 
 @glsl_enum
@@ -39,7 +40,7 @@ class Label(IntEnum):
     """The values of `Frame.layer` that are not a layer's number."""
 
     WALL = 252
-    MODEL = 253
+    MODEL = MESH_LABEL
     WATER = 254
     SKY = 255
 
@@ -77,6 +78,11 @@ class Settings:
     objects: bool = True
     is_last: bool = False
     upright_crowns: bool = False
+
+    @property
+    def is_flight(self) -> bool:
+        """Whether many frames like this one follow. Lines, clouds and reflections are then less fine."""
+        return bool(self.cache)
 
     @property
     def wireframe(self) -> bool:

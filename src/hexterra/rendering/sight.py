@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.rendering.view import View
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.grids import spans
 
 IN_SIGHT = 0.7

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Literal, Unpack, get_args
 
-from hexterra.cameras.views import Fov, ReadyView, Size, Viewpoint, check_size, compose
+from hexterra.cameras.views import Fov, ReadyView, Size, Viewpoint, check_size, compose, is_overview
 from hexterra.errors import InputError
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene
@@ -20,7 +20,6 @@ from hexterra.rendering.maps import (
 )
 from hexterra.rendering.settings import BAND_MODES, SHOW_MODES
 from hexterra.scene.lod import TWO_PIXELS, Lod
-from hexterra.scene.placement import Placement
 
 _TEXTS = "title", "caption", "credit", "north_arrow", "scale_bar"
 
@@ -86,7 +85,7 @@ def render(
     if is_native and (camera is not None or view not in (None, "top")):
         raise InputError("The native size is that of a map; give the top view, or a size in pixels.")
     scene, view = as_scene(source, **options), "top" if is_native else view
-    is_overview = view == "overview" or (view is None and not scene.cameras and _has_no_place(camera))
+    is_fitted = is_overview(scene, camera, view) and fov is None and scene.subject is None
     is_band = view == "top" and show in BAND_MODES
     inputs = scene.files  # A band is drawn without some of them.
     scene = measured_only(scene) if is_band and scene.subject is None else scene
@@ -96,7 +95,7 @@ def render(
         if show in ("hillshade", "shadow") and not (scene.models or scene.water_surface or outputs):
             return replace(computed_band(scene, camera, show, transparent=transparent), inputs=inputs)
         scene = ready_for_source_grid(scene)
-    elif is_overview and fov is None and scene.subject is None and is_annotated(scene, show, legend):
+    elif is_fitted and is_annotated(scene, show, legend):
         from hexterra.rendering.annotation.annotate import clear_of_annotation
 
         camera = clear_of_annotation(scene, camera, size, legend)
@@ -107,8 +106,3 @@ def render(
         )
     frame = on_source_grid(frame, show, legend=legend) if is_native else frame
     return replace(frame, inputs=inputs) if is_band else frame
-
-
-def _has_no_place(camera: object) -> bool:
-    """The commands turn a view with a `Placement` that has only angles."""
-    return camera is None or (isinstance(camera, Placement) and not camera.has_place)

@@ -124,6 +124,17 @@ class View:
         focal, centre = self.focal * factor, self.centre * factor
         return replace(self, size=size, corner=corner, focal=focal, centre=centre, unmagnified=self)
 
+    def below_horizon(self) -> tuple[int, int, int, int] | None:
+        """Left, top, width and height of the rows of a perspective view in which any ray points down."""
+        right, down, ahead = self.view_from_world[:, 2]
+        (width, height), (centre_x, centre_y) = self.size, self.centre
+        least = ahead + min(-centre_x * right, (width - centre_x) * right) / self.focal[0]
+        rows = np.flatnonzero(least + (np.arange(height + 1) - centre_y) * down / self.focal[1] < 0)
+        if not len(rows):
+            return None
+        top = max(int(rows[0]) - 1, 0)
+        return 0, top, width, min(int(rows[-1]) + 1, height) - top
+
     def pixel_m(self, depth_m: Any) -> Any:
         """How many metres a pixel spans at a depth."""
         return (np.ones_like(depth_m) if self.orthographic else depth_m) / self.focal.max()

@@ -169,4 +169,5 @@ def _mesh_traits(shape: "Shape") -> Traits:
         follows_slope=0 if is_foliage else float(smoothstep(*_LYING, (top_m - bottom_m) / (2 * radius_m))),
         tile_px=(tile_px, tile_px),
         azimuths=8 if is_foliage else 16,
+        has_straight_edges=not is_foliage,
     )

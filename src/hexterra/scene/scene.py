@@ -357,6 +357,11 @@ class Scene:
         return replace(self, curvature=False) if self.curvature is None and self.bend else self
 
     @property
+    def casts_shadows(self) -> bool:
+        """Whether shadows are on, and the sun is up."""
+        return self.shadows and self.sun.elevation > 0
+
+    @property
     def floor_z(self) -> float:
         """World z of the block's underside."""
         return self.terrain.height_range[0] - 0.018 * max(self.terrain.size)

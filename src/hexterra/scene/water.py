@@ -18,12 +18,12 @@ from hexterra.scene.placement import world_place
 from hexterra.terrain.overlay.features import POLYGONS
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.overlay.placing import Overlay, place
-from hexterra.terrain.overlay.vectors import rasterize_polygons, read_features, vector_files
+from hexterra.terrain.overlay.vectors import is_vector_object, rasterize_polygons, read_features, vector_files
 from hexterra.terrain.reading.raster_file import VECTOR_SUFFIXES
+from hexterra.terrain.regions import label
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water import bodies
 from hexterra.terrain.water.finding import find_water
-from hexterra.terrain.water.regions import label
 from hexterra.terrain.water.sheet import MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, WaterSurface
 
@@ -211,5 +211,4 @@ def _listed(water: WaterOption) -> Sequence[Any]:
 def _is_vector(source: Any) -> bool:
     if isinstance(source, os.PathLike):
         return Path(source).suffix.lower() in (*VECTOR_SUFFIXES, ".kmz", ".zip")
-    is_list = isinstance(source, list | tuple) and bool(source)
-    return isinstance(first := source[0] if is_list else source, dict) or hasattr(first, "__geo_interface__")
+    return is_vector_object(source)

@@ -26,6 +26,7 @@ class Traits:
         tile_px: The width and height of one view in its impostor. Anything larger on screen is a mesh.
         azimuths: How many views its impostor has on each ring.
         is_pointed: Whether, seen from the side, it fits a triangle of little more than its own area.
+        has_straight_edges: Whether a gradual change between two views would visibly tear it.
     """
 
     label: int
@@ -46,6 +47,7 @@ class Traits:
     tile_px: tuple[int, int] = (64, 64)
     azimuths: int = 8
     is_pointed: bool = False
+    has_straight_edges: bool = False
 
     @property
     def size_m(self) -> float:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexterra.terrain.grids import pool
+from hexterra.terrain.regions import dilated, label
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import dilated, label
 from hexterra.terrain.water.surface import WaterSurface
 
 _MOST_POSTS = 1300**2

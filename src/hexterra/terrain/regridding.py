@@ -9,8 +9,8 @@ from hexterra.terrain.georeference import MapFrame
 from hexterra.terrain.raster import SourceGrid
 from hexterra.terrain.reading.grid import Grid
 from hexterra.terrain.reading.resample import Lattice, blocks, sample
+from hexterra.terrain.regions import dilated
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import dilated
 
 # Resampling moves a hole's edge by up to a post, and a cell with a corner in the hole is not drawn.
 _REACH = np.mgrid[-3:4, -3:4].reshape(2, -1)

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from hexterra.cameras.paths.curves import arch, monotone_spline, upper_envelope
-from hexterra.scene.placement import top_z
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.analysis.lookups import nearest_posts
 from hexterra.terrain.overlay.lines import distances_along
 
@@ -17,12 +17,6 @@ _MARGIN_SHARE = 0.02  # Of a leg's length: how far a leg that must be lifted pas
 
 Path = Callable[[np.ndarray], np.ndarray]
 """The (N, 3) eyes at N times."""
-
-
-def surface_z(scene: Scene, places: np.ndarray, *, stones: bool = False) -> np.ndarray:
-    """World z of the drawn ground or the water under (..., 2 or more) places. NaN where there is neither."""
-    ground = scene.height_at if stones else scene.height_without_stones
-    return top_z(ground, scene.water_surface, places[..., 0], places[..., 1])
 
 
 def lifts_m(scene: Scene, eyes_at: Path, fixed_times: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from hexterra.cameras.paths.keyframes import keyframe_shots, keyframe_times
 from hexterra.cameras.paths.orbit import orbit_shots, turntable_camera
 from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
 from hexterra.cameras.paths.tracking import track_shots
-from hexterra.cameras.views import Size, ViewName, compose
+from hexterra.cameras.views import Size, ViewName, compose, is_overview
 from hexterra.errors import InputError, check_integer
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
@@ -47,10 +47,10 @@ def flight_shots(
     if follow in ("keyframes", "track"):
         shots = (keyframe_shots if follow == "keyframes" else track_shots)(scene, count)
         return scene, [replace(shot, camera=shot.camera.with_fov(fov)) for shot in shots]
-    is_overview = view == "overview" or (camera is None and view is None and not scene.cameras)
+    is_turntable = is_overview(scene, camera, view) and scene.subject is None
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":
         return scene, [Shot(start, scene.sun)] * count
-    if is_overview and scene.subject is None:
+    if is_turntable:
         start = turntable_camera(scene, start, size[0] / size[1])
     return scene, orbit_shots(scene, start, count)

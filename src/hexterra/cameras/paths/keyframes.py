@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import lifts_m, surface_z
+from hexterra.cameras.paths.clearance import lifts_m
 from hexterra.cameras.paths.curves import monotone_spline
 from hexterra.cameras.paths.shots import Shot, sun_angles
 from hexterra.errors import InputError
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.overlay.lines import distances_along
 
 _LEG_S, _LEAST_S = 3.0, 8.0

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.cameras.paths.rigs import Range, aimed_camera
 from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
@@ -13,6 +12,7 @@ from hexterra.scene.camera import Camera
 from hexterra.scene.directions import direction
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.grids import spans
 
 _AT_ONCE = 128  # Shots that share each question to the device.
@@ -136,6 +136,8 @@ def _toward_targets(
         is_clear &= targets[..., 2] > scene.water_at(targets[..., 0], targets[..., 1])
     rolls = angles[..., 0] * (angles[..., 1] == 90)  # Straight down, a camera turns by rolling.
     return [
-        Camera(sight[-1][best], targets[best], fov, roll=rolls[best]) if is_clear[best] else None
-        for best in enumerate(is_clear.argmax(axis=1))
+        Camera(sight[-1, shot, best], targets[shot, best], fov, roll=rolls[shot, best])
+        if is_clear[shot, best]
+        else None
+        for shot, best in enumerate(is_clear.argmax(axis=1))
     ]

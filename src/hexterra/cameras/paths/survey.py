@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.cameras.paths.rigs import Range, aimed_camera
 from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 
 
 def survey_shots(

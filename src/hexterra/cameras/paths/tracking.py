@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.cameras.paths.curves import smoothed, upper_envelope
 from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 from hexterra.terrain.overlay.lines import clipped_lines, distances_along, points_along
 
 _SAMPLES = 2001
@@ -18,7 +18,7 @@ _RISE = 0.42  # The eye's height over the marker, as a share of its distance beh
 _RAMP = 0.08  # The share of the flight spent speeding up, and again slowing down.
 
 
-def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
+def track_shots(scene: Scene, count: int) -> list[Shot]:
     """From behind and above, high enough that no ground hides the marker, and over any trees."""
     terrain = scene.terrain
     lines = [] if scene.track is None else clipped_lines(scene.track.lines, terrain)
@@ -52,7 +52,7 @@ def track_shots(scene: Scene, count: int, fov: float = 50.0) -> list[Shot]:
     poses = points_along(np.column_stack([eyes, eye_z, targets]), shares, at)
     markers = points_along(np.column_stack([points, _walked_shares(lines)]), fractions, _progress(at))
     return [
-        Shot(Camera(pose[:3], pose[3:], fov), scene.sun, (x, y), min(walked, 1))
+        Shot(Camera(pose[:3], pose[3:]), scene.sun, (x, y), min(walked, 1))
         for pose, (x, y, walked) in zip(poses, markers.tolist(), strict=True)
     ]
 

@@ -12,7 +12,7 @@ from hexterra.cameras.views import Size
 from hexterra.errors import DeviceError
 from hexterra.files.file_grid import FileGrid
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.renderer import Renderer, check_quality
+from hexterra.rendering.renderer import Renderer, VideoRenderer, check_quality
 from hexterra.rendering.settings import Cache
 from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
@@ -47,6 +47,7 @@ class Job:
     outputs: tuple[str, ...] = ()
     cache: Cache = False
     legend: bool = False
+    is_video: bool = False
     shots_per_pose: int = 1
 
     def __post_init__(self) -> None:
@@ -59,7 +60,8 @@ class Job:
 
     def renderer(self) -> Renderer:
         """A new renderer for this job."""
-        return Renderer(self.size, self.lod, self.supersample, cache=self.cache)
+        kind = VideoRenderer if self.is_video else Renderer
+        return kind(self.size, self.lod, self.supersample, cache=self.cache)
 
     def result(self, renderer: Renderer, shot: Shot) -> Any:
         """Draw and encode one shot."""

@@ -29,6 +29,7 @@ from hexterra.loading.sources import SceneSource, as_scene
 from hexterra.options import Option, with_options
 from hexterra.rendering.frame import Frame
 from hexterra.rendering.scatter.placement import NUMBER_BITS
+from hexterra.rendering.settings import Label
 from hexterra.rendering.still import LodRule, ShowMode, Supersample
 from hexterra.scene.camera import Camera
 from hexterra.scene.lod import ErrorLod
@@ -37,7 +38,7 @@ from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
 
 HALF_A_PIXEL = ErrorLod(0.5)
-_OTHER_LABELS = {252: "wall", 253: "model", 254: "water", 255: "sky"}
+_OTHER_LABELS = {label.value: label.name.lower() for label in Label}
 
 OneOrTwo = float | tuple[float, float] | None
 

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.cameras.paths.flight import flight_shots
 from hexterra.cameras.paths.random_views import random_shots
 from hexterra.cameras.paths.rigs import Range, Rig
@@ -17,6 +16,7 @@ from hexterra.export.dataset.transforms import Pose
 from hexterra.rendering.scatter.queries import is_in_object
 from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.surface import surface_z
 
 POSES = ("random", "survey", "cameras", "orbit", "keyframes", "track")
 _VIEWS, _FOV = 100, 50.0
@@ -113,7 +113,8 @@ def _refuse_buried(scene: Scene, eyes: np.ndarray) -> None:
     is_buried = eyes[..., 2] < surface_z(scene, eyes)
     if is_buried.any():  # They may lie in hollows between the stones, which are slow to load.
         is_buried = eyes[..., 2] < surface_z(scene, eyes, stones=True)
-    for pose, camera in np.argwhere(is_buried):
+    if is_buried.any():
+        pose, camera = np.argwhere(is_buried)[0]
         raise InputError(
             f"Pose {pose} is under the surface, at {tuple(eyes[pose, camera].tolist())}. "
             "Give metres east and north of the terrain's centre, and the elevation."

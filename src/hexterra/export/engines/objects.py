@@ -43,7 +43,7 @@ def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: En
         scatter, listing = scene.drawn_scatter[index], listings[index]
         kind, least_limit = _kind_name(scatter, index), listing.places_to_try / _TRIES_PER_OBJECT
         limit_for_all = max(limit_for_all + _ESTIMATE_MARGIN * listing.estimated_count, least_limit)
-        if index in styled[:1]:  # The user's come first, and have taken their room.
+        if styled and index == styled[0]:  # The user's come first, and have taken their room.
             # The count of a random share strays by about its square root.
             share = 1 if styled_count <= room else max(room - 4 * math.sqrt(room), 0) / styled_count
         count = None

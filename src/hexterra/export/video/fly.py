@@ -104,7 +104,9 @@ def fly(
         files = movie.files(frames, scene.files)
         # A scene that changes, such as a rising flood, would refill the page cache for every frame.
         cache: Cache = False if changing else "unlit" if len({shot.sun for shot in shots}) > 1 else True
-        job = Job(scene, movie.size, lod, supersample, show, movie.encode, cache=cache, legend=legend)
+        job = Job(
+            scene, movie.size, lod, supersample, show, movie.encode, cache=cache, legend=legend, is_video=True
+        )
         results = changing.results(job, shots, movie.fps) if changing else draw(job, shots)
         with counted(f"Drawing {frames} frames", results, frames) as each:
             movie.write(each)

@@ -9,8 +9,9 @@ from hexterra.rendering.annotation.annotate import notes
 from hexterra.rendering.annotation.canvas import Lettering
 from hexterra.rendering.annotation.labels import label_anchors
 from hexterra.rendering.annotation.legends import bar_colors, bar_ticks
-from hexterra.rendering.post.lines import Rim, Strokes, SurfaceKey, scene_strokes
+from hexterra.rendering.post.lines import Rim, Strokes, scene_strokes
 from hexterra.rendering.resources import Resources
+from hexterra.rendering.surface_key import SurfaceKey
 from hexterra.scene.color_scale import ColorScale
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Vector

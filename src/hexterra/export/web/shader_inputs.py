@@ -10,21 +10,20 @@ from typing import Any
 import numpy as np
 
 from hexterra.export.web.packing import packed_texture
-from hexterra.gpu.blocks import Block, Blocks, Float, Sampler
+from hexterra.gpu.blocks import Block, Float, Sampler
 from hexterra.gpu.device import run
 from hexterra.gpu.llvmpipe import PROFILES
 from hexterra.gpu.sources import SHADERS, load_source
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.maps import resize, shrunk
 from hexterra.rendering.gbuffer import OutputBlock
-from hexterra.rendering.ground.hole_walls import HoleWalls, hole_walls
+from hexterra.rendering.ground.hole_walls import HoleWalls, has_own_base, hole_walls
 from hexterra.rendering.lighting.daylight import light_blocks
 from hexterra.rendering.lighting.shadows import whole_shadow_block
 from hexterra.rendering.materials.drape import DrapeBlock
 from hexterra.rendering.materials.hex_tiling import TEXTURED, material_maps
 from hexterra.rendering.materials.masks import MaskBlock
 from hexterra.rendering.materials.material import material_blocks
-from hexterra.rendering.materials.overlays import data_blocks
 from hexterra.rendering.materials.water_level import WaterLevelBlock
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Show
@@ -61,15 +60,14 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
     """For the ground, sky, walls and water. Their maps are of that level of the pyramid."""
     terrain, blocks = scene.terrain, sky_blocks(scene)
     smaller, resources = _with_smaller_maps(scene), Resources()
-    full = material_blocks(scene, resources, atlas=True)
-    ground = list(Blocks(*full, *data_blocks(scene, resources, 1, _RASTER_SIDE)).by_type.values())
+    ground = material_blocks(scene, resources, atlas=True, raster_side=_RASTER_SIDE)
     ground.append(material_maps(tuple(layer.material for layer in smaller.layers), resources, atlas=True))
     blocks += [PROFILES["llvmpipe"], TEXTURED, *map(_within_texture_limit, ground)]
     water = scene.water_surface
-    if HoleWalls.is_in(scene) and (not water or water.level_m == -np.inf):
+    if HoleWalls.is_in(scene) and has_own_base(scene):
         blocks.append(hole_walls(terrain, water.sheets if water else ())[1])
     slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
-    if scene.shadows and scene.sun.elevation > 0:
+    if scene.casts_shadows:
         blocks.append(whole_shadow_block(terrain, scene.sun, level))
     if water:
         bathymetry = measure_bathymetry(water)

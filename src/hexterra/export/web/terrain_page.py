@@ -21,7 +21,7 @@ from hexterra.files.outputs import check_outputs
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene, refuse_models
 from hexterra.options import Option, with_options
-from hexterra.scene.camera import Camera
+from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.scene import Scene
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
@@ -32,7 +32,6 @@ DEFAULT_POSTS = 1500
 _ASPECTS = (16 / 9, 9 / 16)  # Each ready-made view is framed for a desktop and for a phone.
 _OVERVIEW_FOV = 26.0
 _MAP_FOV = 12.0
-_WIDEST_FOV = 170.0
 
 
 @with_options
@@ -157,7 +156,7 @@ def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:
 
 def _pose(camera: Camera, aspect: float) -> dict[str, Any]:
     """A window narrower than `aspect` widens the lens. An orthographic camera becomes a long lens."""
-    eye, fov = np.array(camera.eye), min(camera.fov, _WIDEST_FOV)
+    eye, fov = np.array(camera.eye), min(camera.fov, WIDEST_FOV["pinhole"])
     if camera.ortho_height:
         fov = _MAP_FOV
         eye = camera.target - camera.axes[2] * camera.ortho_height / (2 * np.tan(np.radians(fov) / 2))

@@ -16,8 +16,8 @@ from hexterra.rendering.annotation.labels import draw_label, label_anchors, plac
 from hexterra.rendering.annotation.legends import legend, number_text
 from hexterra.rendering.annotation.orientation import north_arrow, scale_bar
 from hexterra.rendering.frame import Frame
-from hexterra.rendering.post.lines import SurfaceKey
 from hexterra.rendering.resources import Resources
+from hexterra.rendering.surface_key import SurfaceKey
 from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene

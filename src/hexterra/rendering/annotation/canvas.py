@@ -102,10 +102,10 @@ class Canvas:
         """Through these points."""
         self._pen.line(self._pixels(points), color, round(width * self._scale), "curve")
 
-    def polygon(self, points: Sequence[Point], fill: Sequence[int], outline: float = 0.05) -> None:
+    def polygon(self, points: Sequence[Point], fill: Sequence[int]) -> None:
         """Filled, with a thin line round it."""
         self._pen.polygon(self._pixels(points), tuple(map(int, fill)))
-        self.line([*points, *points[:2]], outline)
+        self.line([*points, *points[:2]], 0.05)
 
     def box(self, corner: Point, size: Point, colors: np.ndarray) -> None:
         """A rectangle of (N, 3) colours from left to right, with a thin line round it."""

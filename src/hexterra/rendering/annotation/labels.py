@@ -12,11 +12,11 @@ from itertools import product
 import numpy as np
 from PIL import Image
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.rendering.annotation.canvas import INK, PAPER, Canvas, Lettering, paste
-from hexterra.rendering.post.lines import SurfaceKey
 from hexterra.rendering.sight import IN_SIGHT, share_in_sight
+from hexterra.rendering.surface_key import SurfaceKey
 from hexterra.rendering.view import View
+from hexterra.scene.surface import surface_z
 from hexterra.scene.vector import Vector
 
 # In units of the text's size.

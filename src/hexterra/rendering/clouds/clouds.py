@@ -89,7 +89,7 @@ class Clouds(Feature):
             CLOUDS_IN_FRONT=not is_below,
             CLOUDS_ON_MAP=view.is_map,
             CLOUDS_MIRRORED=is_below and WaterImageBlock in frame.blocks.by_type and not view.orthographic,
-            FINE_CLOUDS=not settings.cache,
+            FINE_CLOUDS=not settings.is_flight,
             CLOUDY_SKY=with_sky,
             cloud_image=image.color_attachments[0],
             cloudy_sky=image.color_attachments[1],

@@ -11,6 +11,7 @@ from hexterra.gpu.drawing import draw_fullscreen
 from hexterra.gpu.textures import blank_texture, read, target, texture_from
 from hexterra.rendering.displacement.amplitudes import Displacement, displacement_blocks
 from hexterra.rendering.materials.canopy import CanopyBlock
+from hexterra.rendering.materials.material import material_key
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.terrain.grid import grid_block
 from hexterra.rendering.terrain.tiles import TILE_SHIFT, TileAtlas
@@ -50,8 +51,7 @@ class GroundSampler:
             resources.get(grid_block, scene.terrain, False, 0),
             *(block for block in ground if not isinstance(block, CanopyBlock)),
         ]
-        content = scene.layers, *(block.serial_number for block in blocks)
-        return cls(scene.terrain, atlas, content, Blocks(*blocks))
+        return cls(scene.terrain, atlas, material_key(scene, blocks), Blocks(*blocks))
 
     def sample(self, fragment: str, x: np.ndarray, y: np.ndarray, *more: Block) -> np.ndarray:
         """(N, 4) what a fragment stage writes for these world places, which lie on the terrain."""

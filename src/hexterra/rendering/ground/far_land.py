@@ -7,20 +7,20 @@ from statistics import NormalDist
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Float, Vec3, Vec4
+from hexterra.gpu.textures import scissored
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.materials.canopy import mean_canopy
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
+from hexterra.rendering.materials.mean_albedos import mean_albedos
 from hexterra.rendering.settings import Show
-from hexterra.rendering.water.culling import below_horizon, scissored
-from hexterra.rendering.water.far_shore import mean_albedos
 from hexterra.scene.layer import Layer
 from hexterra.scene.scatter import Scatter
 from hexterra.scene.scene import Scene
 from hexterra.scene.scenery import style_scatter
 from hexterra.scene.styles import StyleLayers, style_layers
+from hexterra.terrain.regions import border
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border
 from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _MOST_POSTS = 100**2
@@ -50,7 +50,7 @@ class FarLand(Feature):
         frame, scene, output = self.frame, self.frame.scene, self.frame.blocks[OutputBlock]
         if output.SHOW != Show.SHADED or frame.view.orthographic or frame.settings.transparent:
             return
-        if (bounds := below_horizon(frame.view)) is not None:
+        if (bounds := frame.view.below_horizon()) is not None:
             layers, scatters = frame.resources.get(
                 _cover_beyond, scene.terrain, scene.layers, scene.drawn_scatter
             )

@@ -13,7 +13,7 @@ from hexterra.rendering.displacement.bounds import DisplacedBounds
 from hexterra.rendering.displacement.height_pages import FILTER_SPACINGS, HeightPageBlock, HeightPages
 from hexterra.rendering.displacement.points import GroundSampler
 from hexterra.rendering.feature import FrameState
-from hexterra.rendering.materials.material import textured_footprint_m
+from hexterra.rendering.materials.material import material_key, textured_footprint_m
 from hexterra.rendering.terrain.holes import HoleTable
 from hexterra.rendering.terrain.patches import choose_patches
 from hexterra.rendering.terrain.quadtree import Quadtree
@@ -76,7 +76,7 @@ class GroundGeometry:
     def _draw_displaced(self, groups: np.ndarray, atlas: TileAtlas, displacement: Displacement) -> None:
         frame, scene, pages = self._frame, self._frame.scene, self._frame.resources.get(HeightPages)
         material = displacement_blocks(scene, displacement, frame.resources)
-        content = scene.layers, *(block.serial_number for block in material)
+        content = material_key(scene, material)
         finest_plain = math.ceil(
             math.log2(textured_footprint_m(scene) / FILTER_SPACINGS / max(scene.terrain.cell_size))
         )

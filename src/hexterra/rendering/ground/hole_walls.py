@@ -30,7 +30,7 @@ class HoleWalls(Feature):
         self._quads, base = frame.resources.get(
             hole_walls, frame.scene.terrain, water.sheets if water else ()
         )
-        if not water or water.level_m == -np.inf:  # A flood fills the rest of the rectangle.
+        if has_own_base(frame.scene):
             frame.blocks.add(base)
 
     @staticmethod
@@ -42,6 +42,11 @@ class HoleWalls(Feature):
         if len(self._quads) and not frame.view.is_map:  # In a map, holes stay empty.
             stages = ("terrain/hole_wall.vert", "terrain/hole_wall.frag")
             draw_strips(frame.gbuffer.geometry, stages, frame.blocks, self._quads, depth_test="<")
+
+
+def has_own_base(scene: Scene) -> bool:
+    """Whether the block's underside follows the data's outline. A flood fills the rest of the rectangle."""
+    return not scene.water_surface or scene.water_surface.level_m == -np.inf
 
 
 def hole_walls(terrain: Terrain, sheets: tuple[Sheet, ...] = ()) -> tuple[np.ndarray, BaseBlock]:

@@ -9,12 +9,13 @@ from hexterra.gpu.textures import TextureSource
 from hexterra.interpolation import smoothstep
 from hexterra.rendering.lighting.scattering import AIRS, LUMINANCE, TABLE_COLUMNS, TABLE_ROWS, daylight
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock, material_means
-from hexterra.rendering.materials.layers import layer_at_elevations
+from hexterra.rendering.materials.layers import covers_gentle_ground
 from hexterra.rendering.resources import Resources
 from hexterra.scene.layer import Layer
 from hexterra.scene.planet import Atmosphere
 from hexterra.scene.scene import Scene
 from hexterra.scene.sun import Sun
+from hexterra.terrain.overlay.placing import Overlay
 from hexterra.terrain.terrain import Terrain
 
 _FIXED_EXPOSURE_SUN = 35.0  # Degrees. Without automatic exposure, every sun is exposed as this one is.
@@ -134,6 +135,18 @@ def _atmosphere_block(air: Atmosphere, terrain: Terrain, haze: float) -> Atmosph
 
 
 def _ground_albedo(terrain: Terrain, layers: Sequence[Layer], means: MaterialMeansBlock) -> float:
-    """About how much light the terrain gives back, going by its layers' heights alone."""
+    """About how much light the terrain gives back, going by its layers' heights and masks."""
     greens = means.map_mean_color[:, 1] * [layer.tint[1] for layer in layers]
-    return float(min(greens[layer_at_elevations(layers, terrain.statistics.elevations_m)].mean(), 1))
+    elevations_m = terrain.statistics.elevations_m
+    albedos = np.full(len(elevations_m), greens[0])
+    for layer, green in zip(layers, greens, strict=True):
+        share = 1.0 if layer.mask is None else _mean_weight(layer.mask.on(terrain), terrain)
+        albedos += share * covers_gentle_ground(layer, elevations_m) * (green - albedos)
+    return float(min(albedos.mean(), 1))
+
+
+def _mean_weight(mask: Overlay, terrain: Terrain) -> float:
+    west, south, east, north = mask.bounds
+    area_share = min((east - west) * (north - south) / np.prod(terrain.size), 1)
+    step = max(mask.texels.shape) // 256 + 1
+    return float(area_share * mask.texels[::step, ::step].mean() / 255)

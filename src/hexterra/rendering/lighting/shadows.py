@@ -75,7 +75,7 @@ class TerrainShadows(Feature):
 
     @staticmethod
     def is_in(scene: Scene) -> bool:
-        return scene.shadows and scene.sun.elevation > 0
+        return scene.casts_shadows
 
     def prepare_lighting(self) -> None:
         frame = self.frame

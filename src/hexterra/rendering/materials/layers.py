@@ -50,7 +50,7 @@ def layer_block(
     first_top_m = min(
         [elevations_m[-1], *(layer.height[0] for layer in layers[1:] if layer.height[0] is not None)]
     )
-    owners = layer_at_elevations(layers, elevations_m)
+    owners = _layer_at_elevations(layers, elevations_m)
     middles_m = []
     for number, layer in enumerate(layers):
         own_m = elevations_m[(owners == number) & (elevations_m >= low)]
@@ -77,14 +77,18 @@ def layer_block(
     )
 
 
-def layer_at_elevations(layers: Sequence[Layer], elevations_m: np.ndarray) -> np.ndarray:
+def _layer_at_elevations(layers: Sequence[Layer], elevations_m: np.ndarray) -> np.ndarray:
     """The number of the layer that covers gentle ground at each elevation, whatever its mask."""
     numbers = np.zeros(len(elevations_m), int)
     for number, layer in enumerate(layers):
-        low, high = _closed(layer.height)
-        if not layer.slope[0]:
-            numbers[(low <= elevations_m) & (elevations_m <= high)] = number
+        numbers[covers_gentle_ground(layer, elevations_m)] = number
     return numbers
+
+
+def covers_gentle_ground(layer: Layer, elevations_m: np.ndarray) -> np.ndarray:
+    """Whether its limits let it do so at each elevation."""
+    low, high = _closed(layer.height)
+    return (low <= elevations_m) & (elevations_m <= high) & (not layer.slope[0])
 
 
 def _wander_m(limits: Limits, land_range: tuple[float, float]) -> list[float]:

@@ -1,5 +1,7 @@
 """All that shaders/materials/material.glsl is told of a scene."""
 
+from collections.abc import Iterable
+
 from hexterra.gpu.blocks import Block, Define
 from hexterra.rendering.materials.canopy import canopy_blocks
 from hexterra.rendering.materials.climate import climate_block
@@ -25,7 +27,9 @@ class ElevationBlock(Block):
 CUBIC, BILINEAR = ElevationBlock(CUBIC_ELEVATION=True), ElevationBlock(CUBIC_ELEVATION=False)
 
 
-def material_blocks(scene: Scene, resources: Resources, *, atlas: bool, line_scale: float = 1) -> list[Block]:
+def material_blocks(
+    scene: Scene, resources: Resources, *, atlas: bool, line_scale: float = 1, raster_side: int | None = None
+) -> list[Block]:
     """The blocks, made on the CPU alone. `atlas` puts mip levels in one. See also `material_maps`."""
     terrain, layers = scene.terrain, scene.layers
     materials = tuple(layer.material for layer in layers)
@@ -47,10 +51,15 @@ def material_blocks(scene: Scene, resources: Resources, *, atlas: bool, line_sca
     blocks += resources.get(canopy_blocks, terrain, scene.drawn_scatter, atlas)
     if scene.drape:
         blocks.append(resources.get(drape_block, scene.drape.on(terrain), terrain))
-    blocks += data_blocks(scene, resources, line_scale)
+    blocks += data_blocks(scene, resources, line_scale, raster_side)
     if water := scene.water_surface:
         blocks.append(water_level_block(water, resources))
     return blocks
+
+
+def material_key(scene: Scene, blocks: Iterable[Block]) -> tuple[object, ...]:
+    """Changes whenever the ground that these blocks of the scene describe does."""
+    return scene.layers, *(block.serial_number for block in blocks)
 
 
 def textured_footprint_m(scene: Scene) -> float:

@@ -1,7 +1,7 @@
 """A scene's colour map, rasters, fills and contours, as shaders/materials/overlays.glsl reads them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from hexterra.gpu.blocks import Array, Block, Define, Float, Int, IVec2, IVec3, 
 from hexterra.gpu.textures import word_source
 from hexterra.materials.color import linear_from_srgb
 from hexterra.rendering.materials.drape import uv_from_post
-from hexterra.rendering.materials.fills import FillGrid, fill_grid
+from hexterra.rendering.materials.fills import CELL_UNITS, FillGrid, fill_grid
 from hexterra.rendering.materials.rasters import raster_words, reduced, top_level
 from hexterra.rendering.resources import Resources
 from hexterra.scene.color_scale import ColorScale
@@ -48,6 +48,7 @@ class RastersBlock(Block):
 
 class FillsBlock(Block):
     FILLS: Define
+    CELL_UNITS: Define = CELL_UNITS
     fill_grid: Annotated[IVec3, _EACH]  # See `polygon_at`.
     fill_from_post: Annotated[Vec4, _EACH]  # The scale and the offset that give cells.
     fill_cell_and_opacity: Annotated[Vec2, _EACH]
@@ -114,8 +115,11 @@ def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: 
         # Level ground at a round elevation, such as the sea, lies just below its contour. A terrace lies
         # well below, or it would have a line on either side.
         above_m = 0.25 if interval_m >= 1 and _is_terraced(terrain) else 1e-4 * interval_m
-        rows.append((linear, (interval_m, each.width * line_scale), above_m))
-    return _block_of_rows(ContoursBlock, rows)
+        style = interval_m, each.width * line_scale
+        rows.append(
+            {"contour_color": linear, "contour_interval_and_width": style, "contour_above_m": above_m}
+        )
+    return ContoursBlock(CONTOURS=len(rows), **_arrays(rows))
 
 
 def _is_terraced(terrain: Terrain) -> bool:
@@ -165,30 +169,34 @@ def _word_blocks(
             words = *offsets, top_level(size), bool(scale.classes)
             from_post = np.ravel(np.multiply(uv_from_post(placed, terrain), size))
             texel_m = np.sqrt(placed.texel_m.prod())
-            rows.append((words, size, (scale.center, *scale.steps_per_unit), from_post, (texel_m, opacity)))
-        blocks.append(_block_of_rows(RastersBlock, rows))
+            rows.append(
+                {
+                    "raster_words": words,
+                    "raster_size": size,
+                    "raster_scale": (scale.center, *scale.steps_per_unit),
+                    "raster_from_post": from_post,
+                    "raster_texel_and_opacity": (texel_m, opacity),
+                }
+            )
+        blocks.append(RastersBlock(RASTERS=len(rows), **_arrays(rows)))
     if fills:
         first_post_m, post_step_m = np.array(terrain.place_of(0, 0)), np.multiply(terrain.cell_size, (1, -1))
         fill_rows = [
-            (
-                (stored(grid.words, grid.word_count), *grid.counts),
-                np.append(post_step_m, first_post_m - grid.corner_m) / grid.cell_m,
-                (grid.cell_m, opacity),
-            )
+            {
+                "fill_grid": (stored(grid.words, grid.word_count), *grid.counts),
+                "fill_from_post": np.append(post_step_m, first_post_m - grid.corner_m) / grid.cell_m,
+                "fill_cell_and_opacity": (grid.cell_m, opacity),
+            }
             for grid, opacity in fills
         ]
-        blocks.append(_block_of_rows(FillsBlock, fill_rows))
+        blocks.append(FillsBlock(FILLS=len(fills), **_arrays(fill_rows)))
 
     row_bits = _NARROW_BITS if sum(counts) <= 4**_NARROW_BITS else _WIDE_BITS
     texture = word_source(parts, sum(counts), 1 << row_bits)
     return [*blocks, OverlayWordsBlock(overlay_words=texture, overlay_row_bits=row_bits)]
 
 
-def _block_of_rows(kind: type[Block], rows: Sequence[Sequence[object]]) -> Block:
-    """A block whose one define counts the overlays, from a row of its uniforms' values for each."""
-    columns = zip(kind.uniforms, zip(*rows, strict=True), strict=True)
-    unused = MAX_OVERLAYS - len(rows)
-    arrays = {
-        name: np.array([*column, *unused * [np.zeros_like(column[0])]], float) for name, column in columns
-    }
-    return kind(**dict.fromkeys(kind.default_defines, len(rows)), **arrays)
+def _arrays(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """From each overlay's values, each uniform's array. The last row also fills the places left unused."""
+    rows = [*rows, *[rows[-1]] * (MAX_OVERLAYS - len(rows))]
+    return {name: np.array([row[name] for row in rows], float) for name in rows[0]}

@@ -24,6 +24,7 @@ _INSTANCE = np.dtype([("instance", "f4", (4, 4))])  # shaders/models/vertex.glsl
 
 
 class ModelPassBlock(Block):
+    MOST_SEGMENTS: Define = _MOST_SEGMENTS
     CURVED: Define
     DEPTH_ONLY: Define
     WIREFRAME: Define

@@ -57,18 +57,17 @@ def _gpu_mesh(shape: "Shape", patches: "Patches", textures: dict[int, TextureSou
         positions[:, EDGE_ENDS], patches.normals[:, EDGE_ENDS], patches.neighbour_normals
     )
     edge_bends, patch_bends = bends(positions, controls)
-    floats = np.empty((len(positions), 3, _CORNER.itemsize // 4), np.float32)
-    floats[..., :18] = patches.vertex_buffer()
-    floats[..., :3], floats[..., 18], floats[..., 19] = positions, edge_bends, patch_bends[:, None]
-
-    look = look_of(patches.part)
-    floats[..., 14:18] = look.colors[patches.faces]
+    look, corners = look_of(patches.part), np.empty((len(positions), 3), _CORNER)
+    corners["position"], corners["normal"] = positions, patches.normals
+    corners["across_start"], corners["across_end"] = np.moveaxis(patches.neighbour_normals, 2, 0)
+    corners["uv"], corners["color"] = patches.uvs, look.colors[patches.faces]
+    corners["bend"][..., 0], corners["bend"][..., 1] = edge_bends, patch_bends[:, None]
 
     # A patch lies within the hull of its controls.
     centres = centre_control(positions, controls)
     hull = np.concatenate([points.reshape(-1, 3) for points in (positions, controls, centres)])
     return GpuMesh(
-        VertexBuffer(floats.reshape(-1).view(_CORNER)),
+        VertexBuffer(corners.ravel()),
         patch_bends,
         float(np.linalg.norm(hull, axis=1).max()),
         np.abs(hull).max(axis=0),

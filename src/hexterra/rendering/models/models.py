@@ -53,7 +53,7 @@ class Models(Feature):
     def prepare_lighting(self) -> None:
         frame, scene = self.frame, self.frame.scene
         lights: list[Sun | None] = []
-        if scene.shadows and scene.sun.elevation > 0 and frame.settings.reads_shadows:
+        if scene.casts_shadows and frame.settings.reads_shadows:
             lights.append(scene.sun)
         if scene.occlusion and frame.settings.shows_any(Show.SHADED):
             lights.append(None)

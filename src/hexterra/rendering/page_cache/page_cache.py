@@ -18,7 +18,13 @@ from hexterra.rendering.lighting.shadows import (
     shadow_centre,
 )
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED, MaterialMeansBlock, material_maps
-from hexterra.rendering.materials.material import BILINEAR, CUBIC, ElevationBlock, textured_footprint_m
+from hexterra.rendering.materials.material import (
+    BILINEAR,
+    CUBIC,
+    ElevationBlock,
+    material_key,
+    textured_footprint_m,
+)
 from hexterra.rendering.materials.overlays import ContoursBlock
 from hexterra.rendering.page_cache.feedback import FeedbackBlock, PageFeedback, PageRequest, needed_pages
 from hexterra.rendering.page_cache.grid import PageGrid, Pages
@@ -74,7 +80,7 @@ class PagedGround:
         scene, pool, grid = self._frame.scene, self._pool, self._grid
         blocks = blocks.plus(self._view_block, pool.block)
         pages = needed_pages(self._requests, grid, self._view_block, int(_USABLE_SHARE * self._capacity))
-        pool.slots.hold((scene.layers, *(block.serial_number for block in material)))
+        pool.slots.hold(material_key(scene, material))
         keys = grid.keys(pages)
         slots, new = pool.slots.find(keys)
         if len(new):

@@ -4,14 +4,12 @@ They are drawn as geometry, so they are as wide on screen at every distance and 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
-from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
-from hexterra.cameras.paths.clearance import surface_z
 from hexterra.files.spooled_list import SpooledList
 from hexterra.gpu.blocks import Block, Define, Float, glsl_enum
 from hexterra.gpu.drawing import draw_strips
@@ -22,19 +20,18 @@ from hexterra.rendering.feature import Feature
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.post.tone_mapping import PictureBlock
 from hexterra.rendering.resources import Resources
+from hexterra.rendering.surface_key import STEP_CELLS, SurfaceKey
 from hexterra.rendering.view import View
 from hexterra.scene.colormaps import rgba
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Vector
-from hexterra.terrain.overlay.draping import DrapedLines, drape_lines
+from hexterra.terrain.overlay.draping import DrapedLines
 from hexterra.terrain.overlay.features import LINES, POINTS, POLYGONS
 from hexterra.terrain.overlay.lines import clipped_lines
 
 _SEGMENT = np.dtype([("segment_start", "f4", 4), ("segment_end", "f4", 4), ("segment_color", "f4", 4)])
 _STILL_ERROR_PX, _FLIGHT_ERROR_PX = 0.3, 0.8  # How far a line may move as its points are thinned out.
-_STEP_CELLS = 0.25
 _BATCH_SEGMENTS = 50_000  # About how many may wait to be rasterised.
-_MOST_ADDED = 400_000  # Points, to follow the ground between those of an overlay.
 
 
 @glsl_enum
@@ -78,7 +75,7 @@ class GroundLines(Feature):
 
     def shade(self) -> None:
         """In a flight, find the first segments now, while the driver is busy with shading."""
-        if self.frame.settings.cache and self.frame.settings.supersample == 1:
+        if self.frame.settings.is_flight and self.frame.settings.supersample == 1:
             flush()
             batches = self._segment_batches()
             self._batches = chain(list(islice(batches, 1)), batches)
@@ -87,7 +84,7 @@ class GroundLines(Feature):
         frame, scene, painted = self.frame, self.frame.scene, picture
         lines = LineBlock(
             LINE_AMONG_TREES=Kind.SCATTER in frame.gbuffer.kinds,
-            line_bias_m=_STEP_CELLS * max(scene.terrain.cell_size),
+            line_bias_m=STEP_CELLS * max(scene.terrain.cell_size),
             line_through_trees_m=4 * scene.tallest_scatter_m,
         )
         blocks = frame.blocks.plus(lines, PictureBlock(picture=picture))
@@ -103,7 +100,7 @@ class GroundLines(Feature):
 
     def _segment_batches(self) -> Iterator[np.ndarray]:
         frame, parts = self.frame, []
-        error_px = _FLIGHT_ERROR_PX if frame.settings.cache else _STILL_ERROR_PX
+        error_px = _FLIGHT_ERROR_PX if frame.settings.is_flight else _STILL_ERROR_PX
         for strokes in scene_strokes(frame.scene, frame.resources):
             parts.append(_segments(strokes, frame.view, frame.settings.line_scale, error_px))
             if sum(map(len, parts)) >= _BATCH_SEGMENTS:
@@ -111,24 +108,6 @@ class GroundLines(Feature):
                 parts = []
         if any(map(len, parts)):
             yield np.concatenate(parts)
-
-
-@dataclass(frozen=True)
-class SurfaceKey:
-    """Equal for scenes whose ground and water are the same, so that what was draped on one serves both."""
-
-    key: tuple[object, ...]
-    scene: Scene = field(compare=False)
-
-    @staticmethod
-    def of(scene: Scene, *more: object) -> "SurfaceKey":
-        """`more` must be equal too."""
-        return SurfaceKey((scene.terrain, scene.water_surface, *more), scene)
-
-    def drape(self, places: np.ndarray, lines: np.ndarray, length_m: float = 0) -> DrapedLines:
-        """See `drape_lines`. `length_m` is that of all the overlay's lines."""
-        step_m = max(_STEP_CELLS * min(self.scene.terrain.cell_size), length_m / _MOST_ADDED)
-        return drape_lines(places, lines, step_m, partial(surface_z, self.scene))
 
 
 def scene_strokes(scene: Scene, resources: Resources) -> Iterator[Strokes]:

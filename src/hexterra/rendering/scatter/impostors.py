@@ -37,6 +37,7 @@ class ImpostorBlock(Block):
     impostor_texel: Vec2
     impostor_tile_px: Vec2
     impostor_azimuths: Float
+    impostor_change_rate: Float  # It goes from one view to the next within 1 / this of the step between them.
     impostor_columns: Float
     impostor_last_level: Float
     impostor_radius_m: Float
@@ -55,6 +56,7 @@ def impostor_block(
         impostor_texel=None,
         impostor_tile_px=traits.tile_px,
         impostor_azimuths=traits.azimuths,
+        impostor_change_rate=30 if traits.has_straight_edges else 3,
         impostor_columns=traits.azimuths * variant_count,
         impostor_last_level=_LEVELS - 1,
         impostor_outlines=None,

@@ -69,10 +69,13 @@ def _own_parts(shape: "Shape") -> list[MeshPart]:
         # Corners share a vertex unless a crease or a seam lies between them.
         keys = (patches.faces.astype(np.int64) << 32) | patches.fans
         _, firsts, faces = np.unique(keys.ravel(), return_index=True, return_inverse=True)
-        corners = patches.vertex_buffer().reshape(-1, 18)[firsts]
         vertices = np.zeros(len(firsts), VERTEX)
-        vertices["position"], vertices["normal"] = corners[:, :3], corners[:, 3:6]
-        vertices["uv"] = corners[:, 12:14]
+        for name, values in (
+            ("position", patches.positions),
+            ("normal", patches.normals),
+            ("uv", patches.uvs),
+        ):
+            vertices[name] = values[np.divmod(firsts, 3)]
         vertices["color"] = np.insert(look.colors[patches.faces.ravel()[firsts], :3], 3, 1, axis=1)
         parts.append(MeshPart(VertexBuffer(vertices, faces), look_block(look, textures)))
     return parts

@@ -104,7 +104,7 @@ class ScatteredObjects(Feature):
 
     def _draw_shadows(self) -> None:
         frame, scene, view = self.frame, self.frame.scene, self.frame.view
-        if not (scene.shadows and scene.sun.elevation > 0 and frame.settings.reads_shadows):
+        if not (scene.casts_shadows and frame.settings.reads_shadows):
             return
         if not (casters := self._casters()):
             return

@@ -5,8 +5,8 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Define, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
 from hexterra.terrain.grids import pool, window
+from hexterra.terrain.regions import border, dilated, label
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, label
 
 _BLOCK_POSTS = 4
 _VOID_SHARE = 0.02  # Of the terrain. A larger hole may well be meant.

@@ -8,7 +8,7 @@ from PIL import Image, ImageFilter
 from hexterra.gpu.blocks import Block, Define, Float, Sampler, Vec2
 from hexterra.gpu.textures import TextureSource
 from hexterra.rendering.materials.water_level import NO_WATER_M
-from hexterra.terrain.water.regions import border
+from hexterra.terrain.regions import border
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, merged
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M, WaterSurface
 

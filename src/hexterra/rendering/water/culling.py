@@ -1,27 +1,22 @@
 """Which water a view sees, and the part of the picture to which its passes are confined."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hexterra.gpu.blocks import Block
-from hexterra.gpu.textures import Target
+from hexterra.gpu.textures import Rectangle
 from hexterra.rendering.materials.water_level import NO_WATER_M, water_level_block
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Settings
 from hexterra.rendering.view import View
 from hexterra.rendering.water.bathymetry import SeaBlock, measure_bathymetry
 from hexterra.scene.scene import Scene
+from hexterra.terrain.regions import border
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.meshes import QUAD, covering_quads
-from hexterra.terrain.water.regions import border
 from hexterra.terrain.water.sheet import Sheet
 from hexterra.terrain.water.surface import WaterSurface
-
-Rectangle = tuple[int, int, int, int]
-"""Left, top, width and height in pixels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +33,6 @@ class SeenWater:
     has_plane: bool
     quads: np.ndarray
     bounds: Rectangle
-
-
-@contextmanager
-def scissored(target: Target, bounds: Rectangle) -> Iterator[Target]:
-    """The scissor test is lifted afterwards, since moderngl would apply it to the next clear or copy."""
-    target.scissor = bounds
-    yield target
-    target.scissor = None  # type: ignore[assignment]
 
 
 def water_in_view(scene: Scene, view: View, settings: Settings, resources: Resources) -> SeenWater | None:
@@ -102,25 +89,13 @@ def quad_boxes(terrain: Terrain, quads: np.ndarray) -> np.ndarray:
     return np.vstack([low + high, high - low]) / 2
 
 
-def below_horizon(view: View) -> Rectangle | None:
-    """The rows of a perspective view in which any ray points down."""
-    right, down, ahead = view.view_from_world[:, 2]
-    (width, height), (centre_x, centre_y) = view.size, view.centre
-    least = ahead + min(-centre_x * right, (width - centre_x) * right) / view.focal[0]
-    rows = np.flatnonzero(least + (np.arange(height + 1) - centre_y) * down / view.focal[1] < 0)
-    if not len(rows):
-        return None
-    top = max(int(rows[0]) - 1, 0)
-    return 0, top, width, min(int(rows[-1]) + 1, height) - top
-
-
 def _picture_bounds(view: View, boxes: np.ndarray, *, to_horizon: bool) -> Rectangle | None:
     """The part of the picture that holds these boxes, if any does. See `View.sees` for boxes."""
     if not boxes.size:
         return None
     low, high = np.zeros(2), np.array(view.size, float)
     if not view.orthographic and (boxes[2] + boxes[5] < 0).all():
-        if (rows := below_horizon(view)) is None:
+        if (rows := view.below_horizon()) is None:
             return None
         low[1], high[1] = rows[1], rows[1] + rows[3]
     boxes = np.array(view.bent_boxes(boxes))

@@ -8,10 +8,9 @@ from dataclasses import replace
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Int, IVec2, Mat4, Sampler
 from hexterra.gpu.drawing import draw_fullscreen
-from hexterra.gpu.textures import Target, blank_texture, clear, target
+from hexterra.gpu.textures import Rectangle, Target, blank_texture, clear, scissored, target
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.view import View
-from hexterra.rendering.water.culling import Rectangle, scissored
 
 _TRACE_PIXELS = 4  # One ray is traced for each block of this side.
 _WHOLE_SIDE = 2560
@@ -60,7 +59,7 @@ def trace_reflections(frame: FrameState, blocks: Blocks, bounds: Rectangle, *, i
     view, settings = frame.view, frame.settings
     mirror = settings.mirror
     if mirror is None and not (view.orthographic or is_speck):
-        samples = 1 if settings.supersample == 1 and not settings.cache else 2
+        samples = 1 if settings.supersample == 1 and not settings.is_flight else 2
         reduced = frame.resources.get(_mirror_target, tuple(math.ceil(side / samples) for side in view.size))
         land, depths = reduced.color_attachments
         # The last texel may reach past the picture.

@@ -18,12 +18,22 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Define, Sampler, glsl_enum
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, clear, copy, depth_buffer, read, target
+from hexterra.gpu.textures import (
+    Target,
+    Texture,
+    blank_texture,
+    clear,
+    copy,
+    depth_buffer,
+    read,
+    scissored,
+    target,
+)
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.settings import Show
 from hexterra.rendering.water.banks import draw_banks
-from hexterra.rendering.water.culling import scissored, water_in_view
+from hexterra.rendering.water.culling import water_in_view
 from hexterra.rendering.water.far_shore import far_shore_block
 from hexterra.rendering.water.reflections import trace_reflections
 from hexterra.scene.scene import Scene
@@ -138,7 +148,7 @@ class WaterBodies(Feature):
     def prepare_lighting(self) -> None:
         """In a flight, count the pixels of far lakes, which are mostly hidden."""
         self._is_speck = False
-        if self._seen and not self._hides_bed and self.frame.settings.cache and profile().FEW_PIXELS:
+        if self._seen and not self._hides_bed and self.frame.settings.is_flight and profile().FEW_PIXELS:
             pixels = read(self._images.cleared, 2, "float16", bounds=self._seen.bounds)[..., 0]
             self._is_speck = bool(np.count_nonzero(pixels) < _SPECK_SHARE * np.prod(self.frame.view.size))
             if not pixels.any():

@@ -5,12 +5,10 @@
 #include "materials/overlay_words.glsl"
 
 #if FILLS
-const float CELL_UNITS = 8192.0;
-
 // From the middle of the cell, in cells.
 vec2 edge_end(int offset) {
     uint word = overlay_word(offset);
-    return vec2(uvec2(word & 0xFFFFu, word >> 16)) / CELL_UNITS - 1.5;
+    return vec2(uvec2(word & 0xFFFFu, word >> 16)) / float(CELL_UNITS) - 1.5;
 }
 
 // Where an edge meets the line y = `level`, if it does.

@@ -48,7 +48,7 @@ float segments(float bend, vec3 middle, float radius) {
     vec3 middle_eye = to_eye(middle, corners[0].instance);
     precise float gap_m = max(sqrt(ordered_dot(middle_eye, middle_eye)) - radius * scale, 1e-3 * scale);
     precise float errors = bend * scale * errors_per_m / (ORTHOGRAPHIC == 1 ? 1.0 : gap_m);
-    return clamp(sqrt(errors), 1.0, 63.0);
+    return clamp(sqrt(errors), 1.0, float(MOST_SEGMENTS));
 }
 
 bool is_seen(vec3 middle, float radius) {

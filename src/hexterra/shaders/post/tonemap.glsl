@@ -27,6 +27,9 @@ vec3 tonemap(vec3 radiance) {
 
 // The curve's inverse, by Cardano's formula for the cubic.
 vec3 radiance_from_tonemapped(vec3 color) {
+#if NEUTRAL_LIGHT
+    return linear_from_srgb(color) / exposure_gain;
+#endif
     const float SHIFT = 0.8 / 3.3, P = 1.15 / 3.3 - SHIFT * SHIFT;
     vec3 root = (1.13 - sqrt(1.2769 - 0.52 * min(color, 0.998))) / 0.26;
     vec3 q = (root * root / (1.0 - root * root) + 1.15 * SHIFT) / 2.2 - SHIFT * SHIFT * SHIFT;

@@ -15,7 +15,7 @@ const float FIRST_ROLL = 1.05;  // Radians of elevation.
 // The two views on either side of a place among them, and the second one's share of the card.
 // Patches would tear straight edges. A solid mesh has more views instead, and changes almost at once.
 vec3 nearest_two(float place) {
-    return vec3(floor(place), floor(place) + 1.0, clamp(0.5 + (impostor_azimuths > 8.0 ? 30.0 : 3.0) * (fract(place) - 0.5), 0.0, 1.0));
+    return vec3(floor(place), floor(place) + 1.0, clamp(0.5 + impostor_change_rate * (fract(place) - 0.5), 0.0, 1.0));
 }
 
 void main() {

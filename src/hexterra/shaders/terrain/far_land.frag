@@ -4,7 +4,7 @@
 #include "common/read_gbuffer.glsl"
 #include "lighting/write_pixel.glsl"
 #include "materials/relief.glsl"
-#include "water/past_edge.glsl"
+#include "terrain/past_edge.glsl"
 
 void main() {
     vec3 direction = read_pixel().direction;

@@ -1,9 +1,12 @@
 // Writes the ground that leads down from the edge of a hole to the water in it.
 
 #include "common/write_gbuffer.glsl"
+#include "displacement/gbuffer.glsl"
 
 in float quad_depth_m;
 
 void main() {
-    write_gbuffer(quad_depth_m, KIND_FAR_GROUND, vec2(0.0));
+    vec3 detail = pack_displacement(NO_DISPLACEMENT);
+    write_gbuffer(quad_depth_m, KIND_FAR_GROUND, detail.xy);
+    surface_out.a = detail.z;
 }

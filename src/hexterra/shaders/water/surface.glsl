@@ -4,7 +4,7 @@
 #include "lighting/write_pixel.glsl"
 #include "terrain/sampling.glsl"
 #include "water/optics.glsl"
-#include "water/past_edge.glsl"
+#include "terrain/past_edge.glsl"
 #include "water/ripples.glsl"
 
 // Each is a radiance times a share, and that share.

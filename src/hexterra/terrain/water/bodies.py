@@ -13,8 +13,8 @@ from hexterra.terrain.reading.heights import height_grid
 from hexterra.terrain.reading.job import ReadJob
 from hexterra.terrain.reading.names import METRES_PER_UNIT
 from hexterra.terrain.reading.options import ReadOptions
+from hexterra.terrain.regions import border, dilated, is_border, nearer_part, regions_touching, rim
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, is_border, nearer_part, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from hexterra.terrain.climate.zones import CELLS_PER_DEGREE, ZONES, zones_at
 from hexterra.terrain.pyramid.storage import StoredPart
+from hexterra.terrain.regions import border, dilated, label, regions_touching, rim
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import border, dilated, label, regions_touching, rim
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hexterra.terrain.grids import pool
-from hexterra.terrain.water.regions import dilated
+from hexterra.terrain.regions import dilated
 from hexterra.terrain.water.sheet import PostWindow, Sheet
 from hexterra.terrain.water.surface import FILM_M, WaterSurface
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexterra.terrain.grids import Span
+from hexterra.terrain.regions import dilated
 from hexterra.terrain.terrain import Terrain
-from hexterra.terrain.water.regions import dilated
 
 MAX_SIDE = 4096
 FLAT_DEPTH_M = 0.55  # Surveys step a flattened river down by half a metre at a time.
