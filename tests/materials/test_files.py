@@ -165,7 +165,7 @@ def test_the_colour_picks_among_sizes(tmp_path):
         ({"Rock030.png": 1, "Rock030_1K_Roughness.png": 1}, "no colour map"),
         ({"a_col.png": 1, "a_normal.png": 1}, "a_normal.png is grey"),
         ({"a_col.png": b""}, "a_col.png is not a PNG"),
-        ({"a_col.png": 1, "a_nor_gl.exr": b"v/1\1"}, "a_nor_gl.exr is not a PNG.*download"),
+        ({"a_col.exr": b"v/1\1"}, "a_col.exr is not a PNG.*download"),
         ({"a_col.png": 1, "a_disp.tif": np.full((2, 2), np.nan, np.float32)}, "NaN"),
     ],
 )
@@ -280,3 +280,10 @@ def test_a_link_out_of_a_set_is_followed_only_if_it_is_named(tmp_path):
     with pytest.raises(HexterraError, match="outside its set"):
         Material.open(folder)
     assert Material.open(folder, color="a_color.png").color[0, 0, 0] == 9
+
+
+def test_a_set_opens_without_its_exr_maps(tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "a_diff_1k.jpg")
+    (tmp_path / "a_rough_1k.exr").write_bytes(b"v/1\1")
+    with pytest.warns(UserWarning, match=r"a_rough_1k\.exr is left out"):
+        assert Material.open(tmp_path).roughness is None

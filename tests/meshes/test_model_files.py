@@ -12,6 +12,8 @@ from hexterra.materials.color import linear_from_srgb
 from hexterra.meshes.io.names import SUFFIXES
 from hexterra.meshes.io.reading import read_model
 from hexterra.meshes.io.writing import write_model
+from hexterra.meshes.looks import look_of
+from hexterra.meshes.parts import parts_of
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
 PIXELS = np.random.default_rng(0).integers(0, 255, (4, 4, 3), np.uint8)
@@ -42,14 +44,14 @@ def textured(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_command_keeps_axes_uvs_and_texture(textured, tmp_path, suffix):
+def test_command_keeps_pose_uvs_and_texture(textured, tmp_path, suffix):
     output = tmp_path / "out" / f"my model{suffix}"
     assert "32 triangles" in smooth(textured, "-o", output, "--level", 4).output
-    (part,) = read_model(output)
-    assert np.ptp(part.vertices, axis=0).tolist() == [1, 2, 0]
+    (part,) = read_model(output, z_up=True)
+    assert np.ptp(part.vertices, axis=0).tolist() == [1, 0, 2]
     if suffix != ".stl":
         image, tint = image_and_tint(part.material)
-        np.testing.assert_allclose(part.uvs * (1, 2), part.vertices[:, :2], atol=1e-6)
+        np.testing.assert_allclose(part.uvs * (1, 2), part.vertices[:, ::2], atol=1e-6)
         assert np.array_equal(image.convert("RGB"), PIXELS)
         assert tint.tolist() == [255] * 4
     if suffix.startswith(".gl"):
@@ -63,8 +65,8 @@ def test_vertex_colours_survive(tmp_path, suffix, with_uvs):
     faces = "vt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3" if with_uvs else "f 1 2 3"
     (tmp_path / "a.obj").write_text(coloured + faces)
     smooth(tmp_path / "a.obj", "-o", tmp_path / f"b{suffix}", "--level", 3)
-    (part,) = read_model(tmp_path / f"b{suffix}")
-    srgb = part.vertices[:, :2]
+    (part,) = read_model(tmp_path / f"b{suffix}", z_up=True)
+    srgb = part.vertices[:, ::2]
     stays_linear = hasattr(part.material, "baseColorFactor")
     np.testing.assert_allclose(
         part.colors[:, :2], 255 * (linear_from_srgb(srgb) if stays_linear else srgb), atol=1
@@ -170,3 +172,46 @@ def test_real_scene_keeps_its_parts_and_pose(data, tmp_path):
     np.testing.assert_allclose(after.bounds, before.bounds, atol=1e-6)
     materials = [sorted(m.visual.material.name for m in scene.geometry.values()) for scene in (before, after)]
     assert materials[0] == materials[1]
+
+
+def test_a_scan_far_from_its_origin_is_not_rounded(tmp_path):
+    (part,) = parts_of(ht.icosahedron().apply_translation((5e5, 5.2e6, 800)))
+    with pytest.raises(ht.HexterraError, match=r"steps of 0\.5"):
+        write_model(tmp_path / "a.glb", [part])
+    write_model(tmp_path / "a.obj", [part])
+    np.testing.assert_allclose(triangles(tmp_path / "a.obj"), part.vertices[part.faces], atol=1e-6, rtol=0)
+
+
+def test_a_ply_file_has_a_texture_for_each_face_and_bytes_as_floats(tmp_path):
+    for name in ("red", "blue"):
+        Image.new("RGB", (2, 2), name).save(tmp_path / f"{name}.png")
+    (tmp_path / "a.ply").write_text(
+        "ply\nformat ascii 1.0\ncomment TextureFile red.png\ncomment TextureFile blue.png\nelement vertex 4\n"
+        + "".join(f"property float {name}\n" for name in ("x", "y", "z", "red", "green", "blue"))
+        + "element face 2\nproperty list uchar int vertex_indices\nproperty list uchar float texcoord\n"
+        "property int texnumber\nend_header\n"
+        + "".join(f"{x} {y} 0 200 100 0\n" for x, y in np.ndindex(2, 2))
+        + "3 0 1 2 6 0 0 1 0 1 1 1\n3 1 3 2 6 0 0 1 0 1 1 0\n"
+    )
+    red, blue = read_model(tmp_path / "a.ply")
+    assert (red.image.getpixel((0, 0))[:3], blue.image.getpixel((0, 0))[:3]) == ((255, 0, 0), (0, 0, 255))
+    assert (red.vertices.sum(), blue.vertices.sum(), *red.colors[0]) == (4, 2, 200, 100, 0, 255)
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb"])
+def test_an_opacity_map_cuts_out_and_survives_smoothing(textured, tmp_path, suffix):
+    Image.fromarray(np.eye(4, dtype=np.uint8) * 255).save(textured.with_name("holes.png"))
+    with textured.with_suffix(".mtl").open("a") as file:
+        file.write("map_d holes.png\n")
+    smooth(textured, "-o", output := tmp_path / f"out{suffix}", "--level", 1)
+    look = look_of(*read_model(output))
+    assert look.cutoff == 0.5 and (np.asarray(look.image)[..., 3] == 255 * np.eye(4)).all()
+    assert look_of(*read_model(output, texture=textured.with_name("holes.png"))).cutoff == 0.5
+
+
+def test_a_gltf_file_with_no_material_keeps_its_uvs(textured, tmp_path):
+    def strip(document):
+        del document["meshes"][0]["primitives"][0]["material"]
+
+    write_model(tmp_path / "bare.glb", read_model(textured), finish_gltf=strip)
+    np.testing.assert_array_equal(read_model(tmp_path / "bare.glb")[0].uvs, read_model(textured)[0].uvs)

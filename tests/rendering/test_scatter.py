@@ -302,3 +302,15 @@ def test_natural_styles_bring_their_own_and_data_does_not():
 def test_nonsense_is_refused(make, message):
     with pytest.raises(ht.HexterraError, match=message):
         make()
+
+
+def test_a_solid_mesh_does_not_shade_its_own_sunlit_side():
+    post = trimesh.creation.cylinder(1, 8, sections=64).apply_translation((0, 0, 4))
+    level, clay = ht.Terrain(np.zeros((129, 129)), 2), [ht.Layer(ht.Material.builtin("clay"))]
+    scene = ht.Scene(level, clay, ht.Sun(180, 62), scatter=[ht.Scatter(post, density=15)])
+    camera = ht.Camera((0, -100, 3), (0, 0, 3))
+    frame = ht.render(
+        scene, camera, size=(320, 180), supersample=1, show="shadow", outputs=("layer", "normal")
+    )
+    faces_sun = (frame.layer == 253) & (frame.normal[..., 1] < -0.6)
+    assert faces_sun.sum() > 300 and (frame.color[faces_sun] < 200).mean() < 0.01

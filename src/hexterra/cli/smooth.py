@@ -22,7 +22,7 @@ def smooth(
     ] = 60.0,
     texture: Annotated[Path | None, typer.Option(help="An image to use in place of the materials.")] = None,
 ) -> None:
-    from hexterra.meshes.io.reading import read_model
+    from hexterra.meshes.io.reading import read_model, upright_for
     from hexterra.meshes.io.writing import check_model_name, write_model
     from hexterra.meshes.smoothing import smooth_parts
 
@@ -31,10 +31,10 @@ def smooth(
     inputs = [] if texture is None else [texture]
     check_outputs([output], [model, *inputs])
     with warnings.catch_warnings(record=True) as notes:
-        parts = read_model(model, texture=texture, files=inputs)
+        parts = read_model(model, texture=texture, z_up=True, files=inputs)
     for note in notes:
         typer.echo(f"hexterra: {note.message}", err=True)
     parts = smooth_parts(parts, level, crease)
-    write_model(output, parts, inputs)
+    write_model(output, upright_for(output, parts), inputs)
     typer.echo(f"Wrote {output}: {sum(len(part.faces) for part in parts):,} triangles")
     print_sources(filter(Path.exists, inputs), [model])

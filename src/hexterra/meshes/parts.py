@@ -1,8 +1,9 @@
 """A model as a list of parts: plain arrays in one frame, each part with one material."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import trimesh
@@ -79,6 +80,13 @@ def image_material(image: Image.Image | None, part: Part) -> SimpleMaterial:
     """A white material, so that the image or the vertex colours show as they are. Grey with neither."""
     level = 204 if image is None and part.colors is None else 255
     return SimpleMaterial(image=image, diffuse=(level, level, level, 255))
+
+
+def cut_out(material: SimpleMaterial) -> SimpleMaterial:
+    """A copy that is left out where its image is transparent. glTF's word for that serves every format."""
+    masked: Any = copy(material)
+    masked.alphaMode = "MASK"
+    return masked
 
 
 def parts_of(model: trimesh.Trimesh | trimesh.Scene, name: str = "The model") -> list[Part]:

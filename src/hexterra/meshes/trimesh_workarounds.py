@@ -1,6 +1,7 @@
 """Everything that depends on trimesh's internals, or corrects its output. Check these when it is updated."""
 
 import io
+import re
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import IO, Any
@@ -40,14 +41,15 @@ def restore_tangents(document: dict[str, Any]) -> None:
             attributes["TANGENT"] = attributes.pop("_TANGENT")
 
 
-def ply_elements(content: bytes) -> tuple[dict[str, dict[str, Any]], str | None]:
-    """A PLY file's properties by element and name, and the name of its texture.
+def ply_elements(content: bytes) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """A PLY file's properties by element and name, and the names of its textures.
 
     trimesh's own mesh cuts concave faces into fans, and loses normals and colours if UVs are by corner.
     """
     file = io.BytesIO(content)
-    elements, is_ascii, texture = ply._parse_header(file)
+    elements, is_ascii, _ = ply._parse_header(file)  # It keeps only the last texture.
     start = file.tell()
+    textures = re.findall(r"(?im)^comment\s+TextureFile\s+(.*\S)", content[:start].decode())
     if is_ascii:
         ply._ply_ascii(elements, file)
     else:
@@ -66,7 +68,7 @@ def ply_elements(content: bytes) -> tuple[dict[str, dict[str, Any]], str | None]
         if any(len(values) != element["length"] for values in data.values()):
             raise ValueError(f"The {name} element is cut short.")
         properties[name] = data
-    return properties, texture
+    return properties, textures
 
 
 def _read_ply_rows(elements: dict[str, Any], content: bytes, offset: int) -> None:

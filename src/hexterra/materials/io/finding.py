@@ -1,5 +1,6 @@
 """Find the files of a texture set in a folder or a zip."""
 
+import warnings
 import zipfile
 from dataclasses import replace
 from itertools import islice
@@ -54,12 +55,16 @@ def choose_maps(
         "height": ("height", "bump"),
     }
     images = [image for image in images if image not in named.values() or names[image].role == "arm"]
+    exr_maps = [image for image in images if PurePath(image.name).suffix.lower() == ".exr"]
+    images = [image for image in images if image not in exr_maps]
     chosen = {"color": color} | named
     for kind, roles in preferences.items():
         by_role = ([i for i in images if names[i].role == role] for role in roles)
         if kind not in named and (files := next(filter(None, by_role), None)):
             alike = [file for file in files if names[file] == replace(own, role=names[file].role)]
             chosen[kind] = _only(source, kind, alike or files, variant=own.rank[:1])
+        elif kind not in named and (unread := [i.name for i in exr_maps if names[i].role in roles]):
+            warnings.warn(f"{unread[0]} is left out, as EXR maps are not read. Give it as PNG.", stacklevel=1)
     return chosen
 
 

@@ -20,7 +20,7 @@ from trimesh.visual.material import PBRMaterial
 
 from hexterra.errors import InputError, import_extra
 from hexterra.meshes.io.pack import Pack, decode_image
-from hexterra.meshes.parts import Part, Sampler, check_triangle_count, placed
+from hexterra.meshes.parts import Part, Sampler, check_triangle_count, image_material, placed
 
 WRAP_MODES = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 NEAREST, LINEAR, TRILINEAR = 9728, 9729, 9987
@@ -103,6 +103,8 @@ class _Reader:
         elif part.colors is not None:
             srgb = linear_to_srgb(part.colors[:, :3].ravel()).reshape(-1, 3)
             part = replace(part, colors=np.hstack([srgb, part.colors[:, 3:]]))
+        if part.material is None and (uvs := _uvs({}, attributes)) is not None:
+            part = replace(part, uvs=uvs, material=image_material(None, part))
         return placed(part, world)
 
     def _geometry(self, primitive: Json) -> tuple[dict[str, np.ndarray], np.ndarray]:

@@ -14,12 +14,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from trimesh.util import array_to_string
 from trimesh.visual.material import SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.meshes.io.pack import Pack
-from hexterra.meshes.parts import Part, Sampler, image_material
+from hexterra.meshes.parts import Part, Sampler, cut_out, image_material
 from hexterra.meshes.polygons import triangulate_polygons
 
 _COLORS = {"kd": "diffuse", "ka": "ambient", "ks": "specular"}
@@ -121,10 +122,9 @@ def _read_mtl(content: bytes) -> dict[str, dict[str, str]]:
 def _with_material(part: Part, statements: dict[str, str] | None, pack: Pack) -> Part:
     if statements is None:
         return part if part.uvs is None else replace(part, material=image_material(None, part))
-    image, options = None, {}
+    image, options = None, dict[str, list[str]]()
     if part.uvs is not None and (name := statements.get("map_kd")):
-        while found := _MAP_OPTION.match(name):
-            options[found[1]], name = found[2].split(), name[found.end() :]
+        name, options = _map_options(name)
         image = pack.image(name)
         scale, offset = (
             np.array([*options.get(key, ()), n, n][:2], float) for key, n in (("s", 1), ("o", 0))
@@ -140,8 +140,28 @@ def _with_material(part: Part, statements: dict[str, str] | None, pack: Pack) ->
             elif values.any() or image is None:  # Maya writes a black Kd beside a texture.
                 rgb = np.rint(255 * np.resize(values, 3).clip(0, 1))
                 setattr(material, _COLORS[keyword], np.append(rgb, 255).astype(np.uint8))
+    if image is not None and (name := statements.get("map_d")):
+        material.image = _with_opacity(image, pack.image(_map_options(name)[0]))
+        material = cut_out(material)
     wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
     return replace(part, material=material, sampler=Sampler((wrap, wrap)))
+
+
+def _map_options(text: str) -> tuple[str, dict[str, list[str]]]:
+    """The name of a map's file, and the options that come before it."""
+    options = {}
+    while found := _MAP_OPTION.match(text):
+        options[found[1]], text = found[2].split(), text[found.end() :]
+    return text, options
+
+
+def _with_opacity(image: Image.Image, opacity: Image.Image | None) -> Image.Image:
+    """An opacity map holds its values in its alpha, or else as grey."""
+    if opacity is None:
+        return image
+    alpha, image = opacity.convert("RGBA").getchannel("A"), image.convert("RGBA")
+    image.putalpha((alpha if np.asarray(alpha).min() < 255 else opacity.convert("L")).resize(image.size))
+    return image
 
 
 def obj_files(
@@ -163,7 +183,10 @@ def obj_files(
             if id(part.material) not in materials:
                 files, name = part.material.to_obj(f"{texture_stem}_material_{len(materials)}")
                 materials[id(part.material)] = name
-                library.append(files.pop(f"{name}.mtl"))
+                statements = files.pop(f"{name}.mtl")
+                if files and getattr(part.material, "alphaMode", None) in ("MASK", "BLEND"):
+                    statements += f"\nmap_d {next(iter(files))}".encode()
+                library.append(statements)
                 side_files |= files
             lines.append(f"usemtl {materials[id(part.material)]}")
         colors = np.ones((len(part.vertices), 3)) if part.colors is None else part.colors[:, :3] / 255

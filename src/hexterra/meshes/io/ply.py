@@ -1,4 +1,4 @@
-"""PLY, which holds one mesh and can name one texture."""
+"""PLY, which holds one mesh and can name textures."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,8 +18,8 @@ _COLOR_NAMES = ("red green blue alpha", "red green blue", "diffuse_red diffuse_g
 
 
 def read_ply(content: bytes, pack: Pack) -> list[Part]:
-    """The file's one part, if it has faces."""
-    elements, texture = ply_elements(content)
+    """One part for each texture, if the file has faces."""
+    elements, textures = ply_elements(content)
     vertex, face = elements["vertex"], elements.get("face", {})
     polygons = face.get("vertex_indices", face.get("vertex_index", ()))
     if len(polygons) == 0:
@@ -37,12 +37,28 @@ def read_ply(content: bytes, pack: Pack) -> list[Part]:
         by_corner["uvs"] = uvs.reshape(-1, 2)
     if by_vertex["colors"] is None and (colors := _columns(face, *_COLOR_NAMES)) is not None:
         by_corner["colors"] = np.repeat(colors, sizes, axis=0)
+    for table in (by_vertex, by_corner):
+        if table.get("colors") is not None and table["colors"].max() > 2:  # Some write bytes as floats.
+            table["colors"] = table["colors"].clip(0, 255).astype(np.uint8)
     if by_corner:
         by_vertex = {name: rows[corners] for name, rows in by_vertex.items() if rows is not None} | by_corner
     part = Part(name="mesh", faces=triangles if by_corner else corners[triangles], **by_vertex)
     if part.uvs is None:
         return [part]
-    return [replace(part, material=image_material(pack.image(texture) if texture else None, part))]
+    if len(textures) < 2 or "texnumber" not in face:
+        return [replace(part, material=image_material(pack.image(textures[0]) if textures else None, part))]
+    numbers = np.repeat(np.ravel(face["texnumber"]), sizes)[triangles[:, 0]].clip(0, len(textures) - 1)
+    return [
+        replace(_with_faces(part, numbers == number), material=image_material(pack.image(name), part))
+        for number, name in enumerate(textures)
+    ]
+
+
+def _with_faces(part: Part, is_kept: np.ndarray) -> Part:
+    used, faces = np.unique(part.faces[is_kept], return_inverse=True)
+    arrays = {name: getattr(part, name) for name in ("vertices", "normals", "uvs", "colors")}
+    kept = {name: rows[used] for name, rows in arrays.items() if rows is not None}
+    return replace(part, faces=faces.reshape(-1, 3), **kept)
 
 
 def _flat(lists: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from hexterra.meshes.io.gltf import read_gltf
 from hexterra.meshes.io.obj import read_obj
 from hexterra.meshes.io.pack import Pack, decode_image
 from hexterra.meshes.io.ply import read_ply
-from hexterra.meshes.parts import Part, Sampler, checked, image_material, parts_of, placed
+from hexterra.meshes.parts import Part, Sampler, checked, cut_out, image_material, parts_of, placed
 
 _Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.
 _Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
@@ -69,6 +69,12 @@ def read_model(
     return parts
 
 
+def upright_for(path: StrPath, parts: list[Part]) -> list[Part]:
+    """Parts that have z up, turned to stand in the format of `path`."""
+    is_y_up = as_path(path).suffix.lower() in _Y_UP
+    return [placed(part, _Z_UP_FROM_Y_UP.T) for part in parts] if is_y_up else parts
+
+
 def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Part]:
     """The parts, with an image in place of the materials of those that have UVs."""
     if all(part.uvs is None for part in parts):
@@ -78,4 +84,6 @@ def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Par
     except OSError as error:
         raise InputError(f"Cannot read the texture {texture}: {error.strerror}. Check the path.") from error
     material = image_material(image, parts[0])
+    if any(getattr(part.material, "alphaMode", None) in ("MASK", "BLEND") for part in parts):
+        material = cut_out(material)
     return [p if p.uvs is None else replace(p, material=material, sampler=Sampler()) for p in parts]

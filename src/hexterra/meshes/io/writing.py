@@ -21,7 +21,7 @@ from hexterra.meshes.io.gltf import LINEAR, NEAREST, TRILINEAR, WRAP_MODES
 from hexterra.meshes.io.names import GLTF_SUFFIXES, SUFFIXES
 from hexterra.meshes.io.obj import obj_files
 from hexterra.meshes.io.ply import ply_files
-from hexterra.meshes.parts import Part, Sampler, joined, recoded, scene_of
+from hexterra.meshes.parts import Part, Sampler, cut_out, joined, recoded, scene_of
 from hexterra.meshes.sampling import with_repeating_textures
 from hexterra.meshes.trimesh_workarounds import restore_tangents
 
@@ -53,6 +53,8 @@ def write_model(
         splat_files: More files to write beside it, by name.
     """
     path, suffix = as_path(path), check_model_name(path)
+    if suffix != ".obj":
+        _check_precision(path, parts)
     parts = [_with_colors_for(part, is_gltf=suffix in GLTF_SUFFIXES) for part in parts]
     stem, series = side_stem(path), []
     side_files: dict[str, bytes] = {}
@@ -80,6 +82,16 @@ def write_model(
     derived = {path.with_name(name): data for name, data in side_files.items()}
     write_outputs({path: content}, inputs, derived, outdated=earlier)
     return path, *derived
+
+
+def _check_precision(path: Path, parts: list[Part]) -> None:
+    """Only OBJ is written in more than single precision."""
+    corners = np.vstack([(part.vertices.min(axis=0), part.vertices.max(axis=0)) for part in parts])
+    if (step := np.spacing(np.abs(corners).max(), dtype="f4")) > 1e-4 * np.ptp(corners, axis=0).max():
+        raise InputError(
+            f"The model lies so far from its origin that {path} would round it to steps of {step:.2g}. "
+            "Write an .obj file, or move the model to the origin."
+        )
 
 
 def side_stem(path: StrPath) -> str:
@@ -141,6 +153,7 @@ def _as_pbr(material: Material) -> Material:
         return material
     converted = material.to_pbr()
     converted.name, converted.metallicFactor = material.name, 0.0  # glTF's default is metal.
+    converted.alphaMode = getattr(material, "alphaMode", None)
     converted.baseColorFactor = recoded(material.diffuse, srgb_to_linear)
     return converted
 
@@ -150,4 +163,4 @@ def _as_simple(material: Material) -> Material:
         return material
     converted, linear = material.to_simple(), material.baseColorFactor
     converted.diffuse = np.full(4, 255, np.uint8) if linear is None else recoded(linear, linear_to_srgb)
-    return converted
+    return cut_out(converted) if material.alphaMode in ("MASK", "BLEND") else converted

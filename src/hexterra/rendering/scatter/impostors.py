@@ -38,6 +38,7 @@ class ImpostorBlock(Block):
     impostor_tile_px: Vec2
     impostor_azimuths: Float
     impostor_change_rate: Float  # It goes from one view to the next within 1 / this of the step between them.
+    impostor_shadow_bias_m: Float  # Its nearest view is a little turned, and must not shade its own mesh.
     impostor_columns: Float
     impostor_last_level: Float
     impostor_radius_m: Float
@@ -57,6 +58,7 @@ def impostor_block(
         impostor_tile_px=traits.tile_px,
         impostor_azimuths=traits.azimuths,
         impostor_change_rate=30 if traits.has_straight_edges else 3,
+        impostor_shadow_bias_m=0.1 * traits.size_m * traits.has_straight_edges,
         impostor_columns=traits.azimuths * variant_count,
         impostor_last_level=_LEVELS - 1,
         impostor_outlines=None,

@@ -34,7 +34,7 @@ void main() {
     tiles = vec4(mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths, rings.x, 1.0 / view_half_size(elevation).y);
     float depth_m = point_depth_m(middle_eye), size_px = instance.scale * impostor_radius_m / pixel_m(max(depth_m, 1e-3));
     blends = vec4(columns.z, rings.z, instance.mesh_share, min(0.12 * size_px, 2.5) / impostor_radius_m);
-    right_and_depth = vec4(axes[0], depth_m);
+    right_and_depth = vec4(axes[0], depth_m + float(SHADOW_PASS) * instance.scale * impostor_shadow_bias_m);
     up_and_depth_span = vec4(axes[1], 2.0 * instance.scale * view_half_depth());
     // Toward the end of its range a plant is lit more and more as the canopy is, which takes over from it.
     float canopy = smoothstep(0.45, 0.9, (ORTHOGRAPHIC == 1 ? 1.0 : length(middle_eye)) * canopy_share_per_m);
