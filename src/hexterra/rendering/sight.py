@@ -14,8 +14,8 @@ _ERROR_PX = 6  # Allows for the drawn ground's deviation from the true one, acro
 _POST_PX = np.array([3, 8])  # The width and the height of the post that stands on a point.
 _POST_PIXELS = np.indices(_POST_PX + 1).reshape(2, -1).T  # Those that it may touch.
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
-_SECANT_STEPS = 5
-_POINTS_AT_ONCE = 16384
+_SECANT_STEPS, _CLOSE_PX = 5, 1e-4
+_POINTS_AT_ONCE, _PICKS_AT_ONCE = 16384, 65536
 
 
 def share_in_sight(view: View, depth: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,20 +54,30 @@ def points_seen(view: View, drawn_m: np.ndarray, scene: Scene, pixels: np.ndarra
 
     A point of the ground is moved along its ray, from the triangles that were drawn onto the true surface.
     """
+    points, solid = np.full((len(pixels), 3), np.nan), np.flatnonzero(~np.isnan(drawn_m))
+    for start, stop in spans(len(solid), _PICKS_AT_ONCE):
+        some = solid[start:stop]
+        points[some] = _solid_points(view, drawn_m[some], scene, pixels[some])
+    return points
+
+
+def _solid_points(view: View, drawn_m: np.ndarray, scene: Scene, pixels: np.ndarray) -> np.ndarray:
     pixel_m = view.pixel_m(drawn_m)
 
-    def gaps_m(depth_m: np.ndarray) -> np.ndarray:
-        points = view.unproject(pixels, depth_m)
+    def gaps_m(some: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
+        points = view.unproject(pixels[some], depth_m)
         return points[:, 2] - surface_z(scene, points, stones=True)
 
-    before_m, depth_m = drawn_m, drawn_m + 0.1 * pixel_m
-    first_gap_m = before_gap_m = gaps_m(before_m)
-    for _ in range(_SECANT_STEPS):
-        gap_m = gaps_m(depth_m)
-        change_m = np.where(gap_m == before_gap_m, np.inf, gap_m - before_gap_m)
-        before_m, before_gap_m, depth_m = depth_m, gap_m, depth_m - gap_m * (depth_m - before_m) / change_m
-    is_ground = (np.abs(first_gap_m) < _ERROR_PX * pixel_m) & (np.abs(depth_m - drawn_m) < 100 * pixel_m)
-    is_ground &= np.abs(gaps_m(depth_m)) <= np.abs(first_gap_m)
+    first_gap_m = gaps_m(np.arange(len(pixels)), drawn_m)
+    depth_m, gap_m, step_m = drawn_m.copy(), first_gap_m.copy(), 0.1 * pixel_m
+    moving = np.flatnonzero(np.abs(first_gap_m) < _ERROR_PX * pixel_m)
+    for _ in range(_SECANT_STEPS + 1):
+        depth_m[moving] += step_m[moving]
+        found_m = gaps_m(moving, depth_m[moving])
+        step_m[moving] *= found_m / np.where(found_m == gap_m[moving], np.inf, gap_m[moving] - found_m)
+        gap_m[moving] = found_m
+        moving = moving[np.abs(found_m) > _CLOSE_PX * pixel_m[moving]]
+    is_ground = (np.abs(gap_m) <= np.abs(first_gap_m)) & (np.abs(depth_m - drawn_m) < 100 * pixel_m)
     points = view.unproject(pixels, np.where(is_ground, depth_m, drawn_m))
     points[_is_on_side(scene, points, pixel_m)] = np.nan
     return points
@@ -75,8 +85,11 @@ def points_seen(view: View, drawn_m: np.ndarray, scene: Scene, pixels: np.ndarra
 
 def _is_on_side(scene: Scene, points: np.ndarray, pixel_m: np.ndarray) -> np.ndarray:
     """Whether each lies on the edge of the terrain or of a hole, and below the ground there."""
-    around = points[:, None, :2] + 0.1 * pixel_m[:, None, None] * _CORNERS
-    found = np.isnan(scene.terrain.height_at(*around.T)).any(axis=0)
+    around, terrain = points[:, None, :2] + 0.1 * pixel_m[:, None, None] * _CORNERS, scene.terrain
+    if terrain.pyramid.missing:
+        found = np.isnan(terrain.height_at(*around.T)).any(axis=0)
+    else:
+        found = (np.abs(around) > np.divide(terrain.size, 2)).any(axis=(1, 2))
     rim_z = np.fmax.reduce(surface_z(scene, around[found], stones=True), axis=1)
     found[found] = (points[:, 2] + pixel_m)[found] < rim_z
     return found

@@ -27,7 +27,8 @@ from hexterra.terrain.overlay.lines import numbered_repeats
 CELL_UNITS = 8192  # Ends are whole numbers of these. They lie within a cell of the cell that lists them.
 _MOST_CELLS = 2048  # Along a side.
 _MOST_PIECES = 3_000_000  # That cutting long edges may add.
-_CELLS_AT_ONCE, _WORDS_AT_ONCE = 200_000, 1_000_000
+_WORDS_AT_ONCE = 1_000_000
+
 
 Batches = Callable[[], Iterable[tuple[np.ndarray, np.ndarray]]]
 """Gives batches of shapely's polygons in world x and y, each with their (N, 3) sRGB bytes."""
@@ -197,13 +198,14 @@ def _interiors(
     order = np.lexsort((cells, owners[crosses]))
     west, east, polygons = cells[order][::2], cells[order][1::2], owners[crosses][order][::2]
 
-    is_odd = np.zeros(len(keys), bool)
-    batches = np.flatnonzero(np.diff(np.cumsum(east - west) // _CELLS_AT_ONCE)) + 1
-    for some in np.split(np.arange(len(west)), batches):
-        span, number = numbered_repeats((east - west)[some])
-        cell, polygon = west[some][span] + number, polygons[some][span]
-        found = np.searchsorted(keys, cell * total + polygon).clip(None, len(keys) - 1)
-        has_edges = keys[found] == cell * total + polygon
-        is_odd[found[has_edges]] = True
-        np.maximum.at(top, cell[~has_edges], polygon[~has_edges])
+    # Counted by polygon and then by cell, the spans and the cells with edges lie along one line.
+    west, east = (polygons.astype(np.int64) * len(top) + cell for cell in (west, east))
+    with_edges = keys % total * len(top) + keys // total
+    is_odd = np.searchsorted(west, with_edges, "right") > np.searchsorted(east, with_edges, "right")
+    # A polygon covers what is left of its spans, between those cells.
+    cuts = with_edges[is_odd]
+    west, east = np.sort(np.append(west, cuts + 1)), np.sort(np.append(east, cuts))
+    (polygons, firsts), lengths = np.divmod(west[west < east], len(top)), (east - west)[west < east]
+    for polygon, first, length in zip(polygons.tolist(), firsts.tolist(), lengths.tolist(), strict=True):
+        top[first : first + length] = polygon
     return is_odd

@@ -45,6 +45,17 @@ class PostWindow:
         """The full-resolution row of each of its rows, and likewise its columns."""
         return np.arange(*self.rows) << self.level, np.arange(*self.columns) << self.level
 
+    def part_near(self, other: "PostWindow") -> tuple["PostWindow", tuple[slice, slice]]:
+        """The part that lies within a post of another window, and where that lies in this one's arrays."""
+        reach = 2 ** max(self.level, other.level)
+        down, across = (
+            slice(*np.searchsorted(own, (theirs[0] - reach, theirs[-1] + reach + 1)).tolist())
+            for own, theirs in zip(self.posts, other.posts, strict=True)
+        )
+        (top, _), (left, _) = self.rows, self.columns
+        rows, columns = (top + down.start, top + down.stop), (left + across.start, left + across.stop)
+        return PostWindow(self.level, rows, columns), (down, across)
+
     def heights(self, terrain: Terrain) -> np.ndarray:
         """The true elevations, with the pyramid's stand-ins in holes."""
         return np.asarray(terrain.pyramid.heights[self.level][slice(*self.rows), slice(*self.columns)])
@@ -145,7 +156,8 @@ def merged(
         window = PostWindow.around(terrain, rows, columns, min(sheet.window.level for sheet in sheets))
     elevations, deepest_m = np.full(window.shape, np.nan, np.float32), np.zeros(window.shape, np.float32)
     for sheet in sheets:
-        own = sheet.sampled(window)
-        is_highest = ~np.isnan(own) & ~(elevations > own)
-        elevations[is_highest], deepest_m[is_highest] = own[is_highest], sheet.deepest_m
+        part, place = window.part_near(sheet.window)
+        own = sheet.sampled(part)
+        is_highest = ~np.isnan(own) & ~(elevations[place] > own)
+        elevations[place][is_highest], deepest_m[place][is_highest] = own[is_highest], sheet.deepest_m
     return window, elevations, deepest_m
