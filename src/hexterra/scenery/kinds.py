@@ -76,7 +76,7 @@ KINDS: dict[str, Traits] = {
     "grass": Traits(
         244, -0.03, 0.46, 0.4, (0.12, 0.145, 0.045), 40_000, is_foliage=True, has_canopy=False,
         casts_shadow=False, follows_slope=0.5, lean=0.2, variety=0.1, ground_color=0.9, least_px=7,
-        least_spacing_px=7.5, tile_px=(32, 32), azimuths=4,
+        least_spacing_px=7.5, tile_px=(64, 64), azimuths=4,
     ),
 }
 # fmt: on

@@ -13,7 +13,7 @@ from hexterra.scenery.grass import grass
 from hexterra.scenery.kinds import KINDS
 from hexterra.scenery.parts import Variant, mark_cards
 
-CACHE_FORMAT = 11
+CACHE_FORMAT = 12
 """Raise it whenever a texture or a mesh here changes."""
 
 VARIANTS = 3

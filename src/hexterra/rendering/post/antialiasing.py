@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hexterra.gpu.blocks import Blocks
+from hexterra.gpu.blocks import Block, Blocks, Define
 from hexterra.gpu.drawing import block_counts, draw_fullscreen
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, Texture, blank_texture, copy, read, target
@@ -14,6 +14,10 @@ from hexterra.rendering.post.tone_mapping import PictureBlock
 
 _MOST_LISTED = 0.45  # With more than this share of the blocks, as in a forest, one full pass is quicker.
 _FEW_ENOUGH_PX = 160**2  # In a picture this small, one full pass is quicker too.
+
+
+class SilhouetteBlock(Block):
+    AMONG_PLANTS: Define
 
 
 def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:

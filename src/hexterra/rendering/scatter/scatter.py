@@ -10,6 +10,7 @@ from hexterra.gpu.textures import target
 from hexterra.rendering.feature import Feature, FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.materials.scatter_rules import FIRST_TO_GO, crowding, last_pixel_m
+from hexterra.rendering.post.antialiasing import SilhouetteBlock
 from hexterra.rendering.scatter.drawing import KindDrawer
 from hexterra.rendering.scatter.occlusion import DrawnDepths, picture_shares
 from hexterra.rendering.scatter.placement import ANGLE, NUMBER_BITS, SCALE, Objects, Placer
@@ -60,6 +61,8 @@ class ScatteredObjects(Feature):
         self._atlas.add_block(frame.blocks)
         if self._shown:
             frame.gbuffer.kinds.add(Kind.SCATTER)
+        if any(each.scatter.traits.is_foliage for each in self._shown):
+            frame.blocks.add(SilhouetteBlock(AMONG_PLANTS=True))
         if profile().CULL_HIDDEN and not frame.view.orthographic:
             self._draw_unless_hidden()
         else:
