@@ -58,6 +58,7 @@ class ScatteredObjects(Feature):
         frame = self.frame
         found = {each: self._objects(each) for each in self._in_reach}
         self._shown = {each: objects for each, objects in found.items() if len(objects.places)}
+        self._casters = self._find_casters()
         self._atlas.add_block(frame.blocks)
         if self._shown:
             frame.gbuffer.kinds.add(Kind.SCATTER)
@@ -107,13 +108,11 @@ class ScatteredObjects(Feature):
 
     def _draw_shadows(self) -> None:
         frame, scene, view = self.frame, self.frame.scene, self.frame.view
-        if not (scene.casts_shadows and frame.settings.reads_shadows):
-            return
-        if not (casters := self._casters()):
+        if not self._casters:
             return
         cascades = frame.resources.get(Cascades, 1 if view.orthographic else CASCADES, cascade_side(view))
         if view.orthographic:
-            frame.blocks.add(cascades.around_objects(self._scatters, casters, view, scene.sun))
+            frame.blocks.add(cascades.around_objects(self._scatters, self._casters, view, scene.sun))
         else:
             reaches_m = {
                 each: reach_m for each, reach_m in self._reaches_m.items() if each.scatter.traits.casts_shadow
@@ -121,9 +120,11 @@ class ScatteredObjects(Feature):
             frame.blocks.add(cascades.around_view(self._scatters, reaches_m, view, scene.sun))
         self._atlas.add_block(frame.blocks)
 
-    def _casters(self) -> dict[Placer, Objects]:
+    def _find_casters(self) -> dict[Placer, Objects]:
         """Objects whose shadows may show. For a perspective view, any one that is in the picture will do."""
         sun = self.frame.scene.sun
+        if not (self.frame.scene.casts_shadows and self.frame.settings.reads_shadows):
+            return {}
         casting = [each for each in self._in_reach if each.scatter.traits.casts_shadow]
         shown = {each: self._shown[each] for each in casting if each in self._shown}
         if shown and not self.frame.view.orthographic:
