@@ -250,6 +250,12 @@ def test_banks_close_the_gap_under_a_coast_that_ends_at_a_hole():
     assert (frame.layer[48:72] == 0).all() and (frame.layer[76:] == 254).all()
 
 
+def test_displacement_raises_no_islands_in_a_lake_that_is_flat_ground():
+    terrain = ht.Terrain(np.maximum(RADIUS_M - 200, 0) / 5, 10)
+    scene = ht.Scene(terrain, [ht.Layer(ht.Material.builtin("scree"))], water=0, detail=1)
+    assert scene.height_at(*np.random.default_rng(0).uniform(-100, 100, (2, 500))).max() < 0.001
+
+
 def test_banks_are_lit_alike_on_displaced_ground():
     terrain = ht.Terrain(np.where(RADIUS_M < 100, 3, np.nan), 10)
     scene = ht.Scene(

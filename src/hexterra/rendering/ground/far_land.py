@@ -29,6 +29,7 @@ _LUSH = 0.9, 1.04, 0.85
 
 class FarLandBlock(Block):
     far_land_z: Float
+    far_land_lowest_z: Float
     far_land_slope: Float  # That of its hills, for each unit of the relief's map.
     # Multiplies the extinction. A plain is unlike mountains, so beside them it is veiled.
     far_land_haze: Float
@@ -99,6 +100,7 @@ def _far_land_block(
         far_land_canopy=(*color, hidden),
         far_land_stand_noise=NormalDist().inv_cdf(np.clip(1 - stands, 0.001, 0.999)),
         far_land_z=max(sea_z, np.quantile(border(z), 0.2)),
+        far_land_lowest_z=max(sea_z, terrain.height_range[0]),
         far_land_slope=np.clip(0.7 * slope, 0.05, 0.18),
         far_land_haze=1 + np.clip(4 * slope - 0.25, 0, 1.2),
         far_land_tiles_per_m=1 / np.clip(max(terrain.size), 25_000, 150_000),

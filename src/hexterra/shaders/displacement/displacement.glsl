@@ -55,7 +55,7 @@ float displacement_m(GroundPoint point, float least_rise, float width_m) {
     float crags_m = wide.hardness * (middle.crags_m - wide.crags_m + small_crag_share * (fine.crags_m - middle.crags_m));
     // The steeper a face, the further apart its vertices lie. Its stones are that much flatter, to keep the error.
     float height_m = crags_m / max(point.normal.z, 0.3) + (fine.stones_m - wide.stones_m) / max(point.normal.z, 0.9);
-    // The shore stays where it is.
-    limit_m = min(limit_m, 0.02 + 0.8 * exaggeration * abs(point.elevation_m - water_surface_m(point.post, point.elevation_m)));
+    // The shore stays where it is, and a lake that is stored as flat ground stays under its water.
+    limit_m = min(limit_m, 1e-4 + 0.8 * exaggeration * abs(point.elevation_m - water_surface_m(point.post, point.elevation_m)));
     return limit_m * tanh(clamp(height_m / limit_m, -9.0, 9.0));
 }

@@ -6,23 +6,36 @@
 #include "materials/relief.glsl"
 #include "terrain/past_edge.glsl"
 
+// The map is turned, so that its repeats do not line up along the terrain's edge.
+const mat2 TURNED = mat2(0.8, 0.6, -0.6, 0.8);
+
+// The hills' slope along the turned axes, their height and their tone. Near the eye, smaller forms are added.
+vec4 read_hills(vec2 place, Footprint footprint) {
+    vec4 sum = vec4(0.0), gains = vec4(8.0);
+    float tiles_per_m = far_land_tiles_per_m, fade = 1.0;
+    do {
+        MapFilter map = map_filter(RELIEF_SLOT, footprint, tiles_per_m);
+        sum += fade * gains * (sample_map(relief_maps, map, TURNED * place * tiles_per_m, mat3x2(TURNED)) - ZERO_SLOPE);
+        gains = vec4(6.0, 6.0, 3.0, 2.6);
+        tiles_per_m *= 17.3;
+        fade = 1.0 - smoothstep(0.003, 0.012, footprint.width_m * tiles_per_m);
+    } while (fade > 0.0 && tiles_per_m < 0.5);
+    return sum;
+}
+
 void main() {
     vec3 direction = read_pixel().direction;
-    float depth_m = level_depth_m(gl_FragCoord.xy, min(far_land_z - eye_z, -2.0));
+    // It keeps well under an eye that is down in a valley, or it would be nearer than the ridges that hide it.
+    float depth_m = level_depth_m(gl_FragCoord.xy, min(min(far_land_z - eye_z, 0.7 * (far_land_lowest_z - eye_z)), -2.0));
     if (depth_m <= 0.0) discard;
     depth_m = min(depth_m, 1e7);
     vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
     float distance_m = depth_m * length(pixel_ray(gl_FragCoord.xy));
 
-    // The hills' slope east and north, their height and their tone. The map is turned, so that its
-    // repeats do not line up along the terrain's edge.
-    const mat2 TURNED = mat2(0.8, 0.6, -0.6, 0.8);
     Footprint footprint = pixel_footprint(pixel_m(depth_m), direction, vec3(0.0, 0.0, 1.0));
-    MapFilter map = map_filter(RELIEF_SLOT, footprint, far_land_tiles_per_m);
-    vec2 tiles = TURNED * (eye_xy + point_eye.xy) * far_land_tiles_per_m;
-    vec4 hills = 8.0 * (sample_map(relief_maps, map, tiles, mat3x2(TURNED)) - ZERO_SLOPE);
+    vec4 hills = read_hills(eye_xy + point_eye.xy, footprint);
     vec3 albedo = mix(far_land_low_albedo, far_land_high_albedo, smoothstep(-0.6, 1.6, hills.z - 0.6 * hills.w));
-    float blur = 0.25 + 60.0 * footprint.width_m * far_land_tiles_per_m;
+    float blur = 0.2 + 60.0 * footprint.width_m * far_land_tiles_per_m;
     albedo = mix(albedo, far_land_canopy.rgb, far_land_canopy.a * smoothstep(-blur, blur, -hills.w - far_land_stand_noise));
     Material land = Material(albedo * (1.0 + 0.12 * hills.w + 0.06 * hills.z), normalize(vec3(-far_land_slope * (hills.xy * TURNED), 1.0)), 1.0, 1.0);
     vec3 radiance = evaluate_lighting(land, 0.0, vec2(cloud_sun_visibility(point_eye), 1.0));
