@@ -109,7 +109,7 @@ def test_a_name_in_latin_1_is_not_called_damaged(hexterra, command, source):
 def test_standing_on_a_lake(hexterra):
     place = "--water 200 --stand 9.992,0.008"
     assert ",202.00 --target" in hexterra(f"render dem.tif {SMALL} {place} --stats -o a.png")[1]
-    assert is_one_line(hexterra(f"render dem.tif {place},0 -o a.png"), "level with the water")
+    assert is_one_line(hexterra(f"render dem.tif {place},0 -o a.png"), "stand higher")
     assert is_one_line(hexterra("fly dem.tif --water 200 --eye 900,900,150 -o a.gif"), "under the water")
 
 

@@ -107,6 +107,17 @@ def test_look_at_centres_the_place_and_some_views_stay_flat(tmp_path):
     np.testing.assert_array_equal(depth > 0, np.isfinite(draw(flat, camera, SIZE, ht.ErrorLod(0.5)).depth))
 
 
+@pytest.mark.parametrize(
+    ("lens", "options"), [("ortho_height = 4000", {}), ("fov = 2", {"curvature": False})]
+)
+def test_a_scene_files_look_at_centres_the_place_in_a_flat_view(tmp_path, lens, options):
+    lon, lat = map(float, on_map(tmp_path, peak_at_100_km(4000)).georeference.lon_lat(0, 40_000))
+    camera = f"eye = [0, -50000, 9000]\nlook_at = [{lon}, {lat}]\n{lens}"
+    (tmp_path / "a.toml").write_text(f'format = 1\nterrain.source = "map.tif"\n[cameras.a]\n{camera}')
+    frame = ht.render(tmp_path / "a.toml", size=(33, 33), show="albedo", detail=0, **options)
+    assert frame.project(lon, lat)[:2] == pytest.approx((16, 16), abs=0.1)
+
+
 def test_a_low_sun_casts_the_shadow_that_it_does_on_a_sphere():
     heights = np.zeros((9, 401))
     heights[:, 200] = 1500

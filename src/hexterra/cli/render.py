@@ -1,5 +1,6 @@
 """`hexterra render`."""
 
+import math
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +15,7 @@ from hexterra.files.outputs import check_outputs
 from hexterra.gpu.device import device
 from hexterra.gpu.timing import recorded_passes
 from hexterra.rendering import still
+from hexterra.scene.camera import Camera
 
 
 def render(
@@ -49,11 +51,9 @@ def render(
     if depth is not None:
         typer.echo(f"Wrote {depth}")
     if stats and (camera := frame.camera):
-        eye, target = (",".join(f"{metres:.2f}" for metres in point) for point in (camera.eye, camera.target))
-        lens = "" if camera.ortho_height else f" --fov {camera.fov:.2f}"
         typer.echo(f"Device     {driver.name}")
         typer.echo(f"Triangles  {frame.triangles:,}")
-        typer.echo(f"Camera     --eye {eye} --target {target}{lens}")
+        typer.echo(f"Camera     {_camera_flags(camera)}")
         typer.echo(
             f"Time       {opened - started:.2f} s to open, {drawn - opened:.2f} s to draw, "
             f"{time.perf_counter() - drawn:.2f} s to save"
@@ -61,3 +61,15 @@ def render(
         typer.echo(
             f"Passes     {', '.join(f'{name} {1e3 * spent:.0f} ms' for name, spent in passes.items())}"
         )
+
+
+def _camera_flags(camera: Camera) -> str:
+    """Those that give this camera again, and in brackets what they cannot say."""
+    eye, target = (",".join(f"{metres:.2f}" for metres in point) for point in (camera.eye, camera.target))
+    if camera.ortho_height or camera.lens != "pinhole":
+        return f"--eye {eye} --target {target} ({'orthographic' if camera.ortho_height else camera.lens})"
+    (right_x, right_y, _), _, (*_, rise) = camera.axes
+    if abs(rise) > 0.9999:  # A rounded target would lose the heading.
+        heading, pitch = math.degrees(math.atan2(-right_y, right_x)), math.degrees(math.asin(rise))
+        return f"--eye {eye} --heading {heading:.2f} --pitch {pitch:.2f} --fov {camera.fov:.2f}"
+    return f"--eye {eye} --target {target} --fov {camera.fov:.2f}"

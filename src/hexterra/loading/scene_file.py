@@ -35,16 +35,24 @@ def is_scene_file(path: StrPath) -> bool:
 
 
 def open_scene(
-    path: StrPath, options: dict[str, Any], check: RasterCheck | None = None, *, text: str | None = None
+    path: StrPath,
+    options: dict[str, Any],
+    check: RasterCheck | None = None,
+    *,
+    text: str | None = None,
+    planet: dict[str, Any] | None = None,
 ) -> Scene:
-    """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table."""
+    """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table.
+
+    `planet` holds those of the scene's options that change its curvature, by which cameras are aimed.
+    """
     file = as_path(path)
     with _within(str(path)):
         # Mistakes show in order of cost: keys first, then all that needs no terrain, then the rest.
         data = read_toml(file, text)
         Decoder(data, file.parent)
         decoded = Decoder(data, file.parent, _make)
-        scene = _scene(decoded.scene, options, check)
+        scene = _scene(decoded.scene | (planet or {}), options, check)
     if drape_hides_colormap(scene):
         warnings.warn(
             f"{path}: colormap is unused where the drape lies; it colours only heights.", stacklevel=2
@@ -131,4 +139,5 @@ def _terrain(table: dict[str, Any], options: dict[str, Any], check: RasterCheck 
 
 
 def _camera(scene: Scene, placement: Placement, **lens: Any) -> Camera:
-    return Camera(*placement.pose(scene.terrain, scene.water_surface, scene.bend, scene.height_at), **lens)
+    bend = scene.orthographic_bend if lens.get("ortho_height") else scene.bend
+    return Camera(*placement.pose(scene.terrain, scene.water_surface, bend, scene.height_at), **lens)

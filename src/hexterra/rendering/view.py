@@ -99,7 +99,7 @@ class View:
         if clearance_m < 1 or (2 * np.abs([x, y]) > terrain.size).any():
             clearance_m = z - terrain.height_at(x, y)
         near_m = float(np.clip(np.fmin(abs(clearance_m), max(terrain.size)) / 20, 1e-9, _NEAR_M))
-        bend = 0.0 if orthographic and not scene.curvature else scene.bend
+        bend = scene.orthographic_bend if orthographic else scene.bend
         overscan = tuple(view.is_map * 2 * _OVERSCAN_PX / focal / terrain.size)
         return replace(view, near_m=near_m, clearance_m=clearance_m, bend=bend, overscan=overscan)
 

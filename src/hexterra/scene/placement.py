@@ -105,6 +105,8 @@ class Placement:
         target: Any = self.target
         if self.look_at is not None:
             target = _above_ground(terrain, terrain.height_at, water, *self.look_at)
+        if self.stand is not None and self.stand[2] <= 0:
+            raise InputError(f"An eye {self.stand[2]:g} m above the surface sees nothing; stand higher.")
         check_eye(terrain, ground, water, eye)
         if target is None:
             target = summit(terrain)
@@ -118,6 +120,10 @@ class Placement:
 def _above_ground(
     terrain: Terrain, ground: Heights, water: WaterSurface | None, east: float, north: float, height_m: float
 ) -> tuple[float, float, float]:
+    if terrain.georeference and max(abs(east), abs(north)) > 360:
+        raise InputError(
+            f"{east:.10g}, {north:.10g} is no longitude and latitude; give the place in degrees."
+        )
     x, y = world_place(terrain, east, north)
     if not math.isnan(z := float(top_z(ground, water, x, y))):
         return x, y, z + height_m

@@ -352,6 +352,11 @@ class Scene:
             return 0.0
         return planet_bend(self.terrain, self.curvature, self.atmosphere)
 
+    @property
+    def orthographic_bend(self) -> float:
+        """Such a view is flat, unless curvature was asked for."""
+        return self.bend if self.curvature else 0.0
+
     def flat_by_default(self) -> "Scene":
         """This scene without curvature, unless that was asked for."""
         return replace(self, curvature=False) if self.curvature is None and self.bend else self

@@ -42,7 +42,7 @@ def track_shots(scene: Scene, count: int) -> list[Shot]:
     eyes = targets[:, :2] - behind_m * np.column_stack([np.sin(heading), np.cos(heading)])
 
     # The line of sight must clear the ground between the marker and the eye.
-    toward = np.linspace(0.15, 1, 35)
+    toward = np.geomspace(0.03, 1, 50)
     between_z = surface_z(scene, route[:, None] + (eyes - route)[:, None] * toward[:, None])
     seeing_z = ground_z + np.fmax.reduce((between_z - ground_z[:, None]) / toward, axis=1) + 0.15 * behind_m
     least_z = np.fmax(seeing_z, np.fmax(between_z[:, -1], ground_z) + over_trees_m)
