@@ -209,6 +209,12 @@ def test_an_opacity_map_cuts_out_and_survives_smoothing(textured, tmp_path, suff
     assert look_of(*read_model(output, texture=textured.with_name("holes.png"))).cutoff == 0.5
 
 
+def test_an_opaque_texture_that_is_its_own_opacity_map_stays_opaque(textured):
+    with textured.with_suffix(".mtl").open("a") as file:
+        file.write("map_d ..\\maps\\old paint.png\n")
+    assert np.asarray(read_model(textured)[0].image.convert("RGBA"))[..., 3].min() == 255
+
+
 def test_a_gltf_file_with_no_material_keeps_its_uvs(textured, tmp_path):
     def strip(document):
         del document["meshes"][0]["primitives"][0]["material"]

@@ -246,7 +246,9 @@ def test_a_vector_file_that_is_given_as_a_raster_is_named_as_one(name, terrain, 
         ht.Scene(terrain, overlays=[ht.Raster(tmp_path / name)])
 
 
-@pytest.mark.parametrize(("west", "line"), [(179.5, [179.6, 179.9, -179.9, -179.6]), (-0.5, [0.4, 359.6])])
+@pytest.mark.parametrize(
+    ("west", "line"), [(179.5, [179.6, 179.9, -179.9, -179.6]), (-0.5, [0.4, 0.1, 359.6])]
+)
 def test_a_line_goes_the_short_way_where_longitudes_wrap(tmp_path, west, line):
     dem = write(
         tmp_path / "a.tif", np.ones((20, 100), np.float32), Affine(0.01, 0, west, 0, -0.01, 0.1), 4326
@@ -254,6 +256,18 @@ def test_a_line_goes_the_short_way_where_longitudes_wrap(tmp_path, west, line):
     track = geopandas.GeoSeries([shapely.LineString([(lon, 0) for lon in line])], crs=4326)
     pieces = read_features(track, ht.Terrain.open(dem)).parts(LINES)[0]
     assert shapely.length(pieces).sum() == pytest.approx(0.8 * METRES[0], rel=1e-3)
+
+
+def test_a_parallel_of_two_points_goes_the_long_way(terrain):
+    assert read_features(shapely.LineString([(-179, 0), (179, 0)]), terrain).count == 1
+
+
+def test_a_lone_fix_leaves_the_rest_of_a_gpx_track(terrain, tmp_path):
+    fixes = [f'<trkpt lon="{lon}" lat="0"/>' for lon in (9.995, 10, 10.005)]
+    track = f"<trkseg>{fixes[0]}</trkseg><trkseg>{fixes[1]}{fixes[2]}</trkseg>"
+    (tmp_path / "a.gpx").write_text(f'<gpx version="1.1" creator="x"><trk>{track}</trk></gpx>')
+    lines = read_features(tmp_path / "a.gpx", terrain).parts(LINES)[0]
+    assert shapely.length(lines).sum() == pytest.approx(0.005 * METRES[0], rel=1e-3)
 
 
 def test_a_feature_with_no_value_has_no_part_in_the_range_and_no_label():

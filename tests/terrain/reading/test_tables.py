@@ -179,3 +179,9 @@ def test_latitude_may_come_first_and_units_are_found(tmp_path, heading, unit_m):
     raster = open_raster(table(tmp_path / "a.csv", heading, "{y:.4f},{x:.4f},{z}", lon, lat))
     np.testing.assert_allclose(heights_of(raster), unit_m * HEIGHTS, rtol=1e-6)
     assert raster.cell_size == pytest.approx((78.8, 111.1), abs=0.1)
+
+
+def test_degrees_with_three_decimals_are_not_thousands(tmp_path):
+    lon, lat = np.meshgrid(7 + np.arange(12) / 1000, 46 - np.arange(9) / 1000)
+    file = table(tmp_path / "a.csv", "lon;lat;z\n", "{x:.3f};{y:.3f};{z:.0f}", lon, lat)
+    np.testing.assert_allclose(read(file), HEIGHTS, atol=0.5)

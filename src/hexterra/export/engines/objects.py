@@ -21,7 +21,7 @@ _TABLE_NAME = "objects.csv"
 _HEADER = b"kind,variant,x,y,z,qx,qy,qz,qw,scale,number\n"
 _NUMBERS_FORMAT = "%d,%.3f,%.3f,%.3f,%.4f,%.4f,%.4f,%.4f,%.4g,%d"
 _TRIES_PER_OBJECT = 25  # Bounds the time, where few of the places that are tried suit the scatter.
-_TRIES_AT_ANY_LIMIT = 100_000_000
+_TRIES_AT_ANY_LIMIT, _TRIES_FOR_ANY_SHARE = 100_000_000, 5_000_000
 _ESTIMATE_MARGIN = 1.03
 _CLUTTER_HEIGHT_M = 0.75  # A style's grass and rubble are lower. Engines scatter those by layer.
 
@@ -37,15 +37,13 @@ def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: En
     listings = {index: ScatterListing(scene, index) for index in indices}
     most_tries = max(_TRIES_PER_OBJECT * limit, _TRIES_AT_ANY_LIMIT)
     styled = [index for index in indices if scene.drawn_scatter[index] not in scene.scatter]
-    styled_count = _ESTIMATE_MARGIN * sum(listings[index].estimated_count for index in styled)
     room, share, limit_for_all = limit, 1.0, 0.0
     for index in indices:
         scatter, listing = scene.drawn_scatter[index], listings[index]
         kind, least_limit = _kind_name(scatter, index), listing.places_to_try / _TRIES_PER_OBJECT
         limit_for_all = max(limit_for_all + _ESTIMATE_MARGIN * listing.estimated_count, least_limit)
         if styled and index == styled[0]:  # The user's come first, and have taken their room.
-            # The count of a random share strays by about its square root.
-            share = 1 if styled_count <= room else max(room - 4 * math.sqrt(room), 0) / styled_count
+            share = _share_that_fits([listings[each] for each in styled], room, limit)
         count = None
         is_quick = 0 < share * listing.places_to_try <= most_tries
         if is_quick and share * listing.estimated_count <= 2 * room:
@@ -66,6 +64,16 @@ def write_objects(folder: ExportFolder, scene: Scene, grid: PostGrid, engine: En
             f"For all, give a --max-objects of about {math.ceil(limit_for_all)}, or smaller --bounds.",
             stacklevel=4,
         )
+
+
+def _share_that_fits(listings: list[ScatterListing], room: int, limit: int) -> float:
+    """Of these scatters' objects, in so many rows and in a time that follows the limit."""
+    count = _ESTIMATE_MARGIN * sum(each.estimated_count for each in listings)
+    if count <= room:
+        return 1.0
+    rows = max(room - 4 * math.sqrt(room), room / 2)  # A random count strays by about its square root.
+    most_tries = max(_TRIES_PER_OBJECT * limit, _TRIES_FOR_ANY_SHARE)
+    return min(rows / count, most_tries / sum(each.places_to_try for each in listings))
 
 
 def _in_order_of_need(scene: Scene) -> list[int]:

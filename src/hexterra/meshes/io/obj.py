@@ -141,7 +141,8 @@ def _with_material(part: Part, statements: dict[str, str] | None, pack: Pack) ->
                 rgb = np.rint(255 * np.resize(values, 3).clip(0, 1))
                 setattr(material, _COLORS[keyword], np.append(rgb, 255).astype(np.uint8))
     if image is not None and (name := statements.get("map_d")):
-        material.image = _with_opacity(image, pack.image(_map_options(name)[0]))
+        if (opacity := _map_options(name)[0]) != _map_options(statements["map_kd"])[0]:
+            material.image = _with_opacity(image, pack.image(opacity))
         material = cut_out(material)
     wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
     return replace(part, material=material, sampler=Sampler((wrap, wrap)))

@@ -38,8 +38,8 @@ def read_ply(content: bytes, pack: Pack) -> list[Part]:
     if by_vertex["colors"] is None and (colors := _columns(face, *_COLOR_NAMES)) is not None:
         by_corner["colors"] = np.repeat(colors, sizes, axis=0)
     for table in (by_vertex, by_corner):
-        if table.get("colors") is not None and table["colors"].max() > 2:  # Some write bytes as floats.
-            table["colors"] = table["colors"].clip(0, 255).astype(np.uint8)
+        if table.get("colors") is not None:
+            table["colors"] = _bytes_if_meant(table["colors"])
     if by_corner:
         by_vertex = {name: rows[corners] for name, rows in by_vertex.items() if rows is not None} | by_corner
     part = Part(name="mesh", faces=triangles if by_corner else corners[triangles], **by_vertex)
@@ -52,6 +52,12 @@ def read_ply(content: bytes, pack: Pack) -> list[Part]:
         replace(_with_faces(part, numbers == number), material=image_material(pack.image(name), part))
         for number, name in enumerate(textures)
     ]
+
+
+def _bytes_if_meant(colors: np.ndarray) -> np.ndarray:
+    """Some programs write bytes as floats."""
+    are_bytes = colors.dtype.kind == "f" and colors.max() > 2 and not (colors % 1).any()
+    return colors.clip(0, 255).astype(np.uint8) if are_bytes else colors
 
 
 def _with_faces(part: Part, is_kept: np.ndarray) -> Part:

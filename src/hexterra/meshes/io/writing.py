@@ -87,7 +87,7 @@ def write_model(
 def _check_precision(path: Path, parts: list[Part]) -> None:
     """Only OBJ is written in more than single precision."""
     corners = np.vstack([(part.vertices.min(axis=0), part.vertices.max(axis=0)) for part in parts])
-    if (step := np.spacing(np.abs(corners).max(), dtype="f4")) > 1e-4 * np.ptp(corners, axis=0).max():
+    if (step := np.spacing(np.abs(corners).max(), dtype="f4")) > 1e-3 * np.ptp(corners, axis=0).max():
         raise InputError(
             f"The model lies so far from its origin that {path} would round it to steps of {step:.2g}. "
             "Write an .obj file, or move the model to the origin."

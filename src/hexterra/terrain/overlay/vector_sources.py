@@ -200,6 +200,8 @@ def _plain_xml(file: RasterFile) -> ElementTree.ElementTree:
     for element in root.iter():
         namespace, _, name = element.tag.rpartition("}")
         element.tag = f"gx:{name}" if "/kml/ext/" in namespace else name
+    for track in root.iter("trk"):  # A segment of one fix would make its whole track unreadable.
+        track[:] = [part for part in track if part.tag != "trkseg" or len(part.findall("trkpt")) > 1]
     if file.suffix == ".kml" and root.tag in ("Document", "Folder", "Placemark"):
         root, content_root = ElementTree.Element("kml"), root
         root.append(content_root)

@@ -18,7 +18,7 @@ from hexterra.errors import InputError
 from hexterra.files.memory import return_freed_memory
 from hexterra.files.paths import utf8_path
 from hexterra.terrain.crs import ellipsoid, is_geographic, lon_lat_crs, near_longitude, parse_crs, same_crs
-from hexterra.terrain.overlay.features import LINES, POLYGONS, Features
+from hexterra.terrain.overlay.features import POLYGONS, Features
 from hexterra.terrain.overlay.lines import extents_text, likely_systems
 from hexterra.terrain.terrain import Terrain
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _MARGIN = 0.02  # Of the terrain's size. Polygons are cut this far outside it, so the cut is never drawn.
 _STRAIGHT_M = 2000  # A change of CRS bends a line of this length by centimetres.
-_WRAPPING_STEP = 270  # Degrees of longitude.
+_WRAPPING_STEP = 330  # Degrees of longitude.
 _MAX_VERTICES = 20_000_000
 _GEOJSON_MEMBERS = {"type", "features", "geometry", "coordinates"}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
@@ -199,14 +199,14 @@ def _without_lost_fixes(geometry: Any) -> Any:
 
 
 def _split_where_longitudes_wrap(geometries: np.ndarray) -> np.ndarray:
-    """A line that steps from 179° to -179° goes the short way. One from -180° to 180° goes all round."""
+    """A track that steps from 179° to -179° goes the short way. A line of only two points is a parallel."""
     import shapely
 
     west, _, east, _ = shapely.bounds(geometries).T
+    kinds = shapely.GeometryType.LINESTRING, shapely.GeometryType.MULTILINESTRING
+    is_track = np.isin(shapely.get_type_id(geometries), kinds) & (shapely.get_num_coordinates(geometries) > 2)
     result = geometries.copy()
-    for index in np.flatnonzero(
-        (east - west > _WRAPPING_STEP) & (shapely.get_dimensions(geometries) == LINES)
-    ):
+    for index in np.flatnonzero((east - west > _WRAPPING_STEP) & is_track):
         edge, pieces = 0 if east[index] > 180 else -180, list[np.ndarray]()
         for points in map(shapely.get_coordinates, shapely.get_parts(geometries[index])):
             steps = np.abs(np.diff(points[:, 0]))

@@ -13,7 +13,7 @@ from hexterra.files.cache import cache_folder, keep, mark_used
 from hexterra.terrain.georeference import Georeference, MapFrame
 from hexterra.terrain.raster import HeightRaster, SourceGrid
 
-FORMAT = 3
+FORMAT = 4
 """Raise this when the same files and options would give other heights, another place or other notes."""
 
 

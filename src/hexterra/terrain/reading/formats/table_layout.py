@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, zip_longest
+from itertools import chain
 
 import numpy as np
 
@@ -54,8 +54,7 @@ class Table:
         numeric = sorted(set().union(*(rows[number] for number in body)))
         self.headings = self._headings(lines[: self._first_line], last_number=numeric[-1])
         self.numeric = [index for index in numeric if index < len(self.headings)]
-        # Where semicolons separate the cells, a point may group thousands, so plain numbers need a look too.
-        self._decimal = self._decimal_mark(cells) if self._separator == ";" else None
+        self._decimal: str | None = None
 
     def read(self, columns: list[int]) -> np.ndarray:
         """(columns, points) of numbers, with NaN where one is missing. The first two are x and y."""
@@ -75,6 +74,7 @@ class Table:
         cells = text.count(separator) + len(lines) if separator else len(text.split())
         if cells != len(lines) * len(self.headings) or _NOT_A_POINT.match(lines[-1]):
             return None
+        # Where semicolons separate the cells, a point may group thousands, so plain numbers need a look too.
         if (self._decimal == "," or (separator == ";" and not self._decimal)) and "." in text:
             return None
         if self._decimal == ",":
@@ -115,7 +115,7 @@ class Table:
         return np.array(points, np.float64).reshape(-1, len(columns))
 
     def _decimal_mark(self, rows: list[list[str]]) -> str | None:
-        """The mark that the numbers prove, if any. 1,234 alone proves neither."""
+        """The mark that rows of x, y and height prove, if any. 1,234 alone proves neither."""
         cells = set(chain.from_iterable(rows))
         if self._separator != ";" and not any("," in cell for cell in cells):
             return None
@@ -128,12 +128,9 @@ class Table:
         if doubtful is None:
             return None
         # Other numbers may show that thousands are not grouped, but each column has a format of its own.
-        if self._separator != "," and any(map(_UNGROUPED.search, cells)):
-            columns = map(set, zip_longest(*rows, fillvalue=""))
-            if (self._separator, mark) == (";", ",") or not any(
-                _may_be_grouped(each, mark) for each in columns
-            ):
-                return mark
+        may_group = (self._separator, mark) != (";", ",") and _may_be_grouped({row[-1] for row in rows}, mark)
+        if self._separator != "," and any(map(_UNGROUPED.search, cells)) and not may_group:
+            return mark
         raise InputError(
             f"In {self._file}, {doubtful.strip()} may have a mark for decimals or thousands. Save the table "
             "with commas between the columns, decimal points, and no grouping."
