@@ -20,8 +20,10 @@ vec4 mirrored_land(Pixel pixel, vec3 reflected, float spread, float progress) {
     reach_m = max(reach_m, (read_mirror_depth_m(mirror_uv(start_eye + reflected * reach_m)) - depth_m) / ahead);
     vec3 hit_eye = start_eye + reflected * reach_m;
     vec2 uv = mirror_uv(hit_eye), blur = mirror_uv(hit_eye + UP * (spread * reach_m)) - uv;
-    vec2 first = uv + blur * (pixel_noise(gl_FragCoord.xy) - 1.5) / 1.5;
-    return (textureLod(mirror_land, first, 0.0) + textureLod(mirror_land, first + blur / 1.5, 0.0) + textureLod(mirror_land, first + blur / 0.75, 0.0)) / 3.0;
+    // The reads keep their places. Jittered ones would print a pattern wherever land and sky are mixed.
+    vec4 inner = textureLod(mirror_land, uv - 0.25 * blur, 0.0) + textureLod(mirror_land, uv + 0.25 * blur, 0.0);
+    vec4 outer = textureLod(mirror_land, uv - 0.8 * blur, 0.0) + textureLod(mirror_land, uv + 0.8 * blur, 0.0);
+    return 0.29 * inner + 0.21 * outer;
 }
 
 Surroundings surroundings(Pixel pixel, vec3 reflected, float spread) {
