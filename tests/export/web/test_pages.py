@@ -149,9 +149,24 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
     assert psnr(picture[on_contour], rendered[on_contour]) > 35
     tab.resize((600, 380))
     tab.page.locator("#labels .shown").nth(1).wait_for()
-    assert sorted(tab.page.locator("#labels .shown").all_text_contents()) == [AWKWARD, "Peak"]
+    long, short = sorted(tab.page.locator("#labels .shown").all_text_contents())
+    assert short == "Peak" and len(long) > 30 and AWKWARD.startswith(long.removesuffix("…"))
     assert tab.page.text_content("figcaption") == AWKWARD and AWKWARD in tab.page.text_content("aside p")
     assert tab.page.evaluate("window.ran") is None
+
+
+def test_a_translucent_line_is_painted_once(visit, scene, tmp_path):
+    wavy = shapely.LineString([(x, -300 + 40 * np.sin(x / 30)) for x in range(-500, 500, 4)])
+    scene = replace(scene, overlays=[ht.Vector(wavy, color="red", opacity=0.3, width=6)], cameras={})
+    picture = visit(ht.terrain_page(scene, tmp_path, camera=CAMERA, three=installed("three"))).picture()
+    assert worst_block(picture, ht.render(scene, CAMERA, size=SIZE, legend=False).color) < 20
+
+
+@pytest.mark.parametrize("target", [(50_000, 0, 900), (-290, -400, 900)])
+def test_the_eye_stays_where_it_was_put_whatever_it_looks_at(visit, scene, tmp_path, target):
+    camera = ht.Camera((-300, -400, 200), target)
+    tab = visit(ht.terrain_page(scene, tmp_path, camera=camera, three=installed("three")))
+    assert tab.page.evaluate(EYE) == pytest.approx(camera.eye, abs=0.5)
 
 
 def test_the_ground_at_eye_level_is_hex_tiled_as_in_the_render(visit, tmp_path):

@@ -1,5 +1,6 @@
 """A scene's lines, labels and legends as plain data. templates/figure.js draws them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from hexterra.export.web.packing import packed_bytes
 from hexterra.rendering.annotation.annotate import notes
 from hexterra.rendering.annotation.canvas import Lettering
-from hexterra.rendering.annotation.labels import label_anchors
+from hexterra.rendering.annotation.labels import label_anchors, shortened
 from hexterra.rendering.annotation.legends import bar_colors, bar_ticks
 from hexterra.rendering.post.lines import Rim, Strokes, scene_strokes
 from hexterra.rendering.resources import Resources
@@ -28,8 +29,12 @@ def figure_data(scene: Scene) -> dict[str, Any]:
     labels = []
     if vectors:
         anchors = label_anchors(vectors, SurfaceKey.of(scene))
+        lettering = replace(_LETTERING, font=scene.font)
         numbers = np.flatnonzero(np.isfinite(anchors.points[:, 2]))[:_MOST_LABELS]
-        labels = [{"text": anchors.texts[each], "point": anchors.points[each].tolist()} for each in numbers]
+        labels = [
+            {"text": shortened(anchors.texts[each], lettering), "point": anchors.points[each].tolist()}
+            for each in numbers
+        ]
     strokes = list(scene_strokes(scene, Resources()))
     errors_m = np.concatenate([[], *(each.draped.errors_m for each in strokes)])
     errors_m = np.sort(errors_m[np.isfinite(errors_m)])
@@ -60,6 +65,7 @@ def _strokes(strokes: Strokes, error_m: float) -> dict[str, Any]:
             np.rint(255 * strokes.colors[draped.lines[starts]]).astype(np.uint8).tobytes()
         ),
         "passes": passes,
+        "isTranslucent": bool((strokes.colors[draped.lines[starts], 3] < 1).any()),
     }
 
 

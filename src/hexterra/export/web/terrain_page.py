@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
@@ -23,6 +24,7 @@ from hexterra.loading.sources import SceneSource, as_scene, refuse_models
 from hexterra.options import Option, with_options
 from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.scene import Scene
+from hexterra.scene.vector import Contours
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -91,7 +93,7 @@ def write_terrain_page(
 
     scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)
-    vertices, faces = _mesh(terrain, level, heights, max_triangles)
+    vertices, faces = _mesh(scene, level, heights, max_triangles)
     water = scene.water_surface
     is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": water is not None}
     shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
@@ -133,10 +135,18 @@ def _level(terrain: Terrain, posts: int) -> tuple[int, np.ndarray]:
 
 
 def _mesh(
-    terrain: Terrain, level: int, heights: np.ndarray, max_triangles: int | None
+    scene: Scene, level: int, heights: np.ndarray, max_triangles: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
+    terrain = scene.terrain
     coarse = Terrain(heights, terrain.cell_size, exaggeration=terrain.exaggeration) if level else terrain
     mesh = triangulate(coarse, max_triangles=max_triangles)
+    error_m = mesh.metadata["max_error"] / terrain.exaggeration
+    if any(isinstance(each, Contours) and each.interval_on(terrain) < error_m for each in scene.overlays):
+        warnings.warn(
+            f"Contours follow the page's triangles, which are up to {error_m:.3g} m off. "
+            "Crop with --bounds, or give more --max-triangles.",
+            stacklevel=3,
+        )
     # The last cell of a coarse level may be short.
     columns, rows = np.rint(coarse.post_at(mesh.vertices[:, 0], mesh.vertices[:, 1])) * 2**level
     x, y = terrain.place_of(columns.clip(0, terrain.shape[1] - 1), rows.clip(0, terrain.shape[0] - 1))
@@ -151,13 +161,18 @@ def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:
         ("Overview", [overview_camera(scene, aspect, _OVERVIEW_FOV) for aspect in _ASPECTS], list(_ASPECTS)),
         ("Scenic", [scenic_camera(scene, aspect) for aspect in _ASPECTS], [1.0, _ASPECTS[1]]),
     ]
-    return [{"name": name, "poses": list(map(_pose, cameras, aspects))} for name, cameras, aspects in views]
+    pose = partial(_pose, scene.terrain)
+    return [{"name": name, "poses": list(map(pose, cameras, aspects))} for name, cameras, aspects in views]
 
 
-def _pose(camera: Camera, aspect: float) -> dict[str, Any]:
+def _pose(terrain: Terrain, camera: Camera, aspect: float) -> dict[str, Any]:
     """A window narrower than `aspect` widens the lens. An orthographic camera becomes a long lens."""
-    eye, fov = np.array(camera.eye), min(camera.fov, WIDEST_FOV["pinhole"])
+    eye, target, ahead = np.array(camera.eye), np.array(camera.target), camera.axes[2]
+    fov = min(camera.fov, WIDEST_FOV["pinhole"])
     if camera.ortho_height:
+        # The lens has the right scale at its target, so a target in the air comes down to the terrain.
+        if target[2] > terrain.height_range[1] and ahead[2] < 0:
+            target += ahead * (np.mean(terrain.height_range) - target[2]) / ahead[2]
         fov = _MAP_FOV
-        eye = camera.target - camera.axes[2] * camera.ortho_height / (2 * np.tan(np.radians(fov) / 2))
-    return {"eye": eye.tolist(), "target": camera.target, "fov": fov, "aspect": aspect}
+        eye = target - ahead * camera.ortho_height / (2 * np.tan(np.radians(fov) / 2))
+    return {"eye": eye.tolist(), "target": target.tolist(), "fov": fov, "aspect": aspect}

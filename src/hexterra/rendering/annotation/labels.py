@@ -91,7 +91,7 @@ def place_labels(
     tried = np.flatnonzero(in_sight)[: _MOST_TRIED_IN_FLIGHT if fade else _MOST_TRIED]
     dots = np.tile(pixels[tried] / unit, 2)
     for number in tried:
-        text = _shortened(anchors.texts[number], lettering)
+        text = shortened(anchors.texts[number], lettering)
         boxes = _boxes(_text_width(text, lettering), positions) + np.tile(pixels[number] / unit, 2)
         gaps = _gaps(boxes, obstacles)
         free = (1 - presences * (1 - (np.clip(gaps / _FADE, 0, 1) if fade else gaps > 0))).min(axis=1)
@@ -147,7 +147,8 @@ def _boxes(width: float, positions: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(1024)
-def _shortened(text: str, lettering: Lettering) -> str:
+def shortened(text: str, lettering: Lettering) -> str:
+    """As much of the text as a label has room for."""
     lines = lettering.wrapped(text[:200], _WIDEST)
     return lines[0] + "…" * (len(lines) > 1)
 

@@ -35,7 +35,7 @@ export async function addFigure(stage, ground, { figure, uniforms }) {
   };
 }
 
-async function addStrokes(stage, ground, { places, colors, passes }) {
+async function addStrokes(stage, ground, { places, colors, passes, isTranslucent }) {
   const xy = new Float32Array(await inflate(places));
   const ends = new THREE.InstancedInterleavedBuffer(new Float32Array(1.5 * xy.length), 6);
   for (let i = 0; 2 * i < xy.length; i++) {
@@ -50,7 +50,11 @@ async function addStrokes(stage, ground, { places, colors, passes }) {
   geometry.instanceCount = xy.length / 4;
   for (const [radius, color] of passes) {
     const uniforms = { ...stage.uniforms, line_radius: { value: radius }, line_color: { value: color ?? [0, 0, 0, 0] } };
+    uniforms.line_least_coverage = { value: isTranslucent ? 0.5 : 0 };
     const options = { uniforms, vertexShader: stage.shaders.line_vertex, transparent: true, depthWrite: false };
+    // Segments overlap, so the stencil lets each pass of a translucent line paint a pixel only once.
+    const once = { stencilWrite: true, stencilFunc: THREE.NotEqualStencilFunc, stencilZPass: THREE.ReplaceStencilOp };
+    if (isTranslucent) Object.assign(options, once, { stencilRef: (stage.scene.children.length % 255) + 1 });
     stage.add(geometry, 'line', options).renderOrder = stage.scene.children.length;
   }
 }

@@ -5,6 +5,7 @@ import { OrbitControls } from 'orbit-controls';
 
 const EYE_LEVEL_M = 1.7;
 const GLIDE_MS = 70;
+const MOST_POLAR_ANGLE = 0.7 * Math.PI; // From straight above the target, unless a view looks up more steeply.
 const FLIGHT_S = 1.4;
 const LEAST_STEP = 1e-4; // Of the distance to the target. After a smaller step, the camera is at rest.
 
@@ -25,7 +26,7 @@ export class Orbit {
       maxDistance: 15 * spanM,
       cursor: new Vector3(0, 0, (heights[0] + heights[1]) / 2),
       maxTargetRadius: spanM,
-      maxPolarAngle: 0.7 * Math.PI,
+      maxPolarAngle: MOST_POLAR_ANGLE,
     });
     Object.assign(this, { stage, ground, controls, spanM, eyeLevelM });
     controls.listenToKeyEvents(window);
@@ -59,9 +60,10 @@ export class Orbit {
     const to = { eye: new Vector3(...eye), target: new Vector3(...target) };
     // A target far from the terrain is slid along the view axis, to where the controls allow it.
     if (to.target.distanceTo(controls.cursor) > this.spanM) {
-      const axis = new Ray(to.eye, to.target.clone().sub(to.eye).normalize());
+      const axis = new Ray(to.eye.clone(), to.target.clone().sub(to.eye).normalize());
       axis.recast(this.spanM / 10).closestPointToPoint(controls.cursor, to.target);
     }
+    controls.maxPolarAngle = Math.max(MOST_POLAR_ANGLE, to.eye.clone().sub(to.target).angleTo(stage.camera.up));
     const from = { eye: stage.camera.position.clone(), target: controls.target.clone(), lens: stage.lens };
     stage.animate(seconds, (share) => {
       stage.camera.position.lerpVectors(from.eye, to.eye, share);

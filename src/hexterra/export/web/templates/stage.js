@@ -11,7 +11,7 @@ const MOST_PIXELS = 4e6;
 const MOST_DEPTH_RATIO = 1e4; // Of far to near. A 24-bit depth then has steps of under a thousandth of the distance.
 
 function createRenderer(canvas) {
-  const context = canvas.getContext('webgl2', { antialias: true, alpha: false });
+  const context = canvas.getContext('webgl2', { stencil: true, antialias: true, alpha: false });
   if (!context) throw new Error('It needs WebGL 2. Turn on hardware acceleration, or try another browser.');
   return Object.assign(new THREE.WebGLRenderer({ canvas, context }), { autoClearColor: false });
 }
