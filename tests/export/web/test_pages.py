@@ -155,6 +155,15 @@ def test_a_figure_shows_its_data_and_keeps_its_text_as_text(visit, scene, tmp_pa
     assert tab.page.evaluate("window.ran") is None
 
 
+def test_contours_and_colours_follow_the_heights_and_not_a_coarse_mesh(visit, tmp_path):
+    bumps = 9 * np.sin(np.arange(61) / 2) * np.cos(np.arange(41) / 2)[:, None]
+    terrain = ht.Terrain(_heights() / 8 + bumps, cell_size=(20, 25))
+    scene = ht.Scene(terrain, colormap="turbo", overlays=[ht.Contours(10)], block=True, shadows=False)
+    camera = ht.Camera((0, -1, 2500), (0, 0, 30), 12)
+    page = ht.terrain_page(scene, tmp_path, camera=camera, max_triangles=20, three=installed("three"))
+    assert psnr(visit(page).picture(), ht.render(scene, camera, size=SIZE, legend=False).color) > 27
+
+
 def test_a_translucent_line_is_painted_once(visit, scene, tmp_path):
     wavy = shapely.LineString([(x, -300 + 40 * np.sin(x / 30)) for x in range(-500, 500, 4)])
     scene = replace(scene, overlays=[ht.Vector(wavy, color="red", opacity=0.3, width=6)], cameras={})

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hexterra.export.web.elevation import PageElevationBlock, elevation_blocks
 from hexterra.export.web.packing import packed_texture
 from hexterra.gpu.blocks import Block, Float, Sampler
 from hexterra.gpu.device import run
@@ -73,7 +74,11 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
         bathymetry = measure_bathymetry(water)
         bed = TextureSource(lambda: water_depths(water, level)[..., None])
         blocks += [bathymetry.block, bathymetry.sea, far_shore_block(scene, resources)]
-    return [*blocks, PageMapsBlock(slope_map=slopes, bed_map=bed, map_step=2**level)]
+    return [
+        *blocks,
+        *elevation_blocks(scene, level),
+        PageMapsBlock(slope_map=slopes, bed_map=bed, map_step=2**level),
+    ]
 
 
 def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str, Any]:
@@ -88,7 +93,7 @@ def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str,
             if value is None or _is_unread(name, defines):
                 continue
             if isinstance(value, TextureSource):
-                exact = isinstance(block, MaskBlock | WaterLevelBlock)
+                exact = isinstance(block, MaskBlock | WaterLevelBlock | PageElevationBlock)
                 textures[name] = packed_texture(
                     value.texels(), srgb=value.srgb, mipmaps=value.mipmaps, exact=exact
                 )

@@ -24,7 +24,6 @@ from hexterra.loading.sources import SceneSource, as_scene, refuse_models
 from hexterra.options import Option, with_options
 from hexterra.scene.camera import WIDEST_FOV, Camera
 from hexterra.scene.scene import Scene
-from hexterra.scene.vector import Contours
 from hexterra.terrain.raster import HeightRaster
 from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.triangulation import check_limits, triangulate
@@ -93,7 +92,7 @@ def write_terrain_page(
 
     scene = without_unseen_layers(scene)
     level, heights = _level(terrain, posts)
-    vertices, faces = _mesh(scene, level, heights, max_triangles)
+    vertices, faces = _mesh(terrain, level, heights, max_triangles)
     water = scene.water_surface
     is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": water is not None}
     shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
@@ -135,18 +134,10 @@ def _level(terrain: Terrain, posts: int) -> tuple[int, np.ndarray]:
 
 
 def _mesh(
-    scene: Scene, level: int, heights: np.ndarray, max_triangles: int | None
+    terrain: Terrain, level: int, heights: np.ndarray, max_triangles: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    terrain = scene.terrain
     coarse = Terrain(heights, terrain.cell_size, exaggeration=terrain.exaggeration) if level else terrain
     mesh = triangulate(coarse, max_triangles=max_triangles)
-    error_m = mesh.metadata["max_error"] / terrain.exaggeration
-    if any(isinstance(each, Contours) and each.interval_on(terrain) < error_m for each in scene.overlays):
-        warnings.warn(
-            f"Contours follow the page's triangles, which are up to {error_m:.3g} m off. "
-            "Crop with --bounds, or give more --max-triangles.",
-            stacklevel=3,
-        )
     # The last cell of a coarse level may be short.
     columns, rows = np.rint(coarse.post_at(mesh.vertices[:, 0], mesh.vertices[:, 1])) * 2**level
     x, y = terrain.place_of(columns.clip(0, terrain.shape[1] - 1), rows.clip(0, terrain.shape[0] - 1))

@@ -7,14 +7,14 @@ uniform mat4 projectionMatrix, viewMatrix;  // Set by three.js.
 in vec4 position;
 in vec2 normal;  // Of walls alone.
 centroid out vec4 mesh_point;  // From the eye, and 1.
-out float mesh_z;
+out vec3 mesh_centre_eye;  // The same point, at the pixel's centre.
 out vec2 wall_normal;
 flat out vec3 haze;
 invariant gl_Position;
 
 void main() {
     haze = haze_for_eye();
-    mesh_z = position.z;
+    mesh_centre_eye = position.xyz - vec3(eye_xy, eye_z);
     wall_normal = normal;
 #ifdef SKY
     mesh_point = position;

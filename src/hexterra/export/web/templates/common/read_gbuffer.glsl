@@ -2,14 +2,15 @@
 
 #include "common/pixel.glsl"
 #include "common/view.glsl"
+#include "terrain/elevation.glsl"
 
 // llvmpipe corrects a centroid varying for the perspective at the pixel's centre. Dividing by w undoes that error.
 centroid in vec4 mesh_point;
 #define mesh_point_eye (mesh_point.xyz / mesh_point.w)
 
 // Derivatives of a centroid varying are noisy along the triangles' edges.
-in float mesh_z;
-#define DIFFERENTIABLE_ELEVATION(point) (mesh_z / exaggeration)
+in vec3 mesh_centre_eye;
+#define DIFFERENTIABLE_ELEVATION(point) page_elevation_m(mesh_centre_eye)
 
 // What the geometry pass would have written for this kind of surface. It may discard.
 vec2 mesh_detail();

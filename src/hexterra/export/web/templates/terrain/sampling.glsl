@@ -13,9 +13,9 @@ vec4 read_slopes(vec2 post, float size_m) {
     return textureLod(slope_map, map_uv(post), log2(size_m / (map_step * min(cell_m.x, -cell_m.y))));
 }
 
-// A page's mesh is fitted to the heights, whatever the view.
 vec3 read_surface_under(vec3 point_eye, float size_m, bool cubic) {
-    return vec3(vec2(eye_z, point_eye.z) / exaggeration, 1.0);
+    // In two parts, the mesh's own height keeps its precision near the eye.
+    return ELEVATION_MAP == 1 ? vec3(page_elevation_m(point_eye), 0.0, 1.0) : vec3(vec2(eye_z, point_eye.z) / exaggeration, 1.0);
 }
 
 float depth_under_water_m(vec3 point_eye) {
