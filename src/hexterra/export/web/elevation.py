@@ -32,7 +32,8 @@ def elevation_blocks(scene: Scene, level: int) -> list[Block]:
     # Coarse units compress better. With a power of two, whole metres stay whole.
     unit_m = 2.0 ** math.floor(math.log2(max(min(units_m), np.ptp(heights) / 32767)))
     base_m = math.floor(heights.min() / unit_m) * unit_m
-    texels = np.dstack(np.divmod(np.rint((heights - base_m) / unit_m), 256)).astype(np.uint8)
+    # Rounding up keeps the lowest land above sea level.
+    texels = np.dstack(np.divmod(np.ceil((heights - base_m) / unit_m), 256)).astype(np.uint8)
     block = PageElevationBlock(
         ELEVATION_MAP=True,
         elevation_map=TextureSource(lambda: texels),

@@ -97,12 +97,10 @@ def _swatches(scale: ColorScale, lettering: Lettering, top: float, least_width: 
     per_column = math.ceil(len(names) / columns)
     stacks = [names[start : start + per_column] for start in range(0, len(names), per_column)]
     rows = max(sum(map(len, stack)) for stack in stacks)
-    column_width = (
-        2.0 + _INSET + max(lettering.width(line, _NUMBER_SIZE) for lines in names for line in lines)
-    )
-    canvas = Canvas(
-        lettering, max(_INSET + len(stacks) * column_width, least_width), top + rows * _LINE + 0.3
-    )
+    widest = max(lettering.width(line, _NUMBER_SIZE) for lines in names for line in lines)
+    column_width = 2.0 + _INSET + widest
+    width = max(_INSET + len(stacks) * column_width, least_width)
+    canvas = Canvas(lettering, width, top + rows * _LINE + 0.3)
     for column, stack in enumerate(stacks):
         x, y = _INSET + column * column_width, top
         for number, lines in enumerate(stack, column * per_column):
