@@ -31,13 +31,13 @@ def elevation_blocks(scene: Scene, level: int) -> list[Block]:
     heights = np.asarray(terrain.pyramid.heights[level], float)
     # Coarse units compress better. With a power of two, whole metres stay whole.
     unit_m = 2.0 ** math.floor(math.log2(max(min(units_m), np.ptp(heights) / 32767)))
-    base_m = math.floor(heights.min() / unit_m) * unit_m
-    # Rounding up keeps the lowest land above sea level.
-    texels = np.dstack(np.divmod(np.ceil((heights - base_m) / unit_m), 256)).astype(np.uint8)
+    units = np.rint(heights / unit_m)
+    units[(units == 0) & (heights > 0)] = 1  # The lowest land stays above sea level.
+    texels = np.dstack(np.divmod(units - units.min(), 256)).astype(np.uint8)
     block = PageElevationBlock(
         ELEVATION_MAP=True,
         elevation_map=TextureSource(lambda: texels),
-        elevation_base_m=base_m,
+        elevation_base_m=units.min() * unit_m,
         elevation_unit_m=unit_m,
         elevation_map_step=2**level,
     )
