@@ -82,8 +82,13 @@ def image_material(image: Image.Image | None, part: Part) -> SimpleMaterial:
     return SimpleMaterial(image=image, diffuse=(level, level, level, 255))
 
 
+def is_cut_out(material: Material | None) -> bool:
+    """Whether it is left out where its image is transparent."""
+    return getattr(material, "alphaMode", None) in ("MASK", "BLEND")
+
+
 def cut_out(material: SimpleMaterial) -> SimpleMaterial:
-    """A copy that is left out where its image is transparent. glTF's word for that serves every format."""
+    """A copy for which `is_cut_out` holds. glTF's word for that serves every format."""
     masked: Any = copy(material)
     masked.alphaMode = "MASK"
     return masked

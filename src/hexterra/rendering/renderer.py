@@ -52,6 +52,8 @@ class Renderer:
             has finer clouds and reflections.
     """
 
+    _is_video = False
+
     def __init__(
         self,
         size: tuple[int, int] = DEFAULT_SIZE,
@@ -154,12 +156,8 @@ class Renderer:
             return frame
         from hexterra.rendering.annotation.annotate import annotate
 
-        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=self._fades))
-
-    @property
-    def _fades(self) -> bool:
-        """Whether labels fade, and keep their places, so that they do not flicker between frames."""
-        return bool(self.cache)
+        fade = self._is_video or bool(self.cache)  # Labels must not flicker from one frame to the next.
+        return run(partial(annotate, frame, self._resources, with_legend=legend, fade=fade))
 
     def _settings(
         self,
@@ -225,9 +223,7 @@ class Renderer:
 class VideoRenderer(Renderer):
     """For the frames of a video, even if its scene changes too much for a cache."""
 
-    @property
-    def _fades(self) -> bool:
-        return True
+    _is_video = True
 
 
 class StillRenderer(Renderer):

@@ -20,7 +20,7 @@ from trimesh.visual.material import SimpleMaterial
 
 from hexterra.errors import InputError
 from hexterra.meshes.io.pack import Pack
-from hexterra.meshes.parts import Part, Sampler, cut_out, image_material
+from hexterra.meshes.parts import Part, Sampler, cut_out, image_material, is_cut_out
 from hexterra.meshes.polygons import triangulate_polygons
 
 _COLORS = {"kd": "diffuse", "ka": "ambient", "ks": "specular"}
@@ -185,7 +185,7 @@ def obj_files(
                 files, name = part.material.to_obj(f"{texture_stem}_material_{len(materials)}")
                 materials[id(part.material)] = name
                 statements = files.pop(f"{name}.mtl")
-                if files and getattr(part.material, "alphaMode", None) in ("MASK", "BLEND"):
+                if files and is_cut_out(part.material):
                     statements += f"\nmap_d {next(iter(files))}".encode()
                 library.append(statements)
                 side_files |= files

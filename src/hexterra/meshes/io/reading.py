@@ -15,7 +15,16 @@ from hexterra.meshes.io.gltf import read_gltf
 from hexterra.meshes.io.obj import read_obj
 from hexterra.meshes.io.pack import Pack, decode_image
 from hexterra.meshes.io.ply import read_ply
-from hexterra.meshes.parts import Part, Sampler, checked, cut_out, image_material, parts_of, placed
+from hexterra.meshes.parts import (
+    Part,
+    Sampler,
+    checked,
+    cut_out,
+    image_material,
+    is_cut_out,
+    parts_of,
+    placed,
+)
 
 _Y_UP = (".glb", ".gltf", ".obj")  # glTF by its specification, OBJ by custom.
 _Z_UP_FROM_Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
@@ -84,6 +93,6 @@ def with_texture(parts: list[Part], path: StrPath, texture: StrPath) -> list[Par
     except OSError as error:
         raise InputError(f"Cannot read the texture {texture}: {error.strerror}. Check the path.") from error
     material = image_material(image, parts[0])
-    if any(getattr(part.material, "alphaMode", None) in ("MASK", "BLEND") for part in parts):
+    if any(is_cut_out(part.material) for part in parts):
         material = cut_out(material)
     return [p if p.uvs is None else replace(p, material=material, sampler=Sampler()) for p in parts]

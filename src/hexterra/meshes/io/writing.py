@@ -21,7 +21,7 @@ from hexterra.meshes.io.gltf import LINEAR, NEAREST, TRILINEAR, WRAP_MODES
 from hexterra.meshes.io.names import GLTF_SUFFIXES, SUFFIXES
 from hexterra.meshes.io.obj import obj_files
 from hexterra.meshes.io.ply import ply_files
-from hexterra.meshes.parts import Part, Sampler, cut_out, joined, recoded, scene_of
+from hexterra.meshes.parts import Part, Sampler, cut_out, is_cut_out, joined, recoded, scene_of
 from hexterra.meshes.sampling import with_repeating_textures
 from hexterra.meshes.trimesh_workarounds import restore_tangents
 
@@ -163,4 +163,4 @@ def _as_simple(material: Material) -> Material:
         return material
     converted, linear = material.to_simple(), material.baseColorFactor
     converted.diffuse = np.full(4, 255, np.uint8) if linear is None else recoded(linear, linear_to_srgb)
-    return cut_out(converted) if material.alphaMode in ("MASK", "BLEND") else converted
+    return cut_out(converted) if is_cut_out(material) else converted

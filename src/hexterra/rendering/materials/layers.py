@@ -87,8 +87,13 @@ def _layer_at_elevations(layers: Sequence[Layer], elevations_m: np.ndarray) -> n
 
 def covers_gentle_ground(layer: Layer, elevations_m: np.ndarray) -> np.ndarray:
     """Whether its limits let it do so at each elevation."""
-    low, high = _closed(layer.height)
-    return (low <= elevations_m) & (elevations_m <= high) & (not layer.slope[0])
+    return is_within(elevations_m, layer.height) & (not layer.slope[0])
+
+
+def is_within(values: np.ndarray, limits: Limits) -> np.ndarray:
+    """Whether each lies between the limits, either of which may be open."""
+    low, high = _closed(limits)
+    return (low <= values) & (values <= high)
 
 
 def _wander_m(limits: Limits, land_range: tuple[float, float]) -> list[float]:

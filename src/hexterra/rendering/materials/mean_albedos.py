@@ -6,6 +6,7 @@ import numpy as np
 
 from hexterra.rendering.materials.canopy import mean_canopy
 from hexterra.rendering.materials.hex_tiling import MaterialMeansBlock
+from hexterra.rendering.materials.layers import is_within
 from hexterra.scene.layer import Layer
 from hexterra.scene.scatter import Scatter
 from hexterra.terrain.terrain import Terrain
@@ -24,17 +25,12 @@ def mean_albedos(
     numbers = np.zeros(heights.shape, np.uint8)
     for number, layer in enumerate(layers):
         if layer.mask is None and isinstance(layer.climate, str | None):
-            numbers[_is_within(heights, layer.height) & _is_within(slopes, layer.slope)] = number
+            numbers[is_within(heights, layer.height) & is_within(slopes, layer.slope)] = number
     albedos = np.minimum(means.map_mean_color[:, :3] * [layer.tint for layer in layers], 1)[numbers]
     for scatter in scatters:
         color, hidden = mean_canopy(scatter)
         if hidden and scatter.mask is None:
             stands = np.isin(numbers, scatter.layers or range(len(layers)))
-            stands &= _is_within(heights, scatter.height) & _is_within(slopes, scatter.slope)
+            stands &= is_within(heights, scatter.height) & is_within(slopes, scatter.slope)
             albedos[stands] += scatter.stands * hidden * (color - albedos[stands])
     return albedos.astype(np.float32)
-
-
-def _is_within(values: np.ndarray, limits: tuple[float | None, float | None]) -> np.ndarray:
-    low, high = limits
-    return (values >= (-np.inf if low is None else low)) & (values <= (np.inf if high is None else high))

@@ -107,14 +107,14 @@ def data_blocks(
 
 
 def _contours_block(contours: Sequence[Contours], terrain: Terrain, line_scale: float) -> Block:
-    rows = []
+    rows, is_terraced = [], _is_terraced(terrain)
     for each in contours:
         color = np.divide(rgba(each.color), 255)
         linear = *linear_from_srgb(color[:3]), color[3] * each.opacity
         interval_m = each.interval_on(terrain)
         # Level ground at a round elevation, such as the sea, lies just below its contour. A terrace lies
         # well below, or it would have a line on either side.
-        above_m = 0.25 if interval_m >= 1 and _is_terraced(terrain) else 1e-4 * interval_m
+        above_m = 0.25 if is_terraced and interval_m >= 1 else 1e-4 * interval_m
         style = interval_m, each.width * line_scale
         rows.append(
             {"contour_color": linear, "contour_interval_and_width": style, "contour_above_m": above_m}

@@ -99,7 +99,7 @@ class Table:
                 )
             rows[number] = [row[column] if column < len(row) else "" for column in columns]
         cells = set(chain.from_iterable(rows.values()))
-        self._decimal = self._decimal or self._decimal_mark(list(rows.values()))
+        self._decimal = self._decimal or self._decimal_mark(cells, (row[-1] for row in rows.values()))
         numbers = {cell: parse_number(cell, self._decimal or ".") for cell in cells}
         points = []
         for number, row in rows.items():
@@ -114,9 +114,8 @@ class Table:
             points.append(values)
         return np.array(points, np.float64).reshape(-1, len(columns))
 
-    def _decimal_mark(self, rows: list[list[str]]) -> str | None:
-        """The mark that rows of x, y and height prove, if any. 1,234 alone proves neither."""
-        cells = set(chain.from_iterable(rows))
+    def _decimal_mark(self, cells: set[str], heights: Iterable[str]) -> str | None:
+        """The mark that the cells prove, if any. 1,234 alone proves neither."""
         if self._separator != ";" and not any("," in cell for cell in cells):
             return None
         marked = [cell for cell in cells if "," in cell or "." in cell]
@@ -128,7 +127,7 @@ class Table:
         if doubtful is None:
             return None
         # Other numbers may show that thousands are not grouped, but each column has a format of its own.
-        may_group = (self._separator, mark) != (";", ",") and _may_be_grouped({row[-1] for row in rows}, mark)
+        may_group = (self._separator, mark) != (";", ",") and _may_be_grouped(set(heights), mark)
         if self._separator != "," and any(map(_UNGROUPED.search, cells)) and not may_group:
             return mark
         raise InputError(
