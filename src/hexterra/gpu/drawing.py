@@ -39,6 +39,7 @@ class FullscreenBlock(Block):
 
 class RecordBlock(Block):
     RECORDS_ACROSS: Define = _RECORDS_ACROSS
+    RECORDS_DOWN: Define = _MOST_RECORDS // _RECORDS_ACROSS
     records: UintSampler
 
 

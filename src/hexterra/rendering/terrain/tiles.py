@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hexterra.files.memory import return_freed_memory
-from hexterra.gpu.blocks import Block, Blocks, Define, Float, Int, Sampler
+from hexterra.gpu.blocks import Block, Blocks, Define, Float, Int, Sampler, Vec2
 from hexterra.gpu.device import collect_garbage
 from hexterra.gpu.drawing import draw_fullscreen, draw_strips
 from hexterra.gpu.textures import TextureSource, blank_texture, read, target, write
@@ -35,6 +35,7 @@ class TileBlock(Block):
     tile_heights: Sampler  # True elevation, and 1 where there is no data.
     tile_slopes: Sampler  # World rise east and north, ambient occlusion, and convexity.
     tile_table: Sampler  # For each tile of each level: the offset and the level of the one to read.
+    tile_table_texel: Vec2
     tile_table_rows: Int
     atlas_texel: Float
     top_level: Int
@@ -141,6 +142,7 @@ class TileAtlas:
             tile_heights=blank_texture(size, 2 if self._terrain.pyramid.missing else 1, "float32"),
             tile_slopes=blank_texture(size, 4, "float16"),
             tile_table=self._table,
+            tile_table_texel=1 / np.array(self._table.size),
             tile_table_rows=self._table_rows,
             atlas_texel=1 / size[0],
             top_level=len(self._counts) - 1,

@@ -3,25 +3,34 @@
 #include <GridBlock>
 #include <HeightPageBlock>
 #include <HeightPassBlock>
+#include "common/texels.glsl"
 
 flat in ivec2 slot;
 flat in ivec3 place;
 
 out vec4 vertex_out;  // See `height_pages`.
 
+vec2 bordered_texel() {
+    return 1.0 / (height_page_slots * float(HEIGHT_PAGE_BORDERED_SIDE));
+}
+
+vec4 read_bordered(ivec2 texel) {
+    return read_texel(bordered_heights, texel, bordered_texel());
+}
+
 float displacement_at(ivec2 texel, vec2 offset) {
-    vec4 four = textureGather(bordered_heights, (vec2(texel) + floor(offset) + 1.0) / vec2(textureSize(bordered_heights, 0)), 1);
+    vec4 four = textureGather(bordered_heights, (vec2(texel) + floor(offset) + 1.0) * bordered_texel(), 1);
     vec2 rows = mix(four.wx, four.zy, fract(offset.x));
     return mix(rows.x, rows.y, fract(offset.y));
 }
 
 void main() {
     ivec2 texel = ivec2(gl_FragCoord.xy) + slot * (HEIGHT_PAGE_BORDERED_SIDE - HEIGHT_PAGE_CELLS - 1) + ivec2(first_page_texel);
-    vec4 own = texelFetch(bordered_heights, texel, 0);
+    vec4 own = read_bordered(texel);
     vec2 step_m = cell_m / float(1 << -place.x);
     vec2 slope = vec2(
-        texelFetch(bordered_heights, texel + ivec2(1, 0), 0).y - texelFetch(bordered_heights, texel - ivec2(1, 0), 0).y,
-        texelFetch(bordered_heights, texel + ivec2(0, 1), 0).y - texelFetch(bordered_heights, texel - ivec2(0, 1), 0).y
+        read_bordered(texel + ivec2(1, 0)).y - read_bordered(texel - ivec2(1, 0)).y,
+        read_bordered(texel + ivec2(0, 1)).y - read_bordered(texel - ivec2(0, 1)).y
     ) / (2.0 * step_m);
 
     // The steepest rise toward the sun. The farthest steps count for less, so that a long shadow fades out.

@@ -1,6 +1,7 @@
 // Reads the vertices of displaced ground.
 
 #include <HeightPageBlock>
+#include "common/texels.glsl"
 
 struct HeightPage {
     ivec2 offset;  // From a vertex of its level to its texel.
@@ -13,5 +14,5 @@ HeightPage height_page(int slot, ivec2 first) {
 }
 
 vec4 read_vertex(HeightPage page, ivec2 vertex) {
-    return texelFetch(height_pages, vertex + page.offset, 0);
+    return read_texel(height_pages, vertex + page.offset, 1.0 / (height_page_slots * float(HEIGHT_PAGE_CELLS + 1)));
 }

@@ -7,8 +7,8 @@
 // differently in each slot of the atlas.
 vec4 slopes_in_cell(Tile tile, ivec2 cell, vec2 in_cell) {
     ivec2 texel = cell + tile.offset;
-    vec4 north = mix(texelFetch(tile_slopes, texel, 0), texelFetch(tile_slopes, texel + ivec2(1, 0), 0), in_cell.x);
-    vec4 south = mix(texelFetch(tile_slopes, texel + ivec2(0, 1), 0), texelFetch(tile_slopes, texel + 1, 0), in_cell.x);
+    vec4 north = mix(read_atlas(tile_slopes, texel), read_atlas(tile_slopes, texel + ivec2(1, 0)), in_cell.x);
+    vec4 south = mix(read_atlas(tile_slopes, texel + ivec2(0, 1)), read_atlas(tile_slopes, texel + 1), in_cell.x);
     return mix(north, south, in_cell.y);
 }
 

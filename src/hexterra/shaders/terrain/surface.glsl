@@ -26,7 +26,7 @@ Cell read_cell(Tile tile, ivec2 cell) {
     mat4 z, has;  // Indexed by column; each holds four rows.
     for (int column = 0; column < 4; column++) {
         for (int row = 0; row < 4; row++) {
-            vec2 post = texelFetch(tile_heights, cell + tile.offset + ivec2(column, row) - 1, 0).rg;
+            vec2 post = read_atlas(tile_heights, cell + tile.offset + ivec2(column, row) - 1).rg;
             z[column][row] = post.x;
             has[column][row] = columns[column] * rows[row] * (HOLES == 1 ? 1.0 - post.y : 1.0);
         }

@@ -1,6 +1,7 @@
 // The tiles of the height pyramid that are on the GPU.
 
 #include <TileBlock>
+#include "common/texels.glsl"
 #include "terrain/grid.glsl"
 
 // Post p of `level` is at texel p + `offset`.
@@ -9,10 +10,14 @@ struct Tile {
     ivec2 offset;
 };
 
+vec4 read_atlas(sampler2D atlas, ivec2 texel) {
+    return read_texel(atlas, texel, vec2(atlas_texel));
+}
+
 // The elevation, and 1 if the post has data. Past the terrain's edge it has none, and repeats the edge.
 vec2 read_post(Tile tile, ivec2 post) {
     ivec2 inside = clamp(post, ivec2(0), level_last_post(tile.level));
-    vec2 texel = texelFetch(tile_heights, inside + tile.offset, 0).rg;
+    vec2 texel = read_atlas(tile_heights, inside + tile.offset).rg;
     return vec2(texel.r, inside == post ? 1.0 - texel.g : 0.0);
 }
 
@@ -21,7 +26,7 @@ vec2 read_post(Tile tile, ivec2 post) {
 Tile find_tile(vec2 post, int level) {
     ivec2 entry = min(ivec2(post), last_post - 1) >> (level + TILE_SHIFT);
     entry.y += 2 * tile_table_rows - (2 * tile_table_rows >> level) + level;
-    ivec3 found = ivec3(texelFetch(tile_table, entry, 0).xyz);
+    ivec3 found = ivec3(read_texel(tile_table, entry, tile_table_texel).xyz);
     return Tile(found.z, found.xy);
 }
 
