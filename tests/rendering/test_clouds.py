@@ -70,7 +70,7 @@ def test_drifting_shadows_relight_no_pages_and_match_a_direct_frame(monkeypatch)
     camera, passes = ht.Camera((0, -3000, 1200), (0, 0, 0)), []
     with ht.Renderer(SIZE) as drawer:
         first = drawer.render(SCENE, camera).color.astype(int)
-        monkeypatch.setattr(page_cache, "draw_strips", lambda *arguments: passes.append(arguments))
+        monkeypatch.setattr(page_cache, "draw_squares", lambda *arguments: passes.append(arguments))
         later = drawer.render(replace(SCENE, cloud_time=60), camera).color.astype(int)
     assert not passes
     assert abs(later - first).mean() > 5

@@ -132,6 +132,16 @@ def draw_strips(
     )
 
 
+def draw_squares(target: Target, stages: tuple[str, ...], blocks: Blocks, squares: np.ndarray) -> None:
+    """Draw a square for each record. The vertex stage places it with shaders/common/square.glsl."""
+    if not llvmpipe.profile().SQUARES_AS_POINTS:
+        draw_strips(target, stages, blocks, squares)
+        return
+    program = use_program(stages, blocks, large_triangles=True)
+    _set_state(target, None, moderngl.PROGRAM_POINT_SIZE)
+    _vertex_array(program, None, squares, rate="").render(moderngl.POINTS, vertices=len(squares), instances=1)
+
+
 def draw_patches(
     target: Target, stages: tuple[str, ...], blocks: Blocks, patches: np.ndarray, triangles: np.ndarray
 ) -> None:
@@ -163,9 +173,12 @@ def draw_copies(
         _set_state(target, "<", flags)
         if indices not in program.vertex_arrays:
             program.vertex_arrays[indices] = context().vertex_array(program.linked, [], indices)
-        for first in range(0, len(numbers) // 12, _COPIES_TO_FLUSH):
-            count = min(len(numbers) // 12 - first, _COPIES_TO_FLUSH)
-            program.vertex_arrays[indices].render(moderngl.TRIANGLES, corners * count, corners * first)
+        # The first batch is small, so that llvmpipe's threads start soon.
+        count = len(numbers) // 12
+        for first, stop in pairwise([0, *range(_COPIES_TO_FLUSH // 4, count, _COPIES_TO_FLUSH), count]):
+            program.vertex_arrays[indices].render(
+                moderngl.TRIANGLES, corners * (stop - first), corners * first
+            )
             flush()
 
 

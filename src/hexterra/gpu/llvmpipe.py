@@ -35,6 +35,7 @@ class Profile(Block):
     FEW_PIXELS: Define  # A pass that changes few pixels runs only on the blocks that the CPU lists.
     CULL_HIDDEN: Define  # Ground and objects behind nearer ones are found on the CPU, and left out.
     FANS_AS_MESH: Define  # The smallest patches skip the tessellator, which costs as much as their triangles.
+    SQUARES_AS_POINTS: Define  # The pixels along a quad's diagonal would be shaded twice.
     PAGE_CACHE: Define  # A GPU shades the ground directly in the same time, with anisotropic filtering.
     SWEEP_ON_CPU: Define  # NumPy sweeps for shadows in a fraction of the time that a parallel scan takes.
     SMALL_BATCHES: Define  # See `batches`.

@@ -187,3 +187,15 @@ def scissored(target: Target, bounds: Rectangle) -> Iterator[Target]:
     target.scissor = bounds
     yield target
     target.scissor = None  # type: ignore[assignment]
+
+
+@contextmanager
+def unfiltered(*textures: Texture) -> Iterator[None]:
+    """Meanwhile, these bilinear textures can be read with shaders/common/texels.glsl."""
+    for texture in textures:
+        texture.filter = moderngl.NEAREST, moderngl.NEAREST
+    try:
+        yield
+    finally:
+        for texture in textures:
+            texture.filter = moderngl.LINEAR, moderngl.LINEAR

@@ -165,10 +165,10 @@ class GBuffer:
             clear(self._surfaces, Kind.SKY / 255)
             self.geometry = self._both
 
-    def classify(self) -> None:
+    def classify(self, blocks: Blocks) -> None:
         """Get ready for `shade`. It spoils the depth test for any further geometry."""
         if profile().DEPTH_MASKS and len(self.kinds) > 1:
-            draw_fullscreen(self._depth_test_only, "common/classify.frag", Blocks(self.block), depth_test="1")
+            draw_fullscreen(self._depth_test_only, "common/classify.frag", blocks, depth_test="1")
 
     def shade(self, kind: int, fragment: str, blocks: Blocks, where: np.ndarray | None = None) -> None:
         """Run a shading pass on the pixels of one kind, into the images that the `OutputBlock` asks for."""

@@ -134,7 +134,7 @@ def _prepare_lighting(frame: FrameState, features: list[Feature]) -> None:
     with timed("materials and shadows"):
         for feature in features:
             feature.prepare_lighting()
-        frame.gbuffer.classify()
+        frame.gbuffer.classify(frame.blocks)
 
 
 def _shade(frame: FrameState, features: list[Feature], show: Show) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, Vec2
-from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.drawing import draw_squares
 from hexterra.gpu.textures import blank_texture, target
 from hexterra.rendering.materials.hex_tiling import TEXTURED, UNTEXTURED
 from hexterra.rendering.slots import Slots
@@ -25,9 +25,12 @@ FILTER_SPACINGS = 0.6
 _SHIFT, _ACROSS = BLOCK_SHIFT + 2, 16
 # Around its own vertices a page has one more, for their slopes; and this many toward the sun, for shadows.
 _BORDER = 6
-_BORDERED_SIDE = (1 << _SHIFT) + 2 + _BORDER
+_SIDE = (1 << _SHIFT) + 1
+_BORDERED_SIDE = _SIDE + 1 + _BORDER
 _LEAST_PAGES, _MOST_PAGES = 256, 2048
-_PAGE = np.dtype([("page_slot", "i4", 2), ("page_place", "i4", 3), ("page_tile", "i4", 2)])
+_PAGE = np.dtype(
+    [("page_slot", "i4", 2), ("page_side", "i4"), ("page_place", "i4", 3), ("page_tile", "i4", 2)]
+)
 _FILL, _FINISH = (("displacement/page.vert", f"displacement/{name}.frag") for name in ("fill", "finish"))
 
 
@@ -99,8 +102,7 @@ class HeightPages:
             return
         down = math.ceil(min(max(1.5 * pages, _LEAST_PAGES), _MOST_PAGES) / _ACROSS)
         bordered, plain = (
-            blank_texture((_ACROSS * side, down * side), 4, "float32")
-            for side in (_BORDERED_SIDE, (1 << _SHIFT) + 1)
+            blank_texture((_ACROSS * side, down * side), 4, "float32") for side in (_BORDERED_SIDE, _SIDE)
         )
         self.block = HeightPageBlock(
             height_page_filter=FILTER_SPACINGS,
@@ -126,12 +128,13 @@ class HeightPages:
         tiles = np.column_stack([0 * levels, *(places[::-1] >> (TILE_SHIFT - _SHIFT + depths))])
         for chosen, offsets in atlas.load_in_turns(tiles[new], blocks):
             pages = records[new[chosen]]
-            pages["page_tile"] = offsets
+            pages["page_tile"], pages["page_side"] = offsets, _BORDERED_SIDE
             is_plain = levels[new[chosen]] >= finest_plain
             for part, maps in ((pages[is_plain], UNTEXTURED), (pages[~is_plain], TEXTURED)):
                 if len(part):
-                    draw_strips(self._bordered, _FILL, blocks.plus(maps), part)
+                    draw_squares(self._bordered, _FILL, blocks.plus(maps), part)
         self._slots.keys[slots] = keys
-        draw_strips(self._plain, _FINISH, blocks, records[stale])
+        records["page_side"] = _SIDE
+        draw_squares(self._plain, _FINISH, blocks, records[stale])
         self._slots.lights[slots] = light
         return slots

@@ -10,8 +10,9 @@ from hexterra.gpu.textures import blank_texture, read, target, write
 from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pages, PageViewBlock
 
 _ANCESTORS = np.arange(3)[:, None]  # A page is asked for with its parent and grandparent.
-# A page with fewer requests is not worth filling, and its parent serves. Each block of pixels makes two.
-_LEAST_REQUESTS = 8
+# A page with less than this share of the requests is not worth filling, and its parent serves. That is kept
+# between these counts. Each block of pixels makes two requests.
+_LEAST_SHARE, _LEAST_REQUESTS = 1 / 3600, (8, 32)
 
 
 @glsl_enum
@@ -77,7 +78,7 @@ class PageFeedback:
 
 def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most: int) -> Pages:
     """The pages that are needed, or the `most` needed of them."""
-    codes = requests.ravel()
+    codes, enough = requests.ravel(), int(np.clip(_LEAST_SHARE * requests.size, *_LEAST_REQUESTS))
     # Neighbouring blocks mostly ask for the same page, so runs are counted first.
     starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
     starts, stops = np.append(0, starts), np.append(starts, len(codes))
@@ -91,11 +92,11 @@ def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most
     levels, places = pages.take(is_held)
     family = Pages(levels + _ANCESTORS, places[:, None] >> _ANCESTORS)
     # An ancestor counts for more than its descendants, and the top page for most: they are the fallbacks.
-    weights, is_below_top = counts[is_held] + _LEAST_REQUESTS * _ANCESTORS // 2, family.levels < grid.top
+    weights, is_below_top = counts[is_held] + enough * _ANCESTORS // 2, family.levels < grid.top
     keys, counts = _summed(
         np.append(grid.keys(family)[is_below_top], 0), np.append(weights[is_below_top], 1 << 30)
     )
-    least = _LEAST_REQUESTS if len(keys) <= most else max(np.sort(counts)[-most - 1] + 1, _LEAST_REQUESTS)
+    least = enough if len(keys) <= most else max(np.sort(counts)[-most - 1] + 1, enough)
     return grid.pages(keys[counts >= least])
 
 

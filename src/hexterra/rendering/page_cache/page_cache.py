@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Vec2
-from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.drawing import draw_squares
 from hexterra.gpu.llvmpipe import profile
+from hexterra.gpu.textures import unfiltered
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import Kind
 from hexterra.rendering.lighting.daylight import DaylightBlock
@@ -128,7 +129,7 @@ class PagedGround:
                 part = chosen[(is_textured[chosen] == textured) & (is_cubic[chosen] == cubic)]
                 if len(part):
                     variant = blocks.plus(TEXTURED if textured else UNTEXTURED, CUBIC if cubic else BILINEAR)
-                    draw_strips(self._pool.material_target, _FILL, variant, records[part])
+                    draw_squares(self._pool.material_target, _FILL, variant, records[part])
 
     def _light(self, pages: Pages, slots: np.ndarray, blocks: Blocks) -> None:
         """Light the pages that are new, or that were lit by another sun or under other windows of shadow."""
@@ -145,5 +146,6 @@ class PagedGround:
         stale = np.flatnonzero(pool.slots.lights[slots] != wanted)
         if len(stale):
             records, _ = self._grid.records(pages.take(stale), pool.places(slots[stale]))
-            draw_strips(pool.lit_target, _LIGHT, blocks, records)
+            with unfiltered(pool.block.page_colors, pool.block.page_surfaces):
+                draw_squares(pool.lit_target, _LIGHT, blocks, records)
             pool.slots.lights[slots] = wanted

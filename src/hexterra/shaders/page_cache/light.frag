@@ -2,6 +2,7 @@
 
 #include <LitPagesBlock>
 #include <PagePoolBlock>
+#include "common/texels.glsl"
 #include "lighting/lighting.glsl"
 #include "lighting/shadows.glsl"
 #include "page_cache/page.glsl"
@@ -10,7 +11,7 @@ out vec4 radiance_out;
 
 void main() {
     ivec2 texel = ivec2(gl_FragCoord.xy);
-    Material material = unpack_material(texelFetch(page_colors, texel, 0), texelFetch(page_surfaces, texel, 0));
+    Material material = unpack_material(read_texel(page_colors, texel, page_pool_texel), read_texel(page_surfaces, texel, page_pool_texel));
     vec2 place = vec2(anchor) + corner_m + texel_in_page() * texel_step_m();
     float sun = terrain_sun_visibility(texel_post(), distance(place, shadow_centre_xy), 0.0);
     float sheen = sun * max(dot(material.normal, sun_direction), 0.0) * sheen_strength(material.roughness);

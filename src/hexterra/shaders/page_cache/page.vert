@@ -1,6 +1,7 @@
-// One quad over the slot of each new page.
+// A square over the slot of each new page.
 
 #include <PagePoolBlock>
+#include "common/square.glsl"
 
 in ivec2 page_slot;    // Its first texel in the pool.
 in ivec3 page_tile;    // The level and the offset of the tile of heights that it lies in.
@@ -21,6 +22,5 @@ void main() {
     first_and_step = page_in_cell;
     anchor = page_anchor;
     corner_m = page_corner;
-    ivec2 texel = page_slot + ivec2(gl_VertexID & 1, gl_VertexID >> 1) * (PAGE_TEXELS + 1);
-    gl_Position = vec4(2.0 * page_pool_texel * vec2(texel) - 1.0, 0.0, 1.0);
+    place_square(page_slot, PAGE_TEXELS + 1, page_pool_texel);
 }
