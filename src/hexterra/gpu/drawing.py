@@ -140,6 +140,7 @@ def draw_squares(target: Target, stages: tuple[str, ...], blocks: Blocks, square
     program = use_program(stages, blocks, large_triangles=True)
     _set_state(target, None, moderngl.PROGRAM_POINT_SIZE)
     _vertex_array(program, None, squares, rate="").render(moderngl.POINTS, vertices=len(squares), instances=1)
+    flush()
 
 
 def draw_patches(

@@ -199,3 +199,11 @@ def unfiltered(*textures: Texture) -> Iterator[None]:
     finally:
         for texture in textures:
             texture.filter = moderngl.LINEAR, moderngl.LINEAR
+
+
+def read_texture(texture: Texture, dtype: str) -> np.ndarray:
+    """As `read`, for all of a texture. On llvmpipe this does not wait for draws that only sample it."""
+    texels = np.empty((texture.height, texture.width, texture.components), dtype)
+    flush()
+    texture.read_into(texels)
+    return texels

@@ -18,7 +18,7 @@ from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, UintSampl
 from hexterra.gpu.drawing import draw_fullscreen
 from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, clear, depth_buffer, read, target
+from hexterra.gpu.textures import Target, Texture, blank_texture, clear, depth_buffer, read, read_texture, target
 
 SKY_DEPTH_M = 1e30  # OpenGL does not promise to store an infinity.
 
@@ -199,7 +199,7 @@ class GBuffer:
 
     def read_depth(self) -> np.ndarray:
         """Metres along the view axis, and inf for the sky."""
-        depth = read(self._depths, 1, "float32")[..., 0]
+        depth = read_texture(self.block.gbuffer_depth, "float32")[..., 0]
         np.copyto(depth, np.inf, where=depth >= 0.5 * SKY_DEPTH_M)
         return depth
 

@@ -18,7 +18,7 @@ from hexterra.rendering.ground.hole_walls import HoleWalls
 from hexterra.rendering.lighting.shadows import TerrainShadows
 from hexterra.rendering.lighting.sky import Sky
 from hexterra.rendering.models.models import Models
-from hexterra.rendering.post.antialiasing import find_silhouettes, resolve_samples, smooth_silhouettes
+from hexterra.rendering.post.antialiasing import mark_silhouettes, resolve_samples, smooth_silhouettes
 from hexterra.rendering.post.lines import GroundLines
 from hexterra.rendering.post.tone_mapping import read_linear, tonemap
 from hexterra.rendering.resources import Resources
@@ -64,11 +64,13 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
     )
     frame, features = _draw_geometry(scene, view, at_centres, resources)
     is_smoothed = settings.supersample == 1 and show == Show.SHADED
-    with timed("post"):
-        silhouettes = find_silhouettes(frame) if is_smoothed else None
     if settings.supersample == 1 or settings.outputs:
         _prepare_lighting(frame, features)
+        with timed("post"):
+            silhouettes = mark_silhouettes(frame) if is_smoothed else None
         _shade(frame, features, at_centres.shows[0])
+    with timed("read back"):  # The driver is still shading, and the depth need not wait for that.
+        depth = frame.gbuffer.read_depth()
 
     picture = frame.gbuffer.picture
     if settings.supersample > 1:
@@ -84,7 +86,8 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         for feature in features:
             picture = feature.draw_overlay(picture)
     with timed("read back"):
-        arrays, shaded = _read_arrays(picture, frame), samples if settings.supersample > 1 else frame
+        arrays = {"depth": depth, **_read_arrays(picture, frame)}
+        shaded = samples if settings.supersample > 1 else frame
         if settings.linear:
             arrays["linear"] = read_linear(shaded, view.size)
         return arrays, shaded.triangles.total()
@@ -155,7 +158,7 @@ def _shade(frame: FrameState, features: list[Feature], show: Show) -> None:
 
 def _read_arrays(picture: Texture, frame: FrameState) -> Arrays:
     finished, outputs = target(picture), frame.settings.outputs
-    arrays = {"color": read(finished, 3, "uint8"), "depth": frame.gbuffer.read_depth()}
+    arrays = {"color": read(finished, 3, "uint8")}
     if frame.settings.transparent:
         arrays["alpha"] = read(finished, 4, "uint8")[..., 3].copy()
     if outputs:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hexterra.gpu.blocks import Block, Blocks, Define, Vec2
 from hexterra.gpu.drawing import draw_squares
+from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import unfiltered
 from hexterra.rendering.feature import FrameState
@@ -101,6 +102,7 @@ class PagedGround:
             self._light(pages, slots, blocks)
         blocks.add(self._feedback.table_block(pages, pool.places(slots), self._view_block))
         self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", blocks)
+        flush()
         if is_lit:
             unlit = blocks.plus(LitPagesBlock(LIT_PAGES=False, shadow_centre_xy=centre))
             self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", unlit, is_unlit)

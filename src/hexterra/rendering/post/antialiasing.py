@@ -7,7 +7,7 @@ import numpy as np
 from hexterra.gpu.blocks import Block, Blocks, Define
 from hexterra.gpu.drawing import block_counts, draw_fullscreen
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, copy, read, target
+from hexterra.gpu.textures import Target, Texture, blank_texture, copy, read_texture, target
 from hexterra.rendering.feature import FrameState
 from hexterra.rendering.gbuffer import GBuffer
 from hexterra.rendering.post.tone_mapping import PictureBlock
@@ -27,24 +27,28 @@ def resolve_samples(samples: GBuffer, gbuffer: GBuffer) -> Texture:
     return gbuffer.antialiased
 
 
-def find_silhouettes(frame: FrameState) -> np.ndarray | None:
-    """Which blocks of pixels to smooth, from the G-buffer. None for all, which is quickest on a GPU."""
+def mark_silhouettes(frame: FrameState) -> Texture | None:
+    """An image of which blocks of pixels to smooth. None for all, which is quickest on a GPU."""
     if not profile().FEW_PIXELS or math.prod(frame.view.size) <= _FEW_ENOUGH_PX:
         return None
     marks = frame.resources.get(_marks, frame.view.size)
     draw_fullscreen(marks, "post/find_silhouettes.frag", frame.blocks)
-    where = read(marks, 1, "uint8")[..., 0]
-    return where if np.count_nonzero(where) < _MOST_LISTED * where.size else None
+    return marks.color_attachments[0]
 
 
-def smooth_silhouettes(frame: FrameState, where: np.ndarray | None) -> Texture:
+def smooth_silhouettes(frame: FrameState, marks: Texture | None) -> Texture:
     """The picture, blended only where the depth jumps."""
-    gbuffer = frame.gbuffer
-    if where is not None:
+    gbuffer, where = frame.gbuffer, None
+    if marks and _is_sparse(marked := read_texture(marks, "uint8")[..., 0]):
+        where = marked
         copy(gbuffer.picture, gbuffer.antialiased)
     blocks = frame.blocks.plus(PictureBlock(picture=gbuffer.picture))
     draw_fullscreen(gbuffer.target(gbuffer.antialiased), "post/smooth_silhouettes.frag", blocks, where=where)
     return gbuffer.antialiased
+
+
+def _is_sparse(marked: np.ndarray) -> bool:
+    return bool(np.count_nonzero(marked) < _MOST_LISTED * marked.size)
 
 
 def _marks(size: tuple[int, int]) -> Target:
