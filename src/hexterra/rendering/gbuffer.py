@@ -18,7 +18,17 @@ from hexterra.gpu.blocks import Block, Blocks, Define, Float, Sampler, UintSampl
 from hexterra.gpu.drawing import draw_fullscreen
 from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
-from hexterra.gpu.textures import Target, Texture, blank_texture, clear, depth_buffer, read, read_texture, target
+from hexterra.gpu.textures import (
+    Target,
+    Texture,
+    blank_texture,
+    clear,
+    depth_buffer,
+    read,
+    read_texture,
+    scissored,
+    target,
+)
 
 SKY_DEPTH_M = 1e30  # OpenGL does not promise to store an infinity.
 
@@ -85,7 +95,7 @@ class GBuffer:
         self.geometry = self._both
         self.picture = blank_texture(size, 4, "uint8", bilinear=True)
         self.kinds: set[int] = set()
-        self.needs_surface = False
+        self.needs_surface, self._sky_rows = False, range(size[1])
         self._targets: dict[tuple[Texture, ...], Target] = {}
 
     @cached_property
@@ -155,7 +165,7 @@ class GBuffer:
         """Make every pixel sky. The driver can get on with that while the features are made."""
         clear(self._depths, SKY_DEPTH_M)
         self.kinds.clear()
-        self.needs_surface = False
+        self.needs_surface, self._sky_rows = False, range(self.size[1])
         flush()
 
     def start_geometry(self) -> None:
@@ -170,8 +180,30 @@ class GBuffer:
         if profile().DEPTH_MASKS and len(self.kinds) > 1:
             draw_fullscreen(self._depth_test_only, "common/classify.frag", blocks, depth_test="1")
 
-    def shade(self, kind: int, fragment: str, blocks: Blocks, where: np.ndarray | None = None) -> None:
-        """Run a shading pass on the pixels of one kind, into the images that the `OutputBlock` asks for."""
+    def find_sky(self, depth: np.ndarray) -> None:
+        """From the final depths, note which rows show any sky, so that its passes can skip the others."""
+        rows = np.flatnonzero(depth.max(axis=1) == np.inf).tolist()
+        self._sky_rows = range(rows[0], rows[-1] + 1) if rows else range(0)
+
+    def shade(
+        self,
+        kind: int,
+        fragment: str,
+        blocks: Blocks,
+        where: np.ndarray | None = None,
+        *,
+        rows: range | None = None,
+    ) -> None:
+        """Run a shading pass on the pixels of one kind, into the images that the `OutputBlock` asks for.
+
+        Args:
+            where, rows: Confine it to these blocks of pixels, and to these rows.
+        """
+        rows = rows or range(self.size[1])
+        if kind == Kind.SKY:
+            rows = range(max(rows.start, self._sky_rows.start), min(rows.stop, self._sky_rows.stop))
+        if not rows:
+            return
         output = blocks[OutputBlock]
         images = [self.hdr if output.HDR else self.picture]
         if output.WITH_DATA:
@@ -179,15 +211,16 @@ class GBuffer:
         depth_test, depth = "==", kind / 256
         if len(self.kinds) <= 1:  # The geometry's own depth then tells the sky from the rest.
             depth_test, depth = "<=" if kind == Kind.SKY else ">", 1.0
-        draw_fullscreen(
-            self.target(*images),
-            fragment,
-            blocks.plus(_kind_block(kind)),
-            vertex="lighting/shade.vert",
-            depth_test=depth_test if profile().DEPTH_MASKS else None,
-            depth=depth,
-            where=where,
-        )
+        with scissored(self.target(*images), (0, rows.start, self.size[0], len(rows))) as canvas:
+            draw_fullscreen(
+                canvas,
+                fragment,
+                blocks.plus(_kind_block(kind)),
+                vertex="lighting/shade.vert",
+                depth_test=depth_test if profile().DEPTH_MASKS else None,
+                depth=depth,
+                where=where,
+            )
 
     def read_numbers(self) -> np.ndarray:
         """The number of the object at each pixel, or 0."""

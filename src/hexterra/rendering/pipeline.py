@@ -64,13 +64,15 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
     )
     frame, features = _draw_geometry(scene, view, at_centres, resources)
     is_smoothed = settings.supersample == 1 and show == Show.SHADED
-    if settings.supersample == 1 or settings.outputs:
+    if is_shaded := settings.supersample == 1 or settings.outputs:
         _prepare_lighting(frame, features)
-        with timed("post"):
-            silhouettes = mark_silhouettes(frame) if is_smoothed else None
-        _shade(frame, features, at_centres.shows[0])
-    with timed("read back"):  # The driver is still shading, and the depth need not wait for that.
+    with timed("post"):
+        silhouettes = mark_silhouettes(frame) if is_smoothed else None
+    with timed("read back"):
         depth = frame.gbuffer.read_depth()
+        frame.gbuffer.find_sky(depth)
+    if is_shaded:
+        _shade(frame, features, at_centres.shows[0])
 
     picture = frame.gbuffer.picture
     if settings.supersample > 1:

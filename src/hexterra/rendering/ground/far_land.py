@@ -7,7 +7,6 @@ from statistics import NormalDist
 import numpy as np
 
 from hexterra.gpu.blocks import Block, Float, Vec3, Vec4
-from hexterra.gpu.textures import scissored
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.gbuffer import Kind, OutputBlock
 from hexterra.rendering.materials.canopy import mean_canopy
@@ -57,9 +56,8 @@ class FarLand(Feature):
             )
             means = material_means([layer.material for layer in layers], frame.resources)
             land = frame.resources.get(_far_land_block, scene.terrain, layers, scatters, means, scene.sea_z)
-            blocks, gbuffer = frame.blocks.plus(land, replace(output, WITH_DATA=False)), frame.gbuffer
-            with scissored(gbuffer.target(gbuffer.hdr if output.HDR else gbuffer.picture), bounds):
-                gbuffer.shade(Kind.SKY, "terrain/far_land.frag", blocks)
+            blocks, (_, top, _, height) = frame.blocks.plus(land, replace(output, WITH_DATA=False)), bounds
+            frame.gbuffer.shade(Kind.SKY, "terrain/far_land.frag", blocks, rows=range(top, top + height))
 
 
 def _cover_beyond(

@@ -31,9 +31,9 @@ def mark_silhouettes(frame: FrameState) -> Texture | None:
     """An image of which blocks of pixels to smooth. None for all, which is quickest on a GPU."""
     if not profile().FEW_PIXELS or math.prod(frame.view.size) <= _FEW_ENOUGH_PX:
         return None
-    marks = frame.resources.get(_marks, frame.view.size)
-    draw_fullscreen(marks, "post/find_silhouettes.frag", frame.blocks)
-    return marks.color_attachments[0]
+    marks, canvas = frame.resources.get(_marks, frame.view.size)
+    draw_fullscreen(canvas, "post/find_silhouettes.frag", frame.blocks)
+    return marks
 
 
 def smooth_silhouettes(frame: FrameState, marks: Texture | None) -> Texture:
@@ -51,5 +51,6 @@ def _is_sparse(marked: np.ndarray) -> bool:
     return bool(np.count_nonzero(marked) < _MOST_LISTED * marked.size)
 
 
-def _marks(size: tuple[int, int]) -> Target:
-    return target(blank_texture(block_counts(size), 1, "uint8"))
+def _marks(size: tuple[int, int]) -> tuple[Texture, Target]:
+    marks = blank_texture(block_counts(size), 1, "uint8")
+    return marks, target(marks)

@@ -2,7 +2,7 @@
 
 #include <PageViewBlock>
 
-const float PAGE_BLEND_RANGE = 0.4;
+const float PAGE_BLEND_RANGE = 0.25;
 
 // A point's place in pages of level 0, from a point near the eye that float32 holds exactly.
 vec2 page_offset(vec3 point_eye) {
