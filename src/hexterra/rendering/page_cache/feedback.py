@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from hexterra.gpu.blocks import Block, Blocks, Define, Int, Sampler, UintSampler, glsl_enum
-from hexterra.gpu.drawing import block_counts, draw_fullscreen
+from hexterra.gpu.blocks import Block, Blocks, Define, Int, Sampler, UintSampler, Vec2, glsl_enum
+from hexterra.gpu.drawing import BLOCK_PIXELS, block_counts, draw_fullscreen
 from hexterra.gpu.textures import blank_texture, read, target, write
 from hexterra.rendering.page_cache.grid import INDEX_BITS, LEVELS, PageGrid, Pages, PageViewBlock
 
@@ -38,6 +38,7 @@ class PageTableBlock(Block):
     PAGE_TABLE_BITS: Define = 7
     page_table: UintSampler
     page_blocks: Sampler  # For each block of pixels: the haze's colour, and its footprint in pixel widths.
+    page_blocks_per_px: Vec2  # From a pixel to its uv.
     finest_page_level: Int
 
 
@@ -72,6 +73,7 @@ class PageFeedback:
             PAGE_TABLE_BITS=bits,
             page_table=self._table,
             page_blocks=self._blocks,
+            page_blocks_per_px=1 / np.multiply(self._blocks.size, BLOCK_PIXELS),
             finest_page_level=pages.levels.min(),
         )
 

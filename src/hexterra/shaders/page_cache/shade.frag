@@ -1,12 +1,12 @@
 // Shades the ground from the page cache.
 
 #include <ColormapBlock>
-#include <FullscreenBlock>
 #include <LitPagesBlock>
 #include <MaterialMeansBlock>
 #include <PagePoolBlock>
 #include <PageTableBlock>
 #include "common/read_gbuffer.glsl"
+#include "common/texels.glsl"
 #include "displacement/shading.glsl"
 #include "lighting/shadows.glsl"
 #include "lighting/write_pixel.glsl"
@@ -25,7 +25,7 @@ void read_pages(vec3 point_eye, float footprint_m, out vec4 color, out vec4 surf
         vec2 place = page_coordinates(offset, level), page = floor(place);
         ivec2 index = ivec2(page), tag = index >> PAGE_TABLE_BITS & 63;
         index = (index & (1 << PAGE_TABLE_BITS) - 1) + ivec2(0, top_page_level - level << PAGE_TABLE_BITS);
-        int entry = int(texelFetch(page_table, index, 0).r);
+        int entry = int(read_texel(page_table, index, 1.0 / vec2(ivec2(1, PAGE_LEVELS) << PAGE_TABLE_BITS)).r);
         // Rounding to the filter's own steps makes the result the same in every slot of the pool.
         vec2 within = (floor((place - page) * float(PAGE_TEXELS * 256)) + 128.25) / 256.0;
         vec2 uv = (vec2(entry & 255, entry >> 8 & 255) * float(PAGE_TEXELS + 1) + within) * page_pool_texel;
@@ -47,7 +47,7 @@ void read_pages(vec3 point_eye, float footprint_m, out vec4 color, out vec4 surf
 void main() {
     const bool HAS_GLOSS = GLOSSY == 1 && COLORMAP == 0;
     Pixel pixel = read_pixel();
-    vec4 block = texelFetch(page_blocks, ivec2(gl_FragCoord.xy / float(BLOCK_PIXELS)), 0), color, surface;
+    vec4 block = textureLod(page_blocks, gl_FragCoord.xy * page_blocks_per_px, 0.0), color, surface;
     read_pages(pixel.point_eye, pixel.size_m * block.a, color, surface);
 #if LIT_PAGES
     vec4 lit = unpack_radiance(color);
