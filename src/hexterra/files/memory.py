@@ -6,12 +6,17 @@ import mmap
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_MAPPING_THREADS = 4  # Each may take about 100 MB.
 _BLOCK_BYTES, _BLOCKS = 2**22, 32  # Together twice the most that glibc keeps at the end of a thread's heap.
 
 
@@ -45,6 +50,12 @@ def worker_threads(most: int) -> Iterator[ThreadPoolExecutor]:
         yield threads
         for _ in range(count):
             threads.submit(finish)
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For work on large arrays, which NumPy lets run side by side."""
+    with worker_threads(_MOST_MAPPING_THREADS) as threads:
+        return list(threads.map(work, items))
 
 
 def _release_own_heap() -> None:

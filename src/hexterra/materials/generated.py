@@ -8,11 +8,9 @@ from importlib import import_module
 import numpy as np
 
 from hexterra.files.cache import cached_arrays
-from hexterra.files.memory import worker_threads
+from hexterra.files.memory import map_in_threads
 from hexterra.materials.maps import frozen
 from hexterra.materials.procedural import CACHE_FORMAT
-
-_MOST_THREADS = 4  # A generator takes about 100 MB.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +35,8 @@ class GeneratedMaps:
 
 
 def load_together(recipes: Iterable[GeneratedMaps]) -> None:
-    """Load several at once, since NumPy lets generators run side by side."""
-    with worker_threads(_MOST_THREADS) as threads:
-        list(threads.map(GeneratedMaps.load, dict.fromkeys(recipes)))
+    """Load several at once."""
+    map_in_threads(GeneratedMaps.load, dict.fromkeys(recipes))
 
 
 @cache

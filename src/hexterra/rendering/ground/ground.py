@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
 from hexterra.rendering.displacement.height_pages import DisplacedGroundBlock, HeightPages
 from hexterra.rendering.feature import Feature, FrameState
@@ -78,6 +79,7 @@ class Ground(Feature):
         else:
             gbuffer.shade(Kind.FAR_GROUND, _DIRECT, blocks.plus(UNTEXTURED))
             if self._is_near:
+                flush()  # The driver can shade that while the near ground's maps are first packed.
                 gbuffer.shade(Kind.NEAR_GROUND, _DIRECT, blocks.plus(TEXTURED))
         if self.frame.scene.block:
             gbuffer.shade(Kind.WALL, "terrain/wall.frag", blocks)

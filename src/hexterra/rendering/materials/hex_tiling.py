@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from hexterra.files.memory import map_in_threads
 from hexterra.gpu.blocks import Array, Block, Define, Float, MapSampler, Vec2, Vec4
 from hexterra.gpu.textures import TextureSource
 from hexterra.materials.generated import load_together
@@ -122,12 +123,12 @@ def _packed_maps(maps: _SameMaps, atlas: bool) -> PackedMaps:
     load_together(material.generated for material in maps.materials if material.generated)
     distinct = dict(zip(maps.key, maps.materials, strict=True))
     layout = MapLayout.of([packed_size(material) for material in distinct.values()], atlas=atlas)
-    details, spans = zip(*map(detail_levels, distinct.values()), strict=True)
+    details, spans = zip(*map_in_threads(detail_levels, distinct.values()), strict=True)
     slots = [list(distinct).index(key) for key in maps.key]
     # The levels are handed over, so that they are freed once they are uploaded.
     unsent = [details]
     return PackedMaps(
-        layout.texture(lambda: [color_levels(material) for material in distinct.values()], srgb=True),
+        layout.texture(lambda: map_in_threads(color_levels, distinct.values()), srgb=True),
         layout.texture(unsent.pop),
         layout,
         slots,
