@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _MESH_STAGES = "scatter/mesh.vert", "scatter/mesh.frag"
 _IMPOSTOR_STAGES = "scatter/impostor.vert", "scatter/impostor.frag"
-_MESH_RANGE = 0.85, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
+_MESH_RANGE = 0.92, 1.0  # A mesh takes over between these sizes, in tiles of its impostor.
 _TREE_M = 3  # Anything smaller hides too little for its order to matter.
 _EXACT_SIZES = 0.7  # Nearer than this many times its size, a mesh's depth is worked out for each pixel.
 _SIDE_ON_SINE = 0.35  # Seen from lower than this, a pointed object still has a pointed outline.

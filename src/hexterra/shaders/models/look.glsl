@@ -6,12 +6,16 @@ vec3 unit(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-30));
 }
 
-vec4 look_color(vec2 uv) {
+vec4 untinted_color(vec2 uv) {
 #if HAS_TEXTURE
-    return model_tint * texture(model_texture, uv, CUT_OUT == 1 ? -0.6 : 0.0);
+    return texture(model_texture, uv, CUT_OUT == 1 ? -0.6 : 0.0);
 #else
-    return model_tint;
+    return vec4(1.0);
 #endif
+}
+
+vec4 look_color(vec2 uv) {
+    return model_tint * untinted_color(uv);
 }
 
 // The map's axes come from how the UVs run over the surface, so a mesh needs no tangents.

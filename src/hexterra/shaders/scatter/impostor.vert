@@ -6,8 +6,7 @@
 #include "scatter/views.glsl"
 
 out vec3 card;  // From its middle, in the object's units; and the height above the ground.
-flat out vec4 rolls, tiles, blends, right_and_depth, up_and_depth_span, tint_and_level;  // See impostor.frag.
-flat out float upright;
+flat out vec4 rolls, tiles, uv_scale_and_reach, blends, right_and_depth, up_and_depth_span, tint_and_upright;  // See impostor.frag.
 flat out uint number;
 
 const float FIRST_ROLL = 1.05;  // Radians of elevation.
@@ -16,6 +15,15 @@ const float FIRST_ROLL = 1.05;  // Radians of elevation.
 // Patches would tear straight edges. A solid mesh has more views instead, and changes almost at once.
 vec3 nearest_two(float place) {
     return vec3(floor(place), floor(place) + 1.0, clamp(0.5 + impostor_change_rate * (fract(place) - 0.5), 0.0, 1.0));
+}
+
+// Level 0 lies on the left, and the smaller levels in a column to its right. Each view has a clear border.
+void find_in_atlas(vec4 columns_and_rings, float size_px, vec2 half_size) {
+    int level = int(clamp(log2(impostor_tile_px.x / size_px) - 0.5, 0.0, impostor_last_level));
+    vec2 size = impostor_tile_px * intBitsToFloat((127 - level) << 23);  // Exactly halved for each level.
+    vec2 corner = level == 0 ? vec2(0.0) : vec2((impostor_tile_px.x + 2.0) * impostor_columns, float(IMPOSTOR_RINGS) * (impostor_tile_px.y - 2.0 * size.y + float(2 * level - 2)));
+    tiles = (corner.xxyy + (columns_and_rings + 0.5) * (size.xxyy + 2.0)) * impostor_texel.xxyy;
+    uv_scale_and_reach = 0.5 * vec4(size / half_size, size + 1.0) * impostor_texel.xyxy;
 }
 
 void main() {
@@ -31,7 +39,6 @@ void main() {
     // From straight above, a step in azimuth turns the picture. From lower down, that would tilt the trunk.
     vec2 roll = (azimuth - columns.xy * TURN / impostor_azimuths) * smoothstep(FIRST_ROLL, 1.5, elevation);
     rolls = vec4(cos(roll), sin(roll)).xzyw;
-    tiles = vec4(mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths, rings.x, 1.0 / view_half_size(elevation).y);
     float depth_m = point_depth_m(middle_eye), size_px = instance.scale * impostor_radius_m / pixel_m(max(depth_m, 1e-3));
     blends = vec4(columns.z, rings.z, instance.mesh_share, min(0.12 * size_px, 2.5) / impostor_radius_m);
     right_and_depth = vec4(axes[0], depth_m + float(SHADOW_PASS) * instance.scale * impostor_shadow_bias_m);
@@ -40,8 +47,9 @@ void main() {
     float canopy = smoothstep(0.45, 0.9, (ORTHOGRAPHIC == 1 ? 1.0 : length(middle_eye)) * canopy_share_per_m);
     // The fewer samples it covers, the more its own light and shade would sparkle.
     canopy *= clamp(2.6 - 0.35 * size_px, 0.4, 1.0);
-    upright = canopy / (1.1 - canopy);
-    tint_and_level = vec4(instance.tint * mix(1.0, canopy_shade, canopy), clamp(floor(log2(impostor_tile_px.x / size_px) - 0.5), 0.0, impostor_last_level));
+    tint_and_upright = vec4(instance.tint * mix(1.0, canopy_shade, canopy), canopy / (1.1 - canopy));
+    vec2 atlas_columns = mod(columns.xy + 0.5, impostor_azimuths) - 0.5 + instance.variant * impostor_azimuths;
+    find_in_atlas(vec4(atlas_columns, rings.xy), size_px, view_half_size(elevation));
     number = instance.number;
 
     // The card is cut to the outline of the views that it shows, unless they are turned.
