@@ -1,5 +1,8 @@
 """Data on the ground has its value's colour."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import cmap
 import matplotlib
 import numpy as np
@@ -96,6 +99,61 @@ def test_listed_classes_have_names_and_leave_the_rest_out(terrain):
     for value, wanted in enumerate([GROUND, (255, 0, 0), GROUND, (0, 0, 255)]):
         assert np.abs(color[values == value] - np.array(wanted)).max() <= 1
     assert raster.color_scale(terrain).names == ("Ice", "Rock")
+
+
+def least_distance(first, second):
+    return np.linalg.norm(first[:, None].astype(int) - second, axis=2).min()
+
+
+def test_two_class_rasters_are_drawn_in_different_colours_as_their_legends_say(terrain):
+    values = np.arange(POSTS * POSTS).reshape(POSTS, POSTS) // 400
+    rasters = (
+        ht.Raster(values, classes={0: "Ice", 1: "Rock"}),
+        ht.Raster(values, classes={2: "Bog", 3: "Fen"}),
+    )
+    color = on_posts(terrain, *rasters)
+    first, second = (scale.colors for scale in ht.Scene(terrain, overlays=rasters).color_scales)
+    assert least_distance(first, second) > 40
+    for value, wanted in enumerate([*first, *second]):
+        assert np.abs(color[values == value] - wanted.astype(int)).max() <= 1
+
+
+@pytest.mark.parametrize("counts", [(3, 3, 3), (8, 8), (15, 4), (4, 30)])
+def test_default_colours_avoid_those_of_every_other_legend(counts, terrain):
+    rasters = [
+        ht.Raster(np.arange(count)[None], classes=True, label=f"{number}")
+        for number, count in enumerate(counts)
+    ]
+    point = {"type": "Point", "coordinates": terrain.georeference.lon_lat(0, 0)}
+    site = {"type": "Feature", "geometry": point, "properties": {"kind": "hut"}}
+    stated = ht.Raster(VALUES, classes=[1], colormap=["#2078b0"])  # Nearly the first default colour.
+    scene = ht.Scene(terrain, overlays=[*rasters, ht.Vector(site, column="kind", crs="EPSG:4326"), stated])
+    colors = [scale.colors for scale in scene.color_scales]
+    assert min(least_distance(*pair) for pair in combinations(colors, 2)) > 40
+    assert colors[-1].tolist() == [[0x20, 0x78, 0xB0]]
+    assert (scene.overlays[-2].feature_colors(terrain, "black")[:, :3] == colors[-2]).all()
+
+
+@pytest.mark.parametrize("center", [None, 0])
+def test_two_ranges_get_different_maps_unless_a_colour_means_one_value_in_both(center, terrain):
+    first, same = (ht.Raster(VALUES, vmin=-50, vmax=50, center=center, label=label) for label in "ab")
+    other = ht.Raster(VALUES, vmin=-5, vmax=5, center=center)
+    scales = ht.Scene(terrain, overlays=[first, same, other]).color_scales
+    assert scales[0].data == scales[1].data == first.color_scale(terrain).data != scales[2].data
+    assert (scales[2].low, scales[2].high) == (-5, 5)
+
+
+def test_an_overlays_colours_follow_the_scene_that_it_is_in(terrain):
+    first, second = (ht.Raster(VALUES > 0, classes=True, label=label) for label in "ab")
+    both = ht.Scene(terrain, overlays=[first, second])
+    assert (
+        both.overlays
+        == replace(both, haze=2).overlays
+        == ht.Scene(terrain, overlays=[first, second]).overlays
+    )
+    assert replace(both, overlays=both.overlays[1:]).color_scales[0].data == both.color_scales[0].data
+    tiles = [first, second, ht.Raster(VALUES > 9, classes=True, label="b")]  # One label makes one legend.
+    assert ht.Scene(terrain, overlays=tiles).color_scales == both.color_scales
 
 
 @pytest.mark.parametrize("cache", [False, True])

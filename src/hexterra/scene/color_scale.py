@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,10 @@ from hexterra.terrain.terrain import Terrain
 _CLIPPED_PERCENT = 1  # Of the values, at each end of a range that is not given.
 _ROUNDING = 1e-4  # A value between two colours takes the upper, as in matplotlib.
 _LIMIT = 1e37  # Shaders compute in float32.
+# The default colour maps. A scene's overlays take them in turn.
+_SEQUENTIAL = ("viridis", "Oranges", "RdPu", "Greys", "Blues", "Greens", "Purples", "Reds")
+_DIVERGING = ("RdBu", "PRGn", "BrBG", "PiYG", "PuOr", "RdGy", "Spectral", "RdYlGn")
+_LEAST_CONTRAST = 48  # The distance in sRGB bytes at which two classes are easily told apart.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,7 @@ class ColorScale:
         center: The first half of the colours runs from `low` to here, and the second on to `high`.
         exceeded: Whether there are values below `low`, and above `high`.
         names: The legend's text for each class.
+        is_default: Whether neither an option nor the file chose the colours.
     """
 
     data: bytes = field(repr=False)
@@ -38,6 +44,7 @@ class ColorScale:
     exceeded: tuple[bool, bool] = (False, False)
     classes: tuple[Any, ...] = ()
     names: tuple[str, ...] = ()
+    is_default: bool = False
 
     @staticmethod
     def of_range(
@@ -111,6 +118,8 @@ class ColorOptions:
     opacity: Annotated[float, Option("From 0 to 1.", 0, 1)] = 1.0
     _scales: dict[Any, ColorScale] = field(default_factory=dict, init=False, repr=False)
     _fixed_scale: ColorScale | None = field(default=None, init=False, repr=False)
+    _scale_in_scene: ColorScale | None = field(default=None, init=False, repr=False)
+    _copy_in_scene: Any = field(default=None, init=False, repr=False)
     # fmt: on
 
     def on(self, terrain: Terrain) -> Any:
@@ -147,7 +156,11 @@ class ColorOptions:
         return (self.vmin, self.vmax, self.center) != (None, None, None)
 
     def color_scale(self, terrain: Terrain) -> ColorScale | None:
-        """Whatever the options leave open comes from the values on this terrain."""
+        """The one that it is drawn with."""
+        return self._scale_in_scene or self.own_scale(terrain)
+
+    def own_scale(self, terrain: Terrain) -> ColorScale | None:
+        """The one that it has alone. Whatever the options leave open comes from the values on the terrain."""
         if self._fixed_scale:
             return self._fixed_scale
         if (placed := self.on(terrain)) not in self._scales:
@@ -156,8 +169,22 @@ class ColorOptions:
 
     def with_scale(self, scale: ColorScale) -> Self:
         """This overlay with a scale that its own values do not change. It keeps whatever it has read."""
+        return self._copy(_fixed_scale=scale, _scale_in_scene=None)
+
+    def _drawn_with(self, scale: ColorScale | None) -> Self:
+        """With other colours than its own, or with None its own again.
+
+        The copy is kept, because the renderer knows an overlay that it has prepared by its identity.
+        """
+        if scale == self._scale_in_scene:
+            return self
+        if self._copy_in_scene is None or self._copy_in_scene._scale_in_scene != scale:
+            object.__setattr__(self, "_copy_in_scene", self._copy(_scale_in_scene=scale))
+        return self._copy_in_scene
+
+    def _copy(self, **changes: Any) -> Self:
         changed = copy.copy(self)
-        object.__setattr__(changed, "_fixed_scale", scale)
+        vars(changed).update(changes, _copy_in_scene=None)
         return changed
 
     @staticmethod
@@ -171,26 +198,25 @@ class ColorOptions:
         return options._range_scale(arrays, first.label)
 
     def _range_scale(self, arrays: Sequence[np.ndarray], label: str) -> ColorScale:
-        colormap = Colormap.of(self.colormap or ("viridis" if self.center is None else "RdBu"))
-        center = self.center
+        colormap = Colormap.of(self.colormap or _default_maps(self.center)[0])
         least, most = float(min(map(np.min, arrays))), float(max(map(np.max, arrays)))
         limits = np.array([_usual_range(values) for values in arrays])
         low, high = float(limits.min()), float(limits.max())
-        if self.vmin is None and self.vmax is None:
-            if center is None and colormap.is_diverging and least < 0 < most:
-                center = 0.0
-            if center is not None and not colormap.hinge:
-                reach = max(center - low, high - center)
-                low, high = center - reach, center + reach
         if self.vmin is not None:
             low, high = self.vmin, max(high, self.vmin)
         if self.vmax is not None:
             low, high = min(low, self.vmax), self.vmax
-        if center is None and colormap.is_diverging and low < 0 < high:
+        center, is_open = self.center, self.vmin is None and self.vmax is None
+        has_both_signs = least < 0 < most if is_open else low < 0 < high
+        if center is None and colormap.is_diverging and has_both_signs:
             center = 0.0
+        if is_open and center is not None and not colormap.hinge:
+            reach = max(center - low, high - center)
+            low, high = center - reach, center + reach
         scale = ColorScale.of_range(colormap, label, low, high, center)
         margin = 1e-6 * (scale.high - scale.low)
-        return replace(scale, exceeded=(least < scale.low - margin, most > scale.high + margin))
+        exceeded = least < scale.low - margin, most > scale.high + margin
+        return replace(scale, exceeded=exceeded, is_default=self.colormap is None)
 
     def _class_scale(
         self, arrays: Sequence[np.ndarray], label: str, palette: np.ndarray | None
@@ -215,7 +241,66 @@ class ColorOptions:
                     f"{label} has {len(classes)} classes, and only {distinct} colours.", stacklevel=1
                 )
         names = self.names or [each if isinstance(each, str) else f"{each:.7g}" for each in classes]
-        return ColorScale(colors.tobytes(), label, classes=classes, names=tuple(names))
+        is_default = palette is None and self.colormap is None
+        return ColorScale(colors.tobytes(), label, classes=classes, names=tuple(names), is_default=is_default)
+
+
+def with_distinct_colors(
+    overlays: Sequence[Any], terrain: Terrain, heights: ColorScale | None
+) -> tuple[Any, ...]:
+    """A scene's overlays, whose default colours avoid those of the other legends and of the `heights`."""
+    scales = {each: each.own_scale(terrain) for each in overlays if isinstance(each, ColorOptions)}
+    # From each overlay's own scale to the one that is drawn. Overlays with equal scales share a legend.
+    drawn = {scale: scale for scale in (heights, *scales.values()) if scale and not scale.is_default}
+    recolored = {}
+    for overlay, own in scales.items():
+        if own is None:
+            continue
+        if own not in drawn:
+            others = tuple(each for each in drawn.values() if bool(each.classes) == bool(own.classes))
+            drawn[own] = (
+                _unused_colors(own, others) if own.classes else _unused_map(own, others, overlay.center)
+            )
+        recolored[overlay] = overlay._drawn_with(None if drawn[own] == own else drawn[own])
+    return tuple(recolored.get(each, each) for each in overlays)
+
+
+@lru_cache(16)
+def _unused_colors(scale: ColorScale, others: tuple[ColorScale, ...]) -> ColorScale:
+    """Classes, in colours that contrast with those of the other classes."""
+
+    def contrasts(colors: np.ndarray, taken: np.ndarray) -> np.ndarray:
+        return (
+            np.linalg.norm(colors[:, None].astype(int) - taken, axis=2).min(axis=1).clip(0, _LEAST_CONTRAST)
+        )
+
+    taken = np.vstack([np.full((1, 3), 255), *(each.colors for each in others)])  # White is the page.
+    if not others or contrasts(scale.colors, taken).min() == _LEAST_CONTRAST:
+        return scale
+    spare = np.vstack([Colormap.of(name).between(0, 1) for name in ("tab10", "tab20", "glasbey")])
+    contrast, chosen = contrasts(spare, taken), []
+    for _ in scale.classes:
+        chosen.append(spare[contrast.argmax()])  # The first that has enough, or else the one with the most.
+        contrast = np.minimum(contrast, contrasts(spare, chosen[-1][None]))
+    return replace(scale, data=np.array(chosen).tobytes())
+
+
+@lru_cache(16)
+def _unused_map(scale: ColorScale, others: tuple[ColorScale, ...], center: float | None) -> ColorScale:
+    """A range, in the first default map whose colours do not stand for other numbers already."""
+    ends = scale.low, scale.center, scale.high
+    taken = {each.data for each in others if (each.low, each.center, each.high) != ends}
+    if scale.data not in taken:
+        return scale
+    for name in _default_maps(center):
+        data = ColorScale.of_range(Colormap.of(name), scale.label, scale.low, scale.high, center).data
+        if data not in taken:
+            break
+    return replace(scale, data=data)
+
+
+def _default_maps(center: float | None) -> tuple[str, ...]:
+    return _SEQUENTIAL if center is None else _DIVERGING
 
 
 def _usual_range(values: np.ndarray) -> tuple[float, float]:

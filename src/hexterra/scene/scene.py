@@ -14,7 +14,7 @@ from hexterra.files.atomic import StrPath
 from hexterra.materials.material import Material
 from hexterra.options import Limits, Option, Slider, check_fields, option_files, with_options
 from hexterra.scene.camera import Camera
-from hexterra.scene.color_scale import ColorScale
+from hexterra.scene.color_scale import ColorScale, with_distinct_colors
 from hexterra.scene.colormaps import Colormap, colormap_option
 from hexterra.scene.cover import Cover, Style
 from hexterra.scene.keyframe import Keyframe, check_order
@@ -174,9 +174,9 @@ class Scene:
         for raster in filter(None, [self.drape, *masks]):
             raster.on(self.terrain)
         ground_under(self.models, partial(top_z, self.terrain.height_at, self.water_surface))
-        for overlay in self.overlays:
-            if not isinstance(overlay, Contours):
-                overlay.color_scale(self.terrain)
+        if self.overlays:
+            overlays = with_distinct_colors(self.overlays, self.terrain, self.height_scale)
+            object.__setattr__(self, "overlays", overlays)
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 

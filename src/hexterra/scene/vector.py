@@ -80,10 +80,10 @@ class Vector(ColorOptions):
             object.__setattr__(self, "_placed", {frame: features})
         return self._placed[frame]
 
-    def color_scale(self, terrain: Terrain) -> ColorScale | None:
+    def own_scale(self, terrain: Terrain) -> ColorScale | None:
         """That of its column, if it has one."""
         self.on(terrain)
-        return None if self.column is None else super().color_scale(terrain)
+        return None if self.column is None else super().own_scale(terrain)
 
     def known_values(self, terrain: Terrain) -> KnownValues:
         values, is_known = self._values(terrain)
