@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hexterra.errors import OutputError
 from hexterra.files.atomic import StrPath
 from hexterra.files.outputs import check_outputs, output_folder, write_outputs
 from hexterra.files.paths import as_path
-from hexterra.files.signature import is_signed, signed
+from hexterra.files.signature import signed
 
 
 def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
@@ -15,15 +14,11 @@ def output_file(path: StrPath, name: str, suffixes: tuple[str, ...]) -> Path:
 
     A folder may hold someone's own site, so there only a file that is as hexterra wrote it is replaced.
     """
-    given = as_path(path)
-    is_named = given.suffix.lower() in suffixes
-    target = given if is_named else output_folder(path, suffixes) / name
-    check_outputs([target])
-    if not is_named and target.exists() and not is_signed(target):
-        raise OutputError(
-            f"{target} is not from hexterra, or has been edited. Choose another folder, or name the file to "
-            "replace it."
-        )
+    if (target := as_path(path)).suffix.lower() in suffixes:
+        check_outputs([target])
+    else:
+        target = output_folder(path, suffixes) / name
+        check_outputs([], derived=[target])
     return target
 
 
