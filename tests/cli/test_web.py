@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import hexterra as ht
 from hexterra.files.signature import signed
 
 
@@ -28,6 +29,15 @@ def test_the_scene_and_camera_options_reach_the_page(hexterra):
     assert data["uniforms"]["sun_direction"] == pytest.approx([0.75**0.5, 0, 0.5])
     assert data["views"][0]["poses"][0]["eye"] == [0, -3000, 900]
     assert "<title>Peak</title>" in Path("site/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("camera", ["a.toml", "dem.tif --curvature --eye 0,-90000,9000 --fov 2"])
+def test_a_camera_is_aimed_for_the_pages_flat_ground(hexterra, camera):
+    text = 'format = 1\ncurvature = true\nterrain.source = "dem.tif"\ncameras.a.eye = [0, -90000, 9000]'
+    Path("a.toml").write_text(text)
+    assert hexterra(f"web {camera} -o a.html --style plain")[0] == 0
+    target = _contents("a.html")["data"]["views"][0]["poses"][0]["target"]
+    assert target[2] == pytest.approx(ht.Terrain.open("dem.tif").height_range[1])
 
 
 def test_the_tiling_options_reach_the_study(hexterra):

@@ -1,5 +1,6 @@
 """The planet's curve, against the geometry of a sphere."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -104,6 +105,7 @@ def test_look_at_centres_the_place_and_some_views_stay_flat(tmp_path):
         np.testing.assert_array_equal(*depths)
     ht.dataset(scene, tmp_path / "set", [camera], size=SIZE, show="albedo", processes=1)
     (depth,) = (np.load(file) for file in (tmp_path / "set").glob("depth*/*.npy"))
+    camera = ht.Camera.standing(flat, scene.terrain.georeference.lon_lat(0, -50_000), fov=2)
     np.testing.assert_array_equal(depth > 0, np.isfinite(draw(flat, camera, SIZE, ht.ErrorLod(0.5)).depth))
 
 
@@ -116,6 +118,36 @@ def test_a_scene_files_look_at_centres_the_place_in_a_flat_view(tmp_path, lens, 
     (tmp_path / "a.toml").write_text(f'format = 1\nterrain.source = "map.tif"\n[cameras.a]\n{camera}')
     frame = ht.render(tmp_path / "a.toml", size=(33, 33), show="albedo", detail=0, **options)
     assert frame.project(lon, lat)[:2] == pytest.approx((16, 16), abs=0.1)
+
+
+@pytest.mark.parametrize("poses", ["cameras", "keyframes", "listed"])
+@pytest.mark.parametrize("is_opened", [False, True])
+def test_a_datasets_look_at_cameras_centre_their_place_on_its_flat_ground(tmp_path, poses, is_opened):
+    lon, lat = map(float, on_map(tmp_path, peak_at_100_km(4000)).georeference.lon_lat(0, 40_000))
+    camera = f"look_at = [{lon}, {lat}]\nfov = 2\neye = [0, -50000, 9000]\n"
+    keys = f"[[keyframes]]\n{camera}[[keyframes]]\n{camera.replace('9000', '9500')}"
+    (file := tmp_path / "a.toml").write_text(
+        f'format = 1\nterrain.source = "map.tif"\n[cameras.a]\n{camera}{keys}'
+    )
+    scene = ht.Scene.open(file)
+    poses = [scene.cameras["a"]] if poses == "listed" else poses
+    options = {"views": 1, "size": (8, 8), "show": "albedo", "detail": 0, "processes": 1}
+    ht.dataset(scene if is_opened else file, tmp_path / "set", poses, **options)
+    (frame,) = json.loads((tmp_path / "set/transforms.json").read_text())["frames"]
+    right, up, ahead, _ = np.linalg.solve(frame["transform_matrix"], (0, 40_000, 0, 1))
+    assert (right, up) == pytest.approx((0, 0), abs=1) and ahead < 0
+
+
+@pytest.mark.parametrize("change", [{"curvature": False}, {"block": True}, {"atmosphere": "none"}])
+def test_a_look_at_camera_follows_a_change_of_curvature(tmp_path, change):
+    scene = bare(on_map(tmp_path, peak_at_100_km(4000)))
+    eye, place = (scene.terrain.georeference.lon_lat(0, north) for north in (-50_000, 40_000))
+    camera = ht.Camera.standing(scene, (*eye, 9000), place, fov=2)
+    scene = replace(scene, cameras={"a": camera, "plain": ht.Camera(camera.eye, camera.target)})
+    for given in ("a", camera):
+        frame = ht.render(scene, given, size=(33, 33), show="albedo", **change)
+        assert frame.project(*place)[:2] == pytest.approx((16, 16), abs=0.1)
+    assert frame.scene.cameras["plain"].target == camera.target
 
 
 def test_a_low_sun_casts_the_shadow_that_it_does_on_a_sphere():

@@ -134,9 +134,9 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     if isinstance(camera, str):
         camera = named_camera(scene, camera)
     elif isinstance(camera, Placement):
-        camera = Camera(*camera.pose(scene.terrain, scene.water_surface, scene.bend, scene.height_at))
+        camera = Camera.placed(camera, scene)
     check_eye(scene.terrain, scene.height_at, scene.water_surface, camera.eye)
-    return camera
+    return scene.aimed(camera)
 
 
 def _panorama_camera(

@@ -35,24 +35,16 @@ def is_scene_file(path: StrPath) -> bool:
 
 
 def open_scene(
-    path: StrPath,
-    options: dict[str, Any],
-    check: RasterCheck | None = None,
-    *,
-    text: str | None = None,
-    planet: dict[str, Any] | None = None,
+    path: StrPath, options: dict[str, Any], check: RasterCheck | None = None, *, text: str | None = None
 ) -> Scene:
-    """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table.
-
-    `planet` holds those of the scene's options that change its curvature, by which cameras are aimed.
-    """
+    """The scene in a file, or in the `text` that it is to hold. `options` beat its terrain table."""
     file = as_path(path)
     with _within(str(path)):
         # Mistakes show in order of cost: keys first, then all that needs no terrain, then the rest.
         data = read_toml(file, text)
         Decoder(data, file.parent)
         decoded = Decoder(data, file.parent, _make)
-        scene = _scene(decoded.scene | (planet or {}), options, check)
+        scene = _scene(decoded.scene, options, check)
     if drape_hides_colormap(scene):
         warnings.warn(
             f"{path}: colormap is unused where the drape lies; it colours only heights.", stacklevel=2
@@ -119,13 +111,13 @@ def _scene(values: dict[str, Any], options: dict[str, Any], check: RasterCheck |
     cameras, keyframes = {}, []
     for name, table in later.get("cameras", {}).items():
         with _within(f"cameras.{name}"):
-            cameras[name] = _camera(scene, **table)
+            cameras[name] = Camera.placed(on=scene, **table)
     for index, table in enumerate(later.get("keyframes", [])):
         with _within(f"keyframes[{index}]"):
             own = take(table, options_of(Keyframe))
             if isinstance(own.get("sun"), datetime):
                 own["sun"] = Sun.over(terrain, own["sun"])
-            keyframes.append(Keyframe(_camera(scene, **table), **own))
+            keyframes.append(Keyframe(Camera.placed(on=scene, **table), **own))
     return replace(scene, cameras=cameras, keyframes=keyframes)
 
 
@@ -136,8 +128,3 @@ def _terrain(table: dict[str, Any], options: dict[str, Any], check: RasterCheck 
         )
     source, landscape = table.pop("source", None), take(table, ["seed", "posts"])
     return load_terrain([source] if isinstance(source, Path) else source, table | options, check, **landscape)
-
-
-def _camera(scene: Scene, placement: Placement, **lens: Any) -> Camera:
-    bend = scene.orthographic_bend if lens.get("ortho_height") else scene.bend
-    return Camera(*placement.pose(scene.terrain, scene.water_surface, bend, scene.height_at), **lens)

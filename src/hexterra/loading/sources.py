@@ -38,8 +38,7 @@ def as_scene(source: SceneSource = None, check: RasterCheck | None = None, /, **
     """
     changes = take(options, SCENE_OPTIONS)
     check_shortcuts(changes)
-    planet = take(dict(changes), ["curvature", "block", "atmosphere"])
-    scene = _opened(source, options, check, planet)
+    scene = _opened(source, options, check)
     changes = with_overlay_shortcuts(changes, scene.overlays)
     attributes = scene_attributes(scene.terrain, changes)
     if scene.track and isinstance(track := changes.get("track"), str | os.PathLike):
@@ -63,7 +62,7 @@ def as_scene(source: SceneSource = None, check: RasterCheck | None = None, /, **
     return scene
 
 
-def _opened(source: Any, options: dict[str, Any], check: RasterCheck | None, planet: dict[str, Any]) -> Scene:
+def _opened(source: Any, options: dict[str, Any], check: RasterCheck | None) -> Scene:
     paths, for_model = _listed(source), take(options, MODEL_OPTIONS)
     if len(paths) == 1 and _is_model(paths[0]):
         _refuse(options, "the source is a model")
@@ -76,7 +75,7 @@ def _opened(source: Any, options: dict[str, Any], check: RasterCheck | None, pla
     if (files := named_files(source)) is None:
         return Scene(Terrain(source, **options))
     if len(files) == 1 and is_scene_file(files[0]):
-        return open_scene(files[0], options, check, planet=planet)
+        return open_scene(files[0], options, check)
     return Scene(load_terrain(None if source is None else files, options, check))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Annotated, Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -12,7 +12,7 @@ from hexterra.errors import InputError, check_flags, check_number, check_numbers
 from hexterra.options import Option, Slider, check_fields, with_options
 from hexterra.scene.lens import Lens, LensName
 from hexterra.scene.placement import TARGET_M, Placement, Position
-from hexterra.scene.planet import planet_bend
+from hexterra.scene.planet import bent, planet_bend
 from hexterra.terrain.terrain import Terrain, check_terrain
 from hexterra.terrain.water.surface import WaterSurface
 
@@ -31,8 +31,7 @@ class TerrainAndWater(Protocol):
     def terrain(self) -> Terrain: ...
     @property
     def water_surface(self) -> WaterSurface | None: ...
-    @property
-    def bend(self) -> float: ...
+    def aimed(self, camera: "Camera") -> "Camera": ...
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any: ...
 
 
@@ -62,6 +61,8 @@ class Camera:
     distortion: Annotated[Sequence[float], Option(
         "OpenCV's k1, k2, p1, p2, k3, k4, k5, k6, or a fisheye's k1 to k4. `fov` leaves it out.", -1e9, 1e9
     )] = ()
+    # The world point that it looks at, if it was given one on the map. `replace` leaves this out.
+    _place: Position | None = field(default=None, init=False, compare=False, repr=False)
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -99,7 +100,31 @@ class Camera:
         """This camera with another field of view, if one is given."""
         if fov is not None and self.ortho_height is not None:
             raise InputError("The camera is orthographic, and has no field of view; leave fov out.")
-        return self if fov is None else replace(self, fov=fov)
+        return self if fov is None else replace(self, fov=fov)._with_place(self._place)
+
+    def aimed_for(self, bend: float) -> "Camera":
+        """If it looks at a place on the map, this camera aimed at where the planet's `bend` draws that."""
+        if self._place is None or (target := tuple(bent(self._place, bend, self.eye))) == self.target:
+            return self
+        return replace(self, target=target)._with_place(self._place)
+
+    def _with_place(self, place: Position | None) -> "Camera":
+        """Complete a camera that has just been made."""
+        object.__setattr__(self, "_place", place)
+        return self
+
+    @staticmethod
+    def placed(placement: Placement, on: Terrain | TerrainAndWater, **lens: Any) -> "Camera":
+        """A camera on a terrain, or on a scene's drawn ground and water. `lens` holds its other options."""
+        if isinstance(on, TerrainAndWater):
+            camera = Camera(*placement.pose(on.terrain, on.water_surface, on.height_at), **lens)
+        else:
+            camera = Camera(*placement.pose(check_terrain(on), None), **lens)
+        if placement.looks_at_place:
+            camera = camera._with_place(camera.target)
+        if isinstance(on, TerrainAndWater):
+            return on.aimed(camera)
+        return camera.aimed_for(0.0 if camera.ortho_height else planet_bend(on))
 
     @staticmethod
     @with_options
@@ -126,15 +151,15 @@ class Camera:
             heading: Instead of `look_at`: degrees clockwise from north.
             pitch: Likewise, degrees above level.
         """
-        if isinstance(terrain, TerrainAndWater):
-            ground, water, bend = terrain.height_at, terrain.water_surface, terrain.bend
-            terrain = terrain.terrain
-        else:
-            ground, water, bend = check_terrain(terrain).height_at, None, planet_bend(terrain)
         placement = Placement(stand=place, look_at=look_at, heading=heading, pitch=pitch)
-        eye, target = placement.pose(terrain, water, bend, ground)
-        return Camera(
-            eye, target, fov, roll=roll, ortho_height=ortho_height, shift=shift, pixel_aspect=pixel_aspect
+        return Camera.placed(
+            placement,
+            terrain,
+            fov=fov,
+            roll=roll,
+            ortho_height=ortho_height,
+            shift=shift,
+            pixel_aspect=pixel_aspect,
         )
 
     @staticmethod

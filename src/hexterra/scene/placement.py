@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from hexterra.errors import InputError, as_items, check_number, check_numbers
 from hexterra.options import Option, check_fields, with_options
 from hexterra.scene.directions import direction
-from hexterra.scene.planet import bent
 from hexterra.terrain.analysis.lookups import summit
 from hexterra.terrain.overlay.lines import extent_text
 from hexterra.terrain.terrain import Terrain
@@ -81,6 +80,11 @@ class Placement:
         """Whether it is aimed by a heading or a pitch."""
         return self.heading is not None or self.pitch is not None
 
+    @property
+    def looks_at_place(self) -> bool:
+        """Whether it is aimed at `look_at` or the summit, wherever the planet's curve draws that."""
+        return self.target is None and not self.has_angles
+
     def aimed(self, eye: Sequence[float], target: Sequence[float], usual_pitch: float = 0.0) -> Any:
         """The target at its angles from an eye. With no heading, it keeps that of `target`."""
         heading = (
@@ -92,12 +96,9 @@ class Placement:
         return eye + TARGET_M * direction(heading, np.radians(pitch))
 
     def pose(
-        self, terrain: Terrain, water: WaterSurface | None, bend: float = 0.0, ground: Heights | None = None
+        self, terrain: Terrain, water: WaterSurface | None, ground: Heights | None = None
     ) -> tuple[Any, Any]:
-        """The eye and the target in world metres, on this terrain and its water, or on its drawn `ground`.
-
-        A place on the map is aimed at where the planet's `bend` draws it.
-        """
+        """The eye and the target in world metres, on this terrain and its water, or on its drawn `ground`."""
         if not self.has_place:
             raise InputError(_ONE_PLACE)
         ground = ground or terrain.height_at
@@ -112,9 +113,7 @@ class Placement:
             target = summit(terrain)
             if math.dist(eye[:2], target[:2]) < max(terrain.cell_size):  # On the summit: look north.
                 target = (eye[0], eye[1] + 1000, eye[2] - 100)
-        if self.has_angles:
-            return eye, self.aimed(eye, target)
-        return eye, bent(target, bend, eye) if self.target is None else target
+        return eye, self.aimed(eye, target) if self.has_angles else target
 
 
 def _above_ground(

@@ -153,6 +153,7 @@ class Scene:
         if len(self.overlays) > MAX_OVERLAYS:
             raise InputError(f"The scene has {len(self.overlays)} overlays; give at most {MAX_OVERLAYS}.")
         self._place_on_terrain()
+        self._aim_cameras()
         if self._has_default_sun:
             object.__setattr__(self, "sun", _OVER_FIGURE if self.has_neutral_light else _AFTERNOON)
 
@@ -177,6 +178,13 @@ class Scene:
         if self.overlays:
             overlays = with_distinct_colors(self.overlays, self.terrain, self.height_scale)
             object.__setattr__(self, "overlays", overlays)
+
+    def _aim_cameras(self) -> None:
+        """Those that look at a place keep it in the middle, however the curvature has changed."""
+        cameras = {name: self.aimed(camera) for name, camera in self.cameras.items()}
+        keyframes = tuple(replace(key, camera=self.aimed(key.camera)) for key in self.keyframes)
+        object.__setattr__(self, "cameras", cameras)
+        object.__setattr__(self, "keyframes", keyframes)
 
     if TYPE_CHECKING:  # `loading.scene_file` supplies this, since that package lies above this one.
 
@@ -356,6 +364,10 @@ class Scene:
     def orthographic_bend(self) -> float:
         """Such a view is flat, unless curvature was asked for."""
         return self.bend if self.curvature else 0.0
+
+    def aimed(self, camera: Camera) -> Camera:
+        """A camera that looks at a place on the map, aimed at where this scene draws it. Others stay."""
+        return camera.aimed_for(self.orthographic_bend if camera.ortho_height else self.bend)
 
     def flat_by_default(self) -> "Scene":
         """This scene without curvature, unless that was asked for."""

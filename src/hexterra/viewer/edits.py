@@ -6,6 +6,7 @@ from typing import Any
 
 from hexterra.materials.material import Material, Tiling
 from hexterra.options import options_of
+from hexterra.scene.camera import Camera
 from hexterra.scene.layer import Layer
 from hexterra.scene.scene import Scene
 from hexterra.scene.styles import StyleLayers
@@ -40,7 +41,7 @@ def carry_over(before: Scene, edited: Scene, after: Scene) -> Scene:
 
     def merged(*versions: Any) -> Any:
         before, edited, after = versions
-        if edited is before or isinstance(edited, StyleLayers):
+        if edited is before or isinstance(edited, StyleLayers | Camera):
             return after
         if isinstance(before, Hashable) and before == after:
             return edited

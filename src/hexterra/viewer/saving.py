@@ -3,6 +3,7 @@
 import os
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from itertools import count
 from operator import getitem
@@ -37,8 +38,10 @@ def write_scene(path: Path, origin: Origin, scene: Scene, addition: Camera | Key
         raise OutputError(f"Cannot save a scene as {path}; end its name with .toml.")
     if any(map(names_model, origin.paths)):
         raise OutputError("A model's studio cannot be saved; put the model in a scene file's [[models]].")
-    for name in ("terrain", "cameras", "keyframes"):  # These stay as the file gives them.
-        if name in origin.options or getattr(scene, name) != getattr(origin.scene, name):
+    # The terrain and the cameras stay as the file gives them, though an edit of the curvature turns a camera.
+    aimed = replace(scene, cameras=origin.scene.cameras, keyframes=origin.scene.keyframes)
+    for name, as_read in (("terrain", origin.scene), ("cameras", aimed), ("keyframes", aimed)):
+        if name in origin.options or getattr(scene, name) != getattr(as_read, name):
             raise OutputError(MADE_IN_PYTHON)
     check_outputs([path])
     folder = path.resolve().parent

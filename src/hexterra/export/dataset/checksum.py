@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from hexterra.materials.material import Material
+from hexterra.scene.camera import Camera
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask, Raster
 from hexterra.scene.scatter import Scatter
@@ -23,6 +24,7 @@ _STRIP_POSTS = 2**22
 # Fields that do not affect a picture, or whose content another field holds.
 _IGNORED = {
     Scene: ("cameras", "keyframes", "origin"),
+    Camera: ("_place",),
     Model: ("mesh", "texture"),
     Scatter: ("kind",),
     Track: ("source",),

@@ -89,7 +89,7 @@ class Plan:
         if self.views is not None:
             poses = poses[: check_integer("views", self.views, 1, len(poses))]
         return [
-            Shot(pose.camera.with_fov(self.fov), pose.sun or scene.sun, changes=pose.changes)
+            Shot(scene.aimed(pose.camera).with_fov(self.fov), pose.sun or scene.sun, changes=pose.changes)
             for pose in poses
         ]
 

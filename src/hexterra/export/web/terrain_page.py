@@ -147,7 +147,9 @@ def _mesh(
 def _views(scene: Scene, first: Camera | None) -> list[dict[str, Any]]:
     """Each has a name, and a pose for a wide window and for a tall one."""
     given = [("Start", first)] if first else []
-    views = [(name, [camera] * 2, [1.0] * 2) for name, camera in [*given, *scene.cameras.items()]]
+    views = [
+        (name, [camera.aimed_for(bend=0)] * 2, [1.0] * 2) for name, camera in [*given, *scene.cameras.items()]
+    ]
     views += [
         ("Overview", [overview_camera(scene, aspect, _OVERVIEW_FOV) for aspect in _ASPECTS], list(_ASPECTS)),
         ("Scenic", [scenic_camera(scene, aspect) for aspect in _ASPECTS], [1.0, _ASPECTS[1]]),
