@@ -61,9 +61,9 @@ class Clock:
 def open_session():
     """Makes a session on a path. Its clock moves only when `session.clock.now` is changed."""
 
-    def make(path, size=(160, 90), **options):
+    def make(path, size=(160, 90), view=None, **options):
         origin = Origin([path] if path else [], options)
-        session = Session(*compose(origin.scene, size=size), origin=origin, clock=Clock())
+        session = Session(*compose(origin.scene, view=view, size=size), origin=origin, clock=Clock())
         session.controls = Controls(session)
         return session
 

@@ -36,7 +36,9 @@ def assert_saves_what_it_shows(session, path=None):
             ours.material.relief,
         )
     shown, again = (
-        ht.render(replace(each, detail=0), view, size=(64, 36), supersample=1, show="albedo")
+        ht.render(
+            replace(each, detail=0, block=scene.block), view, size=(64, 36), supersample=1, show="albedo"
+        )
         for each, view in ((scene, camera), (opened, "view-1"))
     )
     np.testing.assert_allclose(again.color, shown.color, atol=1)
@@ -63,6 +65,36 @@ def test_a_saved_scene_keeps_all_that_its_file_held(valley, open_session, path):
 def test_an_unedited_scene_only_gains_a_camera(session, valley):
     session.controller.turn(10, 0)
     assert session.save_scene().read_text().startswith(valley.read_text())
+
+
+@pytest.mark.parametrize("view", ["overview", "top"])
+def test_what_a_ready_made_view_changes_stays_on_screen_and_out_of_the_file(valley, open_session, view):
+    valley.write_text(valley.read_text().replace("haze", 'colormap = "viridis"\nhaze'))
+    session = open_session(valley, view=view)
+    shown = session.scene.block, session.scene.sun
+    assert shown != (False, session.origin.scene.sun)
+    for save in (session.save_scene, session.save_keyframe, session.save_scene):
+        save()
+        assert not tomllib.loads(session.scene_path.read_text()).keys() & {"block", "sun"}
+        assert (session.scene.block, session.scene.sun) == shown
+    session.scene = replace(session.scene, sun=ht.Sun(10, 50))
+    assert ht.Scene.open(session.save_scene()).sun == ht.Sun(10, 50)
+
+
+def test_a_block_that_was_asked_for_is_saved(valley, open_session):
+    assert ht.Scene.open(open_session(valley, view="overview", block=True).save_scene()).block
+
+
+@pytest.mark.parametrize("view", [None, "overview"])
+def test_cameras_that_look_at_a_place_are_saved_after_the_curvature_changes(valley, open_session, view):
+    camera = "eye = [0, -700, 500]\nlook_at = [0, 0]\n"
+    text = valley.read_text().replace("haze", "curvature = true\nhaze")
+    valley.write_text(f"{text}[cameras.hill]\n{camera}[[keyframes]]\n{camera}")
+    session = open_session(valley, view=view)
+    session.scene = replace(session.scene, curvature=False)
+    valley.write_text(valley.read_text().replace("-700", "-1700"))
+    saved = ht.Scene.open(session.save_scene())
+    assert saved.cameras["hill"].target == saved.keyframes[0].camera.target == (0, 0, 220)
 
 
 def test_inline_tables_dotted_keys_and_windows_text_are_saved_too(valley, open_session):

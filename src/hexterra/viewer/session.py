@@ -63,6 +63,12 @@ class Session:
         self.picture: Picture | None = None
         self.message = self.error = ""
         self._home, self._pacer = camera, Pacer()
+        # What a ready-made view has changed: the overview's walls, or a map's sun. It is not saved.
+        self._of_view = {
+            name: getattr(scene, name)
+            for name in ("block", "sun")
+            if origin and getattr(scene, name) != getattr(origin.scene, name)
+        }
         self._saved_to: Path | None = None
         self._refining: Iterator[Picture] | None = None
         self._failed: Request | None = None
@@ -233,7 +239,9 @@ class Session:
             raise OutputError(f"{path} exists. Choose another name, or pass overwrite=True.")
         if self.origin.is_stale():
             self._reload(self.origin)
-        write_scene(path, self.origin, self.scene, addition)
+        of_view = {name: value for name, value in self._of_view.items() if getattr(self.scene, name) == value}
+        own = {name: getattr(self.origin.scene, name) for name in of_view}
+        write_scene(path, self.origin, replace(self.scene, **own), addition)
         self.origin, self._saved_to = Origin([path.resolve()], self.origin.permissions), path
-        self.scene = self.origin.scene
+        self.scene = replace(self.origin.scene, **of_view)
         return path
