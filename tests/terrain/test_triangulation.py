@@ -126,6 +126,52 @@ def test_a_block_is_watertight_and_holds_the_volume_under_the_ground(seed):
     assert solid.volume == pytest.approx(columns.sum(), rel=1e-3)
 
 
+def cliff(shape):
+    rows, columns = np.indices(shape)
+    return 100.0 * (rows > 0.7 * columns + shape[0] / 9)
+
+
+@pytest.mark.parametrize("feature", ["cliff", "coast", "voids"])
+def test_the_first_vertices_are_spread_along_a_long_feature(feature):
+    """Vertices are in the order of insertion. To creep along the feature would take cubic time."""
+    heights = cliff((1025, 1025))
+    if feature == "coast":
+        heights[heights > 0] = np.nan
+    if feature == "voids":
+        heights[:] = np.where(np.random.default_rng(0).random(heights.shape) < 0.002, np.nan, 0)
+    x, y, _ = ht.triangulate(ht.Terrain(heights, 1), 1).vertices[:250].T
+    is_inside = np.maximum(np.abs(x), np.abs(y)) < 500
+    assert np.diff(np.sort([-512, *x[is_inside], 512])).max() < 270
+    assert feature != "voids" or np.histogram2d(x, y, 3, [(-512, 512)] * 2)[0].min() > 5
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_guides_on_a_crease_keep_the_error_and_the_budget(seed, monkeypatch):
+    monkeypatch.setattr(triangulation, "_STRETCH", 8)
+    monkeypatch.setattr(triangulation, "_BUDGET_PER_GUIDE", 40)
+    heights = cliff((41 + seed, 50)) + rough((41 + seed, 50), np.random.default_rng(seed)) / 100
+    if seed > 5:
+        heights[15:19, 10:25] = np.nan
+    terrain, limits = (
+        ht.Terrain(heights, 10),
+        [{"max_error": 0}, {"max_error": 1}, {"max_triangles": 400}][seed % 3],
+    )
+    mesh = ht.triangulate(terrain, **limits)
+    worst, covered = measure(terrain, mesh)
+    np.testing.assert_array_equal(covered, whole_cells(heights))
+    assert mesh.metadata["max_error"] == pytest.approx(worst, abs=2e-3)
+    assert worst <= limits.get("max_error", 100) + 1e-3 and len(mesh.faces) <= limits.get(
+        "max_triangles", 10**6
+    )
+
+
+def test_hopelessly_many_holes_are_refused_before_any_work(monkeypatch):
+    monkeypatch.setattr(triangulation, "MAX_TRIANGLES", 50)
+    monkeypatch.setattr(triangulation, "_refine", None)
+    with pytest.raises(ht.HexterraError, match="too many holes"):
+        ht.triangulate(holey(3))
+
+
 def test_a_real_tile_with_voids(data):
     terrain = ht.Terrain.open(data / "dems" / "N42E001.hgt.zip")
     heights = terrain.heights

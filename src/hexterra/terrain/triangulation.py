@@ -14,6 +14,10 @@ pydelatin knows nothing of holes, and cannot be told to keep an edge. Three fact
 
 The result is not taken on trust. The mesh's area and the triangles at pins are checked in whole numbers, and
 the posts along their edges are measured. Any that fail are pinned, and the work is done again.
+
+Pins also keep it fast. Along a cliff or an outline, the worst post lies next to the last one inserted, so
+pydelatin would creep along it and scan the same vast triangles at every step. A few taller pins, the guides,
+are inserted first and in no order of place. They cut the work into short stretches.
 """
 
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -39,6 +43,9 @@ _ROUNDING = 1e-6  # Smaller errors are float32's own.
 _PIN_HEIGHTS = 256 * np.sqrt([[2, 11], [31, 71]])
 _PIN_ERROR = 2  # Only a pin causes an error above this.
 _MOST_ROUNDS = 8
+_STRETCH = 128  # About this many posts lie between one guide and the next.
+_GUIDE_HEIGHTS = 5000, 15000  # They are random, and over twice the other pins'.
+_BUDGET_PER_GUIDE = 256  # A guide on a crease costs about ten triangles.
 
 
 class _Mesh(NamedTuple):
@@ -91,8 +98,10 @@ def triangulate(
     tolerance = max((max_error or 0) / span_m - _ROUNDING, _ROUNDING)
     by_default = max_error is None and max_triangles is None
     budget = DEFAULT_TRIANGLES if by_default else max_triangles or MAX_TRIANGLES
-    if terrain.pyramid.missing:
-        mesh = _around_holes(terrain.name, scaled, tolerance, budget, besides_outlines=by_default)
+    creases = _crease_guides(scaled, tolerance, budget // _BUDGET_PER_GUIDE)
+    if terrain.pyramid.missing or len(creases):
+        besides_outlines = by_default and bool(terrain.pyramid.missing)
+        mesh = _with_pins(terrain.name, scaled, creases, tolerance, budget, besides_outlines=besides_outlines)
     else:
         mesh = _refine(scaled, tolerance, budget)
     if max_error is not None and max_triangles is None and mesh.error > tolerance:
@@ -117,8 +126,42 @@ def _refine(heights: np.ndarray, tolerance: float, budget: int) -> _Mesh:
     return _Mesh(np.column_stack([len(heights) - 1 - rows_up, columns]), made.triangles, made.error)
 
 
-def _around_holes(
-    name: str, heights: np.ndarray, tolerance: float, budget: int, *, besides_outlines: bool
+def _crease_guides(heights: np.ndarray, tolerance: float, most: int) -> np.ndarray:
+    """(N, 2) posts where every `_STRETCH`th row and column crosses a crease, such as a cliff on a plain.
+
+    A crease bends more at one post than most of the land does along a whole stretch.
+    """
+    if min(heights.shape) <= 2 * _STRETCH:
+        return np.empty((0, 2), int)
+    rows, columns = (np.arange(_STRETCH, side - 1, _STRETCH) for side in heights.shape)
+    firsts = np.stack(np.meshgrid(rows, columns), axis=-1).reshape(-1, 1, 2)
+    # A stretch runs north and another west from each crossing, with one post more at its start.
+    back = np.arange(1, -_STRETCH - 1, -1)[:, None]
+    posts = np.vstack([firsts + back * (1, 0), firsts + back * (0, 1)])
+    lines = heights[posts[..., 0], posts[..., 1]]
+    chords = np.linspace(lines[:, 0], lines[:, -1], len(back), axis=1)
+    usual = np.median(np.nan_to_num(np.abs(lines - chords)).max(axis=1))
+    bends = np.nan_to_num(np.abs(np.diff(lines, 2)))
+    sharpest = np.argsort(-bends.max(axis=1))[:most]
+    chosen = sharpest[bends[sharpest].max(axis=1) > max(2 * usual, tolerance)]
+    return posts[chosen, 1 + bends[chosen].argmax(axis=1)]
+
+
+def _outline_guides(pins: np.ndarray) -> np.ndarray:
+    """(N, 2) posts: one pin in each square, `_STRETCH` posts wide, that has any."""
+    posts = np.argwhere(pins)
+    squares = posts // _STRETCH @ (pins.shape[1], 1)
+    return posts[np.unique(squares, return_index=True)[1]]
+
+
+def _with_pins(
+    name: str,
+    heights: np.ndarray,
+    creases: np.ndarray,
+    tolerance: float,
+    budget: int,
+    *,
+    besides_outlines: bool,
 ) -> _Mesh:
     holes = pool(np.isnan(heights), 2, 1)
     cells = holes.size - np.count_nonzero(holes)
@@ -128,11 +171,17 @@ def _around_holes(
     pins = on_ground & pool(np.pad(holes, 1), 2, 1)
     corners = np.ix_([0, -1], [0, -1])  # Always vertices, so they cannot be NaN.
     pins[corners] |= ~on_ground[corners]
+    # Each pin takes two faces, or one on the grid's border.
+    if 2 * np.count_nonzero(pins[1:-1, 1:-1]) > MAX_TRIANGLES:
+        raise _too_many_holes(name)
+    guides = tuple(np.vstack([_outline_guides(pins), creases[on_ground[tuple(creases.T)]]]).T)
+    pins[guides] = True
     given = np.where(on_ground, heights, np.float32("nan"))
     for attempt in range(_MOST_ROUNDS):
         rows, columns = np.nonzero(pins)
         # A pin may still come close to such a plane, so each attempt deals the heights out anew.
         given[rows, columns] = np.roll(_PIN_HEIGHTS, attempt)[rows % 2, columns % 2]
+        given[guides] = np.random.default_rng(attempt).uniform(*_GUIDE_HEIGHTS, len(guides[0]))
         mesh = _refine_pinned(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
         faces = _on_ground(mesh, holes)
         at_pins = mesh.posts[faces[pins[tuple(mesh.posts.T)][faces].any(axis=1)]]
@@ -159,11 +208,12 @@ def _refine_pinned(
     besides_outlines: bool,
 ) -> _Mesh:
     """Refine until every pin is a vertex, within a budget that does not count the faces in holes."""
-    if budget == MAX_TRIANGLES and (mesh := _refine(heights, tolerance, budget)).error <= _PIN_ERROR:
+    is_budget_known = budget == MAX_TRIANGLES or not holes.any()
+    if is_budget_known and (mesh := _refine(heights, tolerance, budget)).error <= _PIN_ERROR:
         return mesh
     outlines = _refine(heights, _PIN_ERROR, MAX_TRIANGLES)
     if outlines.error > _PIN_ERROR:
-        raise InputError(f"{name} has too many holes to outline. Use --fill-voids, or crop with --bounds.")
+        raise _too_many_holes(name)
     needed = len(_on_ground(outlines, holes))
     spare, step = budget if besides_outlines else budget - needed, 2
     if spare < 0:
@@ -177,6 +227,10 @@ def _refine_pinned(
             return mesh
         spare, step = spare - step, 4 * step
     return outlines
+
+
+def _too_many_holes(name: str) -> InputError:
+    return InputError(f"{name} has too many holes to outline. Use --fill-voids, or crop with --bounds.")
 
 
 def _on_ground(mesh: _Mesh, holes: np.ndarray) -> np.ndarray:
@@ -194,6 +248,8 @@ def _double_area(triangles: np.ndarray) -> int:
 def _errors_along_edges(triangles: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The posts that the edges of (N, 3, 2) triangles pass over, and how far each lies from its edge."""
     starts, ends = triangles.reshape(-1, 2), np.roll(triangles, 1, axis=1).reshape(-1, 2)
+    is_long = np.maximum(*np.abs(ends - starts).T) > 1  # Among scattered voids, few are.
+    starts, ends = starts[is_long], ends[is_long]
     steps = np.gcd(*(ends - starts).T)
     edge = np.repeat(np.arange(len(steps)), steps - 1)
     share = (1 + np.arange(len(edge)) - np.searchsorted(edge, edge)) / steps[edge]
