@@ -33,6 +33,21 @@ def test_info_says_what_a_file_holds_and_what_was_assumed(tmp_path):
     ]
 
 
+def test_unchanged_tiles_are_not_read_again_and_a_changed_one_is(tmp_path, monkeypatch):
+    def write_tile(column, height):
+        values = np.float32([[100, 110], [np.nan, height]])
+        write(tmp_path / f"{column}.tif", values, north_up(10 + 0.02 * column, 0.01, 0.01), "EPSG:4326")
+
+    for column in range(3):
+        write_tile(column, 200 + column)
+    first = info(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("hexterra.terrain.reading.pipeline.read_tiles", None)
+        assert info(tmp_path) == first and dict(first)["Heights"] == "100 to 202 m"
+    write_tile(1, 900)
+    assert dict(info(tmp_path))["Heights"] == "100 to 900 m"
+
+
 def test_the_options_reach_the_reader(tmp_path):
     np.array([[0, 1, 2], [3, 4, 5]], ">i2").tofile(tmp_path / "a.bin")
     options = "--shape 2,3 --byte-order big --encoding int16 --cell-size 2,5 --z-unit 10 --nodata 5"

@@ -1,9 +1,11 @@
 """What a raster holds, in words."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from hexterra.files.cache import cached_arrays
 from hexterra.terrain.climate.climate import find_climate
 from hexterra.terrain.climate.snow import could_carry_snow, sample_step
 from hexterra.terrain.climate.zones import ZONES
@@ -20,18 +22,12 @@ _MOST_SAMPLES = 2048  # Along a side. They must show the section of a river's ch
 
 
 def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
-    """Labelled lines about the raster. It is read once, and nothing is prepared for rendering."""
+    """Labelled lines about the raster. Its files are read only if they have changed, and are not prepared."""
     (rows, columns), (dx, dy) = raster.shape, raster.cell_size
-    low, high, summit, voids = math.inf, -math.inf, 0, 0
-    step, samples = sample_step(raster.shape, _MOST_SAMPLES), []
-    for span in slices(rows, _STRIP_ROWS):
-        strip = raster.read_rows(span.start, span.stop)
-        samples.append(strip[-span.start % step :: step, ::step].copy())
-        voids += int(np.count_nonzero(np.isnan(strip)))
-        lowest, highest = extremes(strip)
-        low = min(low, lowest)  # NaN, from a strip of voids, loses both comparisons.
-        if highest > high:
-            high, summit = highest, span.start * columns + int(np.argmax(strip == highest))
+    step = sample_step(raster.shape, _MOST_SAMPLES)
+    scan = partial(_scan, raster, step)
+    found = cached_arrays(f"sources/scan-{step}-{raster.fingerprint}", scan) if raster.fingerprint else scan()
+    low, high, summit, voids = (found[name].item() for name in ("low", "high", "summit", "voids"))
     x, y = (summit % columns - (columns - 1) / 2) * dx, ((rows - 1) / 2 - summit // columns) * dy
     lines = [
         ("Source", raster.name),
@@ -55,9 +51,24 @@ def summarise(raster: HeightRaster) -> list[tuple[str, str]]:
         if abs(turn := math.degrees(math.atan2(*true_north(place)))) > _NOTED_TURN:
             lines.append(("True north", f"{abs(turn):.0f}° {'right' if turn > 0 else 'left'} of up"))
     if low <= high:
-        cover = _cover(raster, np.concatenate(samples), step, (low, high))
+        cover = _cover(raster, found["samples"], step, (low, high))
         lines.append(("Cover", f"{cover}. It is scenery, not data: --style plain invents nothing."))
     return lines + [("Note", note) for note in raster.notes]
+
+
+def _scan(raster: HeightRaster, step: int) -> dict[str, np.ndarray]:
+    """The extremes, the number of the highest post, the count of voids, and every `step`-th post."""
+    low, high, summit, voids, samples = math.inf, -math.inf, 0, 0, []
+    for span in slices(raster.shape[0], _STRIP_ROWS):
+        strip = raster.read_rows(span.start, span.stop)
+        samples.append(strip[-span.start % step :: step, ::step].copy())
+        voids += int(np.count_nonzero(np.isnan(strip)))
+        lowest, highest = extremes(strip)
+        low = min(low, lowest)  # NaN, from a strip of voids, loses both comparisons.
+        if highest > high:
+            high, summit = highest, span.start * raster.shape[1] + int(np.argmax(strip == highest))
+    found = {"low": low, "high": high, "summit": summit, "voids": voids, "samples": np.concatenate(samples)}
+    return {name: np.asarray(value) for name, value in found.items()}
 
 
 def _cover(raster: HeightRaster, samples_m: np.ndarray, step: int, range_m: tuple[float, float]) -> str:

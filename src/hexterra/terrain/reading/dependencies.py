@@ -132,14 +132,13 @@ def sidecars(file: RasterFile, folders: dict) -> list[RasterFile]:
     """The files beside a raster that describe it, in any letter case. `folders` keeps listings for reuse."""
     name = file.name.lower()
     stems = dict.fromkeys([name, PurePath(name.removesuffix(".gz")).stem])
-    wanted = [stem + suffix for stem in stems for suffix in (*file.world_file_suffixes, *SIDECAR_SUFFIXES)]
-    if (folder := file.beside("-")) not in folders:
-        folders[folder] = _names_beside(file)
+    suffixes = *file.world_file_suffixes, *SIDECAR_SUFFIXES
+    wanted = [stem + suffix for stem in stems for suffix in suffixes]
+    if (names := folders.get(folder := file.beside("-"))) is None:
+        names = folders[folder] = _names_beside(file)
     if file.suffix == ".adf":  # An Esri grid is a folder of these.
-        wanted += [other for other in folders[folder] if other.endswith(".adf")]
-    return [
-        file.beside(found) for other in wanted if other != name for found in folders[folder].get(other, ())
-    ]
+        wanted += [other for other in names if other.endswith(".adf")]
+    return [file.beside(found) for other in wanted if other != name for found in names.get(other, ())]
 
 
 def _names_beside(file: RasterFile) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -20,7 +20,7 @@ HOLDS_VECTORS = "holds no raster. Give points, lines and polygons with --vector,
 _HEAD_BYTES = 1024  # GDAL identifies a format from as many.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RasterFile:
     """A file, or a member of a zip file."""
 
@@ -30,12 +30,12 @@ class RasterFile:
     def __str__(self) -> str:
         return f"{self.path}/{self.member}" if self.member else str(self.path)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The last part of its path."""
-        return PurePath(self.member or self.path).name
+        return PurePath(self.member).name if self.member else self.path.name
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """In lower case, and before any .gz."""
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
