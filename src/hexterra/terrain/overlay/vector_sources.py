@@ -22,6 +22,7 @@ from hexterra.errors import HexterraError, InputError, check_choice
 from hexterra.terrain.crs import parse_crs
 from hexterra.terrain.overlay.features import batch_slices
 from hexterra.terrain.overlay.geojson import GeoJson
+from hexterra.terrain.overlay.point_table import read_point_table
 from hexterra.terrain.reading.raster_file import (
     GEOJSON_SUFFIXES,
     VECTOR_SUFFIXES,
@@ -30,6 +31,7 @@ from hexterra.terrain.reading.raster_file import (
     close_archives,
     reading_errors,
 )
+from hexterra.terrain.reading.sources import TABLE_SUFFIXES
 
 Box = tuple[float, float, float, float]
 Table = tuple[np.ndarray, dict[str, np.ndarray]]
@@ -65,6 +67,10 @@ def open_file(path: Path, layer: str | None) -> Iterator[list[VectorLayer]]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     file = RasterFile(path)
+    if file.suffix in TABLE_SUFFIXES:
+        check_choice(f"The layer of {path}", layer or path.stem, [path.stem])
+        yield [_table_layer(file)]
+        return
     with _ogr_guard(path):
         if file.suffix not in (".zip", ".kmz"):
             yield _layers(file, layer)
@@ -107,13 +113,20 @@ def _geojson_layer(features: GeoJson, default_crs: Any) -> VectorLayer:
     return replace(layer, fault=features.faults[0] if features.faults else "")
 
 
+def _table_layer(file: RasterFile) -> VectorLayer:
+    places, in_degrees, columns, fault = read_point_table(file)
+    points = shapely.points(np.nan_to_num(places))
+    points[np.isnan(places[:, 0])] = None
+    return replace(_layer_in_memory("EPSG:4326" if in_degrees else None, (points, columns)), fault=fault)
+
+
 def _layers(file: RasterFile, wanted: str | None) -> list[VectorLayer]:
     import pyogrio
 
     if file.suffix not in VECTOR_SUFFIXES or file.is_gzipped:
         raise InputError(
             f"{file} is not a vector file; give a {', '.join(VECTOR_SUFFIXES)} or .kmz file, "
-            "or a .zip of those. Convert a table of points with ogr2ogr or geopandas."
+            "a .zip of those, or a .csv of points."
         )
     if not file.head().startswith(_SIGNATURES.get(file.suffix, b"")):
         raise InputError(f"{file} is damaged, or is not what its name says. Export it again.")

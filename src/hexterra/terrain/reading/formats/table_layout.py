@@ -13,8 +13,8 @@ from hexterra.terrain.reading.formats.text import CHUNK_CHARACTERS, open_text, p
 from hexterra.terrain.reading.names import axis_pairs
 from hexterra.terrain.reading.raster_file import RasterFile
 
-_SEPARATORS = (";", "\t", "|", None, ",")  # None is spaces. A comma is last, as it may be the decimal mark.
-_SAMPLE_LINES = 200
+SEPARATORS = (";", "\t", "|", None, ",")  # None is spaces. A comma is last, as it may be the decimal mark.
+SAMPLE_LINES = 200
 _UNGROUPED = re.compile(r"\d{4}")
 _HIGHEST_THOUSANDS = 30  # Of feet.
 _NOT_A_POINT = re.compile(r'(?i)\s*"?(#(?![\w/]+[!?]?[,;\t])|//|```|(grand )?total\b|sum\b)')
@@ -31,10 +31,10 @@ class Table:
     def __init__(self, file: RasterFile) -> None:
         self._file = file
         with open_text(file) as text:
-            lines = text.readlines(CHUNK_CHARACTERS)[:_SAMPLE_LINES]
+            lines = text.readlines(CHUNK_CHARACTERS)[:SAMPLE_LINES]
         # The separator is the one that leaves the most lines with at least two numbers.
-        by_separator = {separator: self._numeric_cells(lines, separator) for separator in _SEPARATORS}
-        self._separator = max(_SEPARATORS, key=lambda each: sum(len(row) >= 2 for row in by_separator[each]))
+        by_separator = {separator: self._numeric_cells(lines, separator) for separator in SEPARATORS}
+        self._separator = max(SEPARATORS, key=lambda each: sum(len(row) >= 2 for row in by_separator[each]))
         rows = by_separator[self._separator]
         points = [row for row in rows if len(row) >= 2]
         if not points:
@@ -49,7 +49,7 @@ class Table:
         body = [number for number, row in enumerate(rows) if len(row) >= 2 and len(usual - row) <= 1]
         first_whole = next((number for number in body if usual <= rows[number]), body[0])
         body = [number for number in body if all(number > line for line in named if line < first_whole)]
-        cells = list(_split([lines[number] for number in body], self._separator))
+        cells = list(split_lines([lines[number] for number in body], self._separator))
         self._first_line, self._width = body[0], max(map(len, cells))
         numeric = sorted(set().union(*(rows[number] for number in body)))
         self.headings = self._headings(lines[: self._first_line], last_number=numeric[-1])
@@ -89,7 +89,7 @@ class Table:
 
     def _read_cells(self, lines: list[str], first: int, columns: list[int]) -> np.ndarray:
         rows = {}
-        for number, row in enumerate(_split(lines, self._separator), first):
+        for number, row in enumerate(split_lines(lines, self._separator), first):
             if _NOT_A_POINT.match(lines[number - first]):
                 continue
             if any(cell.strip() for cell in row[len(self.headings) :]):
@@ -99,7 +99,8 @@ class Table:
                 )
             rows[number] = [row[column] if column < len(row) else "" for column in columns]
         cells = set(chain.from_iterable(rows.values()))
-        self._decimal = self._decimal or self._decimal_mark(cells, (row[-1] for row in rows.values()))
+        heights = (row[-1] for row in rows.values())
+        self._decimal = self._decimal or decimal_mark(self._file, self._separator, cells, heights)
         numbers = {cell: parse_number(cell, self._decimal or ".") for cell in cells}
         points = []
         for number, row in rows.items():
@@ -114,32 +115,11 @@ class Table:
             points.append(values)
         return np.array(points, np.float64).reshape(-1, len(columns))
 
-    def _decimal_mark(self, cells: set[str], heights: Iterable[str]) -> str | None:
-        """The mark that the cells prove, if any. 1,234 alone proves neither."""
-        if self._separator != ";" and not any("," in cell for cell in cells):
-            return None
-        marked = [cell for cell in cells if "," in cell or "." in cell]
-        counts = {mark: sum(parse_number(cell, mark) is not None for cell in marked) for mark in ".,"}
-        if counts["."] != counts[","]:
-            return max(counts, key=counts.__getitem__)
-        mark = "." if self._separator == ";" and not any("," in cell for cell in marked) else ","
-        doubtful = next((cell for cell in marked if mark in cell and parse_number(cell) is not None), None)
-        if doubtful is None:
-            return None
-        # Other numbers may show that thousands are not grouped, but each column has a format of its own.
-        may_group = (self._separator, mark) != (";", ",") and _may_be_grouped(set(heights), mark)
-        if self._separator != "," and any(map(_UNGROUPED.search, cells)) and not may_group:
-            return mark
-        raise InputError(
-            f"In {self._file}, {doubtful.strip()} may have a mark for decimals or thousands. Save the table "
-            "with commas between the columns, decimal points, and no grouping."
-        )
-
     def _headings(self, lines: list[str], last_number: int) -> list[str]:
         lines = [re.sub(r"^\s*(#|//|%)+\s*", "", line) for line in lines]
         if self._separator is None:  # "x (m)" is one heading, and a comment may have commas.
             lines = [re.sub(r"\s+(?=[(\[])", "", line).replace(",", " ") for line in lines]
-        rows = [row for row in _split(lines, self._separator) if any(cell.strip() for cell in row)]
+        rows = [row for row in split_lines(lines, self._separator) if any(cell.strip() for cell in row)]
         named = [index for index, row in enumerate(rows) if axis_pairs(row)]
         if not named:
             return (
@@ -172,8 +152,32 @@ class Table:
             set()
             if _NOT_A_POINT.match(line)
             else {index for index, cell in enumerate(row) if is_number(cell)}
-            for line, row in zip(lines, _split(lines, separator), strict=True)
+            for line, row in zip(lines, split_lines(lines, separator), strict=True)
         ]
+
+
+def decimal_mark(
+    file: RasterFile, separator: str | None, cells: set[str], heights: Iterable[str]
+) -> str | None:
+    """The mark that the cells prove, if any. 1,234 alone proves neither."""
+    if separator != ";" and not any("," in cell for cell in cells):
+        return None
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    counts = {mark: sum(parse_number(cell, mark) is not None for cell in marked) for mark in ".,"}
+    if counts["."] != counts[","]:
+        return max(counts, key=counts.__getitem__)
+    mark = "." if separator == ";" and not any("," in cell for cell in marked) else ","
+    doubtful = next((cell for cell in marked if mark in cell and parse_number(cell) is not None), None)
+    if doubtful is None:
+        return None
+    # Other numbers may show that thousands are not grouped, but each column has a format of its own.
+    may_group = (separator, mark) != (";", ",") and _may_be_grouped(set(heights), mark)
+    if separator != "," and any(map(_UNGROUPED.search, cells)) and not may_group:
+        return mark
+    raise InputError(
+        f"In {file}, {doubtful.strip()} may have a mark for decimals or thousands. Save the table "
+        "with commas between the columns, decimal points, and no grouping."
+    )
 
 
 def _may_be_grouped(column: set[str], mark: str) -> bool:
@@ -183,7 +187,7 @@ def _may_be_grouped(column: set[str], mark: str) -> bool:
     return is_low and not any(map(_UNGROUPED.search, column))
 
 
-def _split(lines: Iterable[str], separator: str | None) -> Iterable[list[str]]:
+def split_lines(lines: Iterable[str], separator: str | None) -> Iterable[list[str]]:
     """One row for each line, even if a quote is left open."""
     for line in lines:
         line = line[:10_000].strip().replace("\t", " ") if separator is None else line[:10_000]

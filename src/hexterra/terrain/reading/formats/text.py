@@ -22,7 +22,7 @@ _NUMBERS = {
 
 @contextmanager
 def open_text(file: RasterFile) -> Iterator[io.TextIOWrapper]:
-    """Yield the file's lines. Only its headings can hold more than ASCII."""
+    """Yield the file's lines. Bytes that are not of its encoding become U+FFFD."""
     encoding = "utf-16" if file.head()[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     with file.open() as stream, io.TextIOWrapper(stream, encoding, "replace") as text:
         yield text
