@@ -9,7 +9,6 @@ import pytest
 import trimesh
 from model_scenes import LAYERS
 from PIL import Image
-from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
@@ -63,14 +62,26 @@ def test_each_engine_would_put_every_stone_where_it_is_drawn(engine, tmp_path):
         assert gaps_m.mean() < 0.025 * row["scale"]
 
 
-def test_objects_sit_on_a_coarse_heightmap_and_keep_out_of_water_and_holes(tmp_path, monkeypatch):
+def on_triangles(heights, rows, columns):
+    """Where each cell is cut from its north-west corner to its south-east one."""
+    (top, down), (left, across) = divmod(rows, 1), divmod(columns, 1)
+    top, left, is_upper = top.astype(int), left.astype(int), across > down
+    first, last = heights[top, left], heights[top + 1, left + 1]
+    corner = heights[top + ~is_upper, left + is_upper]
+    return first + np.maximum(across, down) * (corner - first) + np.minimum(across, down) * (last - corner)
+
+
+def test_objects_float_on_neither_diagonal_and_keep_out_of_water_and_holes(tmp_path, monkeypatch):
     heights = np.random.default_rng(0).uniform(100, 130, (30, 45))
     heights[:, :10], heights[20:, 30:] = 0, np.nan
     scene = replace(STONES, terrain=ht.Terrain(heights, (10, 14), exaggeration=2), water=50)
     table, summary = exported(scene, tmp_path, posts=16)
     (low, high), levels = summary["height_range_m"], np.asarray(Image.open(tmp_path / "heightmap.png"), float)
     (across_m, down_m), x, y = summary["cell_size_m"], table["x"], table["y"]
-    under = map_coordinates(levels, [(203 - y) / down_m, (x + 220) / across_m], order=1)
+    rows, columns = (203 - y) / down_m, (x + 220) / across_m
+    # Mirrored, the cells are cut along their other diagonal.
+    mirrored = on_triangles(levels[:, ::-1], rows, levels.shape[1] - 1 - columns)
+    under = np.minimum(on_triangles(levels, rows, columns), mirrored)
     np.testing.assert_allclose(table["z"], low + under / 65535 * (high - low), atol=0.02)
     assert len(table) > 1000 and (scene.terrain.height_at(x, y) > 100).all()
     monkeypatch.setattr(listing, "_BATCH_TILES", 2)

@@ -56,15 +56,20 @@ def height_strips(terrain: Terrain, grid: PostGrid) -> Iterator[tuple[np.ndarray
 
 
 def heightmap_z(terrain: Terrain, grid: PostGrid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """World z at N places within the grid, bilinear between its posts."""
+    """World z at N places within the grid, on its triangles.
+
+    An engine may cut a cell along either diagonal. This is the lower of the two, so that nothing floats.
+    """
     half_m, cell_m = np.divide(grid.size, 2)[:, None], np.array(grid.cell_size)[:, None]
     cells = (np.array([x, y]) + half_m) / cell_m
-    first, z = np.floor(cells), np.zeros(len(x))
-    for corner in np.ndindex(2, 2):
-        post = first + np.array(corner)[:, None]
-        post_z, _ = _post_z(terrain, *np.minimum(post * cell_m - half_m, half_m))
-        z += (1 - np.abs(cells - post)).prod(axis=0) * post_z
-    return z
+    first, (east, north) = np.divmod(cells, 1)
+    south_west, north_west, south_east, north_east = (
+        _post_z(terrain, *np.minimum((first + np.array(corner)[:, None]) * cell_m - half_m, half_m))[0]
+        for corner in np.ndindex(2, 2)
+    )
+    plane = south_west + east * (south_east - south_west) + north * (north_west - south_west)
+    twist = north_east - north_west - south_east + south_west
+    return plane + np.minimum(twist * np.minimum(east, north), twist * np.maximum(east + north - 1, 0))
 
 
 def weight_strips(scene: Scene, grid: PostGrid) -> Iterator[np.ndarray]:
