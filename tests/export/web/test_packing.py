@@ -8,7 +8,10 @@ from hexterra.export.web.packing import packed_mesh, packed_texture
 
 
 def _integers(packed, dtype):
-    return np.frombuffer(gzip.decompress(base64.b64decode(packed)), dtype).cumsum(dtype=dtype)
+    size = np.dtype(dtype).itemsize
+    planes = np.frombuffer(gzip.decompress(base64.b64decode(packed)), np.uint8).reshape(size, -1)
+    codes = 256 ** np.arange(size) @ planes
+    return np.where(codes % 2, -1 - codes // 2, codes // 2).cumsum().astype(dtype)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -25,7 +28,8 @@ def test_a_mesh_keeps_its_triangles_and_their_winding(seed):
     def cycles(triangles):
         return sorted(tuple(np.roll(face, -face.argmin())) for face in triangles)
 
-    assert cycles(gaps.argmin(axis=1)[_integers(packed["faces"], np.int32).reshape(3, -1).T]) == cycles(faces)
+    corners = _integers(packed["faces"], np.int32).reshape(3, -1).cumsum(axis=0).T
+    assert cycles(gaps.argmin(axis=1)[corners]) == cycles(faces)
 
 
 def test_a_sheer_wall_does_not_coarsen_the_gentle_slopes():

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import shapely
 from browser import BROWSER, Tab, installed, psnr, worst_block
+from rasters import flat_color
 from textures import correlation, noise
 
 import hexterra as ht
@@ -162,6 +163,23 @@ def test_contours_and_colours_follow_the_heights_and_not_a_coarse_mesh(visit, tm
     camera = ht.Camera((0, -1, 2500), (0, 0, 30), 12)
     page = ht.terrain_page(scene, tmp_path, camera=camera, max_triangles=20, three=installed("three"))
     assert psnr(visit(page).picture(), ht.render(scene, camera, size=SIZE, legend=False).color) > 27
+
+
+@pytest.mark.parametrize("relief", [1, 0.05])
+def test_the_shading_follows_the_heights_and_not_a_coarse_mesh(visit, tmp_path, relief):
+    heights = 3000 + relief * (
+        _heights() / 8 + 9 * np.sin(np.arange(61) / 2) * np.cos(np.arange(41) / 2)[:, None]
+    )
+    heights[18:21, 28:32] = np.nan
+    terrain = ht.Terrain(heights, cell_size=(20, 25), exaggeration=1.5)
+    scene = ht.Scene(
+        terrain, [ht.Layer(flat_color((170, 170, 170)))], ht.Sun(130, 12), shadows=False, detail=0
+    )
+    camera = ht.Camera((0, -1, 9000), (0, 0, 4500), 8)
+    page = ht.terrain_page(scene, tmp_path, camera=camera, max_triangles=200, three=installed("three"))
+    is_ground = np.ones(SIZE[::-1], bool)
+    is_ground[72:112, 137:177] = False  # A page draws no floor in a hole.
+    assert psnr(visit(page).picture()[is_ground], _rendered(scene, camera)[is_ground]) > 48
 
 
 def test_a_translucent_line_is_painted_once(visit, scene, tmp_path):
@@ -324,6 +342,7 @@ def test_the_study_and_its_controls(visit, tmp_path, monkeypatch):
     assert correlation(hexed, tab.picture()[-40:, 100:300, 0]) > 0.95
 
 
-def test_the_everest_page_is_under_10_mb(data, tmp_path):
-    page = ht.terrain_page(data / "dems" / "everest.tif", tmp_path, three=installed("three"))
+@pytest.mark.parametrize(("name", "options"), [("everest.tif", {}), ("N27E086.hgt", {"contours": 100})])
+def test_a_real_page_is_under_10_mb(data, tmp_path, name, options):
+    page = ht.terrain_page(data / "dems" / name, tmp_path, three=installed("three"), **options)
     assert page.stat().st_size < 10e6

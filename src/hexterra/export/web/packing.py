@@ -19,10 +19,22 @@ def packed_bytes(data: bytes) -> str:
 
 
 def _packed_integers(values: np.ndarray) -> str:
-    """Delta-encoded. The differences wrap around on overflow, as the page's running sums do."""
-    flat = values.ravel()
+    """The differences from one to the next, which wrap around on overflow, as the page's running sums do.
+
+    Those of 0, -1, 1, -2 are stored as 0, 1, 2, 3, with all the lowest bytes first. The higher bytes are
+    then long runs of zeros.
+    """
+    size = values.itemsize
+    flat = values.ravel().view(f"i{size}")
     deltas = np.diff(flat, prepend=flat.dtype.type(0))
-    return packed_bytes(deltas.astype(flat.dtype.newbyteorder("<")).tobytes())
+    codes = (deltas << 1) ^ (deltas >> (8 * size - 1))
+    return packed_bytes(codes.astype(f"<i{size}").view(np.uint8).reshape(-1, size).T.tobytes())
+
+
+def packed_grid(values: np.ndarray) -> dict[str, Any]:
+    """(rows, columns) whole numbers, each as its step from the row before."""
+    steps = np.diff(values.astype(np.int32), axis=0, prepend=np.int32(0))
+    return {"width": values.shape[1], "height": len(values), "steps": _packed_integers(steps)}
 
 
 def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float, float]) -> dict[str, Any]:
@@ -39,7 +51,7 @@ def packed_mesh(vertices: np.ndarray, faces: np.ndarray, cell_size: tuple[float,
         "low": low.tolist(),
         "step": step.tolist(),
         "vertices": _packed_integers(counts[order].T),
-        "faces": _packed_integers(faces.T),
+        "faces": _packed_integers(np.diff(faces.T, axis=0, prepend=np.int32(0))),
     }
 
 

@@ -58,7 +58,9 @@ def write_page(
     inputs: Iterable[Path] = (),
 ) -> None:
     """Write the page whose script and controls are templates/`kind`.js and .html."""
-    scripts = {name: template(f"{name}.js") for name in ("unpack", "stage", "orbit", "ground", "figure")}
+    scripts = {
+        name: template(f"{name}.js") for name in ("unpack", "stage", "orbit", "ground", "posts", "figure")
+    }
     modules = three | scripts | {"hex-tiling": module_source(), "page": template(f"{kind}.js")}
     contents = {
         "imports": {} if three else {name: _CDN + file for name, file in _THREE_FILES.items()},

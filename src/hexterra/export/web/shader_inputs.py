@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hexterra.export.web.elevation import PageElevationBlock, elevation_blocks
+from hexterra.export.web.elevation import elevation_blocks
 from hexterra.export.web.packing import packed_texture
 from hexterra.gpu.blocks import Block, Float, Sampler
-from hexterra.gpu.device import run
 from hexterra.gpu.llvmpipe import PROFILES
 from hexterra.gpu.sources import SHADERS, load_source
 from hexterra.gpu.textures import TextureSource
@@ -29,7 +27,6 @@ from hexterra.rendering.materials.water_level import WaterLevelBlock
 from hexterra.rendering.resources import Resources
 from hexterra.rendering.settings import Show
 from hexterra.rendering.terrain.grid import grid_block
-from hexterra.rendering.terrain.tiles import slope_map
 from hexterra.rendering.water.bathymetry import measure_bathymetry, water_depths
 from hexterra.rendering.water.far_shore import far_shore_block
 from hexterra.scene.scene import Scene
@@ -46,7 +43,7 @@ _DO_WHILE = re.compile(r"^( *)do \{(.*?)^\1\} while \((.*?)\);", re.MULTILINE | 
 
 
 class PageMapsBlock(Block):
-    slope_map: Sampler  # As `tile_slopes`.
+    slope_map: Sampler  # As `tile_slopes`. The page makes it from the heights.
     bed_map: Sampler  # The water's true depth; negative on land.
     map_step: Float  # Cells from one texel to the next.
 
@@ -67,7 +64,7 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
     water = scene.water_surface
     if HoleWalls.is_in(scene) and has_own_base(scene):
         blocks.append(hole_walls(terrain, water.sheets if water else ())[1])
-    slopes, bed = TextureSource(partial(run, partial(slope_map, terrain, level)), mipmaps=True), None
+    bed = None
     if scene.casts_shadows:
         blocks.append(whole_shadow_block(terrain, scene.sun, level))
     if water:
@@ -76,8 +73,8 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
         blocks += [bathymetry.block, bathymetry.sea, far_shore_block(scene, resources)]
     return [
         *blocks,
-        *elevation_blocks(scene, level),
-        PageMapsBlock(slope_map=slopes, bed_map=bed, map_step=2**level),
+        *elevation_blocks(scene),
+        PageMapsBlock(slope_map=None, bed_map=bed, map_step=2**level),
     ]
 
 
@@ -93,7 +90,7 @@ def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str,
             if value is None or _is_unread(name, defines):
                 continue
             if isinstance(value, TextureSource):
-                exact = isinstance(block, MaskBlock | WaterLevelBlock | PageElevationBlock)
+                exact = isinstance(block, MaskBlock | WaterLevelBlock)
                 textures[name] = packed_texture(
                     value.texels(), srgb=value.srgb, mipmaps=value.mipmaps, exact=exact
                 )

@@ -12,6 +12,7 @@ from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.cameras.views import compose
 from hexterra.errors import check_integer
+from hexterra.export.web.elevation import packed_posts
 from hexterra.export.web.figure import figure_data
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
@@ -101,6 +102,7 @@ def write_terrain_page(
         shaders |= {"line_vertex": "mesh_line.vert", "line": "mesh_line.frag"}
     data = shader_inputs(shaders, terrain_blocks(scene, level)) | {
         "mesh": packed_mesh(vertices, faces, terrain.cell_size),
+        "posts": packed_posts(scene, level),
         "figure": figure,
         "views": _views(scene, camera),
         "size": terrain.size,

@@ -4,6 +4,7 @@ import { BoxGeometry } from 'three';
 import { addFigure } from 'figure';
 import { Ground } from 'ground';
 import { Orbit } from 'orbit';
+import { postMaps } from 'posts';
 import { Stage } from 'stage';
 import { unpackMesh } from 'unpack';
 
@@ -21,6 +22,7 @@ export async function start(data) {
       stage.render();
     },
   });
+  stage.set(await postMaps(data));
   const geometry = await unpackMesh(data.mesh);
   const water = data.water && (await unpackMesh(data.water));
   const ground = new Ground(geometry, data, water);

@@ -6,8 +6,19 @@ import * as THREE from 'three';
 const NEAREST = THREE.NearestFilter;
 
 async function integers(packed, Type) {
-  const values = new Type(await inflate(packed));
-  for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
+  const bytes = new Uint8Array(await inflate(packed));
+  const values = new Type(bytes.length / Type.BYTES_PER_ELEMENT);
+  for (let i = 0, sum = 0; i < values.length; i++) {
+    let code = 0;
+    for (let byte = 0; byte < Type.BYTES_PER_ELEMENT; byte++) code |= bytes[byte * values.length + i] << (8 * byte);
+    values[i] = sum = (sum + ((code >>> 1) ^ -(code & 1))) | 0;
+  }
+  return values;
+}
+
+export async function unpackGrid({ width, steps }) {
+  const values = await integers(steps, Int32Array);
+  for (let i = width; i < values.length; i++) values[i] += values[i - width];
   return values;
 }
 
@@ -20,13 +31,16 @@ function interleaved(planes, Type, convert = (value) => value) {
 export async function unpackMesh({ low, step, vertices, faces }) {
   const metres = (count, axis) => low[axis] + count * step[axis];
   const positions = interleaved(await integers(vertices, Int32Array), Float32Array, metres);
+  const corners = await integers(faces, Int32Array);
+  const count = corners.length / 3;
+  for (let i = count; i < corners.length; i++) corners[i] += corners[i - count];
   return new THREE.BufferGeometry()
     .setAttribute('position', new THREE.BufferAttribute(positions, 3))
-    .setIndex(new THREE.BufferAttribute(interleaved(await integers(faces, Int32Array), Uint32Array), 1));
+    .setIndex(new THREE.BufferAttribute(interleaved(corners, Uint32Array), 1));
 }
 
 // Exact floats come in pairs. Every other texture gets four channels, and a grey one is repeated.
-async function texels({ width, height, srgb, images, bytes, halves, floats, tables }) {
+export async function unpackTexels({ width, height, srgb, images, bytes, halves, floats, tables }) {
   if (floats) return new Float32Array((await integers(floats, Uint32Array)).buffer);
   const count = width * height;
   const result = halves || tables ? new Uint16Array(4 * count) : new Uint8Array(4 * count).fill(255);
@@ -53,6 +67,20 @@ async function texels({ width, height, srgb, images, bytes, halves, floats, tabl
   return result;
 }
 
+// Of four bytes or half floats for each texel; or of one or two floats, which are not filtered.
+export function dataTexture(data, { width, height, srgb, mipmaps = false }) {
+  const format = data.length === width * height ? THREE.RedFormat : THREE.RGFormat;
+  return Object.assign(new THREE.DataTexture(data, width, height), {
+    type: data instanceof Uint16Array ? THREE.HalfFloatType : THREE.UnsignedByteType,
+    colorSpace: srgb ? THREE.SRGBColorSpace : THREE.NoColorSpace,
+    magFilter: THREE.LinearFilter,
+    minFilter: mipmaps ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter,
+    generateMipmaps: mipmaps,
+    needsUpdate: true,
+    ...(data instanceof Float32Array && { type: THREE.FloatType, format, magFilter: NEAREST, minFilter: NEAREST }),
+  });
+}
+
 export async function unpackTextures(packed) {
   const textures = {};
   for (const [name, each] of Object.entries(packed)) {
@@ -62,16 +90,7 @@ export async function unpackTextures(packed) {
       textures[name].needsUpdate = true;
       continue;
     }
-    const data = await texels(each);
-    textures[name] = Object.assign(new THREE.DataTexture(data, each.width, each.height), {
-      type: data instanceof Uint16Array ? THREE.HalfFloatType : THREE.UnsignedByteType,
-      colorSpace: each.srgb ? THREE.SRGBColorSpace : THREE.NoColorSpace,
-      magFilter: THREE.LinearFilter,
-      minFilter: each.mipmaps ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter,
-      generateMipmaps: each.mipmaps,
-      needsUpdate: true,
-      ...(each.floats && { type: THREE.FloatType, format: THREE.RGFormat, magFilter: NEAREST, minFilter: NEAREST }),
-    });
+    textures[name] = dataTexture(await unpackTexels(each), each);
   }
   return textures;
 }
