@@ -7,6 +7,7 @@ from rasters import flat_color, from_above
 
 import hexterra as ht
 from hexterra.rendering import renderer
+from hexterra.terrain.water import finding
 
 GREY = [ht.Layer(flat_color(128))]
 RADIUS_M = np.hypot(*np.mgrid[-400:401:10, -400:401:10])
@@ -309,3 +310,28 @@ def test_a_river_that_is_one_post_wide_is_drawn_where_water_at_says():
     x, y, _ = np.moveaxis(points_at(camera, size, 1), 2, 0)
     is_deep = scene.water_at(x, y) > terrain.height_at(x, y) + 1.5
     assert is_deep.sum() > 2000 and (look(scene, camera, size).layer[is_deep] == 254).mean() > 0.95
+
+
+def lake_with_an_arm(rise_m, roughness_m):
+    """A map of a lake at 100 m. An arm two posts wide leads east, and rises at x = 165 m."""
+    rows, columns = np.mgrid[-40:41, -40:41]
+    is_level = (np.hypot(rows, columns + 18) < 17) | ((abs(columns) < 14) & (abs(rows + 0.5) < 1))
+    banks = 110 + roughness_m * np.random.default_rng(0).random(rows.shape)
+    heights = np.where(is_level, 100 + rise_m * (columns > 5), banks)
+    scene = ht.Scene(ht.Terrain(heights, 30), GREY, water=True)
+    return scene, look(scene, ht.Camera((120, 15, 200), (120, 15, 100), ortho_height=90), (480, 90))
+
+
+def test_a_narrow_river_keeps_its_width_over_a_step():
+    _, frame = lake_with_an_arm(rise_m=0.5, roughness_m=1)
+    widths_m = (frame.layer == 254).sum(axis=0)[200:]
+    assert widths_m.min() >= 30 and np.abs(np.diff(widths_m)).max() <= 2
+
+
+def test_water_thins_out_where_it_ends_on_level_ground(monkeypatch):
+    monkeypatch.setattr(finding, "_MOST_POSTS", 64**2)  # The arm is too narrow for this level.
+    scene, frame = lake_with_an_arm(rise_m=0, roughness_m=0)
+    is_wet, red = frame.layer[45] == 254, frame.color[45, :, 0].astype(int)
+    assert is_wet[0] and scene.water_at(300, 15) == -np.inf
+    last = np.argmin(is_wet) - 1
+    assert abs(red[last] - red[last + 1]) < 0.2 * (red[last + 1] - red[0])

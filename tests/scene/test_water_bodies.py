@@ -118,6 +118,17 @@ def test_a_lake_that_fills_most_of_the_terrain_is_found(place, level, bank_m):
     assert np.array_equal(levels(ht.Scene(at(place, heights))), np.where(ROWS >= 20, level, -np.inf))
 
 
+@pytest.mark.parametrize("rounding_m", [None, 0.1])
+def test_a_lake_goes_on_up_a_narrow_flattened_river_unless_heights_may_be_equal_by_accident(rounding_m):
+    is_river = (ROWS > 40) & (COLUMNS == 30 + np.maximum(ROWS - 50, 0))  # Its upper reach is a diagonal.
+    surface = 1800 + 0.5 * is_river * np.maximum((ROWS - 44) // 4, 0)
+    heights = np.where((RADIUS < 15) | is_river, surface, 1800 + 12 * (RADIUS - 14) + NOISE)
+    if rounding_m:
+        heights, is_river = np.round(heights / rounding_m) * rounding_m, is_river & (ROWS < 46)
+    expected = np.where((RADIUS < 15) | is_river, surface, -np.inf)
+    np.testing.assert_allclose(levels(ht.Scene(at(ALPS, heights))), expected)
+
+
 @pytest.mark.parametrize("stored", [0, np.nan, 40 * abs(ROWS - 30) - 220], ids=["flat", "no data", "depths"])
 def test_a_fjord_far_from_the_open_sea_is_found(stored):
     is_fjord = abs(ROWS - 30) < 6

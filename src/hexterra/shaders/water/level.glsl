@@ -4,8 +4,9 @@
 
 const float NO_WATER_M = -1e9;
 
-// The surface of the bodies that have outlines, and how far under it the ground may lie, or 0 for any depth.
-vec2 read_sheet(vec2 post) {
+// The surface of the bodies that have outlines; how far under it the ground may lie, or 0 for any depth; and the
+// sheet's weight here, which falls from 1 at its last posts to 0.5 where it ends.
+vec3 read_sheet(vec2 post) {
 #if WATER_SHEET
     vec2 place = clamp(post * sheet_posts_per_post - sheet_first_post, vec2(0.0), sheet_last_texel), across = fract(place);
     ivec2 first = ivec2(place), last = ivec2(ceil(place));
@@ -23,9 +24,9 @@ vec2 read_sheet(vec2 post) {
     pair = max(corners.xy, corners.zw);
     float total = dot(shares, vec4(1.0)), highest_m = max(pair.x, pair.y);
     vec2 sums = vec2(dot(shares, corners - highest_m), dot(shares, vec4(north_west.y, north_east.y, south_west.y, south_east.y)));
-    return total > 0.5 ? vec2(highest_m, 0.0) + sums / total : vec2(NO_WATER_M, 0.0);
+    return total > 0.5 ? vec3(vec2(highest_m, 0.0) + sums / total, total) : vec3(NO_WATER_M, 0.0, 0.0);
 #else
-    return vec2(NO_WATER_M, 0.0);
+    return vec3(NO_WATER_M, 0.0, 0.0);
 #endif
 }
 
@@ -33,7 +34,7 @@ vec2 read_sheet(vec2 post) {
 // water if it is not above this. Near a shore the surface runs on under the ground.
 float water_surface_m(vec2 post, float ground_m) {
 #if WATER
-    vec2 sheet = read_sheet(post);
+    vec3 sheet = read_sheet(post);
     return max(flood_level_m, sheet.y > 0.0 && sheet.x - ground_m > sheet.y ? NO_WATER_M : sheet.x);
 #else
     return NO_WATER_M;

@@ -43,7 +43,8 @@ void main() {
     bool is_side = candidate.x < 0.0;
     float depth_m = abs(candidate.x), size_m = pixel_m(depth_m);
     vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
-    vec2 post = post_under(point_eye), ground = read_elevation(post, size_m, true), sheet = read_sheet(post);
+    vec2 post = post_under(point_eye), ground = read_elevation(post, size_m, true);
+    vec3 sheet = read_sheet(post);
     bool is_beyond = OPEN_SEA == 1 && any(greaterThan(abs(eye_xy + point_eye.xy), half_size_m));
     float surface_m = max(flood_level_m, sheet.x), bed_m = surface_m - ground.x + FILM_M;
     bed_m = ground.y > 0.0 || surface_m == NO_WATER_M ? bed_m : max(bed_m, 0.3);
@@ -51,6 +52,8 @@ void main() {
 #if ESTIMATED_DEPTHS
     bool is_flat = sheet.y > 0.0 && sheet.x > flood_level_m;
     float share = submerged_share(post, size_m, surface_m, is_flat ? sheet.y : 1e9);
+    // Where level ground goes on past the sheet, the water still ends at a shore.
+    share = is_flat && ground.y > 0.0 ? min(share, sheet.z) : share;
     // From afar the shallows are within one pixel, and the outline is the posts' own.
     float first_share = mix(0.78, 0.5, smoothstep(0.15, 0.6, size_m / cell_m.x));
     // Where the ground lies well under the surface, the water is no flat, and may be a single post wide.
@@ -59,7 +62,9 @@ void main() {
     float least_m = is_flat ? min(0.1 * cell_m.x + 1.0, 4.0) : 0.0;
     float unmeasured_m = inward * abs(inward) * (least_m + inward * inward * estimated_depth_m(post));
     bool is_dry_flat = is_flat && inward < 0.0 && ground.y > 0.0;
-    bed_m = bed_m < (is_flat && share > 0.95 ? -RIVER_STEP_M : 0.0) ? bed_m : is_dry_flat ? -FILM_M : max(bed_m, unmeasured_m);
+    // At a river's step the curved ground stands above the sheet, which is straight from post to post.
+    float awash_m = is_flat ? RIVER_STEP_M * smoothstep(0.74, 0.88, share) : 0.0;
+    bed_m = bed_m < -awash_m ? bed_m : is_dry_flat ? -FILM_M : max(bed_m, unmeasured_m);
 #endif
 #if OPEN_SEA
     bed_m = open_sea_depth_m(point_eye, is_beyond && abs(surface_m - sea_level_m) > 0.6 ? -sea_depth_m : bed_m);

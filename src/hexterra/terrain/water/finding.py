@@ -16,10 +16,11 @@ from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, She
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin
 
-_WATER = StoredPart("water-6", 0, 0)
+_WATER = StoredPart("water-7", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
+_RIVER_STEP_M, _STEEPEST_STEP = 0.5, 0.05  # A steeper step is no river's, but may be a drawn embankment's.
 _LEAST_CELLS, _LEAST_AREA_M2 = 12, 5000
 _LOWEST_POLDER_M = -8
 _FJORD_BED_M, _FJORD_WALL_M = -40, 350  # Open-cast mines go as deep, but not among such heights.
@@ -114,6 +115,8 @@ def _search(terrain: Terrain) -> _Stored:
     is_lake |= is_sea & (levels_m != sea_m)
     if is_lake.any() and not is_basin(terrain):
         elevations = np.where(is_lake, levels_m, np.float32("nan"))[flats]
+        if not _is_rounded(land):
+            elevations = np.where(_channels(land, is_lake[flats], sea), heights, elevations)
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=FLAT_DEPTH_M))
     kept = list(filter(None, sheets))
     return _Stored(
@@ -245,6 +248,31 @@ def _banks(land: _Land, flats: np.ndarray, least_slope: np.ndarray, step_m: floa
     first_m = _means(flats.ravel()[inside], heights[beside] - heights[inside], count)
     is_walled = first_m > 0.85 * _means(owners, rises_m, count)
     return shore, lower <= 0.15 * higher, _means(owners, rises_m > steep_m, count) > 0.4, is_walled
+
+
+def _is_rounded(land: _Land) -> bool:
+    """Whether the heights are whole centimetres or coarser, so that neighbours may be equal by accident."""
+    heights, is_hole = (grid.ravel()[:: grid.size // 2**14 + 1] for grid in (land.heights, land.is_hole))
+    return bool(np.diff(np.unique(heights[~is_hole])).min(initial=1) > 0.005)
+
+
+def _channels(land: _Land, is_lake: np.ndarray, is_sea: np.ndarray) -> np.ndarray:
+    """The posts of the rivers and arms that leave the lakes, and are too narrow to count as flat regions.
+
+    Each is exactly level with a wet post beside it, or exactly one of a flattened river's steps from it.
+    """
+    heights, is_lake = np.pad(land.heights, 1).ravel(), np.pad(is_lake, 1)
+    is_free = np.pad(~(land.is_hole | is_sea), 1) & ~is_lake
+    is_channel, width = np.zeros(is_free.shape, bool), is_free.shape[1]
+    neighbours = (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
+    river_step_m = _RIVER_STEP_M if _STEEPEST_STEP * land.spacing_m > _RIVER_STEP_M else 0
+    front = np.flatnonzero(is_lake & dilated(is_free))
+    while len(front):
+        around = front[:, None] + neighbours
+        rises_m = np.abs(heights[around] - heights[front, None])
+        front = np.unique(around[is_free.ravel()[around] & ((rises_m == 0) | (rises_m == river_step_m))])
+        is_free.ravel()[front], is_channel.ravel()[front] = False, True
+    return is_channel[1:-1, 1:-1]
 
 
 def _sea(land: _Land, is_flat_sea: np.ndarray, sea_m: float) -> tuple[np.ndarray, bool]:
