@@ -120,7 +120,7 @@ def test_a_lake_that_fills_most_of_the_terrain_is_found(place, level, bank_m):
 
 @pytest.mark.parametrize("rounding_m", [None, 0.1])
 def test_a_lake_goes_on_up_a_narrow_flattened_river_unless_heights_may_be_equal_by_accident(rounding_m):
-    is_river = (ROWS > 40) & (COLUMNS == 30 + np.maximum(ROWS - 50, 0))  # Its upper reach is a diagonal.
+    is_river = (ROWS > 40) & (30 + np.maximum(ROWS - 50, 0) == COLUMNS)  # Its upper reach is a diagonal.
     surface = 1800 + 0.5 * is_river * np.maximum((ROWS - 44) // 4, 0)
     heights = np.where((RADIUS < 15) | is_river, surface, 1800 + 12 * (RADIUS - 14) + NOISE)
     if rounding_m:

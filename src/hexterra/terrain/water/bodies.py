@@ -15,6 +15,7 @@ from hexterra.terrain.reading.names import METRES_PER_UNIT
 from hexterra.terrain.reading.options import ReadOptions
 from hexterra.terrain.regions import border, dilated, is_border, nearer_part, regions_touching, rim
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.means import mean_around
 from hexterra.terrain.water.sheet import FLAT_DEPTH_M, PostWindow, Sheet, make_sheet
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 
@@ -125,9 +126,9 @@ def in_outlines(terrain: Terrain, window: PostWindow, outlines: np.ndarray) -> l
     # An outline may take in the valley's sides, where no water can lie.
     two_posts_m = 2 * max(terrain.cell_size) * 2**window.level
     is_river &= ground - river < _STEEPEST_RIVER * two_posts_m + _ROUGH_SURFACE_M
-    river = _mean_around(river, is_river, 2)
+    river = np.where(is_river, mean_around(np.where(is_river, river, np.nan), 2), np.nan)
     # The steeper a reach, the further that surface lies under its bed. Each is raised by its own amount.
-    river += _mean_around(ground - river, is_river, 4) + FLAT_DEPTH_M
+    river += mean_around(ground - river, 4) + FLAT_DEPTH_M
     river = np.where(_is_lowest_across(ground), np.maximum(river, ground + FLAT_DEPTH_M), river)
     surface_m = np.where(
         middle - low < FILM_M, middle, np.minimum(high + FLAT_DEPTH_M, 2 * middle - low + FLAT_DEPTH_M)
@@ -146,12 +147,6 @@ def _is_lowest_across(ground: np.ndarray) -> np.ndarray:
     in_row = np.minimum(padded[1:-1, :-2], padded[1:-1, 2:])
     in_column = np.minimum(padded[:-2, 1:-1], padded[2:, 1:-1])
     return ground < np.maximum(in_row, in_column)
-
-
-def _mean_around(values: np.ndarray, is_inside: np.ndarray, reach: int) -> np.ndarray:
-    """The mean of those inside that are within so many posts. NaN outside."""
-    counts = dilated(is_inside.astype(np.float32), reach, np.add)
-    return dilated(np.where(is_inside, values, 0), reach, np.add) / np.where(is_inside, counts, np.nan)
 
 
 def _quantiles(groups: np.ndarray, values: np.ndarray, count: int, shares: tuple[float, ...]) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from hexterra.terrain.grids import pool
 from hexterra.terrain.regions import dilated
+from hexterra.terrain.water.means import mean_around
 from hexterra.terrain.water.sheet import PostWindow, Sheet
 from hexterra.terrain.water.surface import FILM_M, WaterSurface
 
@@ -27,13 +28,7 @@ def covering_quads(sheet: Sheet) -> np.ndarray:
     highest = pool(elevations, side + 1, side, np.fmax)
     rows, columns = np.nonzero(~np.isnan(highest))
     if sheet.slopes:
-        around = np.pad(elevations, (side + 1) // 2, constant_values=np.nan)
-        size = 2 * ((side + 1) // 2) + 1
-        totals, weights = (
-            pool(values, size, side, np.add)
-            for values in (np.nan_to_num(around), np.isfinite(around).astype(np.float32))
-        )
-        means = totals / np.where(weights > 0, weights, np.nan)
+        means = mean_around(elevations, (side + 1) // 2, side)
         means = np.where(np.isnan(means), dilated(means, 1, np.fmin), means)
         corners = np.column_stack([means[rows + down, columns + right] for down, right in np.ndindex(2, 2)])
         return _quads(window, side, rows, columns, corners, slopes=True)

@@ -5,6 +5,7 @@ import numpy as np
 from hexterra.terrain.analysis.lookups import CoarseGrid
 from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
+from hexterra.terrain.water.means import mean_around
 
 # A wider or a deeper strip may well be a flood plain or a valley.
 _WIDEST_CHANNEL_M, _DEEPEST_CHANNEL_M = 400, 30
@@ -51,12 +52,8 @@ def _is_channel(terrain: Terrain) -> bool:
     if width * spacing_m > _WIDEST_CHANNEL_M or has_data.sum() <= _LEAST_WIDTHS_LONG * width**2:
         return False
     # A river falls along its length, so each post of the rim is compared with the ground beside it.
-    reach = int(width / 2) + 1
-    total, count = (
-        pool(np.pad(np.where(is_inland, each, 0.0), reach), 2 * reach + 1, 1, np.add)[is_rim]
-        for each in (z, 1)
-    )
-    banks_m = np.where(count > 0, z[is_rim] - total / np.maximum(count, 1), 0)
+    beside_m = mean_around(np.where(is_inland, z, np.nan), int(width / 2) + 1)
+    banks_m = np.nan_to_num(z - beside_m)[is_rim]
     return bool(np.mean(banks_m > 0) > 0.8 and np.median(banks_m) < _DEEPEST_CHANNEL_M)
 
 
