@@ -335,3 +335,19 @@ def test_water_thins_out_where_it_ends_on_level_ground(monkeypatch):
     assert is_wet[0] and scene.water_at(300, 15) == -np.inf
     last = np.argmin(is_wet) - 1
     assert abs(red[last] - red[last + 1]) < 0.2 * (red[last + 1] - red[0])
+
+
+@pytest.mark.parametrize(("bank_m", "eye_m"), [(2, 6), (1, 4)])
+def test_a_low_bank_is_mirrored_without_notches(bank_m, eye_m):
+    x, y = np.meshgrid(np.linspace(-2000, 2000, 201), np.linspace(2000, -2000, 201))
+    heights = np.clip((y - 0.5 * x) / 4, -20, bank_m)
+    heights[[0, -1]] = heights[:, [0, -1]] = bank_m
+    black = [ht.Layer(flat_color(0))]
+    scene = ht.Scene(ht.Terrain(heights, 20), black, ht.Sun(180, 40), water=0, haze=0, shadows=False)
+    with ht.Renderer((480, 120)) as flight:
+        frame = flight.render(scene, ht.Camera((0, -200, eye_m), (0, 0, 0), 12), outputs=("layer",))
+    shore, columns = np.argmax(frame.layer == 254, axis=0), np.arange(480)
+    green = frame.color[shore + np.arange(20)[:, None], columns, 1]
+    lengths_px = np.clip(1 - green / green[-1], 0, 1).sum(axis=0)
+    ends = shore + lengths_px
+    assert lengths_px.mean() > 1 and np.abs(ends[4:] - ends[:-4]).max() < 2

@@ -27,7 +27,7 @@ class TraceBlock(Block):
     TRACE_PIXELS: Define = _TRACE_PIXELS
     MIRRORED: Define  # Whether rays are traced through the picture, and not only through the coarse map.
     trace_offset: IVec2  # Aligns the blocks with the whole picture.
-    # The ray's progress times its weight, that weight, nothing, and 1 for water.
+    # The ray's progress times its weight; that weight; the same if it met land, or else 0; and 1 for water.
     traced_hits: Sampler
     traced_far_shore: Sampler  # As `reflected_far_shore`, times the share that the picture could not give.
 

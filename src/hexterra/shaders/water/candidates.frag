@@ -53,7 +53,7 @@ float meet_side(vec3 ray) {
 
 void main() {
     vec3 ray = pixel_ray(gl_FragCoord.xy);
-    float behind_m = texelFetch(gbuffer_depth, ivec2(gl_FragCoord.xy), 0).r;
+    float behind_m = texel_at(gbuffer_depth, gl_FragCoord.xy).r;
 #if QUADS
     float side_m = -1.0, depth_m = meet_quad(ray);
 #else

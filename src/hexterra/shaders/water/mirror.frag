@@ -3,6 +3,7 @@
 #include <GBufferBlock>
 #include <MirrorBlock>
 #include <WaterImageBlock>
+#include "common/view.glsl"
 #include "water/picture.glsl"
 
 layout(location = 0) out vec4 land_out;  // See `mirror_land` and `mirror_depths`.
@@ -10,11 +11,11 @@ layout(location = 1) out float depth_out;
 
 void main() {
     // Two samples on a diagonal stand for the block.
-    ivec2 first = ivec2(gl_FragCoord.xy) * mirror_samples, last = min(first + mirror_samples - 1, ivec2(picture_px) - 1);
-    vec2 depths_m = vec2(texelFetch(gbuffer_depth, first, 0).r, texelFetch(gbuffer_depth, last, 0).r);
-    vec2 is_water = min(vec2(texelFetch(water_pixels, first, 0).r, texelFetch(water_pixels, last, 0).r), 1.0);
+    vec2 first = floor(gl_FragCoord.xy) * float(mirror_samples) + 0.5, last = first + float(mirror_samples - 1);
+    vec2 depths_m = vec2(texel_at(gbuffer_depth, first).r, texel_at(gbuffer_depth, last).r);
+    vec2 is_water = min(vec2(texel_at(water_pixels, first).r, texel_at(water_pixels, last).r), 1.0);
     vec2 is_solid = step(depths_m, vec2(1e29)), is_land = is_solid * (1.0 - is_water);
-    vec3 sum = (is_land.x > 0.0 ? texelFetch(shaded_picture, first, 0).rgb : vec3(0.0)) + (is_land.y > 0.0 ? texelFetch(shaded_picture, last, 0).rgb : vec3(0.0));
+    vec3 sum = (is_land.x > 0.0 ? texel_at(shaded_picture, first).rgb : vec3(0.0)) + (is_land.y > 0.0 ? texel_at(shaded_picture, last).rgb : vec3(0.0));
     float land = is_land.x + is_land.y;
     // The water is not shaded yet. A ray that ripples turn down onto it finds it dark.
     vec3 radiance = land > 0.0 ? picture_radiance(sum / land) : 0.08 * sky_light_mean;

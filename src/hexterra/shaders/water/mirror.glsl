@@ -14,8 +14,13 @@ float mirror_depth_m(vec3 drawn_eye) {
     return (mirror_clip_from_eye * vec4(drawn_eye, 0.0)).w;
 }
 
+// Where a ray ends, at infinity. Its progress runs from 0 at its start to 1 there, and is linear across the picture.
+vec2 mirror_end_uv(vec3 direction) {
+    vec4 clip = mirror_clip_from_eye * vec4(direction, 0.0);
+    return 0.5 + 0.5 * clip.xy / max(clip.w, 0.02);
+}
+
 // The depth that the picture has there. It is negative for water and the sky.
 float read_mirror_depth_m(vec2 uv) {
-    vec2 texels = vec2(textureSize(mirror_depths, 0));
-    return texelFetch(mirror_depths, ivec2(clamp(uv * texels, vec2(0.0), texels - 1.0)), 0).r;
+    return textureLod(mirror_depths, uv, 0.0).r;
 }

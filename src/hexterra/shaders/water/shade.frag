@@ -11,25 +11,33 @@
 
 vec2 water;  // This pixel of `water_pixels`.
 
-// Ripples change a ray's direction, but hardly how far it goes. So that is taken from the ray of still water, and
-// corrected once: between two ridges, the blend of two rays would end on neither.
-vec4 mirrored_land(Pixel pixel, vec3 reflected, float spread, float progress) {
+// What a ray meets at the progress of the `traced` rays around it. If the land there is further off, the ray goes on
+// to that; but where they met nothing, it counts only land that it nearly touches.
+vec4 land_along(vec2 start, vec2 span, float depth_m, vec2 traced) {
+    float found_m = abs(read_mirror_depth_m(start + span * traced.x));
+    bool is_sky = found_m > 1e29;
+    float reached = max(traced.x, is_sky ? 0.0 : 1.0 - depth_m / found_m);
+    float share = clamp(is_sky ? 0.0 : 5.0 * traced.x / reached - 3.9, traced.y * traced.y, 1.0);
+    return share * textureLod(mirror_land, start + span * reached, 0.0);
+}
+
+// Ripples change a ray's direction, but hardly how far it goes. So that is taken from the rays of still water:
+// `traced` is their progress, and the share of them that met land.
+vec4 mirrored_land(Pixel pixel, vec3 reflected, float spread, vec2 traced) {
     vec3 start_eye = bent(pixel.point_eye);
-    float depth_m = mirror_depth_m(start_eye), ahead = max(mirror_depth_m(reflected), 0.02);
-    float reach_m = depth_m * progress / ((1.0 - min(progress, 0.9995)) * ahead);
-    reach_m = max(reach_m, (read_mirror_depth_m(mirror_uv(start_eye + reflected * reach_m)) - depth_m) / ahead);
-    vec3 hit_eye = start_eye + reflected * reach_m;
-    vec2 uv = mirror_uv(hit_eye), blur = mirror_uv(hit_eye + UP * (spread * reach_m)) - uv;
+    float depth_m = mirror_depth_m(start_eye);
+    vec2 start = mirror_uv(start_eye), end = mirror_end_uv(reflected), span = end - start;
+    vec2 blur = mirror_end_uv(reflected + spread * UP) - end;
     // The reads keep their places. Jittered ones would print a pattern wherever land and sky are mixed.
-    vec4 inner = textureLod(mirror_land, uv - 0.25 * blur, 0.0) + textureLod(mirror_land, uv + 0.25 * blur, 0.0);
-    vec4 outer = textureLod(mirror_land, uv - 0.8 * blur, 0.0) + textureLod(mirror_land, uv + 0.8 * blur, 0.0);
+    vec4 inner = land_along(start, span - 0.25 * blur, depth_m, traced) + land_along(start, span + 0.25 * blur, depth_m, traced);
+    vec4 outer = land_along(start, span - 0.8 * blur, depth_m, traced) + land_along(start, span + 0.8 * blur, depth_m, traced);
     return 0.29 * inner + 0.21 * outer;
 }
 
 Surroundings surroundings(Pixel pixel, vec3 reflected, float spread) {
     Surroundings around = Surroundings(vec4(0.0), vec4(0.0), vec4(0.0));
 #if SHOW == SHOW_SHADED
-    vec3 bed = picture_radiance(texelFetch(shaded_picture, ivec2(gl_FragCoord.xy), 0).rgb);
+    vec3 bed = picture_radiance(texel_at(shaded_picture, gl_FragCoord.xy).rgb);
     around.bed = int(water.x) == WATERPIXEL_CLEAR ? vec4(bed, 1.0) : vec4(0.0);
 #endif
 #if REFLECTIONS
@@ -40,17 +48,19 @@ Surroundings surroundings(Pixel pixel, vec3 reflected, float spread) {
     vec2 rippled = uv + vec2(0.0, 8.0 * turn_px / (8.0 + abs(turn_px)) * per_pixel.y);
     around.far_shore = textureLod(traced_far_shore, rippled, 0.0) / max(textureLod(traced_hits, rippled, 0.0).a, 0.1);
 #if MIRRORED
-    around.mirrored = mirrored_land(pixel, reflected, spread, hit.x / max(hit.y, 1e-3)) * (hit.y / max(hit.a, 1e-3));
+    around.mirrored = mirrored_land(pixel, reflected, spread, clamp(hit.xz / max(hit.y, 1e-3), 1e-6, 1.0)) * (hit.y / max(hit.a, 1e-3));
+    // A near bank hides the far shore.
+    around.far_shore *= min((1.0 - around.mirrored.a) / max(around.far_shore.a, 1e-3), 1.0);
 #endif
 #endif
     return around;
 }
 
 void main() {
-    water = texelFetch(water_pixels, ivec2(gl_FragCoord.xy), 0).rg;
+    water = texel_at(water_pixels, gl_FragCoord.xy).rg;
     int kind = int(water.x);
     if (kind == WATERPIXEL_NONE || kind == WATERPIXEL_WALL) discard;
-    float depth_m = min(texelFetch(gbuffer_depth, ivec2(gl_FragCoord.xy), 0).r, 1e10);
+    float depth_m = min(texel_at(gbuffer_depth, gl_FragCoord.xy).r, 1e10);
     vec3 ray = pixel_ray(gl_FragCoord.xy);
     Pixel pixel;
     pixel.point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);

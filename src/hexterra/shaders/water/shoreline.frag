@@ -39,7 +39,7 @@ float submerged_share(vec2 post, float size_m, float surface_m, float deepest_m)
 }
 
 void main() {
-    vec2 candidate = texelFetch(water_candidates, ivec2(gl_FragCoord.xy), 0).rg;
+    vec2 candidate = texel_at(water_candidates, gl_FragCoord.xy).rg;
     bool is_side = candidate.x < 0.0;
     float depth_m = abs(candidate.x), size_m = pixel_m(depth_m);
     vec3 point_eye = pixel_point_eye(gl_FragCoord.xy, depth_m);
