@@ -4,6 +4,7 @@ The channels are the slope along x, the slope along y, the height and the bright
 128, and height and brightness span four standard deviations either way.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from itertools import product
 
@@ -18,6 +19,9 @@ from hexterra.materials.procedural.noise import blur, fractal_noise, warp
 
 RELIEF_SIDE = 1024
 _STRIP_ROWS = 96  # Few enough that a strip's arrays stay in the processor's cache.
+_SLABS = (128, 256), (256, 256), (128, 512), (256, 128), (64, 256), (128, 128), (128, 256)
+_BLOCKS = (32, 64), (64, 32), (32, 32), (64, 64), (64, 128), (64, 32), (32, 64)
+_JOINTS = 0.2, 1.0, 1.9, 2.6, 3.4, 4.2, 5.0, 5.8  # The ways that a block's sides face, in radians.
 SLOPE_SPAN = 5.0
 """The slope that the range from 0 to 1 stands for."""
 
@@ -67,8 +71,11 @@ def _pyramid(values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     apex_x, apex_y, peak = values[:3]
     dx, dy = x - apex_x, y - apex_y
     drops = (fall_x * dx + fall_y * dy for fall_x, fall_y in zip(values[3:6], values[6:], strict=True))
-    # The quadratic term keeps each pyramid within the 3 × 3 cells that are searched.
-    return 0.35 * peak - reduce(np.maximum, drops) - 0.35 * (dx * dx + dy * dy)
+    # Each pyramid must sink out of sight within the 3 × 3 cells that are searched, or it would end in a step.
+    sink_x, sink_y = (
+        0.35 * d * d + 12 * np.maximum(np.abs(p - 0.5) - 1.1, 0) ** 2 for d, p in ((dx, x), (dy, y))
+    )
+    return (0.35 * peak - sink_x) - sink_y - reduce(np.maximum, drops)
 
 
 def _crags(
@@ -108,48 +115,69 @@ def _level(rng: "np.random.Generator") -> np.ndarray:
 
 
 def _face(rng: "np.random.Generator") -> np.ndarray:
-    """Buttresses and couloirs down the fall line, which joints and ledges break into blocks."""
-    ribs = _crags(rng, (9, 21, 50, 120), 2.0, 0.78)
-    drift = [1.5 * fractal_noise(rng, RELIEF_SIDE, 160, 4, hurst=0.9) for _ in range(2)]
-    folds = 7 * fractal_noise(rng, RELIEF_SIDE, 400, 30, hurst=1.1) + 4 * ribs
-    blocks, hues, cracks = np.zeros((3, RELIEF_SIDE, RELIEF_SIDE), np.float32)
-    for across, up in ((22, 15), (55, 41), (120, 110)):
-        offsets = _blocks(
-            rng,
-            across,
-            up,
-            drift[0] + 1.2 * np.roll(folds, 300, 0).T + 40 * blocks,
-            folds + drift[1] + 40 * blocks,
+    """Buttresses and couloirs down the fall line, which joints and ledges break into slabs and blocks."""
+    ribs = 13 * _crags(rng, (9, 21, 50), 2.0, 0.72)
+    slabs, slab_tone = _blocks(rng, _SLABS)
+    blocks, block_tone = _blocks(rng, _BLOCKS)
+    # The same blocks, shrunk and sheared, chip the faces. Each block shifts them, so that they do not repeat.
+    x, y = np.arange(RELIEF_SIDE), np.arange(RELIEF_SIDE)[:, None]
+    shift = (997 * block_tone).astype(int)
+    at = (3 * y + x + shift) % RELIEF_SIDE * RELIEF_SIDE + (3 * x + 7 * shift) % RELIEF_SIDE
+    chips, chip_tone = blocks.take(at), block_tone.take(at)
+    # Some slabs are sound, and others are shattered.
+    broken = smoothstep(-1.6, 1.6, fractal_noise(rng, RELIEF_SIDE, 300, 40) + blur(slab_tone, 3))
+    steps = slabs + (0.5 + 1.3 * broken) * blocks
+    height = (
+        ribs + steps + (0.06 + 0.2 * broken) * chips + 0.4 * fractal_noise(rng, RELIEF_SIDE, 30, hurst=0.5)
+    )
+
+    # Light comes from above, so the rock is darkest under what stands out.
+    hollows = sum(np.maximum(np.roll(blur(steps, r), r // 2, 0) - steps, 0) / r for r in (2, 7))
+    streaks = fractal_noise(rng, RELIEF_SIDE, 300, 1.5, hurst=0.1, stretch=0.6)
+    tone = 0.45 * streaks + 0.4 * slab_tone + (0.4 + 0.3 * broken) * block_tone + 0.35 * chip_tone
+    tone -= 3.2 * np.tanh(hollows)
+    drift = [1.1 * fractal_noise(rng, RELIEF_SIDE, 120, 3, hurst=0.7) for _ in range(2)]
+    return _packed(warp(height, *drift), ribs + 0.3 * blur(steps, 2), warp(tone, *drift), 0.62)
+
+
+def _blocks(rng: "np.random.Generator", windows: Sequence[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The height of blocks that cut through each other, and a random number for each block.
+
+    Each (width, height) in `windows` tiles the map once, with a block in every window. A block is convex: a
+    tilted top, and a steep side along each of the joints.
+    """
+
+    def draw(mean: float, deviation: float) -> np.ndarray:
+        return mean + deviation * rng.standard_normal(
+            (RELIEF_SIDE // tall, 1, RELIEF_SIDE // wide, 1), np.float32
         )
-        blocks += offsets * (26 / across) ** 0.9 / 8
-        hues += offsets
-        # A joint gapes more where the blocks beside it stand further apart.
-        cracks += np.minimum(np.hypot(*slopes(offsets)), 0.8) * (22 / across) ** 0.5
-    broken = smoothstep(-2.4, 0.4, fractal_noise(rng, RELIEF_SIDE, 300, 40))
-    patches = fractal_noise(rng, RELIEF_SIDE, 400, 1.5, hurst=0.25, stretch=0.5)
-    ribs, steps = warp(ribs, *drift), blur(blocks * broken, 1.0)
-    return _packed(
-        ribs + 2.2 * steps,
-        ribs + 0.5 * steps,
-        0.55 * patches + (0.45 * hues - 7 * blur(cracks, 0.9)) * broken,
-        0.62,
-    )
 
-
-def _blocks(
-    rng: "np.random.Generator", across: int, up: int, right: np.ndarray, down: np.ndarray
-) -> np.ndarray:
-    """A random number for each block of rock, in beds of uneven thickness. The offsets bend their joints."""
-    steps = np.arange(RELIEF_SIDE, dtype=np.float32)
-    beds = np.cumsum(rng.random(RELIEF_SIDE) < up / RELIEF_SIDE)
-    joints = np.cumsum(rng.random((beds[-1] + 1, RELIEF_SIDE)) < across / RELIEF_SIDE, axis=1)
-    values = np.take_along_axis(
-        rng.standard_normal(joints.shape, np.float32), joints % joints[:, -1:], axis=1
+    floor = -0.05 * float(np.mean(windows))
+    height, tone = (
+        np.full((RELIEF_SIDE, RELIEF_SIDE), floor, np.float32),
+        np.zeros((RELIEF_SIDE, RELIEF_SIDE), np.float32),
     )
-    rows, columns = (
-        (place.astype(np.int32) % RELIEF_SIDE) for place in (steps[:, None] + down, steps + right)
-    )
-    return values[beds[rows] % beds[-1], columns]
+    for wide, tall in windows:
+        # Texels are indexed by (row of windows, row within one, column of windows, column within one).
+        x = np.arange(wide, dtype=np.float32) - wide / 2
+        y = np.arange(tall, dtype=np.float32)[:, None, None] - tall / 2
+        top = draw(0.05, 0.04) * (wide * tall) ** 0.5
+        block = (top + draw(0, 0.38) * x) + draw(0.05, 0.2) * y
+        for bearing in _JOINTS:
+            angle, fall = draw(bearing, 0.2), np.exp(draw(0.45, 0.7))
+            right, down = np.cos(angle), np.sin(angle)
+            reach = (np.abs(right) * wide + np.abs(down) * tall) * draw(0.225, 0.045)
+            np.minimum(block, (top + fall * (reach - right * x)) - fall * down * y, out=block)
+        # It is under the floor by the window's edge.
+        np.minimum(block, floor + 4 * np.minimum(wide / 2 - np.abs(x), tall / 2 - np.abs(y)), out=block)
+        shift = rng.integers(RELIEF_SIDE, size=2)
+        block, own_tone = (
+            np.roll(np.broadcast_to(image, block.shape).reshape(height.shape), shift, (0, 1))
+            for image in (block, draw(0, 1))
+        )
+        np.copyto(tone, own_tone, where=block > height)
+        np.maximum(height, block, out=height)
+    return height, tone
 
 
 def _packed(height: np.ndarray, form: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
