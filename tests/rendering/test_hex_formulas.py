@@ -102,7 +102,7 @@ def test_cells_that_meet_have_different_colours(eval_glsl, cell):
         ((-1, 0, 0), (-0.87287, 0.43644, -0.21822), 1e-5),
         ((0, 1, 0), (0.43644, 0.87287, -0.21822), 1e-5),
         ((0, -1, 0), (-0.43644, -0.87287, -0.21822), 1e-5),
-        ((0.6, 0, 0.8), (0.35190, -0.28401, 0.89191), 0.012),  # The cut moves 1.7% between the planes.
+        ((0.6, 0, 0.8), (0.27651, -0.23987, 0.93059), 1e-5),  # The side plane has a share of 5.4%.
     ],
 )
 def test_triplanar_bumps(eval_glsl, normal, expected, tolerance):

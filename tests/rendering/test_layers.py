@@ -104,6 +104,30 @@ def test_relief_keeps_a_materials_mean_colour(heights, color):
     np.testing.assert_allclose(mean(0.7), mean(0), rtol=0.04)
 
 
+def cliff_albedo(material, span_m):
+    """The linear green of a square of a 60° face, seen head on."""
+    heights = np.tile(np.arange(129)[::-1, None] * 40 * np.tan(np.radians(60)), (1, 129))
+    scene = ht.Scene(ht.Terrain(heights, 40), [ht.Layer(material)], detail=0)
+    middle = np.array([0, 0, scene.terrain.height_at(0, 0)])
+    camera = ht.Camera(middle + np.array([0, -866, 500]), middle, ortho_height=span_m)
+    return (
+        ht.render(scene, camera, size=(256, 256), supersample=1, show="albedo").color[..., 1] / 255
+    ) ** 2.2
+
+
+@pytest.mark.parametrize("span_m", [20, 60])
+def test_from_a_middle_distance_a_cliff_shows_its_joints_more_than_its_texture(span_m):
+    rock = ht.Material.builtin("rock")
+    grey = round(255 * cliff_albedo(rock.changed(relief=0), span_m).mean() ** (1 / 2.2))
+    textured, joints = (np.log(cliff_albedo(each, span_m)) for each in (rock, plain(grey, relief=1)))
+    assert np.corrcoef(np.diff(textured).ravel(), np.diff(joints).ravel())[0, 1] > 0.9
+
+
+def test_a_cliffs_joints_keep_its_mean_colour():
+    smooth, jointed = (cliff_albedo(plain(90, relief=relief), 150).mean() for relief in (0, 1))
+    assert jointed == pytest.approx(smooth, rel=0.06)
+
+
 def test_ragged_borders_do_not_alias_on_a_slope_seen_edge_on():
     heights = np.tile(np.arange(129) * 30 * np.tan(np.radians(35)), (129, 1))
     scene = ht.Scene(ht.Terrain(heights, 30), [ht.Layer(plain(0)), ht.Layer(plain(255), slope=(35, 90))])

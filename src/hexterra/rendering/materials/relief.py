@@ -12,7 +12,7 @@ from hexterra.terrain.grids import pool
 from hexterra.terrain.terrain import Terrain
 
 _SCALE_STEP = 11.3  # Not a whole number, so the scales' lattices never line up.
-_SMALLEST_TILE_M = 14.0
+_SMALLEST_TILES_M = 14.0, 9.0  # On level ground, and on faces.
 _RUGGEDNESS_POSTS, _RUGGEDNESS_STEP = 400**2, 4
 _SMOOTH_BUMPS, _RUGGED_BUMPS = 0.02, 0.24  # Mean fourth differences of the heights, over the width of a cell.
 _SIZES = [(RELIEF_SIDE, RELIEF_SIDE)] * 2
@@ -27,8 +27,9 @@ class ReliefBlock(Block):
     RELIEF_ATLAS_HEIGHT: Define = _ATLAS_SIZE[1]
     relief_maps: MapSampler  # Level ground, then faces: slope along s and t, height, tone.
     relief_tiles_per_m: Float  # Of the largest scale.
+    relief_finest_texels_per_m: Float  # Of the smallest scale on faces.
     relief_scale_step: Float
-    relief_scales: Float
+    relief_scales: Vec2  # How many there are on level ground, and on faces.
 
 
 class RuggednessBlock(Block):
@@ -40,13 +41,16 @@ class RuggednessBlock(Block):
 def relief_block(terrain: Terrain, atlas: bool) -> ReliefBlock:
     """The largest tile is a share of the terrain, so that it shows when all of that is in view."""
     largest_m = np.clip(np.sqrt(np.prod(terrain.size)) / 11, 60, 20_000)
+    tiles_m = largest_m / _SCALE_STEP ** np.arange(3)
+    scales = [np.count_nonzero(tiles_m > least_m) for least_m in _SMALLEST_TILES_M]
     return ReliefBlock(
         relief_maps=MapLayout.of(_SIZES, atlas=atlas).texture(
             lambda: list(map(linear_levels, relief_maps()))
         ),
         relief_tiles_per_m=1 / largest_m,
+        relief_finest_texels_per_m=RELIEF_SIDE / tiles_m[scales[1] - 1],
         relief_scale_step=_SCALE_STEP,
-        relief_scales=np.count_nonzero(largest_m / _SCALE_STEP ** np.arange(3) > _SMALLEST_TILE_M),
+        relief_scales=scales,
     )
 
 

@@ -13,7 +13,7 @@ struct Heights {
 
 Heights filtered_heights(GroundPoint point, float width_m) {
     point.footprint = round_footprint(max(width_m, finest_detail_m));
-    Relief relief = Relief(vec3(0.0), 0.0, 0.0);
+    Relief relief = NO_RELIEF;
     float crags_m = 0.0, weights[LAYERS];
 #if RELIEF
     relief = read_relief(point.position, point.normal, point.footprint, read_ruggedness(point.post));

@@ -5,6 +5,7 @@
 #include "materials/climate.glsl"
 #include "materials/masks.glsl"
 #include "materials/material_set.glsl"
+#include "materials/relief.glsl"
 
 // Each layer's weight, from its limits, its climate and its mask. Later layers paint over earlier ones.
 void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) {
@@ -15,10 +16,11 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
     float crest = clamp(point.convexity * (0.4 + 4.0 * max(point.convexity, 0.0)), -0.07, max(0.42 - steepness, 0.04));
     vec2 wander = vec2(
         -relief.height - clamp(6.0 * point.convexity, -1.5, 1.5),
-        0.45 * (0.3 * relief.gradient.z + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
+        0.45 * (0.3 * relief.steepening + (0.1 * steepness + 0.15 * max(crest, 0.0)) * relief.height + crest)
     );
     // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
     vec2 blur = vec2(0.25, 0.08 * steepness) * min(2.0 * point.footprint.width_m, 1.0) * point.footprint.stretch;
+    blur.y = max(blur.y, 0.015 * steepness * min(point.footprint.width_m * relief_finest_texels_per_m, 2.5));
 
     mat2x4 climate = read_climate(point.post);
     float uncovered = 1.0;
@@ -52,6 +54,15 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
     }
 }
 
+// From a few metres off, a rock's texture is an even mottle, which would hide the joints of a face. So on
+// the layers that show nearly all of the relief, this share of the texture gives way to it.
+float texture_fade(int n, GroundPoint point) {
+    // It stays while its own cracks show, and while the relief is too coarse to take its place.
+    vec2 small = point.footprint.width_m * vec2(130.0 * map_tiles_per_m[n], 0.5 * relief_finest_texels_per_m) - vec2(0.4, 0.2);
+    float far = clamp(min(small.x, small.y), 0.0, 0.7);
+    return far * clamp(8.0 * layer_relief[n] - 7.0, 0.0, 1.0) * clamp(7.0 * (0.88 - point.normal.z), 0.3, 1.0);
+}
+
 // The layers' materials, tinted and blended. `weights` become the shares that show, which sum to 1.
 MapSample blend_layers(GroundPoint point, inout float weights[LAYERS]) {
     MapSample sum = NO_SAMPLE;
@@ -70,7 +81,9 @@ MapSample blend_layers(GroundPoint point, inout float weights[LAYERS]) {
             weights[i] *= i == n ? gain : 1.0;
             weight = i == n ? weights[i] : weight;
         }
-        layer.color.rgb *= layer_tint[n];
+        float faded = texture_fade(n, point);
+        layer.color.rgb = mix(layer.color.rgb, map_mean_color[n].rgb, faded) * layer_tint[n];
+        layer.gradient *= 1.0 - faded;
         accumulate(sum, weight, layer);
         total += weight;
     } while (unread != 0);

@@ -22,7 +22,7 @@ const vec2 CAVITY_BEARING = vec2(-0.906, -0.423);
 const vec4 BARE_COLOR = vec4(0.25);
 
 Ground material(GroundPoint point) {
-    Relief relief = Relief(vec3(0.0), 0.0, 0.0);
+    Relief relief = NO_RELIEF;
 #if RELIEF
     relief = read_relief(point.position, point.normal, point.footprint, read_ruggedness(point.post));
 #endif

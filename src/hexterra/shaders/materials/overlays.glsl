@@ -29,7 +29,7 @@ float luma(vec3 color) {
 // It shows the measured surface alone, so nothing of the layers is left.
 Cover colormap_cover(GroundPoint point) {
     vec3 albedo = scale_color(0, scale_index(colormap_scale, point.elevation_m));
-    return Cover(Material(albedo, point.normal, 1.0, 1.0), 1.0, 1.0, vec3(1.0), Relief(vec3(0.0), 0.0, 0.0), 0.0);
+    return Cover(Material(albedo, point.normal, 1.0, 1.0), 1.0, 1.0, vec3(1.0), NO_RELIEF, 0.0);
 }
 #endif
 

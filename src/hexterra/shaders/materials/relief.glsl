@@ -7,9 +7,19 @@
 #include <RuggednessBlock>
 
 struct Relief {
-    vec3 gradient;  // In the surface.
-    float height;   // Both have mean 0 and a standard deviation of about 1.
+    vec3 gradient;     // In the surface.
+    float height;      // Both have mean 0 and a standard deviation of about 1.
     float tone;
+    float shade;       // Multiplies a face's colour, so that small cracks show within large ones. Its mean is 1.
+    float steepening;  // How much steeper the ground counts as. It is negative on ledges.
+};
+
+const Relief NO_RELIEF = Relief(vec3(0.0), 0.0, 0.0, 1.0, 0.0);
+
+// What one scale of one map adds to a `Relief`, besides its height and its tone.
+struct ReliefGains {
+    float bump, shade;
+    float ledges, hollows;  // Both go to `steepening`.
 };
 
 const MapSlot RELIEF_SLOT = MapSlot(vec2(0.0), vec2(RELIEF_SIDE), 1.0 / vec2(RELIEF_ATLAS_WIDTH, RELIEF_ATLAS_HEIGHT));
@@ -20,7 +30,7 @@ vec3 relief_plane_weights(vec3 normal) {
     vec3 weights = normal * normal * vec3(1.9, 1.9, 1.0);
     weights *= weights;
     weights *= weights;
-    return normalize(max(weights / (weights.x + weights.y + weights.z) - 0.1, 0.0));
+    return normalize(max(weights / (weights.x + weights.y + weights.z) - 0.2, 0.0));
 }
 
 // The height along the normal that the last relief's gradient belongs to. Only displacement reads it.
@@ -46,6 +56,7 @@ void add_strata(inout Relief relief, Position position, vec3 normal, Footprint f
     // Debris hides the beds on gentle ground and in hollows.
     hardness *= min(2.5 * ruggedness, 1.0) * clamp(16.0 * (0.99 - normal.z), 0.0, 1.0) * clamp(0.6 + 0.5 * relief.height, 0.0, 1.0);
     relief.gradient.z += 0.36 * hardness;
+    relief.steepening += 0.36 * hardness * (1.0 - normal.z * normal.z);
     relief.tone -= 1.0 * hardness;
 }
 
@@ -60,8 +71,9 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
     vec3 strength = vec3(sloping, 1.0, 0.3 + 0.7 * sloping);  // Of the gradient, the height and the tone.
     strength = mix(vec3(0.0, 0.35, 0.43), strength, ruggedness);
 
-    Relief sum = Relief(vec3(0.0), 0.0, 0.0);
-    float scale = 0.0, fade = 1.0, bump = 1.0, tiles_per_m = relief_tiles_per_m;
+    Relief sum = NO_RELIEF;
+    float scale = 0.0, fade = 1.0, tiles_per_m = relief_tiles_per_m;
+    ReliefGains level = ReliefGains(1.0, 0.0, 1.0, 0.0), face = level;
     do {
         MapFilter level_map = map_filter(RELIEF_SLOT, footprint, tiles_per_m);
         vec3 weights = plane_weights;
@@ -74,7 +86,13 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
             MapFilter map = next_maps(level_map, RELIEF_SLOT, 1.0 - axis.z);
             MapSample plane = read_plane(relief_maps, relief_maps, false, maps, map, plane_axes(axis, normal), position);
             vec3 gains = weight * fade * strength;
-            sum = Relief(sum.gradient + bump * gains.x * plane.gradient, sum.height + gains.y * plane.scalars.x, sum.tone + gains.z * plane.scalars.y);
+            bool is_level = axis.z > 0.0;
+            sum.gradient += gains.x * (is_level ? level.bump : face.bump) * plane.gradient;
+            sum.height += gains.y * plane.scalars.x;
+            sum.tone += gains.z * plane.scalars.y;
+            sum.shade *= 1.0 + gains.z * (is_level ? level.shade : face.shade) * plane.scalars.y;
+            sum.steepening += gains.x * (is_level ? level.ledges : face.ledges) * surface_gradient(plane.gradient, normal).z;
+            sum.steepening += gains.x * (is_level ? level.hollows : face.hollows) * plane.scalars.x;
             // A standard deviation of each map's height is this many texels.
             relief_rise_m += gains.x * 8.0 * plane.scalars.x * mix(4.7, 1.9, axis.z) / (float(RELIEF_SIDE) * tiles_per_m);
         } while (any_left(weights));
@@ -85,13 +103,18 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
         tiles_per_m *= relief_scale_step;
         strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.9) : vec3(0.3, 0.16, 0.7);
         // Dark patches are stony, and pale ones are smooth.
-        bump = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
+        level.bump = level.ledges = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
+        // A face keeps its form down to the smallest scale. Snow and grass follow that scale less, or they would be specks.
+        face = scale == 0.0 ? ReliefGains(1.2, 1.8, 0.7, 1.2) : ReliefGains(2.4, 2.2, 0.9, 1.5);
         fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);
-    } while (++scale < relief_scales && fade > 0.0);
+        plane_weights *= step(++scale + 0.5, relief_scales.yyx);
+    } while (any_left(plane_weights) && fade > 0.0);
     // The maps hold four standard deviations either way.
-    sum = Relief(sum.gradient, 8.0 * sum.height, 7.0 * sum.tone);
+    sum.height *= 8.0;
+    sum.tone *= 7.0;
 #if RUGGEDNESS
     add_strata(sum, position, normal, footprint, ruggedness);
 #endif
-    return Relief(surface_gradient(sum.gradient, normal), sum.height, sum.tone);
+    sum.gradient = surface_gradient(sum.gradient, normal);
+    return sum;
 }

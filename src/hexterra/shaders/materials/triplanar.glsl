@@ -1,10 +1,12 @@
 // Textures projected along the three world axes, with bumps as surface gradients.
 // Mikkelsen 2020, "Surface Gradient-Based Bump Mapping Framework".
 
-// The share of each axis. The cut spares the reads of a plane that would hardly show.
+// The share of each axis. Two planes that show at once blur each other, so they blend only where they
+// face the surface about equally. The cut spares the reads of a plane that would hardly show.
 vec3 triplanar_weights(vec3 normal) {
     vec3 weights = max(abs(normal) - 0.2, 0.0);
     weights *= weights * weights;
+    weights *= weights;
     return max(weights / (weights.x + weights.y + weights.z) - 0.03, 0.0);
 }
 
