@@ -23,7 +23,8 @@ from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _MOST_POSTS = 100**2
-_LUSH = 0.9, 1.04, 0.85
+_DRYING = 0.3, 0.11, 0.27  # As in weathering.glsl, for grass.
+_PASSED = 1.6  # A low line of sight passes through this many times more plants.
 
 
 class FarLandBlock(Block):
@@ -35,6 +36,7 @@ class FarLandBlock(Block):
     far_land_tiles_per_m: Float
     far_land_low_albedo: Vec3
     far_land_high_albedo: Vec3
+    far_land_drying: Vec3  # The share by which dry ground is paler. Only what is green dries.
     far_land_canopy: Vec4  # Its albedo, and the share of the ground that it hides within a stand.
     far_land_stand_noise: Float  # Stands are where a noise is above this.
 
@@ -87,21 +89,20 @@ def _far_land_block(
         ranked[int(start * len(ranked)) : int(stop * len(ranked)) + 1].mean(axis=0)
         for start, stop in ((0, 0.1), (0.1, 0.4))
     )
-    if low[1] > low[0]:  # As in weathering.glsl, what is green is lush in the valleys.
-        low = low * _LUSH
     slope = terrain.statistics.slope * terrain.exaggeration
     low_m = np.quantile(z[is_land], 0.1) / terrain.exaggeration
     plants = [each for each in scatters if each.mask is None and low_m < (each.height[1] or np.inf)]
     plants.sort(key=lambda each: each.stands * mean_canopy(each)[1])
     (color, hidden), stands = (mean_canopy(plants[-1]), plants[-1].stands) if plants else ((low, 0.0), 0.5)
     return FarLandBlock(
-        far_land_canopy=(*color, hidden),
+        far_land_canopy=(*color, 1 - (1 - hidden) ** _PASSED),
         far_land_stand_noise=NormalDist().inv_cdf(np.clip(1 - stands, 0.001, 0.999)),
         far_land_z=max(sea_z, np.quantile(border(z), 0.2)),
         far_land_lowest_z=max(sea_z, terrain.height_range[0]),
         far_land_slope=np.clip(0.7 * slope, 0.05, 0.18),
         far_land_haze=1 + np.clip(4 * slope - 0.25, 0, 1.2),
-        far_land_tiles_per_m=1 / np.clip(max(terrain.size), 25_000, 150_000),
+        far_land_tiles_per_m=1 / np.clip(0.7 * max(terrain.size), 18_000, 150_000),
         far_land_low_albedo=low,
         far_land_high_albedo=high,
+        far_land_drying=np.multiply(_DRYING, low[1] > low[0]),
     )
