@@ -23,9 +23,13 @@ void main() {
 #if !NEUTRAL_LIGHT && !ORTHOGRAPHIC
     // The sky's light gets through them too, which shows most from below. It is left out from afar, where
     // they must match the canopy, and low down, where they must match the ground.
-    float shown = object.is_foliage ? (1.0 - smoothstep(10.0, 160.0, pixel.distance_m)) * clamp(object.height_m - 0.6, 0.0, 1.0) : 0.0;
-    float from_sky = (sky_light_mean.g + sky_light_slope[2].g) * (0.1 + 1.9 * object.occlusion * object.occlusion + 1.4 * max(-object.normal.z, 0.0));
-    radiance += (shown * from_sky) * object.albedo * vec3(1.35, 1.2, 0.75);
+    float upward = clamp(3.0 * pixel.direction.z + 0.5, 0.0, 1.5);
+    float on_leaves = (0.15 + upward) * (0.45 + 1.8 * object.occlusion) + 1.5 * object.occlusion * object.occlusion + 1.4 * max(-object.normal.z, 0.0);
+    // What the leaves pass on lights the trunks, most of all from the sun's side.
+    float on_wood = (1.0 - object.occlusion) * (1.2 + dot(object.normal, sun_direction));
+    float from_sky = object.is_foliage ? on_leaves * clamp(1.6 * object.height_m - 0.7, 0.0, 1.0) : on_wood;
+    from_sky *= (sky_light_mean.g + sky_light_slope[2].g) * (1.0 - smoothstep(10.0, 160.0, pixel.distance_m));
+    radiance += from_sky * object.albedo * vec3(1.35, 1.2, 0.75);
 #endif
 
     int label = 0;
