@@ -10,7 +10,7 @@ struct Relief {
     vec3 gradient;     // In the surface.
     float height;      // Both have mean 0 and a standard deviation of about 1.
     float tone;
-    float shade;       // Multiplies a face's colour, so that small cracks show within large ones. Its mean is 1.
+    float shade;       // The small scales' tones as a product, whose mean is 1. It shows where `tone` saturates.
     float steepening;  // How much steeper the ground counts as. It is negative on ledges.
 };
 
@@ -102,8 +102,9 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
 #endif
         tiles_per_m *= relief_scale_step;
         strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.9) : vec3(0.3, 0.16, 0.7);
-        // Dark patches are stony, and pale ones are smooth.
-        level.bump = level.ledges = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
+        // On level ground, dark patches are stony, and pale ones are smooth.
+        float stony = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
+        level = ReliefGains(stony, 1.6, stony, scale == 0.0 ? 1.5 : 4.0);
         // A face keeps its form down to the smallest scale. Snow and grass follow that scale less, or they would be specks.
         face = scale == 0.0 ? ReliefGains(1.2, 1.8, 0.7, 1.2) : ReliefGains(2.4, 2.2, 0.9, 1.5);
         fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);

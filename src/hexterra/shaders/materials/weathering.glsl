@@ -12,8 +12,9 @@ vec3 weathered(vec3 albedo, vec3 mean_albedo, float amount, Relief relief, float
     stain += clamp(relief.height, -1.5, 1.5) * vec3(0.035, -0.01, -0.06);
     // What is green is lush in the valleys and dry on the tops.
     float green = clamp(2.0 + dot(mean_albedo, vec3(-2.5, 2.5, -3.0)) / max(mean_albedo.g, 1e-4), 0.0, 1.0);
-    dryness = clamp(dryness + 0.3 * tone, -1.0, 1.0);
+    dryness = clamp(dryness + 0.3 * tone, -1.0, 1.0) + clamp(relief.shade - 1.0, -0.5, 0.5);
     stain += green * dryness * vec3(0.56, 0.2, 0.5);
+    // Small cracks and patches show within large ones, however dark or pale those are.
     stain = (1.0 + max(stain, -0.85)) * max(relief.shade, 0.2) - 1.0;
     // Bright ground, such as snow, takes no stains.
     return clamp(albedo * (1.0 + amount * max(1.0 - 1.25 * albedo.b, 0.0) * stain), 0.0, 1.0);
