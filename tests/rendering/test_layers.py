@@ -40,6 +40,13 @@ def test_a_border_by_slope_is_centred_on_its_limit(slope, least, most):
     assert least <= from_above(ht.Scene(ht.Terrain(heights, 10), layers)).layer.mean() <= most
 
 
+def test_a_layer_for_slopes_leaves_level_ground_alone_from_close_up():
+    layers = [ht.Layer(plain(50)), ht.Layer(plain(200), slope=(4, 90))]
+    scene = ht.Scene(ht.Terrain(np.zeros((129, 129)), 200), layers)
+    camera = ht.Camera((0, 0, 100), (0, 0, 0), ortho_height=20)
+    assert not ht.render(scene, camera, size=(128, 128), outputs=("layer",)).layer.any()
+
+
 def test_eight_layers_each_show_and_a_ninth_is_refused():
     layers = [ht.Layer(plain(30 * n), height=(1000 + 125 * n, None), noise=0) for n in range(9)]
     terrain = ht.Terrain(ramp(), 1)

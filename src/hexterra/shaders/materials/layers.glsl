@@ -20,6 +20,7 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
     );
     // Once the relief changes from one pixel to the next, a ragged border is softened, or it would sparkle.
     vec2 blur = vec2(0.25, 0.08 * steepness) * min(2.0 * point.footprint.width_m, 1.0) * point.footprint.stretch;
+    // Up close, the smallest scale does that too.
     blur.y = max(blur.y, 0.015 * steepness * min(point.footprint.width_m * relief_finest_texels_per_m, 2.5));
 
     mat2x4 climate = read_climate(point.post);

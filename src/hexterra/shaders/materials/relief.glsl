@@ -67,7 +67,7 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
     // A smooth face takes the map of level ground at the largest scale, since the other has ribs and ledges.
     vec3 plane_weights = relief_plane_weights(normal * vec3(vec2(0.4 + 0.6 * ruggedness), 1.0));
     // Plains have no large crags, and made-up ones would drown the small forms that they really have.
-    float sloping = min(0.18 + 3.5 * sqrt(max(1.0 - normal.z * normal.z, 0.0)), 1.0);
+    float sine = sqrt(max(1.0 - normal.z * normal.z, 0.0)), sloping = min(0.18 + 3.5 * sine, 1.0);
     vec3 strength = vec3(sloping, 1.0, 0.3 + 0.7 * sloping);  // Of the gradient, the height and the tone.
     strength = mix(vec3(0.0, 0.35, 0.43), strength, ruggedness);
 
@@ -104,9 +104,10 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
         strength = scale == 0.0 ? vec3(0.4 + 0.4 * sloping, 0.4, 0.9) : vec3(0.3, 0.16, 0.7);
         // On level ground, dark patches are stony, and pale ones are smooth.
         float stony = clamp(1.1 - 5.0 * sum.tone, 0.45, 1.6);
-        level = ReliefGains(stony, 1.6, stony, scale == 0.0 ? 1.5 : 4.0);
-        // A face keeps its form down to the smallest scale. Snow and grass follow that scale less, or they would be specks.
-        face = scale == 0.0 ? ReliefGains(1.2, 1.8, 0.7, 1.2) : ReliefGains(2.4, 2.2, 0.9, 1.5);
+        level = ReliefGains(stony, 1.6, stony, (scale == 0.0 ? 1.5 : 4.0) * min(2.4 * sine, 1.0));
+        // A face keeps its form down to the smallest scale. Snow and grass follow the small scales less than
+        // the light does, or they would be specks.
+        face = ReliefGains(1.2 + 1.2 * scale, 1.8 + 0.4 * scale, 0.7 + 0.2 * scale, 1.2 + 0.3 * scale);
         fade = 1.0 - smoothstep(0.0068, 0.017, footprint.width_m * tiles_per_m);
         plane_weights *= step(++scale + 0.5, relief_scales.yyx);
     } while (any_left(plane_weights) && fade > 0.0);
