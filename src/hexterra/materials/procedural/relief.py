@@ -119,23 +119,19 @@ def _face(rng: "np.random.Generator") -> np.ndarray:
     ribs = 13 * _crags(rng, (9, 21, 50), 2.0, 0.72)
     slabs, slab_tone = _blocks(rng, _SLABS)
     blocks, block_tone = _blocks(rng, _BLOCKS)
-    # The same blocks, shrunk and sheared, chip the faces. Each block shifts them, so that they do not repeat.
-    x, y = np.arange(RELIEF_SIDE), np.arange(RELIEF_SIDE)[:, None]
-    shift = (997 * block_tone).astype(int)
-    at = (3 * y + x + shift) % RELIEF_SIDE * RELIEF_SIDE + (3 * x + 7 * shift) % RELIEF_SIDE
-    chips, chip_tone = blocks.take(at), block_tone.take(at)
+    chips, chip_tone = _chips(blocks, block_tone)
     # Some slabs are sound, and others are shattered.
     broken = smoothstep(-1.6, 1.6, fractal_noise(rng, RELIEF_SIDE, 300, 40) + blur(slab_tone, 3))
     steps = slabs + (0.5 + 1.3 * broken) * blocks
-    height = (
-        ribs + steps + (0.06 + 0.2 * broken) * chips + 0.4 * fractal_noise(rng, RELIEF_SIDE, 30, hurst=0.5)
-    )
+    height = ribs + steps + (0.06 + 0.2 * broken) * chips
+    height += 0.4 * fractal_noise(rng, RELIEF_SIDE, 30, hurst=0.5)
 
     # Light comes from above, so the rock is darkest under what stands out.
     hollows = sum(np.maximum(np.roll(blur(steps, r), r // 2, 0) - steps, 0) / r for r in (2, 7))
     streaks = fractal_noise(rng, RELIEF_SIDE, 300, 1.5, hurst=0.1, stretch=0.6)
     tone = 0.45 * streaks + 0.4 * slab_tone + (0.4 + 0.3 * broken) * block_tone + 0.35 * chip_tone
     tone -= 3.2 * np.tanh(hollows)
+    del slabs, slab_tone, blocks, block_tone, chips, chip_tone, broken, hollows, streaks  # They take 36 MB.
     drift = [1.1 * fractal_noise(rng, RELIEF_SIDE, 120, 3, hurst=0.7) for _ in range(2)]
     return _packed(warp(height, *drift), ribs + 0.3 * blur(steps, 2), warp(tone, *drift), 0.62)
 
@@ -148,15 +144,12 @@ def _blocks(rng: "np.random.Generator", windows: Sequence[tuple[int, int]]) -> t
     """
 
     def draw(mean: float, deviation: float) -> np.ndarray:
-        return mean + deviation * rng.standard_normal(
-            (RELIEF_SIDE // tall, 1, RELIEF_SIDE // wide, 1), np.float32
-        )
+        shape = RELIEF_SIDE // tall, 1, RELIEF_SIDE // wide, 1
+        return mean + deviation * rng.standard_normal(shape, np.float32)
 
     floor = -0.05 * float(np.mean(windows))
-    height, tone = (
-        np.full((RELIEF_SIDE, RELIEF_SIDE), floor, np.float32),
-        np.zeros((RELIEF_SIDE, RELIEF_SIDE), np.float32),
-    )
+    height = np.full((RELIEF_SIDE, RELIEF_SIDE), floor, np.float32)
+    tone = np.zeros_like(height)
     for wide, tall in windows:
         # Texels are indexed by (row of windows, row within one, column of windows, column within one).
         x = np.arange(wide, dtype=np.float32) - wide / 2
@@ -178,6 +171,14 @@ def _blocks(rng: "np.random.Generator", windows: Sequence[tuple[int, int]]) -> t
         np.copyto(tone, own_tone, where=block > height)
         np.maximum(height, block, out=height)
     return height, tone
+
+
+def _chips(blocks: np.ndarray, tone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both images, shrunk and sheared. Each block shifts them, so that they do not repeat."""
+    steps, shift = np.arange(RELIEF_SIDE, dtype=np.int32), (997 * tone).astype(np.int32)
+    rows, columns = 3 * steps[:, None] + steps + shift, 3 * steps + 7 * shift
+    at = rows % RELIEF_SIDE * RELIEF_SIDE + columns % RELIEF_SIDE
+    return blocks.take(at), tone.take(at)
 
 
 def _packed(height: np.ndarray, form: np.ndarray, patches: np.ndarray, rms_slope: float) -> np.ndarray:
