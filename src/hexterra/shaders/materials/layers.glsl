@@ -58,10 +58,10 @@ void layer_weights(GroundPoint point, Relief relief, out float weights[LAYERS]) 
 // From a few metres off, a rock's texture is an even mottle, which would hide the joints of a face. So on
 // the layers that show nearly all of the relief, this share of the texture gives way to it.
 float texture_fade(int n, GroundPoint point) {
-    // It stays while its own cracks show, and while the relief is too coarse to take its place.
+    // It stays on gentle ground, while its own cracks show, and while the relief is too coarse to take its place.
     vec2 small = point.footprint.width_m * vec2(130.0 * map_tiles_per_m[n], 0.5 * relief_finest_texels_per_m) - vec2(0.4, 0.2);
     float far = clamp(min(small.x, small.y), 0.0, 0.7);
-    return far * clamp(8.0 * layer_relief[n] - 7.0, 0.0, 1.0) * clamp(7.0 * (0.88 - point.normal.z), 0.3, 1.0);
+    return far * clamp(8.0 * layer_relief[n] - 7.0, 0.0, 1.0) * clamp(9.0 * (0.81 - point.normal.z), 0.0, 1.0);
 }
 
 // The layers' materials, tinted and blended. `weights` become the shares that show, which sum to 1.
