@@ -12,6 +12,7 @@ from hexterra.errors import OutputError, import_extra
 from hexterra.files.atomic import StrPath
 from hexterra.files.geotiff import TIFF_SUFFIXES, MapGrid, geotiff_bytes
 from hexterra.files.paths import as_path
+from hexterra.files.png import png_bytes
 
 DEPTH_DESCRIPTION = "Depth in metres along the view axis"
 """It marks a TIFF of depths that has no place on a map."""
@@ -57,6 +58,8 @@ def picture_bytes(
         if pixels.shape[2] == 4:
             return geotiff_bytes(pixels, grid, photometric="rgb", alpha="non-premultiplied")
         return geotiff_bytes(pixels, grid, has_data=has_data, photometric="rgb")
+    if suffix == ".png" and not options:
+        return png_bytes(pixels)
     file = io.BytesIO()
     file.name = f"picture{suffix}"  # Given a name, Pillow loads only that format's plugin.
     Image.fromarray(pixels).save(file, **_OPTIONS[suffix] | options)

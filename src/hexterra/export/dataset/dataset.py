@@ -19,10 +19,10 @@ from hexterra.export.dataset.folder import claim_folder
 from hexterra.export.dataset.poses import POSES, Plan
 from hexterra.export.dataset.transforms import Pose, read_transforms, transforms
 from hexterra.export.dataset.variation import VARIED, varied_shots
-from hexterra.export.png import png_bytes
 from hexterra.files.atomic import StrPath
 from hexterra.files.images import array_bytes
 from hexterra.files.paths import as_path
+from hexterra.files.png import png_bytes
 from hexterra.files.progress import counted
 from hexterra.loading.keywords import SourceKeywords
 from hexterra.loading.sources import SceneSource, as_scene

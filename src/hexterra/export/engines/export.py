@@ -17,8 +17,8 @@ from hexterra.export.engines.rasters import RawWriter, to_16_bits
 from hexterra.export.engines.unity import Unity
 from hexterra.export.engines.unreal import Unreal
 from hexterra.export.origin import map_origin
-from hexterra.export.png import PngWriter
 from hexterra.files.atomic import StrPath
+from hexterra.files.png import PngWriter
 from hexterra.files.progress import counted
 from hexterra.loading.keywords import ExportKeywords
 from hexterra.loading.sources import SceneSource, as_scene, refuse_models

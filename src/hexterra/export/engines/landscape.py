@@ -4,11 +4,11 @@ import math
 
 from hexterra.errors import OutputError
 from hexterra.export.engines.rasters import ExrWriter, RawWriter, to_16_bits
-from hexterra.export.png import PngWriter
 from hexterra.files.atomic import StrPath, atomic_write
 from hexterra.files.geotiff import TIFF_SUFFIXES
 from hexterra.files.outputs import check_outputs
 from hexterra.files.paths import as_path
+from hexterra.files.png import PngWriter
 from hexterra.terrain.generation.landscape import landscape_heights, save_landscape
 
 

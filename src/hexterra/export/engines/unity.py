@@ -10,7 +10,7 @@ from hexterra.export.engines.engine import EAST, NORTH, UP, Engine, enough
 from hexterra.export.engines.folder import ExportFolder
 from hexterra.export.engines.grid import PostGrid, weight_strips
 from hexterra.export.engines.rasters import WHITE
-from hexterra.export.png import PngWriter
+from hexterra.files.png import PngWriter
 from hexterra.materials.packing import map_or_default
 from hexterra.scene.scene import Scene
 from hexterra.terrain.terrain import Terrain

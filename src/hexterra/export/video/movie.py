@@ -14,7 +14,6 @@ from PIL import Image
 
 from hexterra.cameras.views import DEFAULT_SIZE, Size, check_size
 from hexterra.errors import OutputError, check_number, import_extra
-from hexterra.export.png import png_bytes
 from hexterra.export.video.gif import check_animation_path, is_animation_path, write_animation
 from hexterra.files.atomic import StrPath, atomic_write, write_files
 from hexterra.files.images import picture_bytes
@@ -155,5 +154,4 @@ class Movie:
 
 
 def _encoded(suffix: str, frame: Frame) -> bytes:
-    content = png_bytes(frame.color) if suffix == ".png" else picture_bytes(frame.color, suffix)
-    return signed(content, suffix)
+    return signed(picture_bytes(frame.color, suffix), suffix)

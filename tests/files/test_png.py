@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hexterra.export.png import PngWriter, png_bytes
+from hexterra.files.png import PngWriter, png_bytes
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (7, 1, 3), (33, 50), (5, 9, 4), (200, 301, 3)])

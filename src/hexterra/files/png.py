@@ -1,7 +1,7 @@
-"""A fast PNG encoder, for the many frames of a flight, and for heightmaps too large to hold in memory.
+"""A fast PNG encoder, which can also write a heightmap that is too large to hold in memory.
 
 Pillow tries several filters on every row, and deflates with zlib. One fixed filter and Intel's ISA-L
-compress a rendered frame as well, in a seventh of the time.
+compress a rendered frame as well, in a quarter of the time or less.
 """
 
 import io
