@@ -1,5 +1,6 @@
 """Find a good view of the main peak, by scoring coarse ray casts from about a thousand places."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ _HEADINGS = np.radians(np.arange(0, 360, 15))
 _EYE_DROPS = np.array([-0.15, 0.05, 0.2, 0.4, 0.6])  # Below the peak, as fractions of the relief.
 _PEAK_AT = 0.46  # Above the picture's middle, in shares of half its height.
 _SUN_ASIDE = np.radians(100)  # From the heading: side light, and a little from behind the camera.
+_THREADS = 2  # NumPy works on large arrays without Python's lock, so rings are scored side by side.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,18 +43,15 @@ def scenic_camera(scene: Scene, aspect: float, fov: float | None = None) -> Came
     # From nearer than this the mountain overflows the picture, and its few cells look soft.
     comfortable_m = min(200 * max(terrain.cell_size), 3 * relief_m)
 
-    views = []
+    rings = []
     for peak, bonus in _peaks(terrain):
         for distance_m in np.geomspace(nearest_m, farthest_m, 5):
             eyes = _eyes(terrain, peak, distance_m, min(relief_m, 0.4 * distance_m))
             water_z = np.maximum(scene.water_at(eyes[:, :1, 0], eyes[:, :1, 1]), scene.sea_z)
             eyes[..., 2] = np.maximum(eyes[..., 2], water_z + 0.025 * distance_m)
-            scores = _scores(scene, lens, peak, eyes, detail=1)
-            if terrain.pyramid.missing:  # Coarse rays miss small holes, so score the best again with more.
-                eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
-                scores = _scores(scene, lens, peak, eyes, detail=4)
-            score = scores.max() + bonus - 1.2 * max(np.log(comfortable_m / distance_m), 0)
-            views.append((score, eyes.reshape(-1, 3)[scores.argmax()], peak))
+            rings.append((peak, eyes, bonus - 1.2 * max(np.log(comfortable_m / distance_m), 0)))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        views = list(threads.map(lambda ring: _best_view(scene, lens, *ring), rings))
     _, eye, peak = max(views, key=lambda view: view[0])
 
     peak = bent(peak, scene.bend, eye)
@@ -82,6 +81,17 @@ def _eyes(terrain: Terrain, peak: np.ndarray, distance_m: float, relief_m: float
     return np.stack(np.broadcast_arrays(x[:, None], y[:, None], z), axis=-1)
 
 
+def _best_view(
+    scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, bonus: float
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The best score among a ring of eyes, with its eye and the peak."""
+    scores = _scores(scene, lens, peak, eyes, detail=1)
+    if scene.terrain.pyramid.missing:  # Coarse rays miss small holes, so score the best again with more.
+        eyes = eyes.reshape(-1, 1, 3)[np.argsort(scores, axis=None)[-4:]]
+        scores = _scores(scene, lens, peak, eyes, detail=4)
+    return scores.max() + bonus, eyes.reshape(-1, 3)[scores.argmax()], peak
+
+
 def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, detail: int) -> np.ndarray:
     """How good each eye's picture is. Arrays run over (headings, drops, columns, depths)."""
     terrain = scene.terrain
@@ -97,44 +107,52 @@ def _scores(scene: Scene, lens: _Lens, peak: np.ndarray, eyes: np.ndarray, *, de
     y = eyes[:, :1, 1, None, None] + (cos - aside * sin) * ahead_m
     z, known = nearest_posts(terrain, x, y, distance_m / 150 / detail)
     is_sea = z <= scene.sea_z
-    z, known = np.maximum(z, scene.sea_z), known | is_sea
-    inside = (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
+    z = np.maximum(z, scene.sea_z)
+    has_ground = (known | is_sea) & (np.abs(x) <= terrain.size[0] / 2) & (np.abs(y) <= terrain.size[1] / 2)
 
     # Heights in the picture, from -1 at the bottom to 1 at the top.
     eye_z = eyes[..., 2, None, None]
     horizon = _PEAK_AT - ((peak[2] - eye_z) / distance_m - scene.bend * distance_m) / lens.up
-    heights = np.clip(horizon + ((z - eye_z) / ahead_m - scene.bend * ahead_m) / lens.up, -1, 1)
-    has_more = np.logical_or.accumulate((known & inside)[..., ::-1], axis=-1)[..., ::-1]
-    skylines = np.maximum.accumulate(np.where(has_more, heights, -1), axis=-1)
-    covers = np.diff(skylines, axis=-1, prepend=-1) / 2  # The share of its column that each sample fills.
+    has_more = np.logical_or.accumulate(has_ground[..., ::-1], axis=-1)[..., ::-1]
+    # These arrays are large, so each step works in place.
+    heights = np.where(has_more, z - scene.bend * ahead_m**2, -np.inf) - eye_z
+    heights /= ahead_m * lens.up
+    heights += horizon
+    skylines = np.maximum.accumulate(heights.clip(-1, 1, out=heights), axis=-1, out=heights)
     skyline = skylines[..., -1]
+    covers = skylines + 1  # How much of its column's height of 2 each sample fills.
+    np.subtract(skylines[..., 1:], skylines[..., :-1], out=covers[..., 1:])
+    shows = covers > 0
 
     def share(weights: np.ndarray) -> np.ndarray:
-        """The mean of a weight over the picture, with the sky as 0."""
-        return (covers * weights).sum(axis=-1).mean(axis=-1)
+        """The mean over the picture of a weight that is the same for every drop. The sky counts as 0."""
+        return np.einsum("hdcs,hcs->hd", covers, weights[:, 0].astype(float)) / (2 * len(columns))
 
     is_last = has_more & ~np.roll(has_more, -1, axis=-1)
-    edge_shows = ((covers > 0) & is_last).any(axis=-1)
+    edge_shows = (shows & is_last).any(axis=-1)
     gap = np.maximum(horizon[..., 0] - skyline, 0)  # Sky below the horizon shows where the terrain ends.
-    ridges = ((covers[..., :-1] > 0) & (covers[..., 1:] == 0) & (depths[1:] > 0.3)).sum(axis=-1)
+    ridges = (shows[..., :-1] & ~shows[..., 1:] & (depths[1:] > 0.3)).sum(axis=-1)
     middle = len(columns) // 2
     rises = np.clip(np.diff(z, axis=-1, prepend=z[..., :1]) / np.diff(ahead_m, prepend=0), 0, 0.7)
+    ground_scores = (
+        -3 * np.maximum(1 - depths / 0.45, 0)  # Near ground is blurred, and blocks the view.
+        + 2 * np.clip(depths - 1, 0, 0.3) / 0.3  # Ranges behind the peak give the picture depth.
+        + 2 * rises
+        + 1.0 * _sunlit(scene, x, y, z, distance_m)
+    )
     sun_aside = np.arccos(np.cos(np.radians(scene.sun.azimuth) - headings))[:, None]
     return (
-        -12 * np.sqrt(share(~(known & inside)))  # Even a small hole spoils the picture.
-        - 3 * ~(known & inside)[..., middle, 0]
+        -12 * np.sqrt(share(~has_ground))  # Even a small hole spoils the picture.
+        - 3 * ~has_ground[..., middle, 0]
         - 8 * np.maximum(share(is_sea) - 0.25, 0)  # A shore adds to a picture, and open sea does not.
         - 0.8 * edge_shows.mean(axis=-1)
         - 4 * gap.mean(axis=-1)
         - 2 * gap.max(axis=-1)
         - 12 * np.maximum(skyline[..., middle] - _PEAK_AT, 0)  # The peak is hidden, or has ground behind it.
         + 5 * np.minimum(_PEAK_AT - skyline.mean(axis=-1), 0.3)  # It stands above the rest.
-        - 3 * share(np.maximum(1 - depths / 0.45, 0))  # Near ground is blurred, and blocks the view.
-        + 2 * share(rises)
-        + 2 * share(np.clip(depths - 1, 0, 0.3) / 0.3)  # Ranges behind it give the picture depth.
+        + share(ground_scores)
         + 1.5 * np.minimum(ridges.mean(axis=-1), 4) / 4
         - 3 * np.maximum(skyline - _PEAK_AT + 0.1 * np.abs(columns), 0).max(axis=-1)  # Other high peaks.
-        + 1.0 * share(_sunlit(scene, x, y, z, distance_m))
         - 1.5 * (sun_aside - _SUN_ASIDE) ** 2
     )
 
