@@ -24,7 +24,7 @@ _PATCH, _PN = (
 )
 _SHADED = """terrain/ground terrain/wall lighting/sky page_cache/shade water/shade water/trace models/shade
     terrain/far_land scatter/shade"""
-_FULLSCREEN = """common/classify terrain/gather_slopes materials/bake post/tonemap post/resolve
+_FULLSCREEN = """common/classify materials/bake post/tonemap post/resolve
     page_cache/feedback post/find_silhouettes post/smooth_silhouettes clouds/image
     water/candidates water/shoreline water/hide_bed water/mirror
     displacement/point_height scatter/suitability scatter/ground_under

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from hexterra.export.web.elevation import elevation_blocks
 from hexterra.export.web.packing import packed_texture
 from hexterra.gpu.blocks import Block, Float, Sampler
 from hexterra.gpu.llvmpipe import PROFILES
@@ -71,11 +70,7 @@ def terrain_blocks(scene: Scene, level: int) -> list[Block]:
         bathymetry = measure_bathymetry(water)
         bed = TextureSource(lambda: water_depths(water, level)[..., None])
         blocks += [bathymetry.block, bathymetry.sea, far_shore_block(scene, resources)]
-    return [
-        *blocks,
-        *elevation_blocks(scene),
-        PageMapsBlock(slope_map=None, bed_map=bed, map_step=2**level),
-    ]
+    return [*blocks, PageMapsBlock(slope_map=None, bed_map=bed, map_step=2**level)]
 
 
 def shader_inputs(shaders: dict[str, str], blocks: Iterable[Block]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from hexterra.cameras.overview import overview_camera
 from hexterra.cameras.scenic import scenic_camera
 from hexterra.cameras.views import compose
 from hexterra.errors import check_integer
-from hexterra.export.web.elevation import packed_posts
+from hexterra.export.web.elevation import page_posts
 from hexterra.export.web.figure import figure_data
 from hexterra.export.web.packing import packed_mesh
 from hexterra.export.web.page import page_path, three_sources, write_page
@@ -96,13 +96,15 @@ def write_terrain_page(
     vertices, faces = _mesh(terrain, level, heights, max_triangles)
     water = scene.water_surface
     is_drawn = {"ground": True, "sky": True, "wall": scene.block, "water": water is not None}
-    shaders = {"vertex": "mesh.vert"} | {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
+    shaders = {"vertex": "mesh.vert", "slopes": "slopes.frag"}
+    shaders |= {kind: f"mesh_{kind}.frag" for kind in is_drawn if is_drawn[kind]}
     figure = figure_data(scene)
     if figure["strokes"]:
         shaders |= {"line_vertex": "mesh_line.vert", "line": "mesh_line.frag"}
-    data = shader_inputs(shaders, terrain_blocks(scene, level)) | {
+    packed_posts, post_blocks = page_posts(scene, level)
+    data = shader_inputs(shaders, [*terrain_blocks(scene, level), *post_blocks]) | {
         "mesh": packed_mesh(vertices, faces, terrain.cell_size),
-        "posts": packed_posts(scene, level),
+        "posts": packed_posts,
         "figure": figure,
         "views": _views(scene, camera),
         "size": terrain.size,

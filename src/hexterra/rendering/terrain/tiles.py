@@ -7,9 +7,8 @@ import numpy as np
 from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.blocks import Block, Blocks, Define, Float, Int, Sampler, Vec2
 from hexterra.gpu.device import collect_garbage
-from hexterra.gpu.drawing import draw_fullscreen, draw_strips
-from hexterra.gpu.textures import TextureSource, blank_texture, read, target, write
-from hexterra.rendering.terrain.grid import grid_block
+from hexterra.gpu.drawing import draw_strips
+from hexterra.gpu.textures import TextureSource, blank_texture, target, write
 from hexterra.terrain.analysis.curvature import curvature_map
 from hexterra.terrain.grids import spans, window
 from hexterra.terrain.pyramid.error_pyramid import node_count
@@ -44,10 +43,6 @@ class TileBlock(Block):
 class CurvatureBlock(Block):
     curvature_map: Sampler  # Concavity, and convexity.
     curvature_level: Int
-
-
-class GatherBlock(Block):
-    gathered_level: Int
 
 
 def tile_counts(terrain: Terrain, level: int) -> tuple[int, int]:
@@ -183,15 +178,3 @@ class TileAtlas:
             parents = own
         write(self._table, table)
         self._is_table_stale = False
-
-
-def slope_map(terrain: Terrain, level: int) -> np.ndarray:
-    """What `tile_slopes` holds for all of one level, as (rows, columns, 4). Use it inside `run`."""
-    rows, columns = tile_counts(terrain, level)
-    tiles = np.array([(level, *place) for place in np.ndindex(rows, columns)])
-    blocks = Blocks(grid_block(terrain, False, 0), GatherBlock(gathered_level=level))
-    TileAtlas(terrain).list_tiles(tiles, blocks)
-    rows, columns = terrain.pyramid.heights[level].shape
-    slopes = target(blank_texture((columns, rows), 4, "float32"))
-    draw_fullscreen(slopes, "terrain/gather_slopes.frag", blocks)
-    return read(slopes, 4, "float32")

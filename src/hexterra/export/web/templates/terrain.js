@@ -4,7 +4,7 @@ import { BoxGeometry } from 'three';
 import { addFigure } from 'figure';
 import { Ground } from 'ground';
 import { Orbit } from 'orbit';
-import { postMaps } from 'posts';
+import { addPostMaps } from 'posts';
 import { Stage } from 'stage';
 import { unpackMesh } from 'unpack';
 
@@ -22,7 +22,7 @@ export async function start(data) {
       stage.render();
     },
   });
-  stage.set(await postMaps(data));
+  await addPostMaps(stage, data.posts);
   const geometry = await unpackMesh(data.mesh);
   const water = data.water && (await unpackMesh(data.water));
   const ground = new Ground(geometry, data, water);

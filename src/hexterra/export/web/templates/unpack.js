@@ -40,7 +40,7 @@ export async function unpackMesh({ low, step, vertices, faces }) {
 }
 
 // Exact floats come in pairs. Every other texture gets four channels, and a grey one is repeated.
-export async function unpackTexels({ width, height, srgb, images, bytes, halves, floats, tables }) {
+async function texels({ width, height, srgb, images, bytes, halves, floats, tables }) {
   if (floats) return new Float32Array((await integers(floats, Uint32Array)).buffer);
   const count = width * height;
   const result = halves || tables ? new Uint16Array(4 * count) : new Uint8Array(4 * count).fill(255);
@@ -67,9 +67,8 @@ export async function unpackTexels({ width, height, srgb, images, bytes, halves,
   return result;
 }
 
-// Of four bytes or half floats for each texel; or of one or two floats, which are not filtered.
+// Of four bytes or half floats for each texel; or of two floats, which are not filtered.
 export function dataTexture(data, { width, height, srgb, mipmaps = false }) {
-  const format = data.length === width * height ? THREE.RedFormat : THREE.RGFormat;
   return Object.assign(new THREE.DataTexture(data, width, height), {
     type: data instanceof Uint16Array ? THREE.HalfFloatType : THREE.UnsignedByteType,
     colorSpace: srgb ? THREE.SRGBColorSpace : THREE.NoColorSpace,
@@ -77,7 +76,7 @@ export function dataTexture(data, { width, height, srgb, mipmaps = false }) {
     minFilter: mipmaps ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter,
     generateMipmaps: mipmaps,
     needsUpdate: true,
-    ...(data instanceof Float32Array && { type: THREE.FloatType, format, magFilter: NEAREST, minFilter: NEAREST }),
+    ...(data instanceof Float32Array && { type: THREE.FloatType, format: THREE.RGFormat, magFilter: NEAREST, minFilter: NEAREST }),
   });
 }
 
@@ -90,7 +89,7 @@ export async function unpackTextures(packed) {
       textures[name].needsUpdate = true;
       continue;
     }
-    textures[name] = dataTexture(await unpackTexels(each), each);
+    textures[name] = dataTexture(await texels(each), each);
   }
   return textures;
 }
