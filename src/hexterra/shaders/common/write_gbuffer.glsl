@@ -6,10 +6,10 @@
 layout(location = 0) out float depth_out;
 layout(location = 1) out vec4 surface_out;
 
-// `detail` holds two bytes for the shader of that kind.
-void write_gbuffer(float depth_m, int kind, vec2 detail) {
+// `detail` holds three bytes for the shader of that kind.
+void write_gbuffer(float depth_m, int kind, vec3 detail) {
     depth_out = depth_m;
-    surface_out = vec4(float(kind) / 255.0, detail, 0.0);
+    surface_out = vec4(float(kind) / 255.0, detail);
     gl_FragDepth = log_depth(depth_m);
 }
 

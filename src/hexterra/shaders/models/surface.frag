@@ -42,7 +42,7 @@ void main() {
         discard;
     }
 #endif
-    write_gbuffer(vertex.depth_m, int(vertex.kind_number_level.x), vec2((128.0 - round(vertex.kind_number_level.z)) / 255.0, wire));
+    write_gbuffer(vertex.depth_m, int(vertex.kind_number_level.x), vec3((128.0 - round(vertex.kind_number_level.z)) / 255.0, wire, 0.0));
     // Along an outline a face and the back of its neighbour are equally far. Let the face win.
     gl_FragDepth += gl_FrontFacing ? 1e-5 : 0.0;
 }

@@ -6,5 +6,5 @@ in float depth_m;
 flat in vec2 normal;
 
 void main() {
-    write_gbuffer(depth_m, KIND_WALL, (128.0 + 127.0 * normal) / 255.0);
+    write_gbuffer(depth_m, KIND_WALL, vec3((128.0 + 127.0 * normal) / 255.0, 0.0));
 }

@@ -40,6 +40,5 @@ void main() {
 #else
     vec3 detail = pack_displacement(NO_DISPLACEMENT);
 #endif
-    write_gbuffer(depth_m, kind, WIREFRAME == 1 ? vec2(float(vertex.level + 128) / 255.0, wire) : detail.xy);
-    surface_out.a = detail.z;
+    write_gbuffer(depth_m, kind, WIREFRAME == 1 ? vec3(float(vertex.level + 128) / 255.0, wire, detail.z) : detail);
 }

@@ -6,7 +6,5 @@
 in float quad_depth_m;
 
 void main() {
-    vec3 detail = pack_displacement(NO_DISPLACEMENT);
-    write_gbuffer(quad_depth_m, KIND_FAR_GROUND, detail.xy);
-    surface_out.a = detail.z;
+    write_gbuffer(quad_depth_m, KIND_FAR_GROUND, pack_displacement(NO_DISPLACEMENT));
 }
