@@ -122,3 +122,31 @@ def test_a_model_is_drawn_and_its_texture_is_never_replaced(hexterra, tmp_path):
     assert "also an input" in errors
     assert hexterra("render sign.obj -o out.png --size 64x36 --show albedo")[0] == 0
     assert (np.asarray(Image.open(tmp_path / "out.png")) == (200, 0, 0)).all(axis=-1).sum() > 100
+
+
+def _write_stations(folder):
+    """On a map 400 pixels square, the first is at (40, 20), under a title."""
+    (folder / "stations.csv").write_text("name,lon,lat\nCorner,9.992,0.009\nMiddle,10,0\n")
+    return "render dem.tif --view top --style plain --vector stations.csv"
+
+
+def test_a_point_under_the_title_is_pointed_out(hexterra, tmp_path, recwarn):
+    line = _write_stations(tmp_path) + " --title Weather-stations"
+    assert hexterra(f"{line} --size 800x400 -o wide.png")[0] == 0
+    assert hexterra(f"{line} --size 400x400 -o map.tif")[0] == 0
+    assert not [each for each in recwarn if "cover" in str(each.message)]
+    with pytest.warns(UserWarning, match="cover 1 of the points of stations.csv"):
+        hexterra(f"{line} --size 400x400 -o map.png")
+
+
+def test_a_geotiffs_labels_do_not_give_way_to_a_title_that_it_lacks(hexterra, tmp_path):
+    line = _write_stations(tmp_path) + " --size 400x400"
+    hexterra(f"{line} --title Weather-stations -o titled.tif")
+    hexterra(f"{line} --no-legend -o bare.tif")
+    with rasterio.open("titled.tif") as titled, rasterio.open("bare.tif") as bare:
+        assert (titled.read() == bare.read()).all()
+
+
+def test_help_offers_no_value_for_a_switch(hexterra):
+    out = hexterra("render --help")[1]
+    assert "--transparent" in out and "<bool>" not in out

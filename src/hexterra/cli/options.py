@@ -43,6 +43,12 @@ class StrictCommand(TyperCommand):
                 )
         return super().parse_args(ctx, args)
 
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        for option in self.get_params(ctx):
+            if getattr(option, "is_flag", False):
+                option.metavar = ""  # Typer would print <bool>, as if a switch took a value.
+        super().format_help(ctx, formatter)
+
 
 class Flags:
     """In a command's `Annotated[Given, Flags(...)]`, stands for a flag for each option that declares one.

@@ -22,12 +22,14 @@ from hexterra.rendering.view import View
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
 from hexterra.scene.vector import Contours, Vector
+from hexterra.terrain.overlay.features import POINTS
 
 # In units of the text's size.
 _MARGIN, _GAP, _INSET = 0.7, 0.3, 0.7
 _TITLE_SIZE, _NOTE_SIZE = 1.4, 0.82
 
 _THUMBNAIL_PX = 480  # A picture up to this size leaves out legends without a word.
+_MOST_SINGLE_POINTS = 1000  # More are read as a cloud, in which no one point is missed.
 
 _Paragraph = tuple[str | None, float]  # Its text and its size.
 _Piece = tuple[Image.Image, int, int]  # A picture, and the pixel of its top left corner.
@@ -38,11 +40,46 @@ def annotate(frame: Frame, resources: Resources, *, with_legend: bool, fade: boo
     scene, view = frame.staging()
     lettering = Lettering.for_picture(view.size, scene.font)
     pieces = _pieces(scene, view, lettering, with_legend)
-    if vectors := tuple(each for each in scene.overlays if isinstance(each, Vector)):
-        anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
-        for label in place_labels(anchors, view, frame.depth, lettering, _boxes(pieces), fade=fade):
-            draw_label(frame.color, frame.alpha, label, lettering)
-    return _pasted(frame, pieces)
+    if not (vectors := tuple(each for each in scene.overlays if isinstance(each, Vector))):
+        return _pasted(frame, pieces)
+    anchors = resources.get(label_anchors, vectors, SurfaceKey.of(scene))
+
+    def labelled(picture: Frame, avoided: Sequence[_Piece]) -> Frame:
+        for label in place_labels(anchors, view, frame.depth, lettering, _boxes(avoided), fade=fade):
+            draw_label(picture.color, picture.alpha, label, lettering)
+        return picture
+
+    if not (view.is_map and pieces):
+        return _pasted(labelled(frame, pieces), pieces)
+    shown = labelled(_pasted(frame, pieces), pieces)
+    labelled(frame, ())  # A GeoTIFF is saved from this one, which has no legends to give way to.
+    return shown
+
+
+def warn_of_covered_points(frame: Frame, *, with_legend: bool) -> None:
+    """A map fills its picture, so unlike an overview it cannot move out from under the legends."""
+    scene, view = frame.staging()
+    if not view.is_map or frame.regridding or frame.without_legend is None:
+        return
+    lettering = Lettering.for_picture(view.size, scene.font)
+    pieces = _laid_out(_corners(scene, view, lettering, with_legend), view.size, lettering.unit_px)
+    low, high = _boxes(pieces).reshape(-1, 2, 1, 2).transpose(1, 0, 2, 3)
+    for vector in (each for each in scene.overlays if isinstance(each, Vector)):
+        if (features := vector.on(scene.terrain)).count > _MOST_SINGLE_POINTS:
+            continue
+        import shapely
+
+        points, owners = features.parts(POINTS)
+        is_drawn = vector.feature_colors(scene.terrain, vector.color)[owners, 3] > 0
+        places = shapely.get_coordinates(points[is_drawn])
+        places = places[(np.abs(places) <= np.divide(scene.terrain.size, 2)).all(axis=1)]
+        pixels = view.project(np.pad(places, ((0, 0), (0, 1))))[0]
+        if count := ((pixels > low) & (pixels < high)).all(axis=2).any(axis=0).sum():
+            warnings.warn(
+                f"The title or the legends cover {count} of the points of {features.name}. "
+                "A wider --size leaves room for them beside the map.",
+                stacklevel=1,
+            )
 
 
 def with_corners(frame: Frame, scene: Scene, *, with_legend: bool) -> Frame:
