@@ -129,6 +129,16 @@ def test_a_lake_goes_on_up_a_narrow_flattened_river_unless_heights_may_be_equal_
     np.testing.assert_allclose(levels(ht.Scene(at(ALPS, heights))), expected)
 
 
+@pytest.mark.parametrize("step_m", [0.5, 1])
+@pytest.mark.parametrize("void", [np.nan, 1830 + NOISE], ids=["open", "filled"])
+def test_a_void_does_not_let_a_lake_spread_over_a_plain_of_rounded_heights(step_m, void):
+    is_plain = (COLUMNS > 30) & (abs(ROWS - 30) < 4) & (RADIUS >= 15)
+    plain = 1800 + step_m * (1 + (COLUMNS > 52))
+    heights = np.where(is_plain, plain, 1800 + step_m * np.round(np.maximum(RADIUS - 14.9, 0) * 12 + 0.499))
+    heights = np.where((ROWS < 8) & (COLUMNS < 20), void, heights)
+    assert np.array_equal(wet(at(ALPS, heights)), heights == 1800)
+
+
 @pytest.mark.parametrize("stored", [0, np.nan, 40 * abs(ROWS - 30) - 220], ids=["flat", "no data", "depths"])
 def test_a_fjord_far_from_the_open_sea_is_found(stored):
     is_fjord = abs(ROWS - 30) < 6

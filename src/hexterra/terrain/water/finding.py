@@ -16,7 +16,7 @@ from hexterra.terrain.water.sheet import FLAT_DEPTH_M, MAX_SIDE, PostWindow, She
 from hexterra.terrain.water.surface import FILM_M, HIGHEST_SEA_M
 from hexterra.terrain.water.surveys import is_basin
 
-_WATER = StoredPart("water-7", 0, 0)
+_WATER = StoredPart("water-8", 0, 0)
 _MOST_POSTS = 1300**2
 _CLIMATE_POINTS = 48  # Along a side, at most.
 _FLAT_M = 0.002  # Allows for rounding in a raster that has been resampled.
@@ -61,6 +61,7 @@ class _Land:
 
     Attributes:
         heights: With the pyramid's stand-ins in holes.
+        step_m: What the heights are rounded to, up to 1. It is tiny if they are not rounded.
         ocean: How many of 25 points within three of the table's cells are ocean. Its land reaches a cell
             out to sea, so a straight coast has about 8.
         dryness: `_DESERT`; `_STEPPE`, which is also assumed with no coordinates; or else 0.
@@ -69,6 +70,7 @@ class _Land:
     heights: np.ndarray
     is_hole: np.ndarray
     spacing_m: float
+    step_m: float
     ocean: np.ndarray
     dryness: np.ndarray
     is_placed: bool
@@ -100,7 +102,8 @@ def _search(terrain: Terrain) -> _Stored:
     is_hole = np.asarray(pyramid.missing[level]) if pyramid.missing else np.zeros(heights.shape, bool)
     is_placed = bool(terrain.georeference and terrain.georeference.on_earth)
     spacing_m = float(np.sqrt(np.prod(terrain.cell_size))) * 2**level
-    land = _Land(heights, is_hole, spacing_m, *_climate(terrain, heights.shape, is_placed), is_placed)
+    ocean, dryness = _climate(terrain, heights.shape, is_placed)
+    land = _Land(heights, is_hole, spacing_m, _height_step(heights, is_hole), ocean, dryness, is_placed)
 
     flats, levels_m, is_sea, is_lake = _flat_water(land)
     sea_m = float(levels_m[is_sea][0]) if is_sea.any() else 0.0
@@ -115,7 +118,7 @@ def _search(terrain: Terrain) -> _Stored:
     is_lake |= is_sea & (levels_m != sea_m)
     if is_lake.any() and not is_basin(terrain):
         elevations = np.where(is_lake, levels_m, np.float32("nan"))[flats]
-        if not _is_rounded(land):
+        if land.step_m < 0.005:  # Among whole centimetres, neighbours may be equal by accident.
             elevations = np.where(_channels(land, is_lake[flats], sea), heights, elevations)
         sheets.append(make_sheet(terrain, window, elevations, deepest_m=FLAT_DEPTH_M))
     kept = list(filter(None, sheets))
@@ -125,6 +128,16 @@ def _search(terrain: Terrain) -> _Stored:
         tuple(sheet.elevations for sheet in kept),
         tuple(sheet.deepest_m for sheet in kept),
     )
+
+
+def _height_step(heights: np.ndarray, is_hole: np.ndarray) -> float:
+    """The least gap between the commonest heights of sloping ground. Filled voids have rarer, finer ones."""
+    every = heights.size // 2**16 + 1
+    sample, beside = heights.ravel()[1::every], heights.ravel()[:-1:every]
+    is_sloping = (np.abs(sample - beside) > _FLAT_M) & ~is_hole.ravel()[1::every]
+    values, counts = np.unique(sample[is_sloping], return_counts=True)
+    usual_count = np.median(counts.repeat(counts)) if len(counts) else 0
+    return float(np.diff(values[counts >= usual_count]).min(initial=1))
 
 
 def _climate(terrain: Terrain, shape: tuple[int, ...], is_placed: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -192,7 +205,7 @@ def _flat_regions(land: _Land) -> np.ndarray:
 
 def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The flat regions; and for each its elevation, whether it is sea, and whether it is a lake."""
-    flats, heights = _flat_regions(land), land.heights.ravel()
+    flats = _flat_regions(land)
     count = int(flats.max()) + 1
     if count == 1:
         return flats, np.zeros(1, np.float32), np.zeros(1, bool), np.zeros(1, bool)
@@ -206,13 +219,10 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     is_level = (_means(regions, np.abs(sampled_m - levels_m[regions]), count) < 2 * _FLAT_M) & (area > 0)
     edge = np.bincount(border(flats), minlength=count)  # Its posts on the terrain's edge.
 
-    # Heights in whole metres make flat regions of any plain, so the least step between heights matters.
-    steps_m = np.abs(np.diff(heights[:: len(heights) // 2**16 + 1]))
-    step_m = steps_m.min(initial=1, where=steps_m > _FLAT_M)
     # A salt pan lies among gentle alluvial fans, so in dry lands a lake's banks must be steeper.
     may_be_salt = (dryness > _STEPPE - 0.5) & (levels_m >= _LOWEST_SALT_PAN_M)
     least_slope = np.where(may_be_salt, 0.05, np.where(area * land.spacing_m**2 < _VAST_M2, 0.01, 0.002))
-    shore, is_contained, is_steep, is_walled = _banks(land, flats, least_slope, step_m)
+    shore, is_contained, is_steep, is_walled = _banks(land, flats, least_slope)
 
     # A border that pads the data is flat too, but it is at 0 m, or the data stands on it like a wall.
     is_lake = is_contained & is_steep & ((edge <= shore) | ~(is_walled | (levels_m == 0)))
@@ -222,7 +232,7 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     if not land.is_placed:
         is_lake &= (edge == 0) & (area > 10 * _LEAST_CELLS)
     # Among fine heights flat regions are no accident, and those that join a lake are its river.
-    if step_m < 0.1 and is_lake.any():
+    if land.step_m < 0.1 and is_lake.any():
         is_lake[flats[regions_touching(flats > 0, is_lake[flats])]] = True
 
     is_large = (area > 0.02 * flats.size) & (shore < 0.2 * area)
@@ -233,7 +243,7 @@ def _flat_water(land: _Land) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
     return flats, levels_m, is_sea & is_level, is_lake & ~is_sea & is_level
 
 
-def _banks(land: _Land, flats: np.ndarray, least_slope: np.ndarray, step_m: float) -> tuple[np.ndarray, ...]:
+def _banks(land: _Land, flats: np.ndarray, least_slope: np.ndarray) -> tuple[np.ndarray, ...]:
     """For each flat region: its shore's length in posts, and whether its banks rise, steeply, or as walls."""
     heights, count = land.heights.ravel(), len(least_slope)
     inside, outside = rim(flats, 2)  # Banks are measured two posts out.
@@ -241,19 +251,14 @@ def _banks(land: _Land, flats: np.ndarray, least_slope: np.ndarray, step_m: floa
     rises_m[land.is_hole.ravel()[outside]] = 0
     noise_m = min(0.3, 0.005 * land.spacing_m)
     lower, higher = _means(owners, rises_m < -noise_m, count), _means(owners, rises_m > noise_m, count)
-    steep_m = np.maximum(least_slope[owners] * min(2 * land.spacing_m, 300), 2.5 * step_m)
+    # Heights in whole metres make flat regions of any plain, so a bank must rise by several of their steps.
+    steep_m = np.maximum(least_slope[owners] * min(2 * land.spacing_m, 300), 2.5 * land.step_m)
     shore = np.bincount(owners, minlength=count) / 2
     # A wall has done all its rising one post out.
     inside, beside = rim(flats)
     first_m = _means(flats.ravel()[inside], heights[beside] - heights[inside], count)
     is_walled = first_m > 0.85 * _means(owners, rises_m, count)
     return shore, lower <= 0.15 * higher, _means(owners, rises_m > steep_m, count) > 0.4, is_walled
-
-
-def _is_rounded(land: _Land) -> bool:
-    """Whether the heights are whole centimetres or coarser, so that neighbours may be equal by accident."""
-    heights, is_hole = (grid.ravel()[:: grid.size // 2**14 + 1] for grid in (land.heights, land.is_hole))
-    return bool(np.diff(np.unique(heights[~is_hole])).min(initial=1) > 0.005)
 
 
 def _channels(land: _Land, is_lake: np.ndarray, is_sea: np.ndarray) -> np.ndarray:
