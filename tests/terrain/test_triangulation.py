@@ -83,6 +83,7 @@ def test_an_error_that_rounding_hides_beside_a_hole_is_found(monkeypatch):
 
 def test_an_outline_that_does_not_come_out_whole_is_an_error(monkeypatch):
     monkeypatch.setattr(triangulation, "_PIN_HEIGHTS", np.full((2, 2), 256.0))
+    monkeypatch.setattr(triangulation, "_GUIDE_HEIGHTS", (256, 256))
     with pytest.raises(ht.HexterraError, match="No mesh was found"):
         ht.triangulate(holey(1))
 
@@ -170,6 +171,13 @@ def test_hopelessly_many_holes_are_refused_before_any_work(monkeypatch):
     monkeypatch.setattr(triangulation, "_refine", None)
     with pytest.raises(ht.HexterraError, match="too many holes"):
         ht.triangulate(holey(3))
+
+
+def test_an_outline_is_whole_where_a_pin_lies_in_line_between_two_of_its_height(data):
+    terrain = ht.Terrain.open(data / "formats" / "sfincs_dep.tif")
+    worst, covered = measure(terrain, ht.triangulate(terrain, 1))
+    np.testing.assert_array_equal(covered, whole_cells(terrain.heights))
+    assert worst <= 1
 
 
 def test_a_real_tile_with_voids(data):

@@ -174,14 +174,14 @@ def _with_pins(
     # Each pin takes two faces, or one on the grid's border.
     if 2 * np.count_nonzero(pins[1:-1, 1:-1]) > MAX_TRIANGLES:
         raise _too_many_holes(name)
-    guides = tuple(np.vstack([_outline_guides(pins), creases[on_ground[tuple(creases.T)]]]).T)
-    pins[guides] = True
+    guides = np.vstack([_outline_guides(pins), creases[on_ground[tuple(creases.T)]]])
+    pins[tuple(guides.T)] = True
     given = np.where(on_ground, heights, np.float32("nan"))
     for attempt in range(_MOST_ROUNDS):
         rows, columns = np.nonzero(pins)
         # A pin may still come close to such a plane, so each attempt deals the heights out anew.
         given[rows, columns] = np.roll(_PIN_HEIGHTS, attempt)[rows % 2, columns % 2]
-        given[guides] = np.random.default_rng(attempt).uniform(*_GUIDE_HEIGHTS, len(guides[0]))
+        given[tuple(guides.T)] = np.random.default_rng(attempt).uniform(*_GUIDE_HEIGHTS, len(guides))
         mesh = _refine_pinned(name, given, holes, tolerance, budget, besides_outlines=besides_outlines)
         faces = _on_ground(mesh, holes)
         at_pins = mesh.posts[faces[pins[tuple(mesh.posts.T)][faces].any(axis=1)]]
@@ -194,6 +194,10 @@ def _with_pins(
             used = np.bincount(faces.ravel(), minlength=len(mesh.posts)) > 0
             error = float(errors.max(initial=mesh.error))
             return _Mesh(mesh.posts[used], (np.cumsum(used) - 1).take(faces), error)
+        # A pin in line between two of its own parity has their height in every deal, so it becomes a guide.
+        passed_over = pins.copy()
+        passed_over[tuple(mesh.posts.T)] = False
+        guides = np.vstack([guides, np.argwhere(passed_over)])
         pins[tuple(missed.T)] = True
     raise InputError(f"No mesh was found that follows the holes in {name}. Close them with --fill-voids.")
 
