@@ -20,3 +20,14 @@ def test_16_bits_are_written_in_strips():
     for strip in np.split(levels, [1, 2, 290]):
         writer.write(strip)
     np.testing.assert_array_equal(Image.open(file), levels)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_rows_that_repeat_take_almost_no_room_and_are_read_back(dtype):
+    rows = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (3, 40_000), dtype)
+    levels = rows.repeat(20, axis=0)
+    writer = PngWriter(file := io.BytesIO(), len(levels))
+    for strip in np.split(levels, [30]):
+        writer.write(strip)
+    np.testing.assert_array_equal(Image.open(file), levels)
+    assert len(file.getvalue()) < 5 * rows[0].nbytes

@@ -1,7 +1,7 @@
 """A fast PNG encoder, which can also write a heightmap that is too large to hold in memory.
 
-Pillow tries several filters on every row, and deflates with zlib. One fixed filter and Intel's ISA-L
-compress a rendered frame as well, in a quarter of the time or less.
+Pillow tries several filters on every row, and deflates with zlib. The better of two simple filters and
+Intel's ISA-L take a quarter of the time or less. A landscape is a little smaller, and a map a little larger.
 """
 
 import io
@@ -13,7 +13,8 @@ from isal import isal_zlib
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOR_TYPES = {1: 0, 3: 2, 4: 6}  # By the number of channels.
-_SUB_FILTER = 1  # Each byte is stored less that of the pixel to its left.
+_SUB_FILTER, _UP_FILTER = 1, 2  # Each byte is stored less that of the pixel to its left, or above it.
+_SAMPLED = np.s_[:, ::13]  # The bytes that choose a row's filter. The step is prime, to meet every channel.
 
 
 class PngWriter:
@@ -36,6 +37,10 @@ class PngWriter:
         filtered[:, 0] = _SUB_FILTER
         filtered[:, 1:] = rows
         filtered[:, 1 + pixel_bytes :] -= rows[:, :-pixel_bytes]
+        # A map's rows often repeat the one above. The filter that leaves more zeros wins.
+        less_above, less_left = np.diff(rows[_SAMPLED], axis=0), filtered[1:, 1:][_SAMPLED]
+        up = 1 + np.flatnonzero(np.count_nonzero(less_above, axis=1) <= np.count_nonzero(less_left, axis=1))
+        filtered[up, 0], filtered[up, 1:] = _UP_FILTER, rows[up] - rows[up - 1]
         self._rows_written += height
         data = self._compressor.compress(filtered.data)
         if self._rows_written == self._height:
