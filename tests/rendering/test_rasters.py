@@ -101,6 +101,11 @@ def test_listed_classes_have_names_and_leave_the_rest_out(terrain):
     assert raster.color_scale(terrain).names == ("Ice", "Rock")
 
 
+def test_a_stated_map_and_the_same_default_one_share_a_legend(terrain):
+    rasters = [ht.Raster(VALUES), ht.Raster(VALUES, colormap="viridis")]
+    assert len(ht.Scene(terrain, overlays=rasters).color_scales) == 1
+
+
 def least_distance(first, second):
     return np.linalg.norm(first[:, None].astype(int) - second, axis=2).min()
 

@@ -44,7 +44,7 @@ class ColorScale:
     exceeded: tuple[bool, bool] = (False, False)
     classes: tuple[Any, ...] = ()
     names: tuple[str, ...] = ()
-    is_default: bool = False
+    is_default: bool = field(default=False, compare=False)
 
     @staticmethod
     def of_range(
@@ -249,20 +249,28 @@ def with_distinct_colors(
     overlays: Sequence[Any], terrain: Terrain, heights: ColorScale | None
 ) -> tuple[Any, ...]:
     """A scene's overlays, whose default colours avoid those of the other legends and of the `heights`."""
-    scales = {each: each.own_scale(terrain) for each in overlays if isinstance(each, ColorOptions)}
-    # From each overlay's own scale to the one that is drawn. Overlays with equal scales share a legend.
-    drawn = {scale: scale for scale in (heights, *scales.values()) if scale and not scale.is_default}
-    recolored = {}
-    for overlay, own in scales.items():
-        if own is None:
-            continue
+    scaled = [
+        (each, own)
+        for each in overlays
+        if isinstance(each, ColorOptions) and (own := each.own_scale(terrain))
+    ]
+    drawn = distinct_scales(scaled, heights)
+    recolored = {each: each._drawn_with(None if drawn[own] == own else drawn[own]) for each, own in scaled}
+    return tuple(recolored.get(each, each) for each in overlays)
+
+
+def distinct_scales(
+    scaled: Sequence[tuple[ColorOptions, ColorScale]], heights: ColorScale | None
+) -> dict[ColorScale, ColorScale]:
+    """From each overlay's own scale to the one that is drawn. Overlays with equal scales share a legend."""
+    drawn = {scale: scale for _, scale in [(None, heights), *scaled] if scale and not scale.is_default}
+    for overlay, own in scaled:
         if own not in drawn:
             others = tuple(each for each in drawn.values() if bool(each.classes) == bool(own.classes))
             drawn[own] = (
                 _unused_colors(own, others) if own.classes else _unused_map(own, others, overlay.center)
             )
-        recolored[overlay] = overlay._drawn_with(None if drawn[own] == own else drawn[own])
-    return tuple(recolored.get(each, each) for each in overlays)
+    return drawn
 
 
 @lru_cache(16)

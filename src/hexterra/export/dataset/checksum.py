@@ -10,6 +10,7 @@ from PIL import Image
 
 from hexterra.materials.material import Material
 from hexterra.scene.camera import Camera
+from hexterra.scene.color_scale import ColorScale
 from hexterra.scene.model import Model
 from hexterra.scene.overlays import Drape, Mask, Raster
 from hexterra.scene.scatter import Scatter
@@ -25,6 +26,7 @@ _STRIP_POSTS = 2**22
 _IGNORED = {
     Scene: ("cameras", "keyframes", "origin"),
     Camera: ("_place",),
+    ColorScale: ("is_default",),
     Model: ("mesh", "texture"),
     Scatter: ("kind",),
     Track: ("source",),
