@@ -4,6 +4,7 @@ import os
 import re
 import reprlib
 import unicodedata
+import warnings
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -91,6 +92,12 @@ class Vector(ColorOptions):
             raise InputError(
                 f"{self.on(terrain).name} has no {self.column} on the terrain; name another column."
             )
+        if values.dtype == object and not self.classes and (odd := _odd_number(values[is_known])):
+            warnings.warn(
+                f"{self.column} in {self.on(terrain).name} is drawn as classes, since {odd!r} is not a plain "
+                "number. Write it as one, such as -1234.5, or set classes to true.",
+                stacklevel=1,
+            )
         return KnownValues(values[is_known], str(self.column), values.dtype == object)
 
     def _values(self, terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
@@ -151,6 +158,14 @@ class Contours:
         least_m = max(float(np.ptp(terrain.pyramid.height_range)) / 25, 1e-3)
         steps = 10 ** np.floor(np.log10(least_m)) * np.array([1, 2, 5, 10])
         return self.interval or float(steps[steps >= least_m][0])
+
+
+def _odd_number(texts: np.ndarray) -> str | None:
+    """The first text that keeps a column from being numbers, if at least half of its values are those."""
+    distinct = dict.fromkeys(texts)
+    numbers = sum(any(parse_number(text, mark) is not None for mark in ".,") for text in distinct)
+    odd = (text for text in distinct if "," in text or parse_number(text) is None)
+    return next(odd, None) if 2 * numbers >= len(distinct) else None
 
 
 def _column_values(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -43,6 +43,10 @@ def check(vector, terrain):
         PLAIN.replace(",", ";"),
         PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.replace("lon,lat", "X,Y").replace(",", ";"),
+        PLAIN.replace(",", ";").replace("1.5", "1,5"),
+        "long_name,name,lon,lat,depth\nA,Total station 2,10.005°,0.002° N,1.5\nB,Lac Léman,E 9.995,0.004s,12",
+        """name;lon;lat;depth\nTotal station 2;10°0'18"E;0° 0′ 7,2″ N;1,5\nLac Léman;9°59,7';-0°0'14,4";12""",
+        'name\t\t lon \tlat depth\n"Total station 2"\t10.005  0.002\t1.5\n"Lac Léman"\t\t9.995 -0.004 12',
         f"Lat, lon of 2 sites\n\n{PLAIN}# Old hut,10,0,3\n,,,\nTotal,,,13.5\n",
         "lat_error,lon_error,Latitude,Longitude,Name,depth,note\n"
         '1,1,0.002,10.005,Total station 2,1.5,"one, and\n2,3,4,5"\n1,1,-0.004,9.995,Lac Léman,12\n',
@@ -52,6 +56,43 @@ def test_places_labels_and_values_are_read_as_people_save_them(text, encoding, v
     made = vector(text, encoding, column="depth")
     check(made, terrain)
     assert made.known_values(terrain).values.tolist() == [1.5, 12]
+
+
+def with_depths(separator, mark, depths):
+    rows = [
+        (*(str(value).replace(".", mark) for value in place), depth)
+        for place, depth in zip(PLACES, depths, strict=True)
+    ]
+    return "\n".join(separator.join(row) for row in [("lon", "lat", "depth"), *rows])
+
+
+@pytest.mark.parametrize(
+    ("separator", "mark", "depths"),
+    [
+        (",", ".", ('"4,940"', "12")),
+        (";", ",", ("4.940", "12")),
+        ("\t", ",", ("4.940", "12")),
+        (";", ".", ("4.940,0", "12")),
+        (";", ".", ("4,940.0", "12")),
+    ],
+)
+def test_grouped_thousands_are_read_by_the_files_decimal_mark(separator, mark, depths, vector, terrain):
+    made = vector(with_depths(separator, mark, depths), column="depth")
+    assert made.known_values(terrain).values.tolist() == [4940, 12]
+
+
+@pytest.mark.parametrize(
+    ("depth", "message"),
+    [
+        ("4.940", "point in depth 4.940 is read as a decimal point"),
+        ("4,940", "drawn as classes, since '4,940'"),
+        ("(3.75)", r"drawn as classes, since '\(3.75\)'"),
+        ("<0.5", "drawn as classes, since '<0.5'"),
+    ],
+)
+def test_a_value_that_may_be_misread_is_named(depth, message, vector, terrain):
+    with pytest.warns(UserWarning, match=message):
+        vector(with_depths(";", ".", (depth, "12")), column="depth").known_values(terrain)
 
 
 def test_map_coordinates_take_their_crs(vector, terrain):
@@ -75,7 +116,10 @@ def test_a_row_that_cannot_be_placed_and_lost_letters_are_reported(vector, terra
         ("10.005,0.002,Hut", "no headings"),
         ("lon,lat", "holds no points"),
         ("from_lon,from_lat,to_lon,to_lat\n10,0,10,0", "from_lon and from_lat, or to_lon and to_lat"),
-        ("lon,lat\n10°0'18E,0°0'7N", "Line 2 .* give decimal degrees"),
+        ("lon,lat\n10°0'18E,0°0'7N", "Line 2 .* give degrees"),
+        ("lon,lat\n0.002 N,10.005 E", "Line 2 has lon '0.002 N'"),
+        ("lon,lat\n10.005,-0.004 S", "Line 2 .* lat '-0.004 S'"),
+        ("lon,lat\n9°60'E,0°N", "Line 2"),
         ("lon,lat\n27.9,120.5", "latitude from -90 to 90"),
         ("name,lon,lat\nHut, old,10.005,0.002", "Line 2 .* more values"),
         ('lon,lat,name\n10,0,"Hut\n10.001,0,Camp', "close each quote"),
