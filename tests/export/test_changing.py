@@ -30,6 +30,17 @@ def test_a_function_gives_each_frame_its_scene_with_one_colour_range(tmp_path):
     assert (frames[1, 6:24, 6:30] != frames[2, 6:24, 6:30]).any()
 
 
+def test_default_colours_stay_when_another_overlay_appears(tmp_path):
+    west = np.array([[1, np.nan], [2, np.nan]])
+
+    def scene(seconds):
+        later = [ht.Raster(10 * west[:, ::-1], colormap="viridis")] if seconds else []
+        return ht.Scene(LEVEL, overlays=[ht.Raster(west), *later])
+
+    frames = film(scene, tmp_path, show="albedo", legend=False)
+    assert frames[:, 75, 3].tolist() == [[127, 39, 4]] * 3  # The top of Oranges.
+
+
 def test_a_colour_map_keeps_its_range_as_the_ground_changes(tmp_path):
     def scene(seconds):
         return ht.Scene(ht.Terrain(np.full((9, 9), 100 * seconds), 100), colormap=["black", "white"])

@@ -11,7 +11,7 @@ from hexterra.cameras.paths.shots import Shot
 from hexterra.errors import InputError
 from hexterra.export.batch.job import Job
 from hexterra.loading.sources import as_scene
-from hexterra.scene.color_scale import ColorOptions, ColorScale
+from hexterra.scene.color_scale import ColorOptions, ColorScale, distinct_scales
 from hexterra.scene.scene import Scene
 
 _SAMPLES = 5  # The scenes, from the first to the last, that decide the colour ranges.
@@ -33,10 +33,8 @@ class ChangingScene:
         """Draw each shot of the scene at its time. `job` holds the first scene, as the flight arranged it."""
         frames = np.unique(np.linspace(0, len(shots) - 1, _SAMPLES).round())
         samples = [self.first, *(self._at(number / fps) for number in frames[1:].tolist())]
-        scales, heights = (
-            _shared_scales(samples),
-            [each.height_scale for each in samples if each.height_scale],
-        )
+        heights = [each.height_scale for each in samples if each.height_scale]
+        scales = _shared_scales(samples, heights[0] if heights else None)
         arranged: dict[str, Any] = {"block": job.scene.block, "curvature": job.scene.curvature}
         if heights:
             arranged["color_range"] = min(each.low for each in heights), max(each.high for each in heights)
@@ -62,10 +60,13 @@ def _places(scene: Scene) -> list[tuple[Any, ...]]:
     return [(number, type(each), getattr(each, "column", None)) for number, each in enumerate(scene.overlays)]
 
 
-def _shared_scales(scenes: Sequence[Scene]) -> dict[tuple[Any, ...], ColorScale]:
+def _shared_scales(scenes: Sequence[Scene], heights: ColorScale | None) -> dict[tuple[Any, ...], ColorScale]:
+    """Default colours are settled here too, so that they do not change as other overlays come and go."""
     by_place: dict[tuple[Any, ...], list[Any]] = {}
     for scene in scenes:
         for overlay, place in zip(scene.overlays, _places(scene), strict=True):
             if isinstance(overlay, ColorOptions) and overlay.color_scale(scene.terrain):
                 by_place.setdefault(place, []).append((overlay, scene.terrain))
-    return {place: ColorOptions.shared_scale(placed) for place, placed in by_place.items()}
+    own = {place: (placed[0][0], ColorOptions.shared_scale(placed)) for place, placed in by_place.items()}
+    drawn = distinct_scales(list(own.values()), heights)
+    return {place: replace(drawn[scale], is_default=False) for place, (_, scale) in own.items()}
