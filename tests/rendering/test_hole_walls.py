@@ -1,11 +1,13 @@
 import numpy as np
 from drawn import bare, points_at
 from grounds import rough
+from rasterio import Affine
+from rasters import write_raster
 
 import hexterra as ht
 from hexterra.terrain.outline import Outline
 
-SIZE, WALL, SKY = (200, 140), 252, 255
+SIZE, WALL, WATER, SKY = (200, 140), 252, 254, 255
 X, Y = np.meshgrid(np.linspace(-640, 640, 129), np.linspace(640, -640, 129))
 HEIGHTS = 100 + rough((129, 129), np.random.default_rng(3), 120, falloff=3)
 
@@ -62,3 +64,29 @@ def test_scenery_closes_small_voids_in_a_landscape_but_not_gaps_or_maps():
     assert not is_open(scene, -15, 15)
     assert is_open(scene, -1500, 1500)
     assert is_open(scene, -15, 15, ortho_height=200) and is_open(ht.Scene(scene.terrain, detail=0), -15, 15)
+
+
+def test_voids_close_each_by_its_own_size_even_at_the_edge():
+    heights = 500 + 3.0 * np.indices((121, 121))[0]
+    heights[:99:4, 2:80:4] = heights[50:56, -5:] = np.nan  # Specks that lie close together, and a cut void.
+    heights[-2:, 85:] = np.nan  # The thin collar that reprojection leaves.
+    camera = ht.Camera((0, -1, 40_000), (0, 0, 0), 5.4)
+    closed, whole = (
+        ht.render(ht.Terrain(each, 30), camera, size=(200, 200), supersample=1, show="lod")
+        for each in (heights, np.nan_to_num(heights, nan=680))
+    )
+    rows, columns = np.nonzero(np.isinf(closed.depth) & np.isfinite(whole.depth))
+    assert len(rows) > 100
+    assert rows.min() > 185
+    assert columns.min() > 125
+
+
+def test_a_small_bay_at_the_edge_is_not_closed(tmp_path):
+    heights = np.tile(0.11 * np.maximum(np.arange(121) - 60, 0), (121, 1))
+    heights[-12:, 90:105] = np.nan
+    origin = Affine(30, 0, 614_000, 0, -30, 4_817_000)  # On the coast at Biarritz.
+    write_raster(tmp_path / "coast.tif", heights, origin, "EPSG:32630")
+    terrain = ht.Terrain.open(tmp_path / "coast.tif")
+    x, y = terrain.place_of(97, 115)
+    camera = ht.Camera((x, y - 1, 60), (x, y, 0), 2)
+    assert ht.render(terrain, camera, size=(9, 9), outputs=("layer",)).layer[4, 4] == WATER

@@ -51,7 +51,7 @@ class GroundGeometry:
         if self._displacement:
             sampler = GroundSampler.of(scene, resources, resources.get(TileAtlas, scene.terrain))
             bounds = resources.get(DisplacedBounds, self._displacement, sampler)
-        holes = resources.get(HoleTable, scene.terrain, _closes_voids(frame))
+        holes = resources.get(HoleTable, scene.terrain, _closes_voids(frame), scene.sea_z > -np.inf)
         self.tree = resources.get(Quadtree, scene.terrain, floor_z, bounds, holes)
         self.patches = resources.get(choose_patches, self.tree, lod_view, settings.lod)
         # The groups start with the finest, so these are the first.

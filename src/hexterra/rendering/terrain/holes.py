@@ -10,6 +10,7 @@ from hexterra.terrain.terrain import Terrain
 
 _BLOCK_POSTS = 4
 _VOID_SHARE = 0.02  # Of the terrain. A larger hole may well be meant.
+_EDGE_SHARE = 0.05  # Of its edge. A hole that runs along more of that is the outside of the data.
 _MOST_POSTS = 4100**2  # A larger terrain is not searched, so any of its patches may hold one.
 
 
@@ -22,19 +23,16 @@ class OpenHolesBlock(Block):
 class HoleTable:
     """A summed-area table (Crow 1984) of the blocks of posts that lack data."""
 
-    def __init__(self, terrain: Terrain, closes_voids: bool) -> None:
-        """With `closes_voids`, small holes inside the data do not count, so they are drawn as ground."""
+    def __init__(self, terrain: Terrain, closes_voids: bool, has_sea: bool) -> None:
+        """With `closes_voids`, small holes do not count, so they are drawn as ground."""
         self._has_holes, self._sums = bool(terrain.pyramid.missing), None
         self.block = OpenHolesBlock()
         if not self._has_holes or (missing := terrain.pyramid.missing[0]).size > _MOST_POSTS:
             return
         rows, columns = ((0, count + -count % _BLOCK_POSTS) for count in missing.shape)
-        has_hole = pool(window(missing, rows, columns), _BLOCK_POSTS, _BLOCK_POSTS)
+        is_cut = _without_small_voids(np.asarray(missing, bool), has_sea) if closes_voids else missing
+        has_hole = pool(window(is_cut, rows, columns), _BLOCK_POSTS, _BLOCK_POSTS)
         if closes_voids:
-            regions, _ = label(has_hole, diagonals=True)
-            is_open = np.bincount(regions.ravel()) > _VOID_SHARE * has_hole.size
-            is_open[border(regions)] = True
-            has_hole = has_hole & is_open[regions]
             self.block = OpenHolesBlock(
                 CLOSED_VOIDS=True,
                 open_holes=TextureSource(lambda: np.uint8(255) * dilated(has_hole)[..., None]),
@@ -52,6 +50,15 @@ class HoleTable:
         left, right = _block_span(places[:, 1], spacings, columns - 1)
         sum_at = self._sums.take
         return sum_at(bottom + right) - sum_at(bottom + left) > sum_at(top + right) - sum_at(top + left)
+
+
+def _without_small_voids(missing: np.ndarray, has_sea: bool) -> np.ndarray:
+    """By the sea, any hole at the edge may be a bay."""
+    regions, count = label(missing, diagonals=True)
+    edge = border(regions)
+    is_open = np.bincount(regions[missing], minlength=count + 1) > _VOID_SHARE * missing.size
+    is_open |= np.bincount(edge, minlength=count + 1) > (0 if has_sea else _EDGE_SHARE * len(edge))
+    return missing & is_open[regions]
 
 
 def _block_span(firsts: np.ndarray, spacings: np.ndarray, blocks: int) -> tuple[np.ndarray, np.ndarray]:
