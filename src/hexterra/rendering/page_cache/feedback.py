@@ -80,11 +80,8 @@ class PageFeedback:
 
 def needed_pages(requests: np.ndarray, grid: PageGrid, view: PageViewBlock, most: int) -> Pages:
     """The pages that are needed, or the `most` needed of them."""
-    codes, enough = requests.ravel(), int(np.clip(_LEAST_SHARE * requests.size, *_LEAST_REQUESTS))
-    # Neighbouring blocks mostly ask for the same page, so runs are counted first.
-    starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
-    starts, stops = np.append(0, starts), np.append(starts, len(codes))
-    codes, counts = _summed(codes[starts], stops - starts)
+    enough = int(np.clip(_LEAST_SHARE * requests.size, *_LEAST_REQUESTS))
+    codes, counts = np.unique(requests, return_counts=True)
     codes, counts = codes[codes < PageRequest.NONE].astype(int), counts[codes < PageRequest.NONE]
 
     levels = grid.top - (codes >> (2 * INDEX_BITS))
