@@ -86,6 +86,20 @@ def test_they_are_seeded_and_drift_in_a_film(tmp_path):
     assert (first != second).mean() > 0.1
 
 
+@pytest.mark.parametrize(
+    "camera",
+    [ht.Camera((0, 0, 30), (0, 1000, 600)), ht.Camera((0, 0, 5500), (0, 1000, 4900))],
+    ids=["below", "above"],
+)
+def test_no_texel_pops_as_they_drift(camera, profile):
+    scene = replace(SCENE, shadows=False)
+    with ht.Renderer((480, 270)) as drawer:
+        frames = [drawer.render(replace(scene, cloud_time=frame / 30), camera).color for frame in range(8)]
+    # They move by a small share of a pixel in each frame, so each pixel should change at a steady rate.
+    jerks = abs(np.diff(np.array(frames, int), 2, axis=0))
+    assert jerks.max() < 25 and (jerks > 6).mean() < 3e-4
+
+
 def test_they_glow_after_sunset_and_hide_the_ground_from_above(profile):
     overcast = replace(SCENE, clouds=1)
     red, _, blue = picture(replace(SCENE, sun=ht.Sun(180, -1)))[:30].reshape(-1, 3).T

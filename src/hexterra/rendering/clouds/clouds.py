@@ -14,7 +14,7 @@ from hexterra.gpu.fences import flush
 from hexterra.gpu.llvmpipe import profile
 from hexterra.gpu.textures import Target, TextureSource, blank_texture, target
 from hexterra.rendering.clouds import shapes
-from hexterra.rendering.clouds.shapes import DISTANCES_KM, LAYER_STEP, SIDE, SLICES_KM
+from hexterra.rendering.clouds.shapes import LAYER_STEP, SIDE, SLICES_KM
 from hexterra.rendering.feature import Feature
 from hexterra.rendering.settings import Show
 from hexterra.rendering.water.water import WaterImageBlock
@@ -43,8 +43,8 @@ class CloudBlock(Block):
     cloud_billows: Sampler
     cloud_maps_per_km: Float
     cloud_slices_km: Vec4
-    cloud_distance_scale_km: Float  # The map's texels times this, plus the offsets, are distances.
-    cloud_distance_offsets_km: Vec4
+    cloud_slices_per_km: Vec3  # One over the gap from each to the next.
+    cloud_growth_km: Vec4  # How far the cover moves each slice's surface outward.
     cloud_km_per_m: Float
     cloud_eye_km: Vec3
     cloud_rise_km: Float
@@ -56,13 +56,13 @@ class CloudImageBlock(Block):
     CLOUDS_IN_FRONT: Define
     CLOUDS_ON_MAP: Define
     CLOUDS_MIRRORED: Define  # Whether the image holds the clouds' reflection wherever water is seen.
-    FINE_CLOUDS: Define  # Take more samples along each ray, as all but flights do.
+    FINE_CLOUDS: Define  # Draw them crisp, as all but flights do, rather than steady.
     CLOUDY_SKY: Define  # Whether the sky is shaded with the clouds, at their resolution.
     cloud_image: Sampler  # Radiance, multiplied by the opacity that is in alpha.
     cloudy_sky: Sampler  # The sky with its clouds, tone-mapped; and the share of it that is clear.
     cloud_image_step: Float  # Pixels from one texel to the next.
     cloud_image_corner: Vec2  # The pixel at its corner.
-    cloud_image_texel: Vec2
+    cloud_image_uv_per_pixel: Vec2
 
 
 class Clouds(Feature):
@@ -95,7 +95,7 @@ class Clouds(Feature):
             cloudy_sky=image.color_attachments[1],
             cloud_image_step=step,
             cloud_image_corner=-np.mod(view.corner, step) - step,
-            cloud_image_texel=1 / np.array(size),
+            cloud_image_uv_per_pixel=1 / np.multiply(size, step),
         )
         frame.blocks.add(layer, block)
         draw_fullscreen(image, "clouds/image.frag", frame.blocks)
@@ -113,8 +113,8 @@ class Clouds(Feature):
             cloud_billows=resources.get(_billow_texture),
             cloud_maps_per_km=1 / MAP_KM,
             cloud_slices_km=SLICES_KM,
-            cloud_distance_scale_km=np.ptp(DISTANCES_KM),
-            cloud_distance_offsets_km=resources.get(_distance_offsets_km, scene.cloud_seed, scene.clouds),
+            cloud_slices_per_km=1 / np.diff(SLICES_KM),
+            cloud_growth_km=resources.get(_growth_km, scene.cloud_seed, scene.clouds),
             cloud_km_per_m=1 / (1000 * scale),
             cloud_eye_km=eye_km,
             cloud_rise_km=_RISE_KM_PER_S * scene.cloud_time / scale % MAP_KM,
@@ -122,12 +122,12 @@ class Clouds(Feature):
         )
 
 
-def _distance_offsets_km(seed: int, clouds: float) -> np.ndarray:
+def _growth_km(seed: int, clouds: float) -> np.ndarray:
     # Seen from the ground, the clouds' sides hide more of the sky than their bases do.
     growth_km = shapes.growth_km(seed, clouds**1.55) + 0.25 * clouds**20
     # They spread and merge more than they grow taller. If the tops did not grow at all, distances would
     # change too fast with height, and rays from above would step past the surface.
-    return DISTANCES_KM[0] - np.minimum(growth_km * np.array([1, 0.9, 0.6, 0.3]), growth_km)
+    return np.minimum(growth_km * np.array([1, 0.9, 0.6, 0.3]), growth_km)
 
 
 def _map_texture(seed: int) -> TextureSource:

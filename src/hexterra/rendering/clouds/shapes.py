@@ -12,12 +12,11 @@ from hexterra.scene.clouds import MAP_KM
 
 SIDE = 512
 SLICES_KM = np.array([0.0, 0.3, 0.72, 1.35])
-DISTANCES_KM = (-0.45, 1.15)
-"""What 0 and 1 stand for in the map."""
 LAYER_STEP = (178, 37)
 """Each layer of the billows is the one below, moved by these texels. So one 2D texture holds a volume."""
 
 _CLOUDS = 720
+_DISTANCES_KM = -0.45, 1.15  # The map holds none beyond these.
 _FLATTENING = 1.25  # The spheres' width over their height.
 _BILLOW_RADII = (15, 7, 3)  # Texels.
 _BILLOW_WEIGHTS = (0.56, 0.3, 0.14)
@@ -25,8 +24,8 @@ _BILLOW_WEIGHTS = (0.56, 0.3, 0.14)
 
 @lru_cache(maxsize=2)
 def cloud_map(seed: int) -> np.ndarray:
-    """(SIDE, SIDE, 4) uint8."""
-    random, texel_km, (least_km, most_km) = np.random.default_rng(seed), MAP_KM / SIDE, DISTANCES_KM
+    """(SIDE, SIDE, 4) float32. llvmpipe filters bytes to whole bytes, and edges would move in jumps."""
+    random, texel_km, (least_km, most_km) = np.random.default_rng(seed), MAP_KM / SIDE, _DISTANCES_KM
     distances = np.full((4, 2 * SIDE, 2 * SIDE), most_km, np.float32)  # With a margin, which wraps round.
     spheres = _spheres(random)
     spheres[:, :2] = spheres[:, :2] % MAP_KM / texel_km + SIDE // 2
@@ -40,14 +39,12 @@ def cloud_map(seed: int) -> np.ndarray:
         np.minimum(window, np.sqrt(level + squares) - radius, out=window)
     wrapped = distances.reshape(4, 2, SIDE, 2, SIDE).min(axis=(1, 3))
     wrapped += 0.035 * _ragged(random)
-    shares = np.clip((wrapped - least_km) / (most_km - least_km), 0, 1)
-    return np.ascontiguousarray(np.rint(255 * shares).astype(np.uint8).transpose(1, 2, 0))
+    return np.ascontiguousarray(np.clip(wrapped, least_km, most_km).transpose(1, 2, 0))
 
 
 def growth_km(seed: int, cover: float) -> float:
     """How far the surface must move outward, for the clouds to lie over this share of the ground."""
-    counts = np.bincount(cloud_map(seed)[::2, ::2, :2].min(axis=2).ravel(), minlength=256)
-    return float(np.interp(cover, np.cumsum(counts) / counts.sum(), np.linspace(*DISTANCES_KM, 256)))
+    return float(np.quantile(cloud_map(seed)[::2, ::2, :2].min(axis=2), cover))
 
 
 def _spheres(random: "np.random.Generator") -> np.ndarray:
@@ -79,20 +76,22 @@ def _ragged(random: "np.random.Generator") -> np.ndarray:
 
 @cache
 def billows() -> np.ndarray:
-    """(SIDE, SIDE, 4) uint8: a layer, the next one up, and the same again. Billows are low, and creases high.
+    """(SIDE, SIDE, 4) uint8: a layer and the next one up; and the same without the smallest billows.
 
     It is three octaves of the distance to the nearest of many points: Worley 1996, "A Cellular Texture Basis
-    Function".
+    Function". Billows are low, and creases high.
     """
-    random, total = np.random.default_rng(0), np.zeros(SIDE * SIDE, np.float32)
+    random, octaves = np.random.default_rng(0), []
     for radius, weight in zip(_BILLOW_RADII, _BILLOW_WEIGHTS, strict=True):
         offsets = np.indices((2 * radius + 1,) * 3, np.int32).reshape(3, -1) - radius
         squares = np.square(offsets).sum(axis=0, dtype=np.float32) / radius**2
         (x, y, z), squares = offsets[:, squares < 1], squares[squares < 1]
         columns, rows = random.integers(0, SIDE, (2, 4 * SIDE * SIDE // len(squares), 1), np.int32)
         texels = (rows + y + LAYER_STEP[1] * z) % SIDE * SIDE + (columns + x + LAYER_STEP[0] * z) % SIDE
-        nearest = np.ones_like(total)
+        nearest = np.ones(SIDE * SIDE, np.float32)
         np.minimum.at(nearest, texels.ravel(), np.tile(squares, len(rows)))
-        total += weight * nearest
-    layer = np.rint(255 * total).astype(np.uint8).reshape(SIDE, SIDE)
-    return np.dstack([layer, np.roll(layer, np.negative(LAYER_STEP), axis=(1, 0))] * 2)
+        octaves.append(weight * nearest.reshape(SIDE, SIDE))
+    large, middle, small = octaves
+    layers = np.rint(255 * (large + middle + [small, np.full_like(small, small.mean())])).astype(np.uint8)
+    above = np.roll(layers, np.negative(LAYER_STEP), axis=(2, 1))
+    return np.dstack([layers[0], above[0], layers[1], above[1]])

@@ -7,7 +7,7 @@
 
 // The signed distance to the clouds at each of the map's four heights.
 vec4 cloud_distances_km(vec2 place_km) {
-    return textureLod(cloud_map, place_km * cloud_maps_per_km, 0.0) * cloud_distance_scale_km + cloud_distance_offsets_km;
+    return textureLod(cloud_map, place_km * cloud_maps_per_km, 0.0) - cloud_growth_km;
 }
 
 // The share of the sun that reaches a point below the layer. A low sun meets the clouds' sides too.
@@ -23,11 +23,13 @@ float cloud_sun_visibility(vec3 point_eye) {
 }
 
 vec2 cloud_image_uv(vec2 pixel) {
-    return (pixel - cloud_image_corner) / cloud_image_step * cloud_image_texel;
+    return (pixel - cloud_image_corner) * cloud_image_uv_per_pixel;
 }
 
+// A flight's edges are drawn soft, so that they move smoothly. They are made steeper here, between the texels.
 vec4 read_cloud_image(vec2 pixel) {
-    return textureLod(cloud_image, cloud_image_uv(pixel), 0.0);
+    vec4 cloud = textureLod(cloud_image, cloud_image_uv(pixel), 0.0);
+    return FINE_CLOUDS == 1 ? cloud : cloud * (cloud.a * (3.0 - 2.0 * cloud.a));
 }
 
 vec3 behind_cloud(vec3 radiance, vec4 cloud) {

@@ -1,5 +1,6 @@
 // Shades the pixels that nothing covers.
 
+#include "clouds/cloudy_sky.glsl"
 #include "common/read_gbuffer.glsl"
 #include "lighting/background.glsl"
 #include "lighting/write_pixel.glsl"
@@ -10,7 +11,7 @@ void main() {
     write_radiance(vec3(1.0));
 #elif SHOW == SHOW_SHADED && CLOUDY_SKY
     // The clouds' pass has done the rest, once for each of its texels. The disc takes the colour toward white.
-    vec4 sky = textureLod(cloudy_sky, cloud_image_uv(gl_FragCoord.xy), 0.0);
+    vec4 sky = read_cloudy_sky(gl_FragCoord.xy);
     color_out = vec4(dithered(mix(sky.rgb, vec3(1.0), min(disc * (0.5 * exposure_gain * sky.a), 1.0))), 1.0);
 #elif SHOW == SHOW_SHADED
     vec3 sky = background_radiance(gl_FragCoord.xy, direction) + disc;
