@@ -4,6 +4,7 @@
 #include "clouds/clouds.glsl"
 
 const float FARTHEST_KM = 110.0;
+const float LEAST_CLEAR = 0.15;  // With this much of it left, a ray counts as wholly stopped.
 // The billows repeat a whole number of times across the map, at both scales.
 const float BILLOW_TEXELS_PER_KM = 40.0, FINE_TEXELS_PER_KM = 130.0, BILLOW_KM = 0.42, MEAN_BILLOW = 0.36;
 

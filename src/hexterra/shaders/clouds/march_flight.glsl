@@ -6,7 +6,6 @@
 const int MOST_STEPS = 56;
 const float RUN_MARKS = 12.0;
 const float MOST_STOPPED = 0.9;  // The share of a ray that one sample can stop.
-const float LEAST_CLEAR = 0.15;  // With this much of it left, a ray counts as wholly stopped.
 
 // The radiance at a place on a ray, where the distance field is `distance_km` and the fine billows are `fine`.
 vec3 radiance_on(Ray ray, float along_km, float distance_km, float fine) {

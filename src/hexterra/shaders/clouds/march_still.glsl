@@ -2,7 +2,7 @@
 
 #include "clouds/field.glsl"
 
-const float SPACING = 0.45;
+const float SPACING = 0.55;
 const int MOST_STEPS = 56;
 const float MOST_SAMPLES = 3.0;  // Each counts as `SPACING`.
 
@@ -50,10 +50,10 @@ vec4 march(Ray ray, vec2 span, out float mean_km) {
         mean_km += clear * opacity * along_km;
         clear *= 1.0 - opacity;
         samples += SPACING * share;
-    } while (along_km < span.y && clear > 0.06 && steps < MOST_STEPS && samples < MOST_SAMPLES);
+    } while (along_km < span.y && clear > LEAST_CLEAR && steps < MOST_STEPS && samples < MOST_SAMPLES);
 
     float seen = max(1.0 - clear, 1e-6);
     mean_km /= seen;
     // A ray that has used up its samples within a cloud goes no further.
-    return vec4(light / seen, min((1.0 - clear) / mix(0.94, 0.5, smoothstep(1.5, MOST_SAMPLES, samples)), 1.0));
+    return vec4(light / seen, min((1.0 - clear) / mix(1.0 - LEAST_CLEAR, 0.5, smoothstep(1.5, MOST_SAMPLES, samples)), 1.0));
 }
