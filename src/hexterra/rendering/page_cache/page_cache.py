@@ -79,6 +79,7 @@ class PagedGround:
         Args:
             material: The blocks that decide what pages hold, without the materials' own maps.
         """
+        flush()  # The driver shades the sky while the pages are chosen.
         scene, pool, grid = self._frame.scene, self._pool, self._grid
         blocks = blocks.plus(self._view_block, pool.block)
         pages = needed_pages(self._requests, grid, self._view_block, int(_USABLE_SHARE * self._capacity))
@@ -98,9 +99,9 @@ class PagedGround:
         is_lit = bool(is_matt) and not has_pixel_detail and self._frame.settings.cache != "unlit"
         centre = shadow_centre(scene.terrain, self._frame.view.eye)
         blocks.add(LitPagesBlock(LIT_PAGES=is_lit, shadow_centre_xy=centre))
+        blocks.add(self._feedback.table_block(pages, pool.places(slots), self._view_block))
         if is_lit:
             self._light(pages, slots, blocks)
-        blocks.add(self._feedback.table_block(pages, pool.places(slots), self._view_block))
         self._frame.gbuffer.shade(Kind.FAR_GROUND, "page_cache/shade.frag", blocks)
         flush()
         if is_lit:
