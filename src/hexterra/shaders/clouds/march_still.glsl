@@ -2,7 +2,7 @@
 
 #include "clouds/field.glsl"
 
-const float SPACING = 0.55;
+const float SPACING = 0.5;
 const int MOST_STEPS = 56;
 const float MOST_SAMPLES = 3.0;  // Each counts as `SPACING`.
 
