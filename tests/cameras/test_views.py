@@ -154,3 +154,22 @@ def test_a_camera_stands_above_the_ground_at_a_longitude_and_latitude(tmp_path):
         ht.Camera.standing(terrain, (0, 10))
     with pytest.raises(ht.HexterraError, match=r"under the ground, which is at 100\.0"):
         Placement(eye=(0, 0, 2)).pose(terrain, None)
+
+
+@pytest.mark.parametrize("eye", [(0, -2500, 440), (3000, 2600, 440)])
+def test_a_view_from_beyond_and_below_the_edge_has_walls(eye):
+    scene = ht.Scene(ht.Terrain(hills(), 30), GREY, detail=0)
+    frame = ht.render(scene, ht.Camera(eye, (0, 0, 900)), size=(64, 48), outputs=("layer",))
+    is_solid = np.isfinite(frame.depth[:, 24:40])
+    assert (frame.layer == 252).any()
+    assert (np.diff(is_solid.astype(int), axis=0)[:28] >= 0).all()  # No sky shows under the ground.
+
+
+def test_other_own_cameras_get_no_walls_and_walls_keep_the_curve(tmp_path):
+    write(tmp_path / "hills.tif", hills(), north_up(500_000, 5_000_000, 30), "EPSG:32632")
+    scene = ht.Scene(ht.Terrain.open(tmp_path / "hills.tif"))
+    for eye in ((0, -2500, 900), (0, -1800, 700)):
+        assert compose(scene, ht.Camera(eye, (0, 0, 900)))[0] is scene
+    walled, *_ = compose(scene, ht.Camera((0, -90_000, 300), (0, 0, 900)))
+    assert walled.block
+    assert walled.bend == scene.bend > 0

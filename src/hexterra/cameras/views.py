@@ -20,6 +20,7 @@ from hexterra.terrain.terrain import Terrain
 DEFAULT_SIZE = (1280, 720)
 _PANORAMA_SIZE = (2880, 720)
 _ABOVE_SUMMIT_M = 30.0
+_EDGE_SAMPLES, _HIGH_EDGE_SHARE = 64, 0.2
 MAX_SIDE = 32768
 MAX_PIXELS = 600_000_000
 
@@ -99,6 +100,8 @@ def compose(
         camera = next(iter(scene.cameras), None)
     if camera is not None:
         camera = _own_camera(scene, camera).with_fov(fov)
+        if not scene.block and _sees_underside(scene.terrain, camera):
+            scene = replace(scene, block=True, curvature=True if scene.bend else scene.curvature)
         if camera.lens == "panorama" and not is_sized:
             size = _PANORAMA_SIZE[0], max(round(_PANORAMA_SIZE[0] * camera.fov / 360), 1)
         return scene, camera, size
@@ -137,6 +140,18 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
         camera = Camera.placed(camera, scene)
     check_eye(scene.terrain, scene.height_at, scene.water_surface, camera.eye)
     return scene.aimed(camera)
+
+
+def _sees_underside(terrain: Terrain, camera: Camera) -> bool:
+    """Whether it looks in from beyond an edge that stands above it. Without walls, that shows only shreds."""
+    eye, half_m = np.array(camera.eye)[:, None], np.divide(terrain.size, 2)[:, None]
+    along = np.linspace(-1, 1, _EDGE_SAMPLES)
+    for axis in np.flatnonzero(np.abs(eye[:2]) > half_m) if camera.ortho_height is None else ():
+        edge_m = half_m * along
+        edge_m[axis] = np.sign(eye[axis]) * half_m[axis]
+        if np.mean(terrain.height_at(*edge_m) > eye[2]) > _HIGH_EDGE_SHARE:
+            return True
+    return False
 
 
 def _panorama_camera(

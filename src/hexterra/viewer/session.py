@@ -63,10 +63,10 @@ class Session:
         self.picture: Picture | None = None
         self.message = self.error = ""
         self._home, self._pacer = camera, Pacer()
-        # What a ready-made view has changed: the overview's walls, or a map's sun. It is not saved.
+        # What the view has changed, such as the overview's walls or a map's sun. It is not saved.
         self._of_view = {
             name: getattr(scene, name)
-            for name in ("block", "sun")
+            for name in ("block", "curvature", "sun")
             if origin and getattr(scene, name) != getattr(origin.scene, name)
         }
         self._saved_to: Path | None = None
