@@ -170,6 +170,8 @@ def test_other_own_cameras_get_no_walls_and_walls_keep_the_curve(tmp_path):
     scene = ht.Scene(ht.Terrain.open(tmp_path / "hills.tif"))
     for eye in ((0, -2500, 900), (0, -1800, 700)):
         assert compose(scene, ht.Camera(eye, (0, 0, 900)))[0] is scene
+    assert compose(scene, away := ht.Camera((0, -2500, 440), (0, -9000, 400)))[0] is scene
+    assert compose(scene, away, view="panorama")[0].block
     walled, *_ = compose(scene, ht.Camera((0, -90_000, 300), (0, 0, 900)))
     assert walled.block
     assert walled.bend == scene.bend > 0

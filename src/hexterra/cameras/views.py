@@ -77,7 +77,8 @@ def compose(
     """The scene, camera and size to draw. The commands pass a `Placement` as the camera."""
     if view == "panorama":
         size = size or _PANORAMA_SIZE
-        return scene, _panorama_camera(scene, camera, size, fov), size
+        camera = _panorama_camera(scene, camera, size, fov)
+        return _closed_for(scene, camera), camera, size
     if isinstance(camera, Placement) and not camera.has_place:
         return _turned_view(scene, camera, view, size, fov)
     if camera is not None and view is not None:
@@ -100,11 +101,9 @@ def compose(
         camera = next(iter(scene.cameras), None)
     if camera is not None:
         camera = _own_camera(scene, camera).with_fov(fov)
-        if not scene.block and _sees_underside(scene.terrain, camera):
-            scene = replace(scene, block=True, curvature=True if scene.bend else scene.curvature)
         if camera.lens == "panorama" and not is_sized:
             size = _PANORAMA_SIZE[0], max(round(_PANORAMA_SIZE[0] * camera.fov / 360), 1)
-        return scene, camera, size
+        return _closed_for(scene, camera), camera, size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=True)
@@ -142,14 +141,22 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     return scene.aimed(camera)
 
 
+def _closed_for(scene: Scene, camera: Camera) -> Scene:
+    """The scene with walls, if the camera would otherwise see through the ground from underneath."""
+    if scene.block or camera.ortho_height or not _sees_underside(scene.terrain, camera):
+        return scene
+    return replace(scene, block=True, curvature=True if scene.bend else scene.curvature)
+
+
 def _sees_underside(terrain: Terrain, camera: Camera) -> bool:
-    """Whether it looks in from beyond an edge that stands above it. Without walls, that shows only shreds."""
+    """Whether it looks in from beyond an edge, enough of which stands above it."""
     eye, half_m = np.array(camera.eye)[:, None], np.divide(terrain.size, 2)[:, None]
     along = np.linspace(-1, 1, _EDGE_SAMPLES)
-    for axis in np.flatnonzero(np.abs(eye[:2]) > half_m) if camera.ortho_height is None else ():
+    for axis in np.flatnonzero(np.abs(eye[:2]) > half_m):
         edge_m = half_m * along
         edge_m[axis] = np.sign(eye[axis]) * half_m[axis]
-        if np.mean(terrain.height_at(*edge_m) > eye[2]) > _HIGH_EDGE_SHARE:
+        is_ahead = (camera.axes[2, :2] @ (edge_m - eye[:2]) > 0) | (camera.lens == "panorama")
+        if np.mean(is_ahead & (terrain.height_at(*edge_m) > eye[2])) > _HIGH_EDGE_SHARE:
             return True
     return False
 

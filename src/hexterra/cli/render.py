@@ -10,7 +10,6 @@ import typer
 
 from hexterra.cli.options import Given
 from hexterra.cli.source import CameraFlags, SceneFlags, Source, open_source, own_flags
-from hexterra.files.geotiff import TIFF_SUFFIXES
 from hexterra.files.images import check_depth_path, check_picture_path
 from hexterra.files.outputs import check_outputs
 from hexterra.gpu.device import device
@@ -48,11 +47,6 @@ def render(
         linear = ["linear"] if output.suffix.lower() == ".exr" else []
         frame = still.render(scene, outputs=linear, **framing, **picture)
     drawn = time.perf_counter()
-    keeps_legends = not linear and output.suffix.lower() not in TIFF_SUFFIXES
-    if scene.overlays and keeps_legends:
-        from hexterra.rendering.annotation.annotate import warn_of_covered_points
-
-        warn_of_covered_points(frame, with_legend=picture.get("legend", True))
     typer.echo(f"Wrote {frame.save(output, depth)}: {frame.depth.shape[1]} × {frame.depth.shape[0]}")
     if depth is not None:
         typer.echo(f"Wrote {depth}")

@@ -74,6 +74,7 @@ class Frame:
     instance: np.ndarray | None = None
     is_native: bool = False
     regridding: "Regridding | None" = None
+    warn_of_covered: Callable[[], None] | None = None  # Of a map's points that lie under its legends.
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """The colour, so that matplotlib and others take a frame as a picture."""
@@ -153,6 +154,8 @@ class Frame:
             band = np.maximum(self.color[..., 0], 1) * np.isfinite(self.depth)
             files = {path: band_bytes(band, path.suffix, grid)}
         else:
+            if shown.warn_of_covered:
+                shown.warn_of_covered()
             has_data = np.isfinite(self.depth) if grid else None
             files = {path: picture_bytes(shown._pixels, path.suffix, grid, has_data)}
         if depth is not None:

@@ -68,9 +68,10 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         _prepare_lighting(frame, features)
     with timed("post"):
         silhouettes = mark_silhouettes(frame) if is_smoothed else None
-    with timed("read back"):
-        depth = frame.gbuffer.read_depth()
-        frame.gbuffer.find_sky(depth)
+    depth = None
+    if settings.supersample == 1 and profile().FEW_PIXELS:
+        with timed("read back"):
+            frame.gbuffer.find_sky(depth := frame.gbuffer.read_depth())
     if is_shaded:
         _shade(frame, features, at_centres.shows[0])
 
@@ -88,7 +89,8 @@ def draw_picture(scene: Scene, view: View, settings: Settings, resources: Resour
         for feature in features:
             picture = feature.draw_overlay(picture)
     with timed("read back"):
-        arrays = {"depth": depth, **_read_arrays(picture, frame)}
+        arrays = _read_arrays(picture, frame)
+        arrays["depth"] = frame.gbuffer.read_depth() if depth is None else depth
         shaded = samples if settings.supersample > 1 else frame
         if settings.linear:
             arrays["linear"] = read_linear(shaded, view.size)

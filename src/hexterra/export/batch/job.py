@@ -18,7 +18,7 @@ from hexterra.scene.lod import Lod
 from hexterra.scene.scene import Scene
 
 # Raise this with any change that makes the same job draw other pictures, as one that renews the goldens does.
-_PICTURE_FORMAT = 13
+_PICTURE_FORMAT = 14
 
 
 def renderer_version() -> str:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import cast
 
@@ -53,17 +53,12 @@ def annotate(frame: Frame, resources: Resources, *, with_legend: bool, fade: boo
         return _pasted(labelled(frame, pieces), pieces)
     shown = labelled(_pasted(frame, pieces), pieces)
     labelled(frame, ())  # A GeoTIFF is saved from this one, which has no legends to give way to.
-    return shown
+    return replace(shown, warn_of_covered=partial(_warn_of_covered_points, scene, view, _boxes(pieces)))
 
 
-def warn_of_covered_points(frame: Frame, *, with_legend: bool) -> None:
+def _warn_of_covered_points(scene: Scene, view: View, boxes: np.ndarray) -> None:
     """A map fills its picture, so unlike an overview it cannot move out from under the legends."""
-    scene, view = frame.staging()
-    if not view.is_map or frame.regridding or frame.without_legend is None:
-        return
-    lettering = Lettering.for_picture(view.size, scene.font)
-    pieces = _laid_out(_corners(scene, view, lettering, with_legend), view.size, lettering.unit_px)
-    low, high = _boxes(pieces).reshape(-1, 2, 1, 2).transpose(1, 0, 2, 3)
+    low, high = boxes.reshape(-1, 2, 1, 2).transpose(1, 0, 2, 3)
     for vector in (each for each in scene.overlays if isinstance(each, Vector)):
         if (features := vector.on(scene.terrain)).count > _MOST_SINGLE_POINTS:
             continue
@@ -77,7 +72,7 @@ def warn_of_covered_points(frame: Frame, *, with_legend: bool) -> None:
         if count := ((pixels > low) & (pixels < high)).all(axis=2).any(axis=0).sum():
             warnings.warn(
                 f"The title or the legends cover {count} of the points of {features.name}. "
-                "A wider --size leaves room for them beside the map.",
+                "A wider size leaves room for them beside the map.",
                 stacklevel=1,
             )
 

@@ -23,7 +23,7 @@ from hexterra.terrain.terrain import Terrain
 from hexterra.terrain.water.surveys import is_surveyed_bed
 
 _MOST_POSTS = 100**2
-_DRYING = 0.3, 0.11, 0.27  # As in weathering.glsl, for grass.
+_DRYING = 0.3, 0.11, 0.27  # That of weathering.glsl, times the share of it that grass shows.
 _PASSED = 1.6  # A low line of sight passes through this many times more plants.
 
 

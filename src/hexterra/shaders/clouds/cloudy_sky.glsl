@@ -2,7 +2,8 @@
 
 #include "clouds/clouds.glsl"
 
-// Its colour, and the share of it that is clear. A flight's edges are made steeper, as in `read_cloud_image`.
+// Its colour, and the share of it that is clear. A flight's edges are made steeper, as in `read_cloud_image`, but
+// by more, since the 0.003 below damps the change.
 // A second read, of the clouds alone, would cost an eighth of a frame; so neighbouring pixels tell how the
 // colour changes with that share. Edges that are many texels wide stay soft.
 vec4 read_cloudy_sky(vec2 pixel) {
