@@ -77,7 +77,16 @@ class TerrainShadows(Feature):
     def is_in(scene: Scene) -> bool:
         return scene.casts_shadows
 
+    def draw_geometry(self) -> None:
+        """The sweep goes on while the driver draws the ground. A single still waits until memory is freed."""
+        if not self.frame.settings.is_last:
+            self._add_maps()
+
     def prepare_lighting(self) -> None:
+        if self.frame.settings.is_last:
+            self._add_maps()
+
+    def _add_maps(self) -> None:
         frame = self.frame
         if frame.settings.reads_shadows:
             on_cpu = bool(profile().SWEEP_ON_CPU)
