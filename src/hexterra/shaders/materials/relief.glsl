@@ -93,7 +93,7 @@ Relief read_relief(Position position, vec3 normal, Footprint footprint, float ru
             sum.shade *= 1.0 + gains.z * (is_level ? level.shade : face.shade) * plane.scalars.y;
             sum.steepening += gains.x * (is_level ? level.ledges : face.ledges) * surface_gradient(plane.gradient, normal).z;
             sum.steepening += gains.x * (is_level ? level.hollows : face.hollows) * plane.scalars.x;
-            // A standard deviation of each map's height is this many texels.
+            // A standard deviation of each map's height raises the ground by this many texels.
             relief_rise_m += gains.x * 8.0 * plane.scalars.x * mix(4.7, 1.9, axis.z) / (float(RELIEF_SIDE) * tiles_per_m);
         } while (any_left(weights));
 
