@@ -18,7 +18,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import moderngl
-import numpy  # noqa: F401  Its BLAS must be loaded before `_blas_threads` looks for it.
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hexterra.errors import DeviceError
@@ -34,8 +34,11 @@ _OTHER_ADVICE = "Install or update the graphics driver; without a GPU, use Mesa'
 _MOST_DEVICES = 32
 _MESSAGE_INTERVAL_S = 0.1
 _PM_REMOVE = 1
+# NumPy copies rows that are shorter than its buffer, to join them. For a grid's rows that costs more than it
+# saves. Each thread has its own setting.
+_NUMPY_BUFFER = 1024
 
-_thread = ThreadPoolExecutor(1, thread_name_prefix="hexterra-gl")
+_thread = ThreadPoolExecutor(1, "hexterra-gl", initializer=lambda: np.setbufsize(_NUMPY_BUFFER))
 _owner: dict[str, int] = {}
 
 

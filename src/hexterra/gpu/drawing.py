@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -88,7 +88,7 @@ def draw_fullscreen(
     """Run a fragment stage on every pixel that passes `depth_test`, such as "<", at this depth.
 
     Args:
-        where: Confines it to the blocks of pixels that are not 0 in this array.
+        where: Confines it to the blocks of pixels that are true in this array.
     """
     blocks = blocks.plus(_fullscreen_at(depth, where is not None))
     if where is None:
@@ -96,12 +96,7 @@ def draw_fullscreen(
         _set_state(target, depth_test)
         _vertex_array(program, None, None).render(moderngl.TRIANGLES, vertices=3)
     elif where.any():
-        rows, columns = np.divmod(np.flatnonzero(where), where.shape[1])
-        # A driver drops a point whose centre is outside the picture, so the last blocks move inward.
-        corners = np.minimum(
-            BLOCK_PIXELS * np.column_stack([columns, rows]), np.subtract(target.size, BLOCK_PIXELS)
-        )
-        centres = ((2 * corners + BLOCK_PIXELS) / target.size - 1).astype(np.float32).view(_BLOCK)[:, 0]
+        centres = _block_centres(target.size).take(np.flatnonzero(where))
         program = use_program((vertex, fragment), blocks)
         _set_state(target, depth_test, moderngl.PROGRAM_POINT_SIZE)
         _vertex_array(program, None, centres, rate="").render(
@@ -112,6 +107,18 @@ def draw_fullscreen(
 def block_counts(size: tuple[int, int]) -> tuple[int, int]:
     """How many blocks of pixels cover a picture, across and down."""
     return math.ceil(size[0] / BLOCK_PIXELS), math.ceil(size[1] / BLOCK_PIXELS)
+
+
+@lru_cache(maxsize=2)
+def _block_centres(size: tuple[int, int]) -> np.ndarray:
+    """In clip space. A driver drops a point whose centre is outside, so the last blocks move inward."""
+    across, down = (
+        (2 * np.minimum(BLOCK_PIXELS * np.arange(count), side - BLOCK_PIXELS) + BLOCK_PIXELS) / side - 1
+        for count, side in zip(block_counts(size), size, strict=True)
+    )
+    centres = np.empty((len(down), len(across)), _BLOCK)
+    centres["block_centre"][..., 0], centres["block_centre"][..., 1] = across, down[:, None]
+    return centres
 
 
 def draw_strips(

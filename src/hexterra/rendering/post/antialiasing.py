@@ -39,7 +39,7 @@ def mark_silhouettes(frame: FrameState) -> Texture | None:
 def smooth_silhouettes(frame: FrameState, marks: Texture | None) -> Texture:
     """The picture, blended only where the depth jumps."""
     gbuffer, where = frame.gbuffer, None
-    if marks and _is_sparse(marked := read_texture(marks, "uint8")[..., 0]):
+    if marks and _is_sparse(marked := read_texture(marks, "uint8")[..., 0] > 0):
         where = marked
         copy(gbuffer.picture, gbuffer.antialiased)
     blocks = frame.blocks.plus(PictureBlock(picture=gbuffer.picture))
