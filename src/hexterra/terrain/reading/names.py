@@ -10,10 +10,10 @@ _SPELLINGS = {
     "us-ft": "us ?(survey ?)?(ft|foot|feet)|(ft|foot|feet) ?us",
     "ft": "(international )?(ft|foot|feet)",
     "m": f"m|{_METRE}",
-    "km": f"km|kilo{_METRE}",
-    "dm": f"dm|deci{_METRE}",
-    "cm": f"cm|centi{_METRE}",
-    "mm": f"mm|milli{_METRE}",
+    "km": f"km|kilo ?{_METRE}",
+    "dm": f"dm|deci ?{_METRE}",
+    "cm": f"cm|centi ?{_METRE}",
+    "mm": f"mm|milli ?{_METRE}",
     "fathom": "fathoms?",
 }
 # Pairs of names for the eastward and the northward axis, the most telling first.
@@ -25,6 +25,8 @@ _AXES = (
 )
 _DEPTH = "depths?|tiefe"
 _HEIGHT = f"z|h|elev(ations?)?|ele|heights?|höhe|hoehe|alt(itude)?|dem|d[ts]m|topo(graphy)?|{_DEPTH}"
+# Between the words of "decimalLatitude" or "GPSLatitude", but not within "pH" or "DEMs".
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
 def metres_per(unit: str) -> float | None:
@@ -63,8 +65,9 @@ def names_depth(name: str) -> bool:
 
 
 def words(name: str) -> str:
-    """The runs of letters in a name, in lower case, with spaces between. "ElevFt" is two."""
-    spaced = re.sub(r"(?i)\b(z|elev|elevation|height|depth|alt)(ft|feet|fathoms?)\b", r"\1 \2", name)
+    """The runs of letters in a name, in lower case, with spaces between. "elevft" is two."""
+    spaced = _CAMEL_CASE.sub(" ", name)
+    spaced = re.sub(r"(?i)\b(z|elev|elevation|height|depth|alt)(ft|feet|fathoms?)\b", r"\1 \2", spaced)
     return " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
 
 
