@@ -21,6 +21,7 @@ from hexterra.export.dataset.variation import VARIED, varied_shots
 from hexterra.rendering.scatter.queries import is_in_object
 
 SIZE = (48, 32)
+WALL = 252
 FLAT = ht.Terrain(np.zeros((21, 21)), 10)
 FISHEYE = ht.Camera((0, 0, 9), (0, 9, 0), 100, lens="fisheye", distortion=(0.05, 0, 0, 0), shift=(0.02, 0))
 
@@ -160,6 +161,23 @@ def test_a_survey_follows_the_ground_and_ends_once_it_has_covered_it():
     np.testing.assert_allclose(z - scene.height_at(x, y), 80)
     assert len(x) < 1000
     assert min(x.max(), -x.min(), y.max(), -y.min()) > 300 - 80 * np.tan(np.radians(25))
+
+
+def test_an_orbit_is_replayed_with_its_walls(tmp_path):
+    ht.dataset(hills(), tmp_path / "a", "orbit", views=2, size=SIZE)
+    ht.dataset(hills(), tmp_path / "b", tmp_path / "a/transforms.json")
+    assert WALL in np.asarray(Image.open(tmp_path / "b/layers/00000.png"))
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+
+
+@pytest.mark.parametrize("poses", ["cameras", "keyframes"])
+@pytest.mark.parametrize(("eye_z", "has_walls"), [(5, True), (260, False)])
+def test_a_pose_beyond_and_below_the_edge_gives_walls(tmp_path, poses, eye_z, has_walls):
+    first, last = ht.Camera((0, -900, 260), (0, 0, 100)), ht.Camera((0, -700, eye_z), (0, 0, 100))
+    scene = hills(cameras={"a": first, "b": last}, keyframes=[ht.Keyframe(first), ht.Keyframe(last)])
+    ht.dataset(scene, tmp_path, poses, views=2, size=SIZE)
+    for view in frames(tmp_path):
+        assert (WALL in np.asarray(Image.open(tmp_path / view["layer_file_path"]))) == has_walls
 
 
 def test_a_varied_dataset_is_replayed_byte_for_byte(tmp_path):

@@ -1,5 +1,6 @@
 """Ready-made views of a scene."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
@@ -78,7 +79,7 @@ def compose(
     if view == "panorama":
         size = size or _PANORAMA_SIZE
         camera = _panorama_camera(scene, camera, size, fov)
-        return _closed_for(scene, camera), camera, size
+        return closed_for(scene, [camera]), camera, size
     if isinstance(camera, Placement) and not camera.has_place:
         return _turned_view(scene, camera, view, size, fov)
     if camera is not None and view is not None:
@@ -103,7 +104,7 @@ def compose(
         camera = _own_camera(scene, camera).with_fov(fov)
         if camera.lens == "panorama" and not is_sized:
             size = _PANORAMA_SIZE[0], max(round(_PANORAMA_SIZE[0] * camera.fov / 360), 1)
-        return _closed_for(scene, camera), camera, size
+        return closed_for(scene, [camera]), camera, size
     if view == "scenic":
         return scene, scenic_camera(scene, size[0] / size[1], fov), size
     scene = replace(scene, block=True)
@@ -141,9 +142,10 @@ def _own_camera(scene: Scene, camera: Camera | Placement | str) -> Camera:
     return scene.aimed(camera)
 
 
-def _closed_for(scene: Scene, camera: Camera) -> Scene:
-    """The scene with walls, if the camera would otherwise see through the ground from underneath."""
-    if scene.block or camera.ortho_height or not _sees_underside(scene.terrain, camera):
+def closed_for(scene: Scene, cameras: Iterable[Camera]) -> Scene:
+    """The scene with walls, if any camera would otherwise see through the ground from underneath."""
+    perspective = (camera for camera in cameras if not camera.ortho_height)
+    if scene.block or not any(_sees_underside(scene.terrain, camera) for camera in perspective):
         return scene
     return replace(scene, block=True, curvature=True if scene.bend else scene.curvature)
 

@@ -7,7 +7,7 @@ from hexterra.cameras.paths.keyframes import keyframe_shots, keyframe_times
 from hexterra.cameras.paths.orbit import orbit_shots, turntable_camera
 from hexterra.cameras.paths.shots import MAX_SHOTS, Shot
 from hexterra.cameras.paths.tracking import track_shots
-from hexterra.cameras.views import Size, ViewName, compose, is_overview
+from hexterra.cameras.views import Size, ViewName, closed_for, compose, is_overview
 from hexterra.errors import InputError, check_integer
 from hexterra.scene.camera import Camera
 from hexterra.scene.scene import Scene
@@ -46,7 +46,8 @@ def flight_shots(
     count = check_integer("The number of frames", count, 1, MAX_SHOTS)
     if follow in ("keyframes", "track"):
         shots = (keyframe_shots if follow == "keyframes" else track_shots)(scene, count)
-        return scene, [replace(shot, camera=shot.camera.with_fov(fov)) for shot in shots]
+        shots = [replace(shot, camera=shot.camera.with_fov(fov)) for shot in shots]
+        return closed_for(scene, (shot.camera for shot in shots)) if follow == "keyframes" else scene, shots
     is_turntable = is_overview(scene, camera, view) and scene.subject is None
     scene, start, _ = compose(scene, camera, view=view, size=size, fov=fov)
     if follow == "still":

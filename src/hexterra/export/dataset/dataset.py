@@ -137,17 +137,17 @@ def dataset(
         raise InputError("The sun is both given and varied; leave out one of the two.")
     if seed is not None and not vary and poses not in ("random", "survey"):
         raise InputError("These poses are not random, and nothing is varied; leave out the seed.")
-    inputs = []
+    inputs, had_walls = [], None
     chosen: str | list[Pose]
     if isinstance(poses, os.PathLike) or (isinstance(poses, str) and poses.lower().endswith(".json")):
         inputs.append(as_path(poses))
-        chosen, size = read_transforms(poses, size, DEFAULT_SIZE, left_out=options)
+        chosen, size, had_walls = read_transforms(poses, size, DEFAULT_SIZE, left_out=options)
     elif isinstance(poses, str):
         chosen = check_choice("poses, if not a .json file,", poses, POSES)
     else:
         chosen = list(map(Pose, poses))
     size, seed = size or DEFAULT_SIZE, seed or 0
-    plan = Plan(chosen, views, seed, size, fov, _range(altitude), _range(pitch), _both(overlap))
+    plan = Plan(chosen, views, seed, size, fov, _range(altitude), _range(pitch), _both(overlap), had_walls)
     with open_runner(processes, scheduler) as draw:
         scene = as_scene(source, **options).flat_by_default()
         lens = named_camera(scene, lens_of) if isinstance(lens_of, str) else lens_of
@@ -209,6 +209,7 @@ def _metadata(scene: Scene) -> dict[str, Any]:
         "instances": f"0 is no object; number >> {NUMBER_BITS} is a key of instance_classes",
         "instance_classes": dict(enumerate(["model", *(_name(each.kind) for each in scatters)])),
         "models": dict(enumerate((_name(model.mesh) for model in scene.models), 1)),
+        "block": scene.block,
         "exaggeration": scene.terrain.exaggeration,
         "georeference": place and asdict(place),
     }

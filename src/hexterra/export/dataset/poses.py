@@ -10,7 +10,7 @@ from hexterra.cameras.paths.random_views import random_shots
 from hexterra.cameras.paths.rigs import Range, Rig
 from hexterra.cameras.paths.shots import Shot
 from hexterra.cameras.paths.survey import survey_shots
-from hexterra.cameras.views import Size
+from hexterra.cameras.views import Size, closed_for
 from hexterra.errors import InputError, check_integer
 from hexterra.export.dataset.transforms import Pose
 from hexterra.rendering.scatter.queries import is_in_object
@@ -26,7 +26,12 @@ _MARGIN_M = 0.5  # Between an eye and any object.
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """The arguments of `dataset` that place its cameras. `poses` is one of `POSES`, or those given."""
+    """The arguments of `dataset` that place its cameras.
+
+    Attributes:
+        poses: One of `POSES`, or those given.
+        had_walls: Whether a dataset that is replayed was drawn as a block.
+    """
 
     poses: str | list[Pose]
     views: int | None
@@ -36,6 +41,7 @@ class Plan:
     altitude: Range | None
     pitch: Range | None
     overlap: tuple[float, float] | None
+    had_walls: bool | None = None
 
     def __post_init__(self) -> None:
         if (self.altitude or self.pitch) and self.poses not in ("random", "survey"):
@@ -58,6 +64,10 @@ class Plan:
             shots = [replace(shot, marker=None) for shot in shots]
         else:
             shots = self._given(scene)
+            if self.had_walls is None:
+                scene = closed_for(scene, (shot.camera for shot in shots))
+            elif self.had_walls:
+                scene = replace(scene, block=True)
         _refuse_buried(scene, _eyes(rig, [shot.camera for shot in shots]))
         return scene, shots
 

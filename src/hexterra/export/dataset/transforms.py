@@ -82,10 +82,10 @@ def _lens(camera: Camera, size: Size) -> dict[str, Any]:
 
 def read_transforms(
     path: StrPath, size: Size | None, default_size: Size, left_out: Container[str] = ()
-) -> tuple[list[Pose], Size]:
-    """A file's poses, and the size to draw them at: `size`, or else the file's own.
+) -> tuple[list[Pose], Size, bool | None]:
+    """A file's poses, the size to draw them at, and whether they were drawn with walls, if it says so.
 
-    The poses do not change the options in `left_out`.
+    The size is `size`, or else the file's own. The poses do not change the options in `left_out`.
     """
     where = str(path)
     try:
@@ -109,7 +109,8 @@ def read_transforms(
         raise InputError(
             f"{path} has {len(cameras)} frames of {len(sizes)} sizes; give some, all of one size."
         )
-    return cameras, sizes.pop()
+    record = top.get("hexterra")
+    return cameras, sizes.pop(), record.get("block") if isinstance(record, dict) else None
 
 
 def _pose(values: dict[str, Any], size: Size, left_out: Container[str]) -> Pose:
