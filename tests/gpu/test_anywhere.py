@@ -1,5 +1,6 @@
 """Without a display, from threads and forks, and for a long time."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from hexterra.gpu.textures import blank_texture, target
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs EGL, fork and /proc")
 SIZE = (64, 48)
+_PR_SET_THP_DISABLE = 41
 CAMERA = ht.Camera((0, -500, 600), (0, 0, 100))
 _SCENE = """
 import numpy as np, hexterra as ht
@@ -110,6 +112,16 @@ print(in_child())
     assert "spawn" in refusal
 
 
+@pytest.fixture
+def no_huge_pages():
+    """The kernel makes huge pages in the background, and each pass adds up to 16 MB that nobody allocated."""
+    prctl = ctypes.CDLL(None).prctl
+    prctl.argtypes = ctypes.c_int, *[ctypes.c_ulong] * 4
+    prctl(_PR_SET_THP_DISABLE, 1, 0, 0, 0)
+    yield
+    prctl(_PR_SET_THP_DISABLE, 0, 0, 0, 0)
+
+
 def _use():
     """Megabytes resident, and open files."""
     # llvmpipe keeps the textures of finished work, and more of them on a busy machine.
@@ -133,11 +145,11 @@ def _levels_off(picture, count):
 
 
 @on_linux
-def test_memory_and_files_level_off_over_a_thousand_frames(scene):
+def test_memory_and_files_level_off_over_a_thousand_frames(scene, no_huge_pages):
     with ht.Renderer(SIZE, ht.ErrorLod(6)) as renderer:
         _levels_off(lambda n: renderer.render(scene, ht.Camera((n, -500, 600), (0, 0, 100))).color, 1000)
 
 
 @on_linux
-def test_memory_and_files_level_off_over_three_hundred_renderers(scene):
+def test_memory_and_files_level_off_over_three_hundred_renderers(scene, no_huge_pages):
     _levels_off(lambda n: draw(scene, CAMERA, (128, 96), ht.ErrorLod(12), "shaded").color, 300)
