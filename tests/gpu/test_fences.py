@@ -27,7 +27,9 @@ def test_a_sync_object_comes_between_any_two_targets(monkeypatch, profile):
         record(name)
     monkeypatch.setattr(fences, "device", lambda: Device("llvmpipe", "", 0))
     monkeypatch.setattr(fences, "_syncs", fences.deque())
-    monkeypatch.setattr(fences, "_functions", lambda: (lambda *_: events.append(None), deleted.append))
+    monkeypatch.setattr(fences, "_sync_after_draws", {})
+    functions = fences._SyncFunctions(lambda *_: events.append(None), lambda *_: None, deleted.append)
+    monkeypatch.setattr(fences, "_functions", lambda: functions)
 
     terrain = ht.Terrain(200 * rough((65, 65), np.random.default_rng(0), 1), 10)
     scene = ht.Scene(terrain, water=float(np.mean(terrain.height_range)))

@@ -12,6 +12,7 @@ from hexterra.errors import DeviceError
 from hexterra.gpu import llvmpipe
 from hexterra.gpu.blocks import Block, Blocks
 from hexterra.gpu.device import context
+from hexterra.gpu.fences import wait_for_draws
 from hexterra.gpu.sources import load_source
 from hexterra.gpu.textures import TextureSource
 
@@ -62,8 +63,10 @@ class Program:
     def bind(self, blocks: Blocks) -> None:
         """Bind the textures, and write the numbers of each block that has changed since the last call."""
         for unit, (kind, name) in enumerate(self._samplers):
-            texture = getattr(blocks[kind], name)
-            (texture.texture if isinstance(texture, TextureSource) else texture).use(unit)
+            given = getattr(blocks[kind], name)
+            texture = given.texture if isinstance(given, TextureSource) else given
+            wait_for_draws(texture)
+            texture.use(unit)
         for kind, uniforms in self._numbers.items():
             block = blocks[kind]
             if self._held.get(kind) == block.serial_number:

@@ -13,7 +13,7 @@ import numpy as np
 from hexterra.errors import DeviceError
 from hexterra.files.memory import return_freed_memory
 from hexterra.gpu.device import context, device
-from hexterra.gpu.fences import change_target, flush
+from hexterra.gpu.fences import change_target, flush, wait_for_draws
 
 Texture: TypeAlias = moderngl.Texture
 Target: TypeAlias = moderngl.Framebuffer
@@ -148,6 +148,7 @@ def target(*colors: Texture, depth: moderngl.Renderbuffer | Texture | None = Non
 def copy(source: Texture, destination: Texture) -> None:
     """Copy a texture to one of the same size and format."""
     flush()
+    wait_for_draws(source)
     context().copy_framebuffer(target(destination), target(source))
     flush()
 
@@ -205,5 +206,6 @@ def read_texture(texture: Texture, dtype: str) -> np.ndarray:
     """As `read`, for all of a texture. On llvmpipe this does not wait for draws that only sample it."""
     texels = np.empty((texture.height, texture.width, texture.components), dtype)
     flush()
+    wait_for_draws(texture)
     texture.read_into(texels)
     return texels
