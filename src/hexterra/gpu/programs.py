@@ -47,6 +47,9 @@ class Program:
         self._samplers: list[tuple[type[Block], str]] = []
         self._numbers: dict[type[Block], list[Any]] = defaultdict(list)
         self._held: dict[type[Block], int] = {}
+        # llvmpipe runs fragment stages in the order of its queue, but the stages before them at once.
+        early_text = "".join(text for stage, text in texts.items() if stage != "fragment_shader")
+        self._read_early = {uniform.name for uniform in used if uniform.name in early_text}
         for uniform in used:
             block = owners[uniform.name]
             if "sampler" in block.uniforms[uniform.name].kind.lower():
@@ -65,7 +68,8 @@ class Program:
         for unit, (kind, name) in enumerate(self._samplers):
             given = getattr(blocks[kind], name)
             texture = given.texture if isinstance(given, TextureSource) else given
-            wait_for_draws(texture)
+            if name in self._read_early:
+                wait_for_draws(texture)
             texture.use(unit)
         for kind, uniforms in self._numbers.items():
             block = blocks[kind]
