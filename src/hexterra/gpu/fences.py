@@ -61,7 +61,7 @@ def change_target(target: moderngl.Framebuffer) -> None:
 
 
 def wait_for_draws(texture: moderngl.Texture) -> None:
-    """Call this before reading or sampling a texture. Draws that only sample it are not waited for."""
+    """Call this before anything but a fragment stage reads a texture. Draws that only sample it go on."""
     if texture.glo in _last_target[0].textures:
         flush()
     if sync := _sync_after_draws.pop(texture.glo, None):
